@@ -1,0 +1,128 @@
+#include "core/context.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+radial_context *radial_context_new(const radial_allocator *allocator) {
+    struct heap *heap = heap_new(allocator);
+    if (!heap)
+        return NULL;
+    radial_context *ctx = heap->allocator.allocate(heap->allocator.user, sizeof *ctx);
+    if (!ctx) {
+        heap_release(heap);
+        return NULL;
+    }
+    *ctx = (radial_context){.heap = heap,
+                            .threads = min_size((size_t)omp_get_max_threads(), RADIAL_MAX_THREADS),
+                            .isa = isa_detect(),
+                            .ranks = {.count = 1}};
+    return ctx;
+}
+
+void radial_context_free(radial_context *ctx) {
+    if (!ctx)
+        return;
+    struct heap *heap = ctx->heap;
+    heap->allocator.release(heap->allocator.user, ctx);
+    heap_release(heap);
+}
+
+const char *radial_message(const radial_context *ctx) {
+    return ctx->message;
+}
+
+radial_status radial_set_threads(radial_context *ctx, size_t count) {
+    if (count < 1 || count > RADIAL_MAX_THREADS)
+        return CALL(ctx, fail(ctx, RADIAL_INVALID, "the number of threads must be from 1 to %d",
+                              RADIAL_MAX_THREADS));
+    ctx->threads = count;
+    return RADIAL_OK;
+}
+
+size_t radial_threads(const radial_context *ctx) {
+    return ctx->threads;
+}
+
+const char *radial_instruction_set(const radial_context *ctx) {
+    return isa_name(ctx->isa);
+}
+
+void radial_set_memory_limit(radial_context *ctx, size_t bytes) {
+    ctx->heap->limit = bytes;
+}
+
+size_t radial_memory_limit(const radial_context *ctx) {
+    return ctx->heap->limit;
+}
+
+size_t radial_memory_used(const radial_context *ctx) {
+    return ctx->heap->used;
+}
+
+void radial_cancel(radial_context *ctx) {
+    ctx->cancelled = true;
+}
+
+void radial_resume(radial_context *ctx) {
+    ctx->cancelled = false;
+}
+
+void radial_set_progress(radial_context *ctx, radial_callback progress) {
+    ctx->progress = progress;
+}
+
+void radial_set_ranks(radial_context *ctx, radial_ranks ranks) {
+    ctx->ranks = ranks;
+}
+
+double radial_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+radial_status fail(radial_context *ctx, radial_status status, const char *format, ...) {
+    if (ctx->status != RADIAL_OK)
+        return ctx->status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ctx->message, sizeof ctx->message, format, arguments);
+    va_end(arguments);
+    return ctx->status = status;
+}
+
+radial_status fail_within(radial_context *ctx, const char *format, ...) {
+    char place[sizeof ctx->message / 2];
+    char cause[sizeof ctx->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place, sizeof place, format, arguments);
+    va_end(arguments);
+    memcpy(cause, ctx->message, sizeof cause);
+    radial_status status = ctx->status;
+    ctx->status = RADIAL_OK;
+    return fail(ctx, status, "%s: %s", place, cause);
+}
+
+radial_status check_cancelled(radial_context *ctx) {
+    return ctx->cancelled ? fail(ctx, RADIAL_CANCELLED, "cancelled") : ctx->status;
+}
+
+void call_begin(radial_context *ctx) {
+    ctx->depth++;
+}
+
+void *call_keep(radial_context *ctx, const void *object) {
+    return ctx->status == RADIAL_OK ? object_retain(object) : NULL;
+}
+
+radial_status call_end(radial_context *ctx) {
+    scratch_leave(ctx);
+    ctx->depth--;
+    radial_status status = ctx->status;
+    ctx->status = RADIAL_OK;
+    return status;
+}

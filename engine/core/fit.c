@@ -1,0 +1,121 @@
+#include "core/fit.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void announce_end(void *context) {
+    radial_callback progress = ((radial_context *)context)->progress;
+    if (progress.call)
+        progress.call(progress.user, NULL);
+}
+
+static void report_begin(radial_context *ctx, struct pool *pool, const char *method,
+                         struct fit *fit) {
+    *fit = (struct fit){.ctx = ctx, .method = method, .report = branch_root(ctx, pool)};
+    fit->candidates = add_list(fit->report, "candidates");
+    fit->notes = add_list(fit->report, "notes");
+}
+
+static radial_status report_end(struct fit *fit, double seconds) {
+    add_text(fit->report, "method", fit->method);
+    add_count(fit->report, "iterations", fit->iterations);
+    add_flag(fit->report, "converged", fit->converged && !fit->stopped);
+    add_number(fit->report, "seconds", seconds);
+    add_numbers(fit->report, "history", fit->history, fit->history_count);
+    return fit->ctx->status;
+}
+
+radial_status fit_begin(radial_context *ctx, struct pool *pool, const char *method,
+                        const radial_fit_options *options, struct fit *fit) {
+    report_begin(ctx, pool, method, fit);
+    fit->options = *options;
+    fit->started = radial_clock();
+    pool_defer(ctx, &ctx->scratch, announce_end, ctx);
+    return check_cancelled(ctx);
+}
+
+radial_status fit_end(struct fit *fit) {
+    return report_end(fit, radial_clock() - fit->started);
+}
+
+radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char *method,
+                              const radial_value **out) {
+    struct fit fit;
+    report_begin(ctx, pool, method, &fit);
+    fit.converged = true;
+    *out = fit.report.value;
+    return report_end(&fit, 0);
+}
+
+/* Clocks and callbacks may differ between ranks, so all follow rank 0. */
+static bool agreed(const radial_ranks *ranks, bool stop) {
+    double vote = stop && ranks->rank == 0;
+    if (ranks->count > 1)
+        ranks->all_reduce(ranks->user, &vote, 1);
+    return vote > 0;
+}
+
+radial_status fit_poll(struct fit *fit) {
+    TRY(check_cancelled(fit->ctx));
+    double limit = fit->options.time_limit;
+    if (!fit->stopped && isfinite(limit) &&
+        agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit)) {
+        fit->stopped = true;
+        fit_note(fit, "stopped at the time limit");
+    }
+    return fit->ctx->status;
+}
+
+static radial_status record(struct fit *fit, double score) {
+    if (fit->history_count == fit->history_capacity) {
+        size_t capacity = max_size(64, 2 * fit->history_capacity);
+        double *larger = NEW(fit->ctx, fit->report.pool, double, capacity);
+        if (!larger)
+            return fit->ctx->status;
+        if (fit->history)
+            memcpy(larger, fit->history, fit->history_count * sizeof *larger);
+        fit->history = larger;
+        fit->history_capacity = capacity;
+    }
+    fit->history[fit->history_count++] = score;
+    return fit->ctx->status;
+}
+
+radial_status fit_step(struct fit *fit, size_t size, double score) {
+    radial_context *ctx = fit->ctx;
+    TRY(record(fit, score));
+    radial_step step = {fit->method, ++fit->iterations, size, score, radial_clock() - fit->started};
+    if (ctx->progress.call)
+        ctx->progress.call(ctx->progress.user, &step);
+    radial_callback on_step = fit->options.on_step;
+    if (on_step.call && !fit->stopped) {
+        radial_verdict verdict = on_step.call(on_step.user, &step);
+        if (verdict == RADIAL_ABORT)
+            return fail(ctx, RADIAL_CANCELLED, "cancelled by on_step");
+        fit->stopped = agreed(&ctx->ranks, verdict == RADIAL_STOP);
+    }
+    return fit_poll(fit);
+}
+
+void fit_note(struct fit *fit, const char *format, ...) {
+    char note[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    add_text(fit->notes, NULL, note);
+}
+
+size_t fit_iterations(const struct fit *fit, size_t usual) {
+    return fit->options.iterations == SIZE_MAX ? usual : fit->options.iterations;
+}
+
+double fit_tolerance(const struct fit *fit, double usual) {
+    return isnan(fit->options.tolerance) ? usual : fit->options.tolerance;
+}
+
+bool fit_scales(const struct fit *fit, bool usual) {
+    return fit->options.scale < 0 ? usual : fit->options.scale != 0;
+}

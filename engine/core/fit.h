@@ -1,0 +1,41 @@
+/* What every fit shares: its limits, its callbacks and its report. */
+#ifndef CORE_FIT_H
+#define CORE_FIT_H
+
+#include "core/value.h"
+
+struct fit {
+    radial_context *ctx;
+    radial_fit_options options;
+    const char *method;
+    struct branch report, candidates, notes; /* a method adds to these as it goes */
+    size_t iterations;
+    bool converged; /* for the method to set */
+    bool stopped;   /* by time_limit or on_step: return the best model so far */
+    double started;
+    double *history;
+    size_t history_count, history_capacity;
+};
+
+/* The report is built in `pool`, the model's own. */
+radial_status fit_begin(radial_context *ctx, struct pool *pool, const char *method,
+                        const radial_fit_options *options, struct fit *fit);
+radial_status fit_end(struct fit *fit);
+
+/* Counts an iteration, adds its score to the history, tells the callbacks, and polls. */
+radial_status fit_step(struct fit *fit, size_t size, double score);
+/* For work between steps: fails if cancelled, and sets `stopped` when the time is up. */
+radial_status fit_poll(struct fit *fit);
+
+void fit_note(struct fit *fit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The user's choice, or else the method's usual one. */
+size_t fit_iterations(const struct fit *fit, size_t usual);
+double fit_tolerance(const struct fit *fit, double usual);
+bool fit_scales(const struct fit *fit, bool usual);
+
+/* The report of a model that was given or derived rather than fitted. */
+radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char *method,
+                              const radial_value **out);
+
+#endif

@@ -1,0 +1,127 @@
+#include "core/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static size_t initial_size(const radial_option *option) {
+    return option->initial < 0 ? SIZE_MAX : (size_t)option->initial;
+}
+
+void options_reset(const radial_option *table, void *options) {
+    for (const radial_option *option = table; option->name; option++) {
+        void *field = (char *)options + option->offset;
+        if (option->type == RADIAL_OPTION_SIZE)
+            *(size_t *)field = initial_size(option);
+        else if (option->type == RADIAL_OPTION_SEED)
+            *(uint64_t *)field = (uint64_t)option->initial;
+        else if (option->type == RADIAL_OPTION_NUMBER)
+            *(double *)field = option->initial;
+        else if (option->type == RADIAL_OPTION_FLAG)
+            *(int *)field = (int)option->initial;
+    }
+}
+
+radial_status check_finite(radial_context *ctx, const char *what, const double *values,
+                           size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return fail(ctx, RADIAL_INVALID, "%s must be finite, but value %zu is %s", what, i + 1,
+                        isnan(values[i]) ? "missing" : "infinite");
+    return RADIAL_OK;
+}
+
+static radial_status check_range(radial_context *ctx, const radial_option *option, double value) {
+    if (value >= option->least && value <= option->most)
+        return RADIAL_OK;
+    if (!isfinite(value))
+        return fail(ctx, RADIAL_INVALID, "option '%s' must be finite", option->name);
+    if (option->most < DBL_MAX)
+        return fail(ctx, RADIAL_INVALID, "option '%s' must be from %g to %g, not %g", option->name,
+                    option->least, option->most, value);
+    return fail(ctx, RADIAL_INVALID, "option '%s' must be at least %g, not %g", option->name,
+                option->least, value);
+}
+
+static radial_status check_option(radial_context *ctx, const radial_option *option,
+                                  const void *field) {
+    if (option->type == RADIAL_OPTION_SIZE) {
+        size_t size = *(const size_t *)field;
+        return size == initial_size(option) ? RADIAL_OK : check_range(ctx, option, (double)size);
+    }
+    if (option->type == RADIAL_OPTION_NUMBER) {
+        double number = *(const double *)field;
+        return isnan(number) && isnan(option->initial) ? RADIAL_OK
+                                                       : check_range(ctx, option, number);
+    }
+    if (option->type == RADIAL_OPTION_MATRIX) {
+        const radial_matrix *matrix = field;
+        char what[64];
+        snprintf(what, sizeof what, "option '%s'", option->name);
+        if (matrix->values && (matrix->rows == 0 || matrix->columns == 0))
+            return fail(ctx, RADIAL_INVALID, "%s is empty", what);
+        if (matrix->values)
+            return check_finite(ctx, what, matrix->values, matrix->rows * matrix->columns);
+    }
+    return RADIAL_OK;
+}
+
+radial_status options_check(radial_context *ctx, const radial_option *table, const void *options) {
+    for (const radial_option *option = table; option->name; option++)
+        TRY(check_option(ctx, option, (const char *)options + option->offset));
+    return RADIAL_OK;
+}
+
+enum { LONGEST_COMPARED = 64 };
+
+static int lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* Levenshtein's distance, ignoring case. */
+static size_t edit_distance(const char *a, const char *b) {
+    size_t a_length = strnlen(a, LONGEST_COMPARED);
+    size_t b_length = strnlen(b, LONGEST_COMPARED);
+    size_t row[LONGEST_COMPARED + 1];
+    for (size_t j = 0; j <= b_length; j++)
+        row[j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t diagonal = row[0];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            size_t replaced = diagonal + (lower_case(a[i - 1]) != lower_case(b[j - 1]));
+            diagonal = row[j];
+            row[j] = min_size(replaced, min_size(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[b_length];
+}
+
+static const char *name_at(const char *const *names, size_t stride, size_t i) {
+    return *(const char *const *)((const char *)names + i * stride);
+}
+
+radial_status choose(radial_context *ctx, const char *what, const char *name,
+                     const char *const *names, size_t count, size_t stride, size_t *index) {
+    for (*index = 0; *index < count; ++*index)
+        if (strcmp(name, name_at(names, stride, *index)) == 0)
+            return RADIAL_OK;
+    *index = 0;
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(name, name_at(names, stride, i));
+        if (distance < least) {
+            least = distance;
+            nearest = name_at(names, stride, i);
+        }
+    }
+    if (!nearest)
+        return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s'", what, name);
+    return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (did you mean '%.100s'?)", what, name,
+                nearest);
+}
+
+radial_status radial_choose(radial_context *ctx, const char *what, const char *name,
+                            const char *const *names, size_t count, size_t stride, size_t *index) {
+    return CALL(ctx, choose(ctx, what, name, names, count, stride, index));
+}

@@ -1,0 +1,29 @@
+/* Counter-based random numbers: a draw depends on the seed, the stream and its place alone. */
+#ifndef CORE_RANDOM_H
+#define CORE_RANDOM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct random {
+    uint64_t seed, stream, counter;
+    uint64_t words[4];
+    unsigned words_left;
+    double spare_normal;
+    bool has_spare;
+};
+
+static inline struct random random_stream(uint64_t seed, uint64_t stream) {
+    return (struct random){.seed = seed, .stream = stream};
+}
+
+uint64_t random_bits(struct random *random);
+/* In [0, 1). */
+double random_uniform(struct random *random);
+double random_normal(struct random *random);
+size_t random_below(struct random *random, size_t bound);
+/* Fills `order` with a permutation of 0 .. count - 1. */
+void random_order(struct random *random, size_t *order, size_t count);
+
+#endif
