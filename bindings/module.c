@@ -1,0 +1,64 @@
+/* Opening the module, and the private `require` that finds its parts. */
+#include "core.h"
+#include "state.h"
+
+#include <string.h>
+
+/* The files under lua/, which the Makefile turns into rows of this table. */
+static const struct part {
+    const char *name;
+    lua_CFunction open;
+    const unsigned char *source;
+} parts[] = {
+#include "lua_parts.inc"
+    {"radial.core", open_core}, {"radial.native", open_native}};
+
+static const struct part *find_part(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strcmp(parts[i].name, name) == 0)
+            return &parts[i];
+    return NULL;
+}
+
+static int require_part(lua_State *L) {
+    radial_lua_require(L, luaL_checkstring(L, 1));
+    return 1;
+}
+
+static void push_opener(lua_State *L, const struct part *part) {
+    if (part->open) {
+        lua_pushcfunction(L, part->open);
+        return;
+    }
+    const char *source = (const char *)part->source;
+    const char *chunk_name = lua_pushfstring(L, "=%s", part->name);
+    if (luaL_loadbufferx(L, source, strlen(source), chunk_name, "t") != LUA_OK)
+        lua_error(L);
+    lua_remove(L, -2);
+}
+
+void radial_lua_require(lua_State *L, const char *name) {
+    const struct part *part = find_part(name);
+    if (!part)
+        raise_error(L, "radial has no part '%s'", name);
+    luaL_checkstack(L, 3, NULL);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, part) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    push_opener(L, part);
+    lua_pushcfunction(L, require_part);
+    lua_call(L, 1, 1);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, part);
+}
+
+int luaopen_radial(lua_State *L) {
+    get_state(L);
+    radial_lua_require(L, find_part("radial.init") ? "radial.init" : "radial.core");
+    return 1;
+}
+
+int luaopen_radial_confined(lua_State *L) {
+    get_state(L)->confined = true;
+    return luaopen_radial(L);
+}
