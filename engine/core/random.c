@@ -6,8 +6,9 @@
 
 uint64_t random_bits(struct random *random) {
     if (random->words_left == 0) {
-        philox4x64_ctr_t words = philox4x64((philox4x64_ctr_t){{random->counter++}},
-                                            (philox4x64_key_t){{random->seed, random->stream}});
+        philox4x64_ctr_t counter = {{random->counter++}};
+        philox4x64_key_t key = {{random->seed, random->stream}};
+        philox4x64_ctr_t words = philox4x64(counter, key);
         memcpy(random->words, words.v, sizeof random->words);
         random->words_left = 4;
     }

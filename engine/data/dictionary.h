@@ -1,0 +1,23 @@
+/* Distinct texts, numbered in order of arrival: the names of columns, or the levels of one. */
+#ifndef DATA_DICTIONARY_H
+#define DATA_DICTIONARY_H
+
+#include "core/context.h"
+
+struct dictionary {
+    struct object object;
+    size_t count, capacity;
+    const char **texts;
+    int32_t *slots; /* a hash table of 2 x capacity codes, each plus 1 */
+    char *spare;    /* the unused end of the newest block of text */
+    size_t spare_size, text_size;
+};
+
+struct dictionary *dictionary_new(radial_context *ctx);
+/* The code of `length` bytes without a NUL among them, added if new; -1 on failure. */
+int32_t dictionary_add(radial_context *ctx, struct dictionary *dictionary, const char *text,
+                       size_t length);
+/* -1 if absent. */
+int32_t dictionary_find(const struct dictionary *dictionary, const char *text);
+
+#endif

@@ -1,0 +1,144 @@
+/* Datasets with other roles, a further column, or further rows. */
+#include "data/dataset.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const role_names[] = {"an input", "a target", "the weights"};
+
+static radial_status assign_role(radial_context *ctx, radial_dataset *data, radial_role role,
+                                 const char *const *names, radial_role *given) {
+    data->roles[role].count = 0;
+    for (const char *const *name = names; *name; name++) {
+        size_t column = 0;
+        TRY(dataset_find(ctx, data, *name, &column));
+        if (given[column] == role)
+            return fail(ctx, RADIAL_INVALID, "column '%.100s' is named twice as %s", *name,
+                        role_names[role]);
+        if (given[column] != RADIAL_UNUSED)
+            return fail(ctx, RADIAL_INVALID, "column '%.100s' cannot be both %s and %s", *name,
+                        role_names[given[column]], role_names[role]);
+        given[column] = role;
+        data->roles[role].columns[data->roles[role].count++] = column;
+    }
+    return RADIAL_OK;
+}
+
+static radial_status with(radial_context *ctx, const radial_dataset *data, radial_roles roles,
+                          radial_dataset **out) {
+    const char *const *names[] = {roles.inputs, roles.target, roles.weights};
+    radial_dataset *recast = *out = dataset_like(ctx, data, data->rows, data->columns, data->count);
+    radial_role *given = SCRATCH(ctx, radial_role, data->count);
+    TRY(ctx->status);
+    for (size_t i = 0; i < data->count; i++)
+        given[i] = RADIAL_UNUSED;
+    for (radial_role role = RADIAL_INPUT; role < RADIAL_UNUSED; role++)
+        if (names[role])
+            TRY(assign_role(ctx, recast, role, names[role], given));
+    for (radial_role role = RADIAL_INPUT; role < RADIAL_UNUSED; role++) {
+        struct role *kept = &recast->roles[role];
+        if (names[role])
+            continue;
+        kept->count = 0;
+        for (size_t i = 0; i < data->roles[role].count; i++)
+            if (given[data->roles[role].columns[i]] == RADIAL_UNUSED)
+                kept->columns[kept->count++] = data->roles[role].columns[i];
+    }
+    size_t weights = recast->roles[RADIAL_WEIGHTS].count;
+    if (weights > 1 ||
+        (weights == 1 && role_column(recast, RADIAL_WEIGHTS, 0)->type == RADIAL_TEXT))
+        return fail(ctx, RADIAL_INVALID, "the weights must be one column of numbers");
+    return RADIAL_OK;
+}
+
+static radial_status add(radial_context *ctx, const radial_dataset *data, const char *name,
+                         const radial_dataset *other, size_t column, radial_dataset **out) {
+    if (column >= other->count)
+        return fail(ctx, RADIAL_INVALID, "there is no column %zu to add", column + 1);
+    struct column joined = other->columns[column];
+    joined.name = name ? name : joined.name;
+    if (other->rows != data->rows)
+        return fail(ctx, RADIAL_INVALID,
+                    "column '%.100s' has %zu values, but the dataset has %zu rows", joined.name,
+                    other->rows, data->rows);
+    struct column *columns = SCRATCH(ctx, struct column, data->count + 1);
+    TRY(ctx->status);
+    memcpy(columns, data->columns, data->count * sizeof *columns);
+    int32_t replaced = dictionary_find(data->names, joined.name);
+    columns[replaced < 0 ? data->count : (size_t)replaced] = joined;
+    *out = dataset_like(ctx, data, data->rows, columns, data->count + (replaced < 0));
+    return ctx->status;
+}
+
+/* A column with nothing in it has no type of its own. */
+static bool is_empty(const struct column *column, size_t rows) {
+    for (size_t t = 0; t < rows; t++)
+        if (!isnan(column_number(column, t)))
+            return false;
+    return true;
+}
+
+static radial_status join_cells(radial_context *ctx, const struct column parts[2],
+                                const size_t rows[2], struct column *joined) {
+    const char *name = parts[0].name;
+    bool text[2];
+    for (size_t i = 0; i < 2; i++)
+        text[i] = (is_empty(&parts[i], rows[i]) ? parts[1 - i] : parts[i]).type == RADIAL_TEXT;
+    if (text[0] != text[1] && !is_empty(&parts[0], rows[0]))
+        return fail(ctx, RADIAL_INVALID,
+                    "column '%.100s' holds text in one dataset and numbers in the other", name);
+    radial_type type = text[0] ? RADIAL_TEXT : RADIAL_FLOAT64;
+    void *cells = column_new(ctx, name, type, rows[0] + rows[1], joined);
+    struct dictionary *levels = text[0] ? dictionary_new(ctx) : NULL;
+    joined->levels = levels;
+    joined->series = parts[0].series;
+    joined->offset = parts[0].offset;
+    for (size_t i = 0; i < 2 && ctx->status == RADIAL_OK; i++) {
+        if (!levels)
+            column_read(&parts[i], 0, rows[i], (double *)cells + i * rows[0]);
+        for (size_t t = 0; levels && t < rows[i]; t++) {
+            const char *cell = column_text(&parts[i], t);
+            ((int32_t *)cells)[i * rows[0] + t] =
+                cell ? dictionary_add(ctx, levels, cell, strlen(cell)) : -1;
+        }
+    }
+    return ctx->status;
+}
+
+static radial_status append(radial_context *ctx, const radial_dataset *data,
+                            const radial_dataset *more, radial_dataset **out) {
+    if (more->count != data->count)
+        return fail(ctx, RADIAL_INVALID, "cannot append %zu columns to %zu", more->count,
+                    data->count);
+    bool by_position = true;
+    for (size_t i = 0; i < more->count; i++)
+        by_position &= is_default_name(more->columns[i].name) &&
+                       (dictionary_find(data->names, more->columns[i].name) < 0 ||
+                        strcmp(data->columns[i].name, more->columns[i].name) == 0);
+    struct column *columns = SCRATCH(ctx, struct column, data->count);
+    TRY(ctx->status);
+    for (size_t i = 0; i < data->count; i++) {
+        size_t match = i;
+        if (!by_position && dataset_find(ctx, more, data->columns[i].name, &match) != RADIAL_OK)
+            return fail_within(ctx, "the rows to append");
+        TRY(join_cells(ctx, (struct column[]){data->columns[i], more->columns[match]},
+                       (size_t[]){data->rows, more->rows}, &columns[i]));
+    }
+    *out = dataset_like(ctx, data, data->rows + more->rows, columns, data->count);
+    return ctx->status;
+}
+
+radial_status radial_dataset_with(radial_context *ctx, const radial_dataset *data,
+                                  radial_roles roles, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, with(ctx, data, roles, out));
+}
+
+radial_status radial_dataset_add(radial_context *ctx, const radial_dataset *data, const char *name,
+                                 const radial_dataset *other, size_t column, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, add(ctx, data, name, other, column, out));
+}
+
+radial_status radial_dataset_append(radial_context *ctx, const radial_dataset *data,
+                                    const radial_dataset *more, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, append(ctx, data, more, out));
+}

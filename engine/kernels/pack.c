@@ -1,0 +1,84 @@
+#include "kernels/pack.h"
+
+#include "kernels/vector.h"
+
+static bool standardise(size_t count, const double *from, double shift, double scale, double *to) {
+    bits flaws = {0}; /* v - v is 0 unless v is NaN or infinite */
+    size_t t = 0;
+    for (; t + LANES <= count; t += LANES) {
+        vec v = (load(from + t) - shift) * scale;
+        store(to + t, v);
+        flaws |= (bits)(v - v);
+    }
+    bool finite = true;
+    for (; t < count; t++) {
+        to[t] = (from[t] - shift) * scale;
+        finite &= isfinite(to[t]) != 0;
+    }
+    return finite && vsum((vec)flaws) == 0;
+}
+
+INLINE vec where_counted(vec x, vec w, vec yes, vec no) {
+    return vselect((x == x) & (w > 0), yes, no);
+}
+
+static struct spread summarise(size_t rows, const double *x, const double *w) {
+    vec weight = {0};
+    vec sum = {0};
+    vec least = splat(INFINITY);
+    vec most = splat(-INFINITY);
+    for (size_t t = 0; t < rows; t += LANES) {
+        vec xt = load(x + t);
+        vec wt = load(w + t);
+        weight += where_counted(xt, wt, wt, splat(0));
+        sum += where_counted(xt, wt, wt * xt, splat(0));
+        least = vmin(where_counted(xt, wt, xt, least), least);
+        most = vmax(where_counted(xt, wt, xt, most), most);
+    }
+    struct spread spread = {.weight = vsum(weight), .min = INFINITY, .max = -INFINITY};
+    if (spread.weight == 0)
+        return spread;
+    for (size_t i = 0; i < LANES; i++) {
+        spread.min = least[i] < spread.min ? least[i] : spread.min;
+        spread.max = most[i] > spread.max ? most[i] : spread.max;
+    }
+    spread.mean = spread.min == spread.max ? spread.min : vsum(sum) / spread.weight;
+    vec scatter = {0};
+    for (size_t t = 0; t < rows; t += LANES) {
+        vec z = load(x + t) - spread.mean;
+        scatter += where_counted(z, load(w + t), load(w + t) * z * z, splat(0));
+    }
+    spread.scatter = vsum(scatter);
+    return spread;
+}
+
+static void to_rows(size_t columns, size_t rows, const double *x, size_t width, double *to) {
+    for (size_t a = 0; a < width; a += LANES)
+        for (size_t t = 0; t < rows; t += LANES) {
+            vec square[LANES];
+            UNROLLED (i, LANES)
+                square[i] = a + i < columns ? load(x + (a + i) * TILE_STRIDE + t) : splat(0);
+            vtranspose(square);
+            UNROLLED (i, LANES)
+                store(to + (t + i) * width + a, square[i]);
+        }
+}
+
+static void to_columns(size_t columns, size_t count, const double *from, size_t stride, double *x) {
+    size_t whole_rows = count / LANES * LANES;
+    size_t whole_columns = columns / LANES * LANES;
+    for (size_t t = 0; t < whole_rows; t += LANES)
+        for (size_t a = 0; a < whole_columns; a += LANES) {
+            vec square[LANES];
+            UNROLLED (i, LANES)
+                square[i] = load(from + (t + i) * stride + a);
+            vtranspose(square);
+            UNROLLED (i, LANES)
+                store(x + (a + i) * TILE_STRIDE + t, square[i]);
+        }
+    for (size_t a = 0; a < columns; a++)
+        for (size_t t = a < whole_columns ? whole_rows : 0; t < count; t++)
+            x[a * TILE_STRIDE + t] = from[t * stride + a];
+}
+
+DEFINE_KERNELS(pack) = {standardise, summarise, to_rows, to_columns};

@@ -1,0 +1,115 @@
+#include "kernels/products.h"
+
+#include "kernels/vector.h"
+
+INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, const double *x,
+                          bool add, double *out) {
+    vec sum[BLOCK][STRIP];
+    UNROLLED (i, m)
+        UNROLLED (v, STRIP)
+            sum[i][v] = add ? load(out + i * TILE_STRIDE + v * LANES) : splat(0);
+    for (size_t j = 0; j < n; j++)
+        UNROLLED (v, STRIP) {
+            vec xj = load(x + j * TILE_STRIDE + v * LANES);
+            UNROLLED (i, m)
+                sum[i][v] += c[i * stride + j] * xj;
+        }
+    UNROLLED (i, m)
+        UNROLLED (v, STRIP)
+            store(out + i * TILE_STRIDE + v * LANES, sum[i][v]);
+}
+
+static void combine(size_t m, size_t n, const double *c, size_t stride, size_t rows,
+                    const double *x, bool add, double *out) {
+    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
+        size_t i = 0;
+        for (; i + BLOCK <= m; i += BLOCK)
+            combine_block(BLOCK, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t);
+        for (; i < m; i++)
+            combine_block(1, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t);
+    }
+}
+
+/* m x STRIP products, of which the first `n` columns exist. */
+INLINE void gram_block(size_t m, size_t n, size_t rows, const double *a, const double *b, double *c,
+                       size_t stride) {
+    vec sum[BLOCK * STRIP];
+    const double *column[STRIP];
+    UNROLLED (j, BLOCK * STRIP)
+        sum[j] = splat(0);
+    UNROLLED (j, STRIP)
+        column[j] = b + (j < n ? j : 0) * TILE_STRIDE;
+    for (size_t t = 0; t < rows; t += LANES)
+        UNROLLED (j, STRIP) {
+            vec bj = load(column[j] + t);
+            UNROLLED (i, m)
+                sum[i * STRIP + j] += load(a + i * TILE_STRIDE + t) * bj;
+        }
+    double totals[BLOCK * STRIP];
+    UNROLLED (group, whole_vectors(m * STRIP) / LANES)
+        store(totals + group * LANES, vsums(sum + group * LANES));
+    UNROLLED (i, m)
+        UNROLLED (j, STRIP)
+            if (j < n)
+                c[i * stride + j] += totals[i * STRIP + j];
+}
+
+INLINE void gram_band(size_t m, size_t n, size_t rows, const double *a, const double *b, double *c,
+                      size_t stride) {
+    size_t j = 0;
+    for (; j + STRIP <= n; j += STRIP)
+        gram_block(m, STRIP, rows, a, b + j * TILE_STRIDE, c + j, stride);
+    if (j < n)
+        gram_block(m, n - j, rows, a, b + j * TILE_STRIDE, c + j, stride);
+}
+
+static void gram(size_t m, size_t n, size_t rows, const double *a, const double *b, bool lower,
+                 double *c, size_t stride) {
+    for (size_t i = 0; i < m;) {
+        size_t height = i + BLOCK <= m ? BLOCK : 1;
+        size_t width = lower && i + height < n ? i + height : n;
+        if (height == BLOCK)
+            gram_band(BLOCK, width, rows, a + i * TILE_STRIDE, b, c + i * stride, stride);
+        else
+            gram_band(1, width, rows, a + i * TILE_STRIDE, b, c + i * stride, stride);
+        i += height;
+    }
+}
+
+INLINE void distance_block(size_t count, size_t d, const double *scales, const double *offsets,
+                           const double *x, double *out) {
+    vec sum[BLOCK][STRIP];
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            sum[j][v] = splat(0);
+    for (size_t a = 0; a < d; a++)
+        UNROLLED (j, count)
+            UNROLLED (v, STRIP) {
+                vec z =
+                    load(x + a * TILE_STRIDE + v * LANES) * scales[j * d + a] - offsets[j * d + a];
+                sum[j][v] += z * z;
+            }
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            store(out + j * TILE_STRIDE + v * LANES, sum[j][v]);
+}
+
+static void distances(size_t count, size_t d, const double *scales, const double *offsets,
+                      size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
+        size_t j = 0;
+        for (; j + BLOCK <= count; j += BLOCK)
+            distance_block(BLOCK, d, scales + j * d, offsets + j * d, x + t,
+                           out + j * TILE_STRIDE + t);
+        for (; j < count; j++)
+            distance_block(1, d, scales + j * d, offsets + j * d, x + t, out + j * TILE_STRIDE + t);
+    }
+}
+
+static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {
+    for (size_t j = 0; j < count; j++)
+        for (size_t t = 0; t < rows; t += LANES)
+            store(out + j * TILE_STRIDE + t, load(w + t) * load(x + j * TILE_STRIDE + t));
+}
+
+DEFINE_KERNELS(products) = {combine, gram, distances, weigh};

@@ -1,0 +1,24 @@
+/* Matrix products on tiles. At these sizes BLAS would spend its time repacking them. */
+#ifndef KERNELS_PRODUCTS_H
+#define KERNELS_PRODUCTS_H
+
+#include "core/isa.h"
+#include "kernels/tile.h"
+
+struct products_kernels {
+    /* out_i = the sum over j < n of c[i * stride + j] x_j, for i < m; added to `out` if `add`. */
+    void (*combine)(size_t m, size_t n, const double *c, size_t stride, size_t rows,
+                    const double *x, bool add, double *out);
+    /* c[i * stride + j] += the sum over rows of a_i b_j, for i < m and j < n. With `lower`, only
+     * the entries with j <= i are sure to be updated. */
+    void (*gram)(size_t m, size_t n, size_t rows, const double *a, const double *b, bool lower,
+                 double *c, size_t stride);
+    /* out_j = |x * scales_j - offsets_j|^2 for j < count, where both are count x d. */
+    void (*distances)(size_t count, size_t d, const double *scales, const double *offsets,
+                      size_t rows, const double *x, double *out);
+    /* out_j = w x_j for j < count. `out` may be `x`. */
+    void (*weigh)(size_t count, size_t rows, const double *w, const double *x, double *out);
+};
+DECLARE_KERNELS(products)
+
+#endif

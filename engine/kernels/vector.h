@@ -1,0 +1,202 @@
+/* Vectors of the native width. Only files in kernels/ include this. */
+#ifndef KERNELS_VECTOR_H
+#define KERNELS_VECTOR_H
+
+#include "kernels/tile.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+/* BLOCK x STRIP accumulators, and their operands, fit in the registers. */
+#if defined __AVX512F__
+enum { LANES = 8, BLOCK = 4 };
+#define X86(operation) _mm512_##operation##_pd
+#define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
+#define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
+#elif defined __AVX2__
+enum { LANES = 4, BLOCK = 2 };
+#define X86(operation) _mm256_##operation##_pd
+#define ZIP_LOW 0, 4, 1, 5
+#define ZIP_HIGH 2, 6, 3, 7
+#else
+enum { LANES = 2, BLOCK = 2 };
+#define ZIP_LOW 0, 2
+#define ZIP_HIGH 1, 3
+#ifdef __x86_64__
+#define X86(operation) _mm_##operation##_pd
+#endif
+#endif
+
+/* A strip is the rows in flight at once: enough vectors to hide the latency of a multiply-add. */
+enum { STRIP = 4, STRIP_ROWS = STRIP * LANES };
+
+typedef double vec __attribute__((vector_size(sizeof(double) * LANES)));
+typedef int64_t mask __attribute__((vector_size(sizeof(vec))));
+typedef uint64_t bits __attribute__((vector_size(sizeof(vec))));
+typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
+
+#define INLINE static inline __attribute__((always_inline))
+/* A loop of constant length that is unrolled, so that the arrays it indexes stay in registers. */
+#define UNROLLED(index, count)                                                                     \
+    _Pragma("GCC unroll 32") for (size_t index = 0; index < (count); index++)
+
+#define JOIN_NOW(name, isa) name##_##isa
+#define JOIN(name, isa) JOIN_NOW(name, isa)
+/* Starts the definition of the table that DECLARE_KERNELS announced. */
+#define DEFINE_KERNELS(name) const struct name##_kernels JOIN(name, ISA)
+
+#ifdef __clang__
+#define SHUFFLE(a, b, order) __builtin_shufflevector(a, b, order)
+#else
+#define SHUFFLE(a, b, order) __builtin_shuffle(a, b, (mask){order})
+#endif
+
+INLINE vec load(const double *from) {
+    return *(const unaligned_vec *)from;
+}
+
+INLINE void store(double *to, vec v) {
+    *(unaligned_vec *)to = v;
+}
+
+INLINE vec splat(double x) {
+    return x - (vec){0};
+}
+
+INLINE size_t whole_vectors(size_t count) {
+    return (count + LANES - 1) / LANES * LANES;
+}
+
+INLINE vec vselect(mask condition, vec yes, vec no) {
+    return (vec)(((mask)yes & condition) | ((mask)no & ~condition));
+}
+
+/* Like vmin, gives b if either is NaN. */
+INLINE vec vmax(vec a, vec b) {
+#ifdef X86
+    return X86(max)(a, b);
+#else
+    return vselect(a > b, a, b);
+#endif
+}
+
+INLINE vec vmin(vec a, vec b) {
+#ifdef X86
+    return X86(min)(a, b);
+#else
+    return vselect(a < b, a, b);
+#endif
+}
+
+INLINE vec vsqrt(vec a) {
+#ifdef X86
+    return X86(sqrt)(a);
+#else
+    return (vec){sqrt(a[0]), sqrt(a[1])};
+#endif
+}
+
+/* Bit i is set where a[i] > b[i]. */
+INLINE unsigned lanes_above(vec a, vec b) {
+#if defined __AVX512F__
+    return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ);
+#elif defined X86
+    return (unsigned)X86(movemask)((vec)(a > b));
+#else
+    return (unsigned)(a[0] > b[0]) | (unsigned)(a[1] > b[1]) << 1;
+#endif
+}
+
+INLINE double vsum(vec v) {
+    for (size_t width = LANES; width > 1; width /= 2)
+        v = SHUFFLE(v, v, ZIP_LOW) + SHUFFLE(v, v, ZIP_HIGH);
+    return v[0];
+}
+
+/* Lane i receives the sum of v[i], for little more than the cost of one vsum each of two. */
+INLINE vec vsums(vec v[LANES]) {
+    _Pragma("GCC unroll 4") for (size_t half = LANES / 2; half > 0; half /= 2) {
+        UNROLLED (i, half)
+            v[i] = SHUFFLE(v[i], v[i + half], ZIP_LOW) + SHUFFLE(v[i], v[i + half], ZIP_HIGH);
+    }
+    return v[0];
+}
+
+INLINE void vtranspose(vec v[LANES]) {
+    _Pragma("GCC unroll 4") for (size_t width = LANES; width > 1; width /= 2) {
+        vec zipped[LANES];
+        UNROLLED (i, LANES / 2) {
+            zipped[2 * i] = SHUFFLE(v[i], v[i + LANES / 2], ZIP_LOW);
+            zipped[2 * i + 1] = SHUFFLE(v[i], v[i + LANES / 2], ZIP_HIGH);
+        }
+        UNROLLED (i, LANES)
+            v[i] = zipped[i];
+    }
+}
+
+/* 2^x for x < 1024, to about an ulp; 0 below -960, which keeps slow subnormals out of the sums.
+ * The polynomials are minimax fits to (2^r - 1) / r. */
+INLINE vec vexp2(vec x) {
+#ifdef __AVX512F__
+    const vec low = {1.0,
+                     1.0442737824274138,
+                     1.0905077326652577,
+                     1.1387886347566916,
+                     1.189207115002721,
+                     1.241857812073484,
+                     1.2968395546510096,
+                     1.3542555469368927};
+    const vec high = {1.4142135623730951, 1.4768261459394993, 1.5422108254079407,
+                      1.6104903319492543, 1.681792830507429,  1.7562521603732995,
+                      1.8340080864093424, 1.9152065613971474};
+    vec shifted = x + 0x1.8p48; /* leaves round(16 x) in the lowest bits */
+    vec n = shifted - 0x1.8p48;
+    vec r = x - n;
+    vec power = _mm512_permutex2var_pd(low, (__m512i)shifted, high); /* 2^frac(n) */
+    vec p = r * 0.00015403723980749256 + 0.0013333781576784268;
+    p = p * r + 0.009618129106919537;
+    p = p * r + 0.0555041086566393;
+    p = p * r + 0.24022650695910075;
+    p = p * r + 0.6931471805599457;
+    __mmask8 kept = _mm512_cmp_pd_mask(x, splat(-960), _CMP_NLT_UQ);
+    return _mm512_maskz_scalef_pd(kept, p * r * power + power, n);
+#else
+    vec shifted = x + (0x1.8p52 + 1023); /* leaves the biased exponent in the lowest bits */
+    vec r = x - (shifted - (0x1.8p52 + 1023));
+    vec s = r * r;
+    vec even = s * 4.4549605981865186e-10 + 1.0178062445845774e-07;
+    vec odd = s * 7.072585949269223e-09 + 1.321544258792169e-06;
+    even = even * s + 1.525273382983612e-05;
+    odd = odd * s + 0.0001540353044173605;
+    even = even * s + 0.0013333558146416936;
+    odd = odd * s + 0.009618129107606888;
+    even = even * s + 0.0555041086648216;
+    odd = odd * s + 0.24022650695910097;
+    vec p = (even * s + 0.6931471805599453) + odd * r;
+    vec power = (vec)((bits)shifted << 52);
+    return (vec)((mask)(p * r * power + power) & ~(x < splat(-960)));
+#endif
+}
+
+INLINE vec vexp(vec x) {
+    return vexp2(x * M_LOG2E);
+}
+
+/* ln x for positive, normal x: with x = 2^e m, ln m = 2 atanh((m - 1) / (m + 1)). */
+INLINE vec vlog(vec x) {
+    bits exponent = ((bits)x + ((bits)splat(1) - (bits)splat(M_SQRT1_2))) >> 52;
+    vec m = (vec)((bits)x - (exponent << 52) + (bits)splat(1));
+    vec e = (vec)(exponent | (bits)splat(0x1p52)) - (0x1p52 + 1023);
+    vec s = (m - 1) / (m + 1);
+    vec square = s * s;
+    vec series = splat(2.0 / 19);
+    UNROLLED (i, 9)
+        series = series * square + 2.0 / (double)(17 - 2 * i);
+    return e * M_LN2 + s * series + (x - x); /* NaN stays NaN */
+}
+
+#endif
