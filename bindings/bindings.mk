@@ -16,15 +16,19 @@ all: $(BUILD)/radial.so
 $(BINDING_PARTS): C_FLAGS += -fno-strict-aliasing -fno-plt -I$(BUILD)/bindings $(LUA_CFLAGS)
 $(BUILD)/bindings/module.o: $(BUILD)/bindings/lua_parts.inc
 
-# Each part receives the private `require` as its argument.
+# $(call EMBED_LUA,FOLDER) is a recipe that turns each Lua prerequisite into a C initialiser,
+# {"name", bytes ending in 0}, where the name is its path below the folder, as `require` spells it.
+define EMBED_LUA
+@mkdir -p $(@D)
+@for name in $(patsubst $(1)/%.lua,%,$(filter %.lua,$^)); do \
+	echo "{\"$$(echo $$name | tr / .)\", (const unsigned char[]){"; \
+	od -An -v -tu1 $(1)/$$name.lua | sed 's/[0-9][0-9]*/&,/g'; \
+	echo "0}},"; \
+done > $@
+endef
+
 $(BUILD)/bindings/lua_parts.inc: $(LUA_PARTS) $(sort $(dir $(LUA_PARTS))) bindings/bindings.mk
-	@mkdir -p $(@D)
-	@for name in $(LUA_PARTS:bindings/lua/%.lua=%); do \
-		echo "{\"$$(echo $$name | tr / .)\", NULL, (const unsigned char[]){"; \
-		printf 'local require = ...; ' | cat - bindings/lua/$$name.lua | \
-			od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
-		echo "0}},"; \
-	done > $@
+	$(call EMBED_LUA,bindings/lua)
 
 # One object that shows only the names in radial_lua.h.
 $(BINDING_OBJECTS): $(BINDING_PARTS)

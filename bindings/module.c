@@ -7,17 +7,23 @@
 /* The files under lua/, which the Makefile turns into rows of this table. */
 static const struct part {
     const char *name;
-    lua_CFunction open;
     const unsigned char *source;
+    lua_CFunction open;
 } parts[] = {
 #include "lua_parts.inc"
-    {"radial.core", open_core}, {"radial.native", open_native}};
+    {"radial.core", NULL, open_core}, {"radial.native", NULL, open_native}};
 
 static const struct part *find_part(const char *name) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strcmp(parts[i].name, name) == 0)
             return &parts[i];
     return NULL;
+}
+
+int part_source(lua_State *L) {
+    const struct part *part = find_part(luaL_checkstring(L, 1));
+    lua_pushstring(L, part ? (const char *)part->source : NULL);
+    return 1;
 }
 
 static int require_part(lua_State *L) {
@@ -30,18 +36,19 @@ static void push_opener(lua_State *L, const struct part *part) {
         lua_pushcfunction(L, part->open);
         return;
     }
-    const char *source = (const char *)part->source;
+    const char *source = lua_pushfstring(L, "local require = ...; %s", part->source);
     const char *chunk_name = lua_pushfstring(L, "=%s", part->name);
     if (luaL_loadbufferx(L, source, strlen(source), chunk_name, "t") != LUA_OK)
         lua_error(L);
-    lua_remove(L, -2);
+    lua_replace(L, -3);
+    lua_pop(L, 1);
 }
 
 void radial_lua_require(lua_State *L, const char *name) {
     const struct part *part = find_part(name);
     if (!part)
         raise_error(L, "radial has no part '%s'", name);
-    luaL_checkstack(L, 3, NULL);
+    luaL_checkstack(L, 4, NULL);
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, part) != LUA_TNIL)
         return;
     lua_pop(L, 1);

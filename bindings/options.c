@@ -75,24 +75,14 @@ static void store(struct scope *scope, const radial_option *option, const char *
     case RADIAL_OPTION_SIZE:
         *(size_t *)field = read_size(L, value, what, option->least, option->most);
         break;
-    case RADIAL_OPTION_SEED:
-        *(uint64_t *)field = (uint64_t)read_integer(L, value, what);
-        break;
-    case RADIAL_OPTION_NUMBER:
-        *(double *)field = read_number(L, value, what);
-        break;
-    case RADIAL_OPTION_FLAG:
-        *(int *)field = lua_toboolean(L, value);
-        break;
-    case RADIAL_OPTION_TEXT:
-        *(const char **)field = read_text(scope, value, what);
-        break;
+    case RADIAL_OPTION_SEED: *(uint64_t *)field = (uint64_t)read_integer(L, value, what); break;
+    case RADIAL_OPTION_NUMBER: *(double *)field = read_number(L, value, what); break;
+    case RADIAL_OPTION_FLAG: *(int *)field = lua_toboolean(L, value); break;
+    case RADIAL_OPTION_TEXT: *(const char **)field = read_text(scope, value, what); break;
     case RADIAL_OPTION_TEXTS:
         *(const char *const **)field = read_texts(scope, value, what, &count);
         break;
-    case RADIAL_OPTION_PAIRS:
-        *(const char *const **)field = read_pairs(scope, value, what);
-        break;
+    case RADIAL_OPTION_PAIRS: *(const char *const **)field = read_pairs(scope, value, what); break;
     case RADIAL_OPTION_MATRIX:
         *(radial_matrix *)field = read_number_or_matrix(scope, value, what);
         break;
@@ -100,9 +90,7 @@ static void store(struct scope *scope, const radial_option *option, const char *
     case RADIAL_OPTION_RBF:
         *(const void **)field = pin_object(scope, value, kinds[option->type].type);
         break;
-    case RADIAL_OPTION_CALLBACK:
-        *(radial_callback *)field = scope_callback(scope);
-        break;
+    case RADIAL_OPTION_CALLBACK: *(radial_callback *)field = scope_callback(scope); break;
     }
 }
 

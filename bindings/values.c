@@ -88,25 +88,13 @@ static void push_items(lua_State *L, const radial_value *parent) {
 
 void push_report(lua_State *L, const radial_value *value) {
     switch (value->kind) {
-    case RADIAL_VALUE_NUMBER:
-        lua_pushnumber(L, value->number);
-        break;
-    case RADIAL_VALUE_COUNT:
-        push_whole(L, value->number);
-        break;
-    case RADIAL_VALUE_FLAG:
-        lua_pushboolean(L, value->number != 0);
-        break;
-    case RADIAL_VALUE_TEXT:
-        lua_pushstring(L, value->text);
-        break;
-    case RADIAL_VALUE_NUMBERS:
-        push_numbers(L, value->numbers, value->count);
-        break;
+    case RADIAL_VALUE_NUMBER: lua_pushnumber(L, value->number); break;
+    case RADIAL_VALUE_COUNT: push_whole(L, value->number); break;
+    case RADIAL_VALUE_FLAG: lua_pushboolean(L, value->number != 0); break;
+    case RADIAL_VALUE_TEXT: lua_pushstring(L, value->text); break;
+    case RADIAL_VALUE_NUMBERS: push_numbers(L, value->numbers, value->count); break;
     case RADIAL_VALUE_LIST:
-    case RADIAL_VALUE_RECORD:
-        push_items(L, value);
-        break;
+    case RADIAL_VALUE_RECORD: push_items(L, value); break;
     }
 }
 
