@@ -15,13 +15,39 @@
         omp_set_num_threads(host_threads);                                                         \
     } while (0)
 
+/* Up to this order, a call to LAPACK costs more than the arithmetic. */
+enum { SMALL = 16 };
+
+/* A pivot that is not positive leaves a diagonal that is not either. */
+static void small_cholesky(size_t n, double *a) {
+    for (size_t j = 0; j < n; j++) {
+        double pivot = a[j * n + j] = sqrt(a[j * n + j] - dot(j, a + j * n, a + j * n));
+        for (size_t i = j + 1; i < n; i++)
+            a[i * n + j] = (a[i * n + j] - dot(j, a + i * n, a + j * n)) / pivot;
+    }
+}
+
+static void small_invert(size_t n, double *l) {
+    for (size_t i = 0; i < n; i++) {
+        double inverse = l[i * n + i] = 1 / l[i * n + i];
+        for (size_t j = 0; j < i; j++) {
+            double sum = 0;
+            for (size_t m = j; m < i; m++)
+                sum += l[i * n + m] * l[m * n + j];
+            l[i * n + j] = -sum * inverse;
+        }
+    }
+}
+
 bool cholesky(size_t n, double *a) {
     lapack_int order = (lapack_int)n;
     lapack_int info = 0;
-    if (n > 0)
+    if (n <= SMALL)
+        small_cholesky(n, a);
+    else
         ON_ONE_THREAD(LAPACK_dpotrf("U", &order, a, &order, &info));
     for (size_t i = 0; i < n; i++) {
-        if (!isfinite(a[i * n + i])) /* dpotrf lets NaN through */
+        if (!(a[i * n + i] > 0 && a[i * n + i] < INFINITY)) /* dpotrf lets NaN through */
             return false;
         for (size_t j = i + 1; j < n; j++)
             a[i * n + j] = 0;
@@ -62,7 +88,9 @@ void cholesky_invert(size_t n, double *l) {
 void lower_invert(size_t n, double *l) {
     lapack_int order = (lapack_int)n;
     lapack_int info = 0;
-    if (n > 0)
+    if (n <= SMALL)
+        small_invert(n, l);
+    else
         ON_ONE_THREAD(LAPACK_dtrtri("U", "N", &order, l, &order, &info));
 }
 

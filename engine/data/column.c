@@ -80,6 +80,13 @@ const char *column_text(const struct column *column, size_t row) {
     return isnan(code) ? NULL : column->levels->texts[(size_t)code];
 }
 
+bool column_is_empty(const struct column *column, size_t rows) {
+    for (size_t t = 0; t < rows; t++)
+        if (!isnan(column_number(column, t)))
+            return false;
+    return true;
+}
+
 radial_status fail_infinite(radial_context *ctx, const char *column, size_t row) {
     return fail(ctx, RADIAL_INVALID, "row %zu, column '%.100s': the value is infinite", row + 1,
                 column);

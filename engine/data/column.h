@@ -28,6 +28,8 @@ double column_number(const struct column *column, size_t row);
 /* NULL if missing, or if the column holds numbers. */
 const char *column_text(const struct column *column, size_t row);
 
+bool column_is_empty(const struct column *column, size_t rows);
+
 static inline bool column_is_packed(const struct column *column) {
     return column->type == RADIAL_FLOAT64 && column->stride == sizeof(double) && !column->rows &&
            (uintptr_t)column->cells % sizeof(double) == 0;

@@ -1,7 +1,6 @@
 /* Datasets with other roles, a further column, or further rows. */
 #include "data/dataset.h"
 
-#include <math.h>
 #include <string.h>
 
 static const char *const role_names[] = {"an input", "a target", "the weights"};
@@ -70,21 +69,14 @@ static radial_status add(radial_context *ctx, const radial_dataset *data, const 
     return ctx->status;
 }
 
-/* A column with nothing in it has no type of its own. */
-static bool is_empty(const struct column *column, size_t rows) {
-    for (size_t t = 0; t < rows; t++)
-        if (!isnan(column_number(column, t)))
-            return false;
-    return true;
-}
-
 static radial_status join_cells(radial_context *ctx, const struct column parts[2],
                                 const size_t rows[2], struct column *joined) {
     const char *name = parts[0].name;
-    bool text[2];
+    bool text[2]; /* a column with nothing in it has no type of its own */
     for (size_t i = 0; i < 2; i++)
-        text[i] = (is_empty(&parts[i], rows[i]) ? parts[1 - i] : parts[i]).type == RADIAL_TEXT;
-    if (text[0] != text[1] && !is_empty(&parts[0], rows[0]))
+        text[i] =
+            (column_is_empty(&parts[i], rows[i]) ? parts[1 - i] : parts[i]).type == RADIAL_TEXT;
+    if (text[0] != text[1] && !column_is_empty(&parts[0], rows[0]))
         return fail(ctx, RADIAL_INVALID,
                     "column '%.100s' holds text in one dataset and numbers in the other", name);
     radial_type type = text[0] ? RADIAL_TEXT : RADIAL_FLOAT64;

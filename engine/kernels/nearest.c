@@ -56,4 +56,14 @@ static double gather(size_t width, const double *centres, size_t count, const do
     return vsum(error);
 }
 
-DEFINE_KERNELS(nearest) = {label, gather};
+static double lower(size_t rows, const double *w, const double *nearest, double *q) {
+    vec sum = {0};
+    for (size_t t = 0; t < rows; t += LANES) {
+        vec least = vmin(load(q + t), load(nearest + t));
+        store(q + t, least);
+        sum += load(w + t) * least;
+    }
+    return vsum(sum);
+}
+
+DEFINE_KERNELS(nearest) = {label, gather, lower};

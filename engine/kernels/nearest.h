@@ -14,6 +14,8 @@ struct nearest_kernels {
      * w to the centre's weight and w z to its shift. Returns the sum of w |z|^2. */
     double (*gather)(size_t width, const double *centres, size_t count, const double *x,
                      const double *w, const double *labels, double *weights, double *shifts);
+    /* For seeding: lowers each q to at most `nearest`, and returns the sum of w q. */
+    double (*lower)(size_t rows, const double *w, const double *nearest, double *q);
 };
 DECLARE_KERNELS(nearest)
 

@@ -1,0 +1,29 @@
+#include "data/labels.h"
+
+#include "kernels/tile.h"
+
+#include <math.h>
+#include <string.h>
+
+radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
+                          size_t most, bool whole, struct labels *out) {
+    struct labels found = {pool_raw(ctx, &ctx->scratch, min_size(most, rows), sizeof(double)), 0};
+    *out = found;
+    for (size_t first = 0; first < rows; first += TILE_ROWS) {
+        TRY(check_cancelled(ctx));
+        double cells[TILE_ROWS];
+        size_t count = min_size(TILE_ROWS, rows - first);
+        column_read(column, first, count, cells);
+        for (size_t t = 0; t < count; t++) {
+            size_t i = label_index(found, cells[t]);
+            if (isnan(cells[t]) || (i < found.count && found.values[i] == cells[t]))
+                continue;
+            if (found.count == most || (whole && cells[t] != floor(cells[t])))
+                return RADIAL_OK;
+            memmove(found.values + i + 1, found.values + i, (found.count++ - i) * sizeof(double));
+            found.values[i] = cells[t];
+        }
+    }
+    *out = found;
+    return ctx->status;
+}

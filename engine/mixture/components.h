@@ -1,0 +1,37 @@
+/* The parameters of a Gaussian mixture. */
+#ifndef MIXTURE_COMPONENTS_H
+#define MIXTURE_COMPONENTS_H
+
+#include "core/context.h"
+
+struct components {
+    size_t k, d;
+    double *weights, *means;
+    double *covariances; /* one for each component, or one in all if shared */
+    bool shared, diagonal;
+    size_t free_parameters; /* what the criteria count; 0: all that are stored */
+};
+
+static inline size_t covariance_size(const struct components *c) {
+    return c->diagonal ? c->d : c->d * c->d;
+}
+
+static inline size_t covariance_count(const struct components *c) {
+    return c->shared ? 1 : c->k;
+}
+
+static inline double *covariance_of(const struct components *c, size_t j) {
+    return c->covariances + (c->shared ? 0 : j) * covariance_size(c);
+}
+
+static inline double covariance_entry(const struct components *c, size_t j, size_t a, size_t b) {
+    if (c->diagonal)
+        return a == b ? covariance_of(c, j)[a] : 0;
+    return covariance_of(c, j)[a * c->d + b];
+}
+
+/* Gives `c`, whose sizes and flags are set, cleared arrays. */
+radial_status components_allocate(radial_context *ctx, struct pool *pool, struct components *c);
+size_t components_free_parameters(const struct components *c);
+
+#endif

@@ -1,0 +1,35 @@
+/* A mixture in the form that tiles are scored in: ln(weight density)_j = peak_j - q_j / 2. */
+#ifndef MIXTURE_DENSITY_H
+#define MIXTURE_DENSITY_H
+
+#include "kernels/gaps.h"
+#include "mixture/components.h"
+
+struct density {
+    size_t k, d;
+    bool shared, diagonal;
+    double *peaks;
+    double
+        *factors; /* for each covariance, F with F'F its inverse; only the diagonal if diagonal */
+    double *scales, *offsets; /* k x d: offsets are F mean, and scales serve the diagonal kernel */
+    double *means;            /* k x width */
+    size_t width;             /* d, in whole vectors */
+    struct gap_model gaps;    /* k is 0 until density_allow_gaps */
+};
+
+/* For tiles that hold x - shift; `shift` may be NULL. Fails with RADIAL_NUMERIC unless every
+ * covariance is positive definite. */
+radial_status density_prepare(radial_context *ctx, struct pool *pool, const struct components *c,
+                              const double *shift, struct density *out);
+/* Adds, in scratch memory, what tiles with missing cells need. */
+radial_status density_allow_gaps(radial_context *ctx, struct density *density);
+
+size_t density_work_count(const struct density *density);
+size_t density_cost(const struct density *density);
+/* Fills k columns of q, marginalising over missing cells. */
+void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
+                       double *q, double *work);
+
+bool row_has_gap(const struct tile *tile, size_t d, size_t row);
+
+#endif

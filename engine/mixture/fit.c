@@ -1,0 +1,304 @@
+/* From a dataset and options to a method's job, and from its result to a mixture. */
+#include "mixture/fit.h"
+
+#include "core/options.h"
+#include "mixture/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const radial_option radial_mixture_option_table[] = {
+    FIT_OPTIONS(radial_mixture_options),
+    OPTION(radial_mixture_options, TEXT, method, 0),
+    OPTION(radial_mixture_options, TEXT, covariance, 0),
+    OPTION(radial_mixture_options, TEXT, criterion, 0),
+    OPTION(radial_mixture_options, SIZE, k, 0, 1, RADIAL_MAX_SIZE),
+    OPTION(radial_mixture_options, SIZE, max_k, 0, 1, RADIAL_MAX_SIZE),
+    OPTION(radial_mixture_options, SIZE, start_k, 0, 1, RADIAL_MAX_SIZE),
+    OPTION(radial_mixture_options, SIZE, starts, 0, 1, 1e6),
+    NAMED_OPTION("init", radial_mixture_options, MATRIX, init_means, 0),
+    OPTION(radial_mixture_options, MIXTURE, init, 0),
+    OPTION(radial_mixture_options, NUMBER, ridge, NAN, 0, DBL_MAX),
+    OPTION(radial_mixture_options, NUMBER, rate, NAN, 0, DBL_MAX),
+    OPTION(radial_mixture_options, NUMBER, rival_rate, NAN, 0, DBL_MAX),
+    OPTION(radial_mixture_options, NUMBER, prune, NAN, 0, 1),
+    OPTION(radial_mixture_options, NUMBER, clip, NAN, 0, DBL_MAX),
+    OPTION(radial_mixture_options, TEXT, schedule, 0),
+    OPTION(radial_mixture_options, FLAG, safeguards, -1),
+    {0}};
+
+static const struct method {
+    const char *name;
+    mixture_method *fit;
+    bool takes_missing;
+    bool places_centres; /* and so works in the data's own units unless told otherwise */
+    bool needs_k;        /* which the default search supplies if the user does not */
+} methods[] = {
+    {"harmony", fit_harmony, .takes_missing = true},
+    {"em", fit_em, .takes_missing = true},
+    {"byy", fit_byy},
+    {"kmeans", fit_kmeans, .places_centres = true, .needs_k = true},
+    {"cl", fit_competitive, .places_centres = true, .needs_k = true},
+    {"fscl", fit_competitive, .places_centres = true, .needs_k = true},
+    {"rpcl", fit_competitive, .places_centres = true},
+    {"sbc", fit_sbc, .places_centres = true},
+    {"lbfc", fit_lbfc, .places_centres = true},
+};
+
+radial_mixture_options radial_mixture_defaults(void) {
+    radial_mixture_options options = {0};
+    options_reset(radial_mixture_option_table, &options);
+    return options;
+}
+
+/* The model's inputs, and which of them the method sees. */
+struct inputs {
+    struct view view;
+    struct profile *profiles;
+    size_t *columns; /* in the dataset */
+    size_t *seen;    /* the input behind each of the job's features */
+};
+
+static radial_status view_inputs(radial_context *ctx, const radial_dataset *data,
+                                 struct inputs *in) {
+    for (size_t a = 0; a < in->view.inputs; a++)
+        in->view.features[a] = plain_feature(&data->columns[in->columns[a]]);
+    in->view.rows = data->rows;
+    in->view.weight = (double)data->rows;
+    TRY(view_weigh(ctx, data, &in->view));
+    return view_profile(ctx, &in->view, &in->profiles);
+}
+
+/* A warm start keeps its own inputs. Otherwise all are taken that hold numbers. */
+static radial_status list_inputs(struct mixture_job *job, const radial_dataset *data,
+                                 radial_mixture *mix, struct inputs *in) {
+    radial_context *ctx = job->fit.ctx;
+    const radial_mixture *init = job->options.init;
+    if (init)
+        TRY(schema_copy(ctx, &mix->object.pool, init->inputs, &mix->inputs));
+    else
+        TRY(schema_of_role(ctx, &mix->object.pool, data, RADIAL_INPUT, &mix->inputs));
+    const struct column **columns = SCRATCH(ctx, const struct column *, mix->inputs.count);
+    in->columns = SCRATCH(ctx, size_t, mix->inputs.count);
+    in->seen = SCRATCH(ctx, size_t, mix->inputs.count);
+    TRY(ctx->status);
+    TRY(schema_match(ctx, mix->inputs, data, RADIAL_INPUT, columns));
+    size_t d = 0;
+    for (size_t i = 0; i < mix->inputs.count; i++) {
+        if (!columns[i])
+            continue;
+        bool text = columns[i]->type == RADIAL_TEXT;
+        const char *flaw = text                                      ? "text"
+                           : column_is_empty(columns[i], data->rows) ? "no values"
+                                                                     : NULL;
+        if (flaw && init)
+            return fail(ctx, RADIAL_INVALID, "column '%.100s' holds %s, but 'init' needs it",
+                        columns[i]->name, flaw);
+        if (flaw)
+            fit_note(&job->fit, "column '%.100s' holds %s and was left out", columns[i]->name,
+                     flaw);
+        else
+            in->columns[d++] = (size_t)(columns[i] - data->columns);
+        mix->inputs.fields[i].ignored = flaw != NULL;
+    }
+    if (d < 1 || d > RADIAL_MAX_INPUTS)
+        return fail(ctx, RADIAL_INVALID,
+                    "a mixture needs from 1 to %d input columns of numbers, not %zu",
+                    RADIAL_MAX_INPUTS, d);
+    return view_new(ctx, data->rows, d, 0, &in->view);
+}
+
+static radial_status prepare_view(struct mixture_job *job, const struct method *method,
+                                  const radial_dataset *data, struct inputs *in) {
+    radial_context *ctx = job->fit.ctx;
+    size_t d = in->view.inputs;
+    size_t missing = 0;
+    TRY(view_inputs(ctx, data, in));
+    for (size_t a = 0; a < d; a++)
+        missing += in->profiles[a].missing;
+    if (missing > 0 && !method->takes_missing) {
+        TRY(usable_rows(ctx, data, in->columns, d, &data, &missing));
+        fit_note(&job->fit, "%zu rows with missing values were skipped", missing);
+        TRY(view_inputs(ctx, data, in));
+    } else if (missing > 0) {
+        fit_note(&job->fit, "%zu missing values were marginalised out", missing);
+    }
+    job->view = in->view;
+    job->view.inputs = 0;
+    job->view.has_missing = missing > 0 && method->takes_missing;
+    job->view.features = SCRATCH(ctx, struct feature, d);
+    job->profiles = SCRATCH(ctx, struct profile, d);
+    TRY(ctx->status);
+    for (size_t a = 0; a < d; a++) {
+        struct feature *feature = &in->view.features[a];
+        TRY(feature_standardise(ctx, feature, &in->profiles[a],
+                                fit_scales(&job->fit, !method->places_centres)));
+        if (!profile_varies(&in->profiles[a]) && !method->places_centres) {
+            fit_note(&job->fit, "column '%.100s' is constant", feature->column->name);
+            continue;
+        }
+        in->seen[job->view.inputs] = a;
+        job->profiles[job->view.inputs] = in->profiles[a];
+        job->view.features[job->view.inputs++] = *feature;
+    }
+    return ctx->status;
+}
+
+static radial_status prepare_init(struct mixture_job *job, const struct inputs *in) {
+    radial_context *ctx = job->fit.ctx;
+    radial_matrix means = job->options.init_means;
+    struct components given =
+        job->options.init ? job->options.init->components
+                          : (struct components){means.rows, means.columns,
+                                                .means = (double *)means.values, .diagonal = true};
+    if (!given.means)
+        return RADIAL_OK;
+    if (given.d != in->view.inputs)
+        return fail(ctx, RADIAL_INVALID,
+                    "option 'init' has %zu columns, but the data has %zu inputs", given.d,
+                    in->view.inputs);
+    if (given.k > RADIAL_MAX_SIZE || (job->k && job->k != given.k))
+        return fail(ctx, RADIAL_INVALID, "option 'init' has %zu means, but k is %s%zu", given.k,
+                    job->k ? "" : "at most ", job->k ? job->k : RADIAL_MAX_SIZE);
+    struct components *init = &job->init;
+    const struct feature *features = job->view.features;
+    size_t d = job->view.inputs;
+    *init = (struct components){job->k = given.k, d, .shared = given.shared,
+                                .diagonal = given.diagonal};
+    TRY(components_allocate(ctx, &ctx->scratch, init));
+    init->covariances = given.covariances ? init->covariances : NULL;
+    for (size_t j = 0; j < init->k; j++) {
+        init->weights[j] = given.weights ? given.weights[j] : 1 / (double)init->k;
+        for (size_t a = 0; a < d; a++) {
+            init->means[j * d + a] =
+                (given.means[j * given.d + in->seen[a]] - features[a].shift) * features[a].scale;
+            for (size_t b = 0; b < d && init->covariances && j < covariance_count(init); b++)
+                if (!init->diagonal || a == b)
+                    covariance_of(init, j)[init->diagonal ? a : a * d + b] =
+                        covariance_entry(&given, j, in->seen[a], in->seen[b]) * features[a].scale *
+                        features[b].scale;
+        }
+    }
+    return RADIAL_OK;
+}
+
+struct ranked {
+    const double *mean;
+    size_t d;
+};
+
+static int compare_means(const void *first, const void *second) {
+    const struct ranked *p = first;
+    const struct ranked *q = second;
+    for (size_t a = 0; a < p->d; a++)
+        if (p->mean[a] != q->mean[a])
+            return p->mean[a] < q->mean[a] ? -1 : 1;
+    return (p->mean > q->mean) - (p->mean < q->mean);
+}
+
+/* Components keep the order of `init`, and otherwise ascend by their means. A constant input gets
+ * a variance just wide enough for single precision, so that any real change stands out. */
+static radial_status to_data_units(const struct mixture_job *job, const struct inputs *in,
+                                   const struct components *found, struct components *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t d = in->view.inputs;
+    *out = (struct components){found->k, d, .shared = found->shared, .diagonal = found->diagonal,
+                               .free_parameters = components_free_parameters(found)};
+    struct ranked *order = SCRATCH(ctx, struct ranked, found->k);
+    TRY(components_allocate(ctx, &ctx->scratch, out));
+    for (size_t j = 0; j < found->k; j++)
+        order[j] = (struct ranked){found->means + j * found->d, found->d};
+    if (!job->options.init && !job->options.init_means.values)
+        qsort(order, found->k, sizeof *order, compare_means);
+    for (size_t j = 0; j < out->k; j++) {
+        size_t from = (size_t)(order[j].mean - found->means) / max_size(found->d, 1);
+        double *covariance = covariance_of(out, j);
+        out->weights[j] = found->weights[from];
+        for (size_t a = 0; a < d; a++) {
+            double value = out->means[j * d + a] = in->view.features[a].shift;
+            double sd = 1e-7 * (value == 0 ? 1 : fmin(fmax(fabs(value), 1e-140), 1e150));
+            covariance[out->diagonal ? a : a * d + a] = sd * sd;
+        }
+        for (size_t a = 0; a < found->d; a++) {
+            const struct feature *features = job->view.features;
+            out->means[j * d + in->seen[a]] += order[j].mean[a] / features[a].scale;
+            for (size_t b = out->diagonal ? a : 0; b < (out->diagonal ? a + 1 : found->d); b++)
+                covariance[out->diagonal ? in->seen[a] : in->seen[a] * d + in->seen[b]] =
+                    covariance_entry(found, from, a, b) / (features[a].scale * features[b].scale);
+        }
+    }
+    return RADIAL_OK;
+}
+
+static radial_status check_k(const struct mixture_job *job) {
+    radial_context *ctx = job->fit.ctx;
+    size_t distinct = 0;
+    TRY(view_count_distinct(ctx, &job->view, job->k, &distinct));
+    if (distinct < job->k)
+        return fail(ctx, RADIAL_INVALID, "k is %zu, but the data has only %zu distinct row%s",
+                    job->k, distinct, distinct == 1 ? "" : "s");
+    return RADIAL_OK;
+}
+
+static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data,
+                                 radial_mixture_options options, radial_mixture **out);
+
+/* Starts a method that cannot choose K from the means that the default search finds. */
+static radial_status borrow_start(radial_context *ctx, const radial_dataset *data,
+                                  radial_mixture_options *options) {
+    radial_mixture_options search = radial_mixture_defaults();
+    search.fit.seed = options->fit.seed;
+    search.fit.time_limit = options->fit.time_limit;
+    search.max_k = options->max_k;
+    search.criterion = options->criterion;
+    radial_mixture *found = NULL;
+    TRY(fit_mixture(ctx, data, search, &found));
+    options->init = found;
+    return RADIAL_OK;
+}
+
+static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data,
+                                 radial_mixture_options options, radial_mixture **out) {
+    size_t index = 0;
+    size_t skipped = 0;
+    TRY(options_check(ctx, radial_mixture_option_table, &options));
+    TRY(CHOOSE(ctx, "method", options.method ? options.method : methods[0].name, methods, &index));
+    const struct method *method = &methods[index];
+    TRY(usable_rows(ctx, data, NULL, 0, &data, &skipped));
+    bool borrowed = method->needs_k && !options.k && !options.init && !options.init_means.values;
+    if (borrowed)
+        TRY(borrow_start(ctx, data, &options));
+
+    radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
+    TRY(ctx->status);
+    struct mixture_job job = {options, .k = options.k};
+    struct inputs in = {0};
+    TRY(fit_begin(ctx, &mix->object.pool, method->name, &options.fit, &job.fit));
+    mix->report = job.fit.report.value;
+    for (const radial_value *note =
+             borrowed ? radial_value_get(options.init->report, "notes")->first : NULL;
+         note; note = note->next)
+        if (strstr(note->text, "left out"))
+            fit_note(&job.fit, "%s", note->text);
+    TRY(list_inputs(&job, data, mix, &in));
+    TRY(prepare_view(&job, method, data, &in));
+    TRY(prepare_init(&job, &in));
+    TRY(check_k(&job));
+
+    double one = 1;
+    struct components found = {1, 0, &one, &one, &one, .diagonal = true}; /* if nothing varies */
+    struct components result;
+    job.fit.converged = job.view.inputs == 0;
+    if (job.view.inputs > 0)
+        TRY(method->fit(&job, &found));
+    TRY(to_data_units(&job, &in, &found, &result));
+    radial_mixture_parameters parameters = components_parameters(&result);
+    TRY(mixture_finish(ctx, mix, &parameters));
+    return fit_end(&job.fit);
+}
+
+radial_status radial_mixture_fit(radial_context *ctx, const radial_dataset *data,
+                                 const radial_mixture_options *options, radial_mixture **out) {
+    return CALL_MAKING(ctx, out,
+                       fit_mixture(ctx, data, options ? *options : radial_mixture_defaults(), out));
+}

@@ -1,0 +1,27 @@
+/* What a method of fitting mixtures is given, and the methods. */
+#ifndef MIXTURE_FIT_H
+#define MIXTURE_FIT_H
+
+#include "core/fit.h"
+#include "data/profile.h"
+#include "mixture/components.h"
+
+struct mixture_job {
+    radial_mixture_options options;
+    struct fit fit;
+    /* The inputs, centred and perhaps scaled; everything below is in its units. Every row has a
+     * positive weight. Only methods that take missing cells meet any, and only those that place
+     * centres meet constant columns. */
+    struct view view;
+    struct profile *profiles;
+    size_t
+        k; /* from the option `k` or from `init`, and at most the distinct rows; 0: to be chosen */
+    struct components init; /* means is NULL without one; covariances is NULL if only means */
+};
+
+/* Leaves the result in scratch memory. */
+typedef radial_status mixture_method(struct mixture_job *job, struct components *out);
+
+mixture_method fit_harmony, fit_em, fit_kmeans, fit_byy, fit_competitive, fit_sbc, fit_lbfc;
+
+#endif

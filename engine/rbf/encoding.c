@@ -1,0 +1,129 @@
+#include "rbf/encoding.h"
+
+#include "core/options.h"
+#include "data/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Text with more levels than this, or nearly one for each row, identifies rows. */
+enum { MAX_LEVELS = 64, MAX_CLASSES = 1024 };
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static radial_status set_levels(radial_context *ctx, struct pool *pool, const struct column *column,
+                                struct labels labels, radial_field *field) {
+    field->level_count = labels.count;
+    if (column->type != RADIAL_TEXT) {
+        field->level_values = pool_copy(ctx, pool, labels.values, labels.count, sizeof(double));
+        return ctx->status;
+    }
+    const char **levels = NEW(ctx, pool, const char *, labels.count + 1);
+    for (size_t i = 0; levels && i < labels.count; i++)
+        levels[i] = pool_text(ctx, pool, column->levels->texts[(size_t)labels.values[i]]);
+    TRY(ctx->status);
+    qsort(levels, labels.count, sizeof *levels, compare_texts);
+    field->levels = levels;
+    return RADIAL_OK;
+}
+
+static radial_status describe_input(struct fit *fit, struct pool *pool, const struct column *column,
+                                    size_t rows, radial_field *field) {
+    bool text = column->type == RADIAL_TEXT;
+    struct labels labels;
+    TRY(labels_find(fit->ctx, column, rows, text ? min_size(MAX_LEVELS, max_size(2, rows / 2)) : 1,
+                    false, &labels));
+    const char *flaw = column_is_empty(column, rows) ? "holds no values"
+                       : labels.count == 1           ? "is constant"
+                       : text && labels.count == 0   ? "holds too many different texts"
+                                                     : NULL;
+    field->ignored = flaw != NULL;
+    if (flaw)
+        fit_note(fit, "column '%.100s' %s and was left out", field->name, flaw);
+    if (flaw || !text)
+        return fit->ctx->status;
+    fit_note(fit, "column '%.100s' was encoded as %zu levels", field->name, labels.count);
+    return set_levels(fit->ctx, pool, column, labels, field);
+}
+
+static radial_status describe_targets(struct rbf_job *job, const radial_dataset *data,
+                                      radial_rbf *net) {
+    static const struct { const char *name; } tasks[] = {{"regress"}, {"classify"}};
+    radial_context *ctx = job->fit.ctx;
+    struct pool *pool = &net->object.pool;
+    TRY(schema_of_role(ctx, pool, data, RADIAL_TARGET, &net->targets));
+    const struct column *column = role_column(data, RADIAL_TARGET, 0);
+    size_t classifies = column->type == RADIAL_TEXT;
+    if (job->options.task)
+        TRY(CHOOSE(ctx, "task", job->options.task, tasks, &classifies));
+    if (!classifies)
+        return RADIAL_OK;
+    if (net->targets.count > 1)
+        return fail(ctx, RADIAL_INVALID, "a classifier has one target, not %zu",
+                    net->targets.count);
+    struct labels classes;
+    TRY(labels_find(ctx, column, data->rows, MAX_CLASSES, false, &classes));
+    if (classes.count < 2)
+        return fail(ctx, RADIAL_INVALID,
+                    "the target '%.100s' must have from 2 to %d classes, but has %s", column->name,
+                    MAX_CLASSES, classes.count ? "one" : "more");
+    return set_levels(ctx, pool, column, classes, net->targets.fields);
+}
+
+static radial_status describe(struct rbf_job *job, const radial_dataset *data, radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    struct pool *pool = &net->object.pool;
+    const radial_rbf *init = job->options.init;
+    if (init) {
+        TRY(schema_copy(ctx, pool, init->inputs, &net->inputs));
+        return schema_copy(ctx, pool, init->targets, &net->targets);
+    }
+    TRY(describe_targets(job, data, net));
+    TRY(schema_of_role(ctx, pool, data, RADIAL_INPUT, &net->inputs));
+    for (size_t i = 0; i < net->inputs.count; i++)
+        TRY(describe_input(&job->fit, pool, role_column(data, RADIAL_INPUT, i), data->rows,
+                           &net->inputs.fields[i]));
+    size_t d = schema_width(net->inputs);
+    if (d < 1 || d > RADIAL_MAX_INPUTS)
+        return fail(ctx, RADIAL_INVALID, "a network needs from 1 to %d inputs that vary, not %zu",
+                    RADIAL_MAX_INPUTS, d);
+    return RADIAL_OK;
+}
+
+radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale, radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    const struct role *targets = &data->roles[RADIAL_TARGET];
+    size_t skipped = 0;
+    if (targets->count == 0)
+        return fail(ctx, RADIAL_INVALID,
+                    "the dataset has no target: name one with data:with{ target = ... }");
+    TRY(usable_rows(ctx, data, targets->columns, targets->count, &data, &skipped));
+    if (skipped > 0)
+        fit_note(&job->fit, "%zu rows without a target were skipped", skipped);
+    TRY(describe(job, data, net));
+    job->classifies = rbf_classifies(net);
+    job->is_series = net->targets.fields[0].series != NULL;
+
+    struct view *view = &job->view;
+    TRY(view_new(ctx, data->rows, schema_width(net->inputs), schema_width(net->targets), view));
+    TRY(schema_features(ctx, net->inputs, data, RADIAL_INPUT, view->features));
+    TRY(schema_features(ctx, net->targets, data, RADIAL_TARGET, view->features + view->inputs));
+    TRY(view_weigh(ctx, data, view));
+    TRY(view_profile(ctx, view, &job->profiles));
+    for (size_t a = 0; a < view->inputs; a++) {
+        struct feature *feature = &view->features[a];
+        if (job->profiles[a].missing > 0 && (a == 0 || feature[-1].column != feature->column))
+            fit_note(&job->fit, "%zu missing values of column '%.100s' were filled in",
+                     job->profiles[a].missing, feature->column->name);
+        TRY(feature_standardise(ctx, feature, &job->profiles[a], scale && !feature->indicator));
+        feature->fill = 0;
+    }
+    for (size_t a = view->inputs; a < view->inputs + view->targets && !job->classifies; a++) {
+        TRY(feature_standardise(ctx, &view->features[a], &job->profiles[a], true));
+        if (job->tail == TAIL_NONE)
+            view->features[a].shift = 0;
+    }
+    return ctx->status;
+}

@@ -1,0 +1,197 @@
+/* From a dataset and options to a method's job, and from its result to a network. */
+#include "rbf/fit.h"
+
+#include "core/options.h"
+#include "mixture/model.h"
+#include "rbf/encoding.h"
+
+#include <string.h>
+
+const radial_option radial_rbf_option_table[] = {
+    FIT_OPTIONS(radial_rbf_options),
+    OPTION(radial_rbf_options, TEXT, method, 0),
+    OPTION(radial_rbf_options, TEXT, kernel, 0),
+    OPTION(radial_rbf_options, TEXT, tail, 0),
+    OPTION(radial_rbf_options, TEXT, task, 0),
+    OPTION(radial_rbf_options, SIZE, units, 0, 1, RADIAL_MAX_SIZE),
+    OPTION(radial_rbf_options, SIZE, max_units, 0, 1, RADIAL_MAX_SIZE),
+    OPTION(radial_rbf_options, MATRIX, centers, 0),
+    NAMED_OPTION("centers", radial_rbf_options, MIXTURE, center_mixture, 0),
+    NAMED_OPTION("centers", radial_rbf_options, TEXT, center_rule, 0),
+    OPTION(radial_rbf_options, MATRIX, width, 0),
+    OPTION(radial_rbf_options, NUMBER, ridge, NAN, 0, DBL_MAX),
+    OPTION(radial_rbf_options, NUMBER, rate, NAN, 0, DBL_MAX),
+    OPTION(radial_rbf_options, RBF, init, 0),
+    {0}};
+
+static const struct method {
+    const char *name;
+    rbf_method *train;
+    bool own_units; /* its published formulas assume that the inputs are not scaled */
+} methods[] = {
+    {"auto", train_auto}, {"lms", train_lms, true}, {"linear", train_linear},
+    {"ols", train_ols},   {"lm", train_lm},         {"lbfgs", train_lbfgs},
+};
+
+static const struct method center_rules[] = {{"all", train_interpolant, true}};
+
+radial_rbf_options radial_rbf_defaults(void) {
+    radial_rbf_options options = {0};
+    options_reset(radial_rbf_option_table, &options);
+    return options;
+}
+
+/* For an option with a value for each input: where each feature's is. The option may also have
+ * values for the inputs that were left out. */
+static size_t *option_places(radial_context *ctx, const char *option, struct schema inputs,
+                             size_t given) {
+    size_t d = schema_width(inputs);
+    size_t *places = SCRATCH(ctx, size_t, d);
+    size_t next = 0;
+    for (size_t i = 0, a = 0; places && i < inputs.count; i++) {
+        next += inputs.fields[i].ignored && given != d;
+        for (size_t level = 0; level < field_width(&inputs.fields[i]); level++)
+            places[a++] = next++;
+    }
+    if (next != given)
+        fail(ctx, RADIAL_INVALID, "option '%s' has %zu values to a row, but there are %zu inputs",
+             option, given, d);
+    return places;
+}
+
+static radial_status prepare_width(struct rbf_job *job, struct schema inputs) {
+    radial_context *ctx = job->fit.ctx;
+    radial_matrix width = job->options.width;
+    size_t given = width.rows * width.columns;
+    const size_t *places = given > 1 ? option_places(ctx, "width", inputs, given) : NULL;
+    job->width = SCRATCH(ctx, double, job->view.inputs);
+    TRY(ctx->status);
+    for (size_t a = 0; a < job->view.inputs; a++) {
+        job->width[a] = width.values[places ? places[a] : 0] * job->view.features[a].scale;
+        if (!(job->width[a] > 0))
+            return fail(ctx, RADIAL_INVALID, "option 'width' must be positive");
+    }
+    return RADIAL_OK;
+}
+
+/* Where each feature is among the mixture's inputs; SIZE_MAX for the levels of a text. */
+static size_t *mixture_places(const struct rbf_job *job, const radial_mixture *mix,
+                              const radial_dataset *data) {
+    radial_context *ctx = job->fit.ctx;
+    struct view theirs;
+    size_t *places = SCRATCH(ctx, size_t, job->view.inputs);
+    if (mixture_view(ctx, mix, data, 0, &theirs) != RADIAL_OK)
+        fail_within(ctx, "option 'centers'");
+    for (size_t a = 0; a < job->view.inputs && ctx->status == RADIAL_OK; a++) {
+        places[a] = SIZE_MAX;
+        for (size_t b = 0; b < theirs.inputs; b++)
+            if (strcmp(theirs.features[b].column->name, job->view.features[a].column->name) == 0)
+                places[a] = b;
+    }
+    return places;
+}
+
+/* An input that the mixture does not know gets its overall mean and variance. */
+static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *data,
+                                     struct schema inputs) {
+    radial_context *ctx = job->fit.ctx;
+    const radial_mixture *mix = job->options.center_mixture;
+    radial_matrix rows =
+        mix ? (radial_matrix){mix->components.means, mix->components.k, mix->components.d}
+            : job->options.centers;
+    size_t d = job->view.inputs;
+    if (rows.rows > RADIAL_MAX_SIZE || (job->options.units && job->options.units != rows.rows))
+        return fail(ctx, RADIAL_INVALID,
+                    "option 'centers' has %zu rows, but there are to be %zu units", rows.rows,
+                    job->options.units ? job->options.units : RADIAL_MAX_SIZE);
+    const size_t *places =
+        mix ? mixture_places(job, mix, data) : option_places(ctx, "centers", inputs, rows.columns);
+    struct components *c = &job->centers;
+    *c = (struct components){rows.rows, d, .diagonal = true};
+    TRY(components_allocate(ctx, &ctx->scratch, c));
+    for (size_t j = 0; j < c->k; j++)
+        for (size_t a = 0; a < d; a++) {
+            const struct feature *feature = &job->view.features[a];
+            bool known = places[a] != SIZE_MAX;
+            c->means[j * d + a] =
+                known
+                    ? (rows.values[j * rows.columns + places[a]] - feature->shift) * feature->scale
+                    : 0;
+            c->covariances[j * d + a] =
+                mix && known ? covariance_entry(&mix->components, j, places[a], places[a]) *
+                                   feature->scale * feature->scale
+                             : job->profiles[a].variance;
+        }
+    c->weights = mix ? mix->components.weights : NULL;
+    c->covariances = mix ? c->covariances : NULL;
+    return RADIAL_OK;
+}
+
+static radial_status finish(const struct rbf_job *job, struct network *n, radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    const struct feature *inputs = job->view.features;
+    const struct feature *targets = inputs + n->d;
+    double *origin = SCRATCH(ctx, double, n->d);
+    TRY(ctx->status);
+    for (size_t a = 0; a < n->d; a++) {
+        origin[a] = inputs[a].shift;
+        for (size_t i = a; i < n->units * n->d; i += n->d) {
+            n->centers[i] = n->centers[i] / inputs[a].scale + inputs[a].shift;
+            n->widths[i] /= inputs[a].scale;
+        }
+        for (size_t o = 0; o < n->outputs; o++)
+            n->slopes[a * n->outputs + o] *= inputs[a].scale / targets[o].scale;
+    }
+    for (size_t o = 0; o < n->outputs; o++) {
+        for (size_t j = 0; j < n->units; j++)
+            n->weights[j * n->outputs + o] /= targets[o].scale;
+        n->bias[o] = n->bias[o] / targets[o].scale + targets[o].shift;
+        if (n->tail == TAIL_NONE && n->bias[o] != 0)
+            n->tail = TAIL_CONSTANT;
+    }
+    radial_rbf_parameters parameters = network_parameters(n);
+    parameters.origin = origin;
+    return rbf_finish(ctx, net, &parameters);
+}
+
+static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
+                             radial_rbf_options options, radial_rbf **out) {
+    size_t index = 0;
+    size_t basis = BASIS_GAUSSIAN;
+    size_t tail = TAIL_COUNT;
+    TRY(options_check(ctx, radial_rbf_option_table, &options));
+    TRY(CHOOSE(ctx, "method", options.method ? options.method : methods[0].name, methods, &index));
+    struct method method = methods[index];
+    if (options.center_rule) {
+        size_t rule = 0;
+        TRY(CHOOSE(ctx, "value of 'centers'", options.center_rule, center_rules, &rule));
+        if (method.train == train_auto || method.train == train_linear)
+            method = (struct method){"linear", center_rules[rule].train};
+        method.own_units = true;
+    }
+    if (options.kernel)
+        TRY(CHOOSE(ctx, "kernel", options.kernel, basis_rows, &basis));
+    if (options.tail)
+        TRY(CHOOSE(ctx, "tail", options.tail, tail_rows, &tail));
+
+    radial_rbf *net = *out = object_new(ctx, sizeof *net);
+    TRY(ctx->status);
+    struct rbf_job job = {options, .basis = (enum basis)basis, .tail = (enum tail)tail};
+    TRY(fit_begin(ctx, &net->object.pool, method.name, &options.fit, &job.fit));
+    net->report = job.fit.report.value;
+    TRY(encode(&job, data, fit_scales(&job.fit, !method.own_units && !options.width.values), net));
+    if (options.width.values)
+        TRY(prepare_width(&job, net->inputs));
+    if (options.centers.values || options.center_mixture)
+        TRY(prepare_centers(&job, data, net->inputs));
+    struct network trained;
+    TRY(method.train(&job, &trained));
+    TRY(finish(&job, &trained, net));
+    return fit_end(&job.fit);
+}
+
+radial_status radial_rbf_fit(radial_context *ctx, const radial_dataset *data,
+                             const radial_rbf_options *options, radial_rbf **out) {
+    return CALL_MAKING(ctx, out,
+                       fit_rbf(ctx, data, options ? *options : radial_rbf_defaults(), out));
+}

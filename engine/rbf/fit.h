@@ -1,0 +1,33 @@
+/* What a method of training networks is given, and the methods. */
+#ifndef RBF_FIT_H
+#define RBF_FIT_H
+
+#include "core/fit.h"
+#include "data/profile.h"
+#include "mixture/components.h"
+#include "rbf/network.h"
+
+struct rbf_job {
+    radial_rbf_options options;
+    struct fit fit;
+    /* The encoded inputs, centred and perhaps scaled, then the targets: standardised (but not
+     * centred if the tail is "none"), or a 0-or-1 column for each class. No cell is missing, and
+     * every weight is positive. Everything below is in its units, and so is a method's result:
+     * a method may change the targets' shift and scale. */
+    struct view view;
+    struct profile *profiles;
+    bool classifies;
+    bool is_series; /* the rows are in order of time */
+    enum basis basis;
+    enum tail tail; /* TAIL_COUNT: for the method to choose */
+    double *width;  /* the option, for each input; NULL: for the method to choose */
+    /* The option `centers`: means is NULL without it, weights and covariances unless a mixture. */
+    struct components centers;
+};
+
+/* Leaves the result in scratch memory. A classifier's outputs go through a softmax. */
+typedef radial_status rbf_method(struct rbf_job *job, struct network *out);
+
+rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs, train_interpolant;
+
+#endif

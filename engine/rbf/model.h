@@ -1,0 +1,38 @@
+/* A finished network, in the data's own units. */
+#ifndef RBF_MODEL_H
+#define RBF_MODEL_H
+
+#include "data/schema.h"
+#include "rbf/network.h"
+
+struct radial_rbf {
+    struct object object;
+    struct schema inputs, targets;
+    const radial_value *report;
+    struct network network; /* its slopes apply to x - origin */
+    double *origin;         /* NULL: zeros */
+
+    /* Derived from the above. */
+    const char **names, **target_names;
+    double *centre; /* taken off each row, and what a missing input is taken to be */
+    struct layer layer;
+    struct unit_lanes lanes;
+    enum isa isa; /* for single rows, which need no context */
+};
+
+static inline bool rbf_classifies(const radial_rbf *net) {
+    return net->targets.fields[0].level_count > 0;
+}
+
+/* Completes a new object whose `inputs` and `targets` are set: checks and copies the parameters,
+ * but for their names. Without a report, it gets that of a model that was given. */
+radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
+                         const radial_rbf_parameters *parameters);
+
+radial_rbf_parameters network_parameters(const struct network *network);
+
+/* The network's encoded inputs in `data`, less its centre, and room for `targets` more features. */
+radial_status rbf_view(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
+                       size_t targets, struct view *view);
+
+#endif
