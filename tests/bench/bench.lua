@@ -1,0 +1,99 @@
+-- What the benchmark's rows share: timing, data files, and running the peers.
+local bench = { rows = {} }
+
+function bench.setting(name)
+    local value = os.getenv(name)
+    return value ~= "" and value or nil
+end
+
+bench.build = bench.setting "BUILD" or "build"
+bench.folder = bench.build .. "/bench"
+-- Holds folders of CSV files named clusters, regression, classification and series.
+bench.data = bench.setting "DATA"
+
+-- A row has a `name` and a `run` that returns our seconds, the peers' seconds by name, and perhaps
+-- a remark. It may have a `goal` (the ratio wanted), `wide` (only with WIDE=1) and `needs_data`.
+function bench.row(row)
+    bench.rows[#bench.rows + 1] = row
+end
+
+-- The least seconds of several calls, and the last result. The peers are timed by the same rule.
+function bench.time(f)
+    local least, spent, calls, result = math.huge, 0, 0, nil
+    while calls < 1 or calls < 3 and spent < 3 or calls < 1000 and spent < 0.3 do
+        collectgarbage()
+        local started = radial.clock()
+        result = f()
+        local seconds = radial.clock() - started
+        least, spent, calls = math.min(least, seconds), spent + seconds, calls + 1
+    end
+    return least, result
+end
+
+function bench.quote(word)
+    return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
+end
+
+-- Runs a program on our number of threads, and returns the "name number" lines that it prints.
+function bench.command(...)
+    local words = { ("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMP_NUM_THREADS=%d OPENBLAS_NUM_THREADS=%d")
+        :format(radial.threads(), radial.threads()) }
+    for _, word in ipairs { ... } do
+        words[#words + 1] = bench.quote(word)
+    end
+    local pipe = assert(io.popen(table.concat(words, " ")))
+    local figures = {}
+    for line in pipe:lines() do
+        local name, number = line:match "^(.-)%s+(%S+)$"
+        figures[name or line] = tonumber(number or "")
+    end
+    assert(pipe:close(), "failed: " .. table.concat(words, " ", 2))
+    return figures
+end
+
+-- Calls a function of peers/MODULE.py, which returns a dict of figures.
+function bench.python(module, name, ...)
+    return bench.command(bench.setting "PYTHON" or "python3", "tests/bench/peers/call.py", module, name, ...)
+end
+
+-- Runs a program built from programs/NAME.c, or the Armadillo peer.
+function bench.program(name, ...)
+    return bench.command(bench.folder .. "/" .. name, ...)
+end
+
+-- Writes a dataset for a peer to read, and returns the path.
+function bench.file(name, data)
+    local path = bench.folder .. "/" .. name
+    data:write(path)
+    return path
+end
+
+-- The CSV files in a folder of DATA.
+function bench.files(folder)
+    local paths = {}
+    for path in assert(io.popen("ls " .. bench.quote(bench.data .. "/" .. folder) .. "/*.csv")):lines() do
+        paths[#paths + 1] = path
+    end
+    return paths
+end
+
+function bench.normal_rows(n, d, sd)
+    local rows = {}
+    for i = 1, n do
+        rows[i] = {}
+        for a = 1, d do
+            rows[i][a] = sd * math.sqrt(-2 * math.log(1 - math.random())) * math.cos(2 * math.pi * math.random())
+        end
+    end
+    return rows
+end
+
+-- Blobs of unit variance, with target `label`, and their centres. Two centres lie about `apart`
+-- from each other whatever the number of inputs; at the default, 6, the blobs overlap.
+function bench.blobs(n, d, k, apart)
+    math.randomseed(n + d + k)
+    local centers = bench.normal_rows(k, d, (apart or 6) / math.sqrt(2 * d))
+    return radial.blobs { centers = centers, n = n, sd = 1 }, centers
+end
+
+return bench

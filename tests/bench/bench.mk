@@ -1,0 +1,17 @@
+# make bench [DATA=folder] [ONLY=pattern] [WIDE=1] [PYTHON=python] [RSCRIPT=Rscript]
+PYTHON ?= /usr/bin/python3
+RSCRIPT ?= Rscript
+BENCH_C := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/programs/*.c))
+
+$(BENCH_C): $(BUILD)/bench/%: tests/bench/programs/%.c $(BUILD)/libradial.a
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) -O2 $^ $(ENGINE_LIBS) -o $@
+
+$(BUILD)/bench/armadillo: tests/bench/peers/armadillo.cc
+	@mkdir -p $(@D)
+	$(CXX) -O3 -march=native -fopenmp -DARMA_NO_DEBUG $< -larmadillo -o $@
+
+.PHONY: run-bench
+run-bench: all $(BENCH_C) $(BUILD)/bench/armadillo
+	@BUILD='$(BUILD)' DATA='$(DATA)' ONLY='$(ONLY)' WIDE='$(WIDE)' PYTHON='$(PYTHON)' \
+	RSCRIPT='$(RSCRIPT)' $(BUILD)/radial tests/bench/run.lua $(wildcard tests/bench/rows/*.lua)

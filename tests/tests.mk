@@ -1,0 +1,16 @@
+# make check: both suites, with nothing installed. SPEC=NAME runs tests/spec/NAME_spec.lua alone.
+ENGINE_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/engine/*.c))
+
+.PHONY: check check-engine check-lua
+check: check-engine check-lua
+
+$(ENGINE_TESTS): %: %.o $(ENGINE_OBJECTS)
+	$(LINK) $^ $(ENGINE_LIBS) -lcmocka -o $@
+
+check-engine: $(ENGINE_TESTS)
+	@set -e; for program in $^; do echo $$program; $$program; done
+
+# busted runs inside our interpreter, which a sanitizer build has instrumented.
+check-lua: all
+	@rm -rf $(BUILD)/scratch
+	RADIAL_BUILD=$(abspath $(BUILD)) $(BUILD)/radial tests/spec/run.lua $(SPEC:%=tests/spec/%_spec.lua)
