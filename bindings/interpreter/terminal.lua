@@ -1,0 +1,23 @@
+---@meta interpreter.terminal
+-- What terminal.c gives the Lua half of the interpreter.
+
+---@class interpreter.Terminal
+---@field has_keyboard boolean standard input is a terminal
+---@field takes_escapes boolean all output goes to a terminal that is not dumb
+---@field default_path string package.path without LUA_PATH
+---@field default_cpath string
+local terminal = {}
+
+---@param completer fun(line: string, word: string): string[]?
+---@param history_path string?
+function terminal.start_editing(completer, history_path) end
+
+---@param prompt string
+---@return string|false|nil line false after Ctrl-C, nil at the end of input
+function terminal.edit_line(prompt) end
+
+---@param line string
+---@param history_path string?
+function terminal.remember(line, history_path) end
+
+return terminal
