@@ -60,6 +60,36 @@ $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 	objcopy --localize-hidden $(BUILD)/libradial.o
 	$(AR) rcs $@ $(BUILD)/libradial.o
 
+BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \
+	liblapacke-dev liblbfgs-dev librandom123-dev libcsv-dev libfast-float-dev libjansson-dev \
+	libedit-dev gnuplot-nox
+TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev
+LINT_PACKAGES := clang-format clang-tidy libomp-dev libmpich-dev libarmadillo-dev lua-check
+BENCH_PACKAGES := libarmadillo-dev python3-sklearn python3-scipy python3-pandas python3-faiss
+
+# Each installs what is missing, then starts make afresh so that it finds those packages.
+.PHONY: demo test lint bench
+WITH_PACKAGES = @scripts/install-packages.sh $(BUILD_PACKAGES)
+AFRESH = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+
+demo:
+	$(WITH_PACKAGES)
+	@$(AFRESH) -s all
+	$(BUILD)/radial scripts/mackey_glass.lua
+
+test:
+	$(WITH_PACKAGES) $(TEST_PACKAGES)
+	@$(AFRESH) -s all test-programs
+	@$(MAKE) -s check
+
+lint:
+	$(WITH_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+	@$(AFRESH) -s -k format-check luacheck types tidy
+
+bench:
+	$(WITH_PACKAGES) $(BENCH_PACKAGES)
+	@$(AFRESH) -s run-bench
+
 clean:
 	rm -rf $(BUILD)
 

@@ -1,7 +1,8 @@
 # make check: both suites, with nothing installed. SPEC=NAME runs tests/spec/NAME_spec.lua alone.
 ENGINE_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/engine/*.c))
 
-.PHONY: check check-engine check-lua
+.PHONY: check check-engine check-lua test-programs
+test-programs: $(ENGINE_TESTS)
 check: check-engine check-lua
 
 $(ENGINE_TESTS): %: %.o $(ENGINE_OBJECTS)
