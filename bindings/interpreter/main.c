@@ -11,13 +11,35 @@
 
 enum { EXIT_INTERRUPTED = 128 + SIGINT };
 
-/* The Lua files of this folder and the shipped scripts, which interpreter.mk turns into rows. */
-static const struct part {
+/* Lua files, which interpreter.mk turns into the rows of these tables. */
+struct part {
     const char *name;
     const unsigned char *source;
-} parts[] = {
-#include "interpreter_parts.inc"
+};
+
+static const struct part own_parts[] = {
+#include "interpreter.inc"
     {NULL, NULL}};
+
+static const struct part shipped_scripts[] = {
+#include "scripts.inc"
+    {NULL, NULL}};
+
+/* Pushes the part as a function, if there is one of that name. */
+static int load_part(lua_State *L, const struct part *part, const char *name) {
+    while (part->name && strcmp(part->name, name) != 0)
+        part++;
+    if (!part->name)
+        return 0;
+    const char *source = (const char *)part->source;
+    if (luaL_loadbuffer(L, source, strlen(source), lua_pushfstring(L, "=radial.%s", name)))
+        lua_error(L);
+    return 1;
+}
+
+static int load_shipped_script(lua_State *L) {
+    return load_part(L, shipped_scripts, luaL_checkstring(L, 1));
+}
 
 static int load_module_part(lua_State *L) {
     radial_lua_require(L, lua_tostring(L, 1));
@@ -31,21 +53,15 @@ static int search_parts(lua_State *L) {
         lua_pushcfunction(L, load_module_part);
         return 1;
     }
-    const struct part *part = parts;
-    while (part->name && strcmp(part->name, name) != 0)
-        part++;
-    if (!part->name)
-        return 0;
-    const char *source = (const char *)part->source;
-    if (luaL_loadbuffer(L, source, strlen(source), lua_pushfstring(L, "=radial.%s", name)))
-        lua_error(L);
-    return 1;
+    return load_part(L, own_parts, name);
 }
 
 static void open_libraries(lua_State *L) {
     luaL_openlibs(L);
     luaL_requiref(L, "radial", luaopen_radial, true);
     luaL_requiref(L, "interpreter.terminal", terminal_open, false);
+    lua_pushcfunction(L, load_shipped_script);
+    lua_setfield(L, -2, "shipped_script");
     if (luaL_loadstring(L, "table.insert(package.searchers, 1, (...))"))
         lua_error(L);
     lua_pushcfunction(L, search_parts);

@@ -2,7 +2,7 @@
 local terminal = require("interpreter.terminal")
 local trace = require("interpreter.trace")
 
-local USAGE = [[
+local USAGE = [=[
 usage: radial [options] [script [args]]
 
 Ready-made scripts (each takes --help):
@@ -24,7 +24,7 @@ Options:
   --              stop reading options
   -               read the script from standard input
 
-With no script on a terminal, radial is a Lua REPL: start there with help().]]
+With no script on a terminal, radial is a Lua REPL: start there with help().]=]
 
 local SUCCESS, FAILURE, MISUSE, INTERRUPTED = 0, 1, 2, 130
 local TAKES_VALUE = { ["-e"] = true, ["-l"] = true, ["--threads"] = true }
@@ -115,8 +115,8 @@ end
 ---@param name string
 ---@return function
 local function load_script(name)
-    local shipped = package.searchers[1]("scripts." .. name)
-    if type(shipped) == "function" and not is_file(name) then
+    local shipped = terminal.shipped_script(name)
+    if shipped and not is_file(name) then
         return shipped
     end
     return compiled(loadfile(name ~= "-" and name or nil))

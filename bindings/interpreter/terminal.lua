@@ -1,5 +1,5 @@
 ---@meta interpreter.terminal
--- What terminal.c gives the Lua half of the interpreter.
+-- What the C half of the interpreter gives the Lua half.
 
 ---@class interpreter.Terminal
 ---@field has_keyboard boolean standard input is a terminal
@@ -19,5 +19,9 @@ function terminal.edit_line(prompt) end
 ---@param line string
 ---@param history_path string?
 function terminal.remember(line, history_path) end
+
+---@param name string such as "cluster"
+---@return function?
+function terminal.shipped_script(name) end
 
 return terminal
