@@ -1,0 +1,287 @@
+/* Writing datasets as CSV or .npy. Blocks of rows are rendered in parallel and written in order. */
+#include "core/parallel.h"
+#include "data/npy.h"
+#include "data/number.h"
+#include "data/output.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_THREAD = 4 };
+
+struct radial_writer {
+    struct object object;
+    struct output *output;
+    const struct format *format;
+    struct dictionary *names; /* of the first chunk; NULL before it */
+    radial_type type;         /* of a .npy file's cells */
+    size_t rows;
+    bool closed; /* finished, or missing the rows of a chunk that failed */
+};
+
+struct format {
+    radial_status (*begin)(radial_context *ctx, radial_writer *writer, const radial_dataset *data);
+    /* Checks a chunk, and gives the most bytes that one of its rows takes. */
+    radial_status (*measure)(radial_context *ctx, const radial_writer *writer,
+                             const radial_dataset *data, size_t *bytes);
+    char *(*render)(const radial_writer *writer, const radial_dataset *data, size_t first,
+                    size_t count, char *to);
+    radial_status (*end)(radial_context *ctx, radial_writer *writer); /* may be NULL */
+};
+
+/* ---- CSV ---- */
+
+static size_t longest_spelling(const char *text) {
+    return 2 * strlen(text) + sizeof "\"'\",";
+}
+
+static char *cell_print(char *to, const char *text) {
+    bool quoted = strpbrk(text, ",\"\r\n");
+    if (quoted)
+        *to++ = '"';
+    for (; *text; *to++ = *text++)
+        if (*text == '"')
+            *to++ = '"';
+    if (quoted)
+        *to++ = '"';
+    return to;
+}
+
+static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
+                               const radial_dataset *data) {
+    size_t size = 0;
+    for (size_t i = 0; i < data->count; i++)
+        size += longest_spelling(data->columns[i].name);
+    char *line = SCRATCH(ctx, char, size);
+    TRY(ctx->status);
+    char *to = line;
+    for (size_t i = 0; i < data->count; i++) {
+        to = cell_print(to, data->columns[i].name);
+        *to++ = i + 1 < data->count ? ',' : '\n';
+    }
+    return output_write(ctx, writer->output, line, (size_t)(to - line));
+}
+
+static radial_status csv_measure(radial_context *ctx, const radial_writer *writer,
+                                 const radial_dataset *data, size_t *bytes) {
+    (void)writer;
+    *bytes = 0;
+    for (const struct column *column = data->columns; column < data->columns + data->count;
+         column++) {
+        size_t longest = LONGEST_NUMBER + 1;
+        for (size_t t = 0; column->type == RADIAL_TEXT && t < data->rows; t++) {
+            const char *text = column_text(column, t);
+            longest = max_size(longest, text ? longest_spelling(text) : 0);
+        }
+        *bytes += longest;
+        TRY(check_cancelled(ctx));
+    }
+    return RADIAL_OK;
+}
+
+static char *csv_render(const radial_writer *writer, const radial_dataset *data, size_t first,
+                        size_t count, char *to) {
+    (void)writer;
+    for (size_t t = first; t < first + count; t++) {
+        for (const struct column *column = data->columns; column < data->columns + data->count;
+             column++) {
+            double value = column_number(column, t);
+            if (isnan(value)) /* not left empty, since a reader skips empty rows */
+                to = mempcpy(to, "NA", 2);
+            else if (column->type == RADIAL_TEXT)
+                to = cell_print(to, column->levels->texts[(size_t)value]);
+            else
+                to = number_print(to, value);
+            *to++ = ',';
+        }
+        to[-1] = '\n';
+    }
+    return to;
+}
+
+/* ---- .npy ---- */
+
+static radial_status write_npy_header(radial_context *ctx, radial_writer *writer) {
+    char header[NPY_HEADER_SIZE];
+    npy_header(writer->type, writer->rows, writer->names->count, header);
+    return output_write(ctx, writer->output, header, sizeof header);
+}
+
+static radial_status npy_begin(radial_context *ctx, radial_writer *writer,
+                               const radial_dataset *data) {
+    writer->type = data->columns[0].type;
+    for (size_t i = 0; i < data->count; i++)
+        if (data->columns[i].type != writer->type || writer->type == RADIAL_TEXT)
+            writer->type = RADIAL_FLOAT64;
+    return write_npy_header(ctx, writer);
+}
+
+static radial_status npy_measure(radial_context *ctx, const radial_writer *writer,
+                                 const radial_dataset *data, size_t *bytes) {
+    for (const struct column *column = data->columns; column < data->columns + data->count;
+         column++) {
+        if (column->type == RADIAL_TEXT)
+            return fail(ctx, RADIAL_INVALID,
+                        "column '%.100s' holds text, and a .npy file holds only numbers",
+                        column->name);
+        if (column->type != writer->type && writer->type != RADIAL_FLOAT64)
+            return fail(ctx, RADIAL_INVALID,
+                        "column '%.100s' holds another type of number than in the first rows",
+                        column->name);
+    }
+    *bytes = data->count * type_size(writer->type);
+    return RADIAL_OK;
+}
+
+static char *npy_render(const radial_writer *writer, const radial_dataset *data, size_t first,
+                        size_t count, char *to) {
+    size_t size = type_size(writer->type);
+    size_t row_size = data->count * size;
+    for (size_t i = 0; i < data->count; i++) {
+        struct column column = column_from(data->columns[i], first);
+        char *cell = to + i * size;
+        for (size_t t = 0; t < count; t++, cell += row_size) {
+            const char *from =
+                column.cells + (ptrdiff_t)(column.rows ? column.rows[t] : t) * column.stride;
+            if (column.type != writer->type)
+                *(double *)cell = column_number(&column, t);
+            else if (size == sizeof(double)) /* a constant size makes the copy one move */
+                memcpy(cell, from, sizeof(double));
+            else
+                memcpy(cell, from, size);
+        }
+    }
+    return to + count * row_size;
+}
+
+/* Only now is the number of rows known. */
+static radial_status npy_end(radial_context *ctx, radial_writer *writer) {
+    TRY(output_rewind(ctx, writer->output));
+    return write_npy_header(ctx, writer);
+}
+
+/* ---- The writer ---- */
+
+static const struct format csv = {csv_begin, csv_measure, csv_render, NULL};
+static const struct format npy = {npy_begin, npy_measure, npy_render, npy_end};
+
+struct batch {
+    const radial_writer *writer;
+    const radial_dataset *data;
+    size_t first, block_rows, block_size;
+    char *bytes;
+    size_t *sizes;
+};
+
+static void render_block(void *job, size_t block, size_t worker) {
+    (void)worker;
+    const struct batch *batch = job;
+    size_t first = batch->first + block * batch->block_rows;
+    size_t count = min_size(batch->block_rows, batch->data->rows - first);
+    char *to = batch->bytes + block * batch->block_size;
+    char *end = batch->writer->format->render(batch->writer, batch->data, first, count, to);
+    batch->sizes[block] = (size_t)(end - to);
+}
+
+static radial_status write_rows(radial_context *ctx, radial_writer *writer,
+                                const radial_dataset *data) {
+    size_t row_size = 0;
+    TRY(writer->format->measure(ctx, writer, data, &row_size));
+    struct batch batch = {writer, data};
+    batch.block_rows = max_size(1, min_size(data->rows, BLOCK_BYTES / row_size));
+    batch.block_size = batch.block_rows * row_size;
+    size_t left = (data->rows + batch.block_rows - 1) / batch.block_rows;
+    size_t blocks = min_size(left, BLOCKS_PER_THREAD * ctx->threads);
+    batch.bytes = pool_raw(ctx, &ctx->scratch, blocks, batch.block_size);
+    batch.sizes = SCRATCH(ctx, size_t, blocks);
+    TRY(ctx->status);
+    for (; left > 0; left -= blocks, batch.first += blocks * batch.block_rows) {
+        blocks = min_size(blocks, left);
+        parallel_for(ctx->threads, blocks, render_block, &batch);
+        for (size_t i = 0; i < blocks; i++)
+            TRY(output_write(ctx, writer->output, batch.bytes + i * batch.block_size,
+                             batch.sizes[i]));
+    }
+    writer->rows += data->rows;
+    return RADIAL_OK;
+}
+
+static radial_status check_same_columns(radial_context *ctx, const struct dictionary *names,
+                                        const radial_dataset *data) {
+    if (data->count != names->count)
+        return fail(ctx, RADIAL_INVALID, "these rows have %zu columns, but the first had %zu",
+                    data->count, names->count);
+    for (size_t i = 0; i < data->count; i++)
+        if (strcmp(data->columns[i].name, names->texts[i]) != 0)
+            return fail(ctx, RADIAL_INVALID, "column %zu is '%.100s', but it was '%.100s' at first",
+                        i + 1, data->columns[i].name, names->texts[i]);
+    return RADIAL_OK;
+}
+
+static radial_status close_writer(radial_context *ctx, radial_writer *writer) {
+    if (writer->closed)
+        return fail(ctx, RADIAL_INVALID, "the writer has finished or failed already");
+    writer->closed = true;
+    return RADIAL_OK;
+}
+
+static radial_status writer_add(radial_context *ctx, radial_writer *writer,
+                                const radial_dataset *data) {
+    TRY(close_writer(ctx, writer));
+    if (!writer->names) {
+        TRY(pool_hold(ctx, &writer->object.pool, data->names));
+        writer->names = data->names;
+        TRY(writer->format->begin(ctx, writer, data));
+    }
+    TRY(check_same_columns(ctx, writer->names, data));
+    TRY(write_rows(ctx, writer, data));
+    writer->closed = false;
+    return RADIAL_OK;
+}
+
+static radial_status writer_finish(radial_context *ctx, radial_writer *writer) {
+    TRY(close_writer(ctx, writer));
+    if (!writer->names)
+        return fail(ctx, RADIAL_INVALID, "there is nothing to write");
+    if (writer->format->end)
+        TRY(writer->format->end(ctx, writer));
+    return output_commit(ctx, writer->output);
+}
+
+static radial_status writer_open(radial_context *ctx, const char *path, radial_writer **out) {
+    radial_writer *writer = *out = object_new(ctx, sizeof *writer);
+    TRY(ctx->status);
+    const char *ending = strrchr(path, '.');
+    writer->format = ending && strcasecmp(ending, ".npy") == 0 ? &npy : &csv;
+    writer->output = output_open(ctx, &writer->object.pool, path);
+    return ctx->status;
+}
+
+static radial_status write_whole(radial_context *ctx, const radial_dataset *data,
+                                 const char *path) {
+    radial_writer *writer = NULL;
+    TRY(writer_open(ctx, path, &writer));
+    TRY(writer_add(ctx, writer, data));
+    return writer_finish(ctx, writer);
+}
+
+radial_status radial_write(radial_context *ctx, const radial_dataset *data, const char *path) {
+    return CALL(ctx, write_whole(ctx, data, path));
+}
+
+radial_status radial_writer_open(radial_context *ctx, const char *path, radial_writer **out) {
+    return CALL_MAKING(ctx, out, writer_open(ctx, path, out));
+}
+
+radial_status radial_writer_add(radial_context *ctx, radial_writer *writer,
+                                const radial_dataset *data) {
+    return CALL(ctx, writer_add(ctx, writer, data));
+}
+
+radial_status radial_writer_finish(radial_context *ctx, radial_writer *writer) {
+    return CALL(ctx, writer_finish(ctx, writer));
+}
+
+void radial_writer_release(radial_writer *writer) {
+    object_release(writer);
+}
