@@ -18,8 +18,8 @@ static enum isa widest(void) {
 enum isa isa_detect(void) {
     const char *wanted = getenv("RADIAL_ISA");
     enum isa available = widest();
-    for (enum isa isa = ISA_BASELINE; wanted && isa < available; isa++)
-        if (strcmp(wanted, names[isa]) == 0)
+    for (enum isa isa = ISA_BASELINE; wanted && isa < ISA_AVX512; isa++)
+        if (isa < available && strcmp(wanted, names[isa]) == 0)
             return isa;
     return available;
 }

@@ -3,12 +3,12 @@
 #include "kernels/vector.h"
 
 static bool standardise(size_t count, const double *from, double shift, double scale, double *to) {
-    bits flaws = {0}; /* v - v is 0 unless v is NaN or infinite */
+    bits flaws = {0}; /* 0 v is a zero unless v is NaN or infinite */
     size_t t = 0;
     for (; t + LANES <= count; t += LANES) {
         vec v = (load(from + t) - shift) * scale;
         store(to + t, v);
-        flaws |= (bits)(v - v);
+        flaws |= (bits)(0 * v);
     }
     bool finite = true;
     for (; t < count; t++) {
@@ -19,7 +19,7 @@ static bool standardise(size_t count, const double *from, double shift, double s
 }
 
 INLINE vec where_counted(vec x, vec w, vec yes, vec no) {
-    return vselect((x == x) & (w > 0), yes, no);
+    return vselect((x >= -INFINITY) & (w > 0), yes, no);
 }
 
 static struct spread summarise(size_t rows, const double *x, const double *w) {

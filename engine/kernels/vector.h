@@ -42,7 +42,7 @@ typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
 #define INLINE static inline __attribute__((always_inline))
 /* A loop of constant length that is unrolled, so that the arrays it indexes stay in registers. */
 #define UNROLLED(index, count)                                                                     \
-    _Pragma("GCC unroll 32") for (size_t index = 0; index < (count); index++)
+    _Pragma("GCC unroll 32") for (size_t index = 0; (index) < (count); (index)++)
 
 #define JOIN_NOW(name, isa) name##_##isa
 #define JOIN(name, isa) JOIN_NOW(name, isa)
@@ -196,7 +196,7 @@ INLINE vec vlog(vec x) {
     vec series = splat(2.0 / 19);
     UNROLLED (i, 9)
         series = series * square + 2.0 / (double)(17 - 2 * i);
-    return e * M_LN2 + s * series + (x - x); /* NaN stays NaN */
+    return e * M_LN2 + s * series + 0 * x; /* NaN stays NaN */
 }
 
 #endif
