@@ -14,7 +14,8 @@
 enum { MOST = 24, ROWS = 96, CELLS = MOST * TILE_STRIDE };
 
 static const size_t sizes[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 19};
-static double x[CELLS], y[CELLS], out[CELLS], small[MOST * MOST], other[MOST * MOST], w[TILE_STRIDE];
+static double x[CELLS], y[CELLS], out[CELLS], small[MOST * MOST], other[MOST * MOST],
+    w[TILE_STRIDE];
 
 #define AT(array, column, row) (array)[(column)*TILE_STRIDE + (row)]
 
@@ -101,7 +102,7 @@ static void softmax(enum isa isa, size_t k, size_t spread) {
     gaussian_kernels(isa)->best(k, small, -0.5, ROWS, out, index, top);
     gaussian_kernels(isa)->softmax(k, small, ROWS, w, out, log_density, entropy);
     for (size_t t = 0; t < ROWS; t++) {
-        long double l[MOST];
+        long double l[MOST] = {0};
         long double sum = 0;
         long double disorder = 0;
         for (size_t j = 0; j < k; j++) {
@@ -193,7 +194,9 @@ static void activate(enum isa isa, size_t which, size_t spread) {
     for (size_t t = 0; t < ROWS; t++) {
         long double h = q[t] * 1e-6L;
         assert_close((double)plain_basis(basis, q[t]), out[t], 2e-15);
-        assert_close((double)((plain_basis(basis, q[t] + h) - plain_basis(basis, q[t] - h)) / (2 * h)), slopes[t], 1e-7);
+        assert_close(
+            (double)((plain_basis(basis, q[t] + h) - plain_basis(basis, q[t] - h)) / (2 * h)),
+            slopes[t], 1e-7);
     }
 }
 
@@ -213,11 +216,15 @@ static void exp_keeps_its_relative_accuracy(void **state) {
     }
 }
 
-#define CASES(name) {#name, for_each_case, .initial_state = (void *)(name)}
+#define CASES(name)                                                                                \
+    { #name, for_each_case, .initial_state = (void *)(name) }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASES(combine), CASES(gram), CASES(distances), CASES(mahalanobis), CASES(softmax), CASES(moments),
-        CASES(nearest), CASES(to_columns), CASES(activate), cmocka_unit_test(exp_keeps_its_relative_accuracy)};
+        CASES(combine),   CASES(gram),
+        CASES(distances), CASES(mahalanobis),
+        CASES(softmax),   CASES(moments),
+        CASES(nearest),   CASES(to_columns),
+        CASES(activate),  cmocka_unit_test(exp_keeps_its_relative_accuracy)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

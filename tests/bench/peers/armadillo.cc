@@ -15,7 +15,8 @@ static arma::mat read_npy(const char *path, arma::uword kept) {
     arma::uword rows = std::stoul(header.substr(first));
     arma::uword columns = std::stoul(header.substr(header.find(',', first) + 1));
     arma::mat cells(columns, rows);
-    file.read(reinterpret_cast<char *>(cells.memptr()), std::streamsize(sizeof(double) * cells.n_elem));
+    file.read(reinterpret_cast<char *>(cells.memptr()),
+              std::streamsize(sizeof(double) * cells.n_elem));
     return cells.head_rows(kept);
 }
 
@@ -26,7 +27,8 @@ static double seconds_for(const arma::mat &data, const arma::mat &means, const S
     model.set_params(means, spread, arma::rowvec(means.n_cols).fill(1 / double(means.n_cols)));
     arma::wall_clock clock;
     clock.tic();
-    model.learn(data, means.n_cols, arma::eucl_dist, arma::keep_existing, 0, iterations, 1e-10, false);
+    model.learn(data, means.n_cols, arma::eucl_dist, arma::keep_existing, 0, iterations, 1e-10,
+                false);
     return clock.toc();
 }
 
@@ -56,7 +58,8 @@ int main(int count, char **arguments) try {
         identities.each_slice() = arma::eye(d, d);
         seconds = seconds_each<arma::gmm_full>(data, means, identities, iterations);
     } else {
-        seconds = seconds_each<arma::gmm_diag>(data, means, arma::mat(arma::ones(d, means.n_cols)), iterations);
+        seconds = seconds_each<arma::gmm_diag>(data, means, arma::mat(arma::ones(d, means.n_cols)),
+                                               iterations);
     }
     std::cout << "Armadillo " << seconds << '\n';
 } catch (const std::exception &error) {
