@@ -1,5 +1,6 @@
 -- Tab completion of variables, fields, methods, option names and option values.
 -- It indexes what has been typed, and calls none of it.
+local native = require("radial.native")
 local reference = require("radial.reference")
 local session = require("interpreter.session")
 
@@ -57,17 +58,35 @@ end
 ---@param separator string "." or ":"
 ---@return string[]
 local function members(value, separator)
-    local names = {}
-    if type(value) == "userdata" then
-        return reference.members(value, separator)
-    elseif type(value) == "string" then
-        value = string
+    local kind = radial.type(value)
+    if kind and separator == "." then
+        return native.fields[kind]
     end
+    value = kind and native.methods[kind] or type(value) == "string" and string or value
+    local names = {}
     for name, member in pairs(type(value) == "table" and value or {}) do
         local fits = separator == "." or type(member) == "function"
         names[#names + 1] = fits and type(name) == "string" and name:match(NAME) or nil
     end
     return names
+end
+
+---@param options radial.reference.Field[]
+---@param key string?
+---@param quote string
+---@return string[]? values the texts that the option takes, each with its closing quote
+local function values_of(options, key, quote)
+    local values = {}
+    for _, option in ipairs(options) do
+        local texts = { option.type }
+        for i, value in ipairs(reference.values(option)) do
+            texts[i] = value.name
+        end
+        for value in (option.name == key and table.concat(texts) or ""):gmatch('"([%w_]+)"') do
+            values[#values + 1] = value .. quote
+        end
+    end
+    return values[1] and values
 end
 
 ---@param head string the line before the name being typed
@@ -77,12 +96,7 @@ local function candidates(head)
     local options = options_at(head, brackets)
     if quote then
         local key = head:sub(1, quote - 1):match("([%w_]+)%s*=%s*$")
-        for _, option in ipairs(options) do
-            if option.name == key and #option.values > 0 then
-                return option.values
-            end
-        end
-        return nil
+        return values_of(options, key, head:sub(quote, quote))
     end
     if #options > 0 and head:find("[{,]%s*$") then
         local names = {}
@@ -111,10 +125,10 @@ return function(line, word)
     if not names then
         return nil
     end
-    local matches = {}
+    local matches, seen = {}, {}
     for _, name in ipairs(names) do
-        if name:sub(1, #typed) == typed then
-            matches[#matches + 1] = word .. name:sub(#typed + 1)
+        if name:sub(1, #typed) == typed and not seen[name] then
+            matches[#matches + 1], seen[name] = word .. name:sub(#typed + 1), true
         end
     end
     table.sort(matches)

@@ -1,0 +1,103 @@
+-- What is said about one reference entry, in blocks that `help` and doc/reference.md each lay out.
+local reference = require("radial.reference")
+
+local article = {}
+
+---@class radial.article.Block
+---@field text string? a paragraph of Markdown
+---@field code string?
+---@field heading string? of the items
+---@field items { name: string, type: string, text: string, values: radial.reference.Field[] }[]?
+
+local PLAIN_NAMES = { Column = "column", Row = "row", Report = "table", Step = "table" }
+
+---@param type string as annotated
+---@return string
+local function plain(type)
+    return (type:gsub("radial%.(%u%a*)", function(name)
+        local entry = reference.entries["radial." .. name]
+        return PLAIN_NAMES[name]
+            or entry.variable and name:lower()
+            or #reference.values({ name = name, type = entry.name, text = "" }) > 0 and "string"
+            or "table"
+    end))
+end
+
+---@param entry radial.reference.Entry
+---@return string title the name under which a user looks for it
+function article.title(entry)
+    return entry.variable and entry.name ~= "radial" and plain(entry.name) or entry.name
+end
+
+---@param entry radial.reference.Entry
+---@return string
+function article.summary(entry)
+    local paragraph = entry.text:gsub("\n\n.*", ""):gsub("\n", " ")
+    return paragraph:match("^(.-%.) %u") or paragraph
+end
+
+---@param entry radial.reference.Entry
+---@return string[] usages how the function is called, and what it returns
+function article.usages(entry)
+    local usages = {}
+    for i, signature in ipairs(entry.variable and {} or entry.signatures) do
+        local names = {}
+        for j, parameter in ipairs(signature.parameters) do
+            names[j] = parameter.name
+        end
+        local results = plain(table.concat(signature.results, ", ")):gsub("^fun%(.*", "iterator")
+        usages[i] = ("%s(%s)"):format(entry.name, table.concat(names, ", "))
+            .. (results == "" and "" or " -> " .. results)
+    end
+    return usages
+end
+
+---@param blocks radial.article.Block[]
+---@param heading string
+---@param class radial.reference.Entry
+local function add_fields(blocks, heading, class)
+    local items = {}
+    for i, field in ipairs(reference.fields(class)) do
+        local type = plain(field.type):gsub("^fun%(.*", "function")
+        items[i] = { name = field.name, type = type, text = field.text }
+        items[i].values = reference.values(field)
+    end
+    blocks[#blocks + 1] = #items > 0 and { heading = heading, items = items } or nil
+end
+
+---@param blocks radial.article.Block[]
+---@param entry radial.reference.Entry
+local function add_tables(blocks, entry)
+    local function add(heading, type)
+        local class = reference.entries[type:match(".*(radial%.%a+)")]
+        if class and not class.variable then
+            add_fields(blocks, heading, class)
+        end
+    end
+    for _, signature in ipairs(entry.signatures) do
+        for _, parameter in ipairs(signature.parameters) do
+            add(parameter.name, parameter.type)
+        end
+        for _, result in ipairs(signature.results) do
+            add("result", result)
+        end
+    end
+    add_fields(blocks, "fields", entry)
+    for _, field in ipairs(entry.fields) do
+        add(field.name, field.type)
+    end
+end
+
+---@param entry radial.reference.Entry
+---@return radial.article.Block[]
+function article.blocks(entry)
+    local blocks = {}
+    for paragraph in (entry.text .. "\n\n"):gmatch("(.-)\n\n") do
+        blocks[#blocks + 1] = { text = paragraph }
+    end
+    add_tables(blocks, entry)
+    blocks[#blocks + 1] = { code = entry.example }
+    return blocks
+end
+
+return article
