@@ -1,0 +1,24 @@
+#include "core/refuse.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_set(const radial_option *option, const void *field) {
+    switch (option->type) {
+    case RADIAL_OPTION_SIZE: return *(const size_t *)field != (size_t)(ptrdiff_t)option->initial;
+    case RADIAL_OPTION_NUMBER: return !isnan(*(const double *)field);
+    case RADIAL_OPTION_FLAG: return *(const int *)field >= 0;
+    default: return *(const void *const *)field != NULL; /* the others start with a pointer */
+    }
+}
+
+radial_status options_refuse(radial_context *ctx, const radial_option *table, const void *options,
+                             const char *method, const char *const *names) {
+    for (; *names; names++)
+        for (const radial_option *option = table; option->name; option++)
+            if (strcmp(option->name, *names) == 0 &&
+                is_set(option, (const char *)options + option->offset))
+                return fail(ctx, RADIAL_INVALID, "option '%s' does not apply to method '%s'",
+                            *names, method);
+    return RADIAL_OK;
+}

@@ -1,0 +1,11 @@
+/* The network that a mixture suggests, from which the LMS rule starts. */
+#ifndef RBF_LMS_START_H
+#define RBF_LMS_START_H
+
+#include "rbf/fit.h"
+
+/* A unit for each cluster of the view: its weight is the cluster's, in the targets' own units, and
+ * its width the root mean square distance of the cluster's rows. `net` has its basis and tail. */
+radial_status lms_start(struct rbf_job *job, const struct view *view, struct network *net);
+
+#endif
