@@ -1,0 +1,18 @@
+/* The processes of an MPI job, kept in step. MPI itself is global to a process, and so is this. */
+#ifndef MPI_RANKS_H
+#define MPI_RANKS_H
+
+#include "radial.h"
+
+/* Starts MPI, which stops again when the process exits. `neighbours` counts this machine's ranks.
+ */
+radial_ranks ranks_start(size_t *neighbours);
+
+/* Every rank calls these two in turn: the first gives rank 0's size, the second its bytes. */
+size_t ranks_share_size(size_t size);
+void ranks_share_bytes(void *bytes, size_t size);
+
+/* What this rank will say if it fails while rank 0 does not. */
+void ranks_set_last_words(const char *text);
+
+#endif
