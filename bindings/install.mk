@@ -1,0 +1,71 @@
+# make install, make uninstall [PREFIX=/usr/local] [DESTDIR=staging folder]; make dist
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+LUA_MODULE_DIR ?= $(PREFIX)/lib/lua/5.4
+# The interpreter finds its plug-ins from where it stands itself.
+PLUGIN_DIR = $(patsubst %/bin,%,$(BINDIR))/lib/radial
+
+SHIPPED := $(shell find scripts -name '*.lua') $(wildcard examples/*.lua examples/*.c)
+ANNOTATIONS := $(wildcard bindings/lua/radial/meta/*.lua)
+DISTRIBUTED := Makefile LICENSE $(wildcard *.md *.rockspec .ci .clang-* .gitignore .lua*) \
+	bindings doc engine examples scripts tests
+
+.PHONY: install install-module uninstall dist
+all: $(BUILD)/libradial-lua.a
+
+# Static only: the host brings its own Lua, and one without Lua links none of this.
+$(BUILD)/libradial-lua.a: $(BINDING_OBJECTS)
+	$(AR) rcs $@ $^
+
+define PKG_CONFIG_FILE
+prefix=$(PREFIX)
+libdir=$(LIBDIR:$(PREFIX)/%=$${prefix}/%)
+includedir=$(INCLUDEDIR:$(PREFIX)/%=$${prefix}/%)
+
+Name: radial
+Description: Gaussian mixtures and RBF networks that choose their own size
+Version: $(VERSION)
+Cflags: -I$${includedir}
+Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir}) -lradial-lua -lradial
+Libs.private: $(ENGINE_LIBS) -fopenmp
+endef
+
+install-module: $(BUILD)/radial.so
+	install -D -m 755 -t "$(DESTDIR)$(LUA_MODULE_DIR)" $<
+
+install: export RADIAL_PC = $(PKG_CONFIG_FILE)
+install: all install-module
+	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/radial
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" engine/radial.h bindings/radial_lua.h
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libradial.a $(BUILD)/libradial-lua.a
+	install -m 755 $(BUILD)/libradial.so "$(DESTDIR)$(LIBDIR)/libradial.so.$(VERSION)"
+	ln -sf libradial.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libradial.so"
+	echo "$$RADIAL_PC" | install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/radial.pc"
+	$(if $(MPI_PLUGIN),install -D -m 755 -t "$(DESTDIR)$(PLUGIN_DIR)" $(MPI_PLUGIN))
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" doc/radial.1
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/radial/annotations" $(ANNOTATIONS)
+	@for file in $(SHIPPED); do \
+		install -D -m 644 $$file "$(DESTDIR)$(DATADIR)/radial/$$file" || exit; \
+	done
+
+# Leaves any file that install did not put there.
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/radial" "$(DESTDIR)$(LUA_MODULE_DIR)/radial.so" \
+		"$(DESTDIR)$(PLUGIN_DIR)/radial-mpi.so" "$(DESTDIR)$(DATADIR)/man/man1/radial.1" \
+		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",radial.h radial_lua.h) \
+		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libradial.a libradial-lua.a libradial.so $(SONAME) \
+			libradial.so.$(VERSION) pkgconfig/radial.pc)
+	@rm -f $(patsubst %,"$(DESTDIR)$(DATADIR)/radial/%",$(SHIPPED) \
+		$(addprefix annotations/,$(notdir $(ANNOTATIONS))))
+	@for folder in "$(DESTDIR)$(DATADIR)/radial" "$(DESTDIR)$(PLUGIN_DIR)"; do \
+		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
+	done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --file $(BUILD)/radial-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--exclude=__pycache__ --transform 's,^,radial-$(VERSION)/,' $(DISTRIBUTED)

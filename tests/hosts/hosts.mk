@@ -1,0 +1,25 @@
+# radial as others meet it: inside the example hosts, installed, and under MPI.
+HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+LUA_STATES := $(BUILD)/tests/engine/lua_states
+
+$(HOSTS:=.o) $(LUA_STATES).o: C_FLAGS += -Ibindings $(LUA_CFLAGS)
+$(LUA_STATES): $(BINDING_OBJECTS)
+$(LUA_STATES): private ENGINE_LIBS += $(LUA_LIBS)
+
+$(HOSTS): %: %.o $(BINDING_OBJECTS) $(ENGINE_OBJECTS)
+	$(LINK) $^ $(LUA_LIBS) $(ENGINE_LIBS) -o $@
+
+check-lua: $(HOSTS)
+
+.PHONY: check-install check-mpi check-races
+check-install:
+	+tests/hosts/install.sh $(VERSION)
+
+check-mpi: all
+	$(if $(MPI_PLUGIN),,$(error check-mpi needs MPICH))
+	RADIAL_BUILD=$(abspath $(BUILD)) $(BUILD)/radial tests/spec/run.lua tests/hosts/mpi_spec.lua
+
+RACE_TESTS := $(BUILD)/races/tests/engine/guest $(BUILD)/races/tests/engine/lua_states
+check-races:
+	$(MAKE) BUILD=$(BUILD)/races SANITIZE=thread CFLAGS=-O1 $(RACE_TESTS)
+	@set -e; for program in $(RACE_TESTS); do setarch -R $$program; done
