@@ -184,7 +184,7 @@ static void few_moments(size_t d, const double *mean, size_t rows, const double 
 }
 
 /* Lists the rows whose share counts, without a branch that would mispredict. */
-INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32_t *list) {
+INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32_t *list, double *shares) {
     size_t count = 0;
 #ifdef __AVX512F__
     __m256i index = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -192,64 +192,74 @@ INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32
         unsigned above = lanes_above(load(r + t), splat(negligible));
         _mm256_storeu_si256((void *)(list + count),
                             _mm256_maskz_compress_epi32((__mmask8)above, index));
+        store(shares + count, _mm512_maskz_compress_pd((__mmask8)above, load(r + t)));
         count += (size_t)__builtin_popcount(above);
         index = _mm256_add_epi32(index, _mm256_set1_epi32(LANES));
     }
 #else
     for (size_t t = 0; t < rows; t++) {
         list[count] = (uint32_t)t;
+        shares[count] = r[t];
         count += r[t] > negligible;
     }
 #endif
+    store(shares + count, splat(0));
     return count;
 }
 
-enum { OUTER_HEIGHT = MAX_LANES, OUTER_WIDTH = BLOCK / 2 };
+enum { OUTER_HEIGHT = MAX_LANES, OUTER_WIDTH = BLOCK / 2, BATCH = 48 };
 
-/* second += weighted' z, over OUTER_HEIGHT rows and `vectors` vectors of columns. */
-INLINE void outer_block(size_t vectors, size_t count, size_t width, const double *weighted,
+/* second += z'z, over OUTER_HEIGHT rows from `a` and `vectors` vectors of columns from `b`. */
+INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t width,
                         const double *z, double *second) {
     vec sum[OUTER_HEIGHT][OUTER_WIDTH];
-    UNROLLED (a, OUTER_HEIGHT)
+    UNROLLED (i, OUTER_HEIGHT)
         UNROLLED (v, vectors)
-            sum[a][v] = load(second + a * width + v * LANES);
-    for (size_t i = 0; i < count; i++)
-        UNROLLED (a, OUTER_HEIGHT)
+            sum[i][v] = load(second + (a + i) * width + b + v * LANES);
+    for (const double *row = z; row < z + count * width; row += width)
+        UNROLLED (i, OUTER_HEIGHT)
             UNROLLED (v, vectors)
-                sum[a][v] += weighted[i * width + a] * load(z + i * width + v * LANES);
-    UNROLLED (a, OUTER_HEIGHT)
+                sum[i][v] += row[a + i] * load(row + b + v * LANES);
+    UNROLLED (i, OUTER_HEIGHT)
         UNROLLED (v, vectors)
-            store(second + a * width + v * LANES, sum[a][v]);
+            store(second + (a + i) * width + b + v * LANES, sum[i][v]);
 }
 
+static void add_outer_products(size_t count, size_t width, const double *z, double *second) {
+    for (size_t a = 0; a < width; a += OUTER_HEIGHT) {
+        size_t b = 0;
+        for (; b + OUTER_WIDTH * LANES <= a + OUTER_HEIGHT; b += OUTER_WIDTH * LANES)
+            outer_block(a, b, OUTER_WIDTH, count, width, z, second);
+        if (b < a + OUTER_HEIGHT)
+            outer_block(a, b, 1, count, width, z, second);
+    }
+}
+
+/* The rows go through in batches that fit the nearest cache, each scaled by the root of its share. */
 static void full_moments(size_t d, size_t width, const double *mean, size_t rows, const double *x,
                          const double *r, double negligible, double *count, double *first,
-                         double *second, double *work) {
+                         double *second, double *z) {
     uint32_t list[TILE_ROWS + MAX_LANES];
-    size_t listed = rows_above(rows, r, negligible, list);
+    double roots[TILE_ROWS + MAX_LANES];
+    size_t listed = rows_above(rows, r, negligible, list, roots);
     if (listed == 0)
         return;
     *count += total(rows, r);
-    double *z = work;
-    double *weighted = work + TILE_ROWS * width;
-    for (size_t a = 0; a < width; a += LANES) {
-        vec centre = load(mean + a);
-        vec sum = {0};
-        for (size_t i = 0; i < listed; i++) {
-            vec deviation = load(x + list[i] * width + a) - centre;
-            vec share = r[list[i]] * deviation;
-            store(z + i * width + a, deviation);
-            store(weighted + i * width + a, share);
-            sum += share;
+    for (size_t i = 0; i < listed; i += LANES)
+        store(roots + i, vsqrt(load(roots + i)));
+    for (size_t start = 0; start < listed; start += BATCH) {
+        size_t batch = listed - start < BATCH ? listed - start : BATCH;
+        for (size_t a = 0; a < width; a += LANES) {
+            vec centre = load(mean + a);
+            vec sum = {0};
+            for (size_t i = 0; i < batch; i++) {
+                vec scaled = roots[start + i] * (load(x + list[start + i] * width + a) - centre);
+                store(z + i * width + a, scaled);
+                sum += roots[start + i] * scaled;
+            }
+            store(first + a, load(first + a) + sum);
         }
-        store(first + a, load(first + a) + sum);
-    }
-    for (size_t a = 0; a < d; a += OUTER_HEIGHT) {
-        size_t b = 0;
-        for (; b + OUTER_WIDTH * LANES <= a + OUTER_HEIGHT; b += OUTER_WIDTH * LANES)
-            outer_block(OUTER_WIDTH, listed, width, weighted + a, z + b, second + a * width + b);
-        if (b < a + OUTER_HEIGHT)
-            outer_block(1, listed, width, weighted + a, z + b, second + a * width + b);
+        add_outer_products(batch, width, z, second);
     }
 }
 

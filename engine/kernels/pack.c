@@ -6,6 +6,8 @@ static bool standardise(size_t count, const double *from, double shift, double s
     bits flaws = {0}; /* 0 v is a zero unless v is NaN or infinite */
     size_t t = 0;
     for (; t + LANES <= count; t += LANES) {
+        /* The next tile's cells: runs this short defeat the processor's own prefetching. */
+        __builtin_prefetch(from + t + TILE_ROWS, 0, 2);
         vec v = (load(from + t) - shift) * scale;
         store(to + t, v);
         flaws |= (bits)(0 * v);
