@@ -113,7 +113,9 @@ INLINE void sum_each(size_t count, vec *v, double *totals) {
 
 INLINE void diagonal_block(size_t height, const double *mean, size_t rows, const double *x,
                            const double *r, double *first, double *second) {
-    vec sum[2 * STRIP] = {0};
+    vec sum[2 * STRIP];
+    UNROLLED (i, 2 * STRIP)
+        sum[i] = splat(0);
     for (size_t t = 0; t < rows; t += LANES)
         UNROLLED (a, height) {
             vec z = load(x + a * TILE_STRIDE + t) - mean[a];
@@ -129,7 +131,7 @@ INLINE void diagonal_block(size_t height, const double *mean, size_t rows, const
     }
 }
 
-INLINE double total(size_t rows, const double *r) {
+static double total(size_t rows, const double *r) {
     vec sum[STRIP] = {0};
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
         UNROLLED (v, STRIP)
@@ -184,7 +186,8 @@ static void few_moments(size_t d, const double *mean, size_t rows, const double 
 }
 
 /* Lists the rows whose share counts, without a branch that would mispredict. */
-INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32_t *list, double *shares) {
+INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32_t *list,
+                         double *shares) {
     size_t count = 0;
 #ifdef __AVX512F__
     __m256i index = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -207,7 +210,7 @@ INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32
     return count;
 }
 
-enum { OUTER_HEIGHT = MAX_LANES, OUTER_WIDTH = BLOCK / 2, BATCH = 48 };
+enum { OUTER_HEIGHT = MAX_LANES, OUTER_WIDTH = BLOCK / 2 };
 
 /* second += z'z, over OUTER_HEIGHT rows from `a` and `vectors` vectors of columns from `b`. */
 INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t width,
@@ -235,8 +238,9 @@ static void add_outer_products(size_t count, size_t width, const double *z, doub
     }
 }
 
-/* The rows go through in batches that fit the nearest cache, each scaled by the root of its share. */
-static void full_moments(size_t d, size_t width, const double *mean, size_t rows, const double *x,
+/* The rows go through in batches that fit the nearest cache, each scaled by the root of its share.
+ */
+static void full_moments(size_t width, const double *mean, size_t rows, const double *x,
                          const double *r, double negligible, double *count, double *first,
                          double *second, double *z) {
     uint32_t list[TILE_ROWS + MAX_LANES];
@@ -247,8 +251,8 @@ static void full_moments(size_t d, size_t width, const double *mean, size_t rows
     *count += total(rows, r);
     for (size_t i = 0; i < listed; i += LANES)
         store(roots + i, vsqrt(load(roots + i)));
-    for (size_t start = 0; start < listed; start += BATCH) {
-        size_t batch = listed - start < BATCH ? listed - start : BATCH;
+    for (size_t start = 0; start < listed; start += MOMENT_BATCH) {
+        size_t batch = listed - start < MOMENT_BATCH ? listed - start : MOMENT_BATCH;
         for (size_t a = 0; a < width; a += LANES) {
             vec centre = load(mean + a);
             vec sum = {0};
@@ -263,5 +267,5 @@ static void full_moments(size_t d, size_t width, const double *mean, size_t rows
     }
 }
 
-DEFINE_KERNELS(gaussian) = {mahalanobis,      softmax,     best,
+DEFINE_KERNELS(gaussian) = {mahalanobis,      softmax,     best,        total,
                             diagonal_moments, few_moments, full_moments};

@@ -17,6 +17,7 @@ struct gaussian_kernels {
     void (*best)(size_t k, const double *offsets, double slope, size_t rows, const double *q,
                  double *index, double *value);
 
+    double (*total)(size_t rows, const double *r);
     /* With z = x - mean, these add r to *count, r z to `first`, and to `second` either r z^2 or
      * at least the lower triangle of r z z'. */
     void (*diagonal_moments)(size_t d, const double *mean, size_t rows, const double *x,
@@ -24,15 +25,15 @@ struct gaussian_kernels {
     /* For d <= FEW_INPUTS; the rows of `second` are MAX_LANES apart. */
     void (*few_moments)(size_t d, const double *mean, size_t rows, const double *x, const double *r,
                         double *count, double *first, double *second);
-    /* Here x is row-major, and its rows, `mean`, `first` and the rows of `second` are padded to
-     * `width`, a multiple of MAX_LANES, as is their number. Rows with r below `negligible` are
-     * skipped. Needs 2 TILE_ROWS width of `work`. */
-    void (*full_moments)(size_t d, size_t width, const double *mean, size_t rows, const double *x,
+    /* Here x is row-major, and it, `mean`, `first` and `second` are padded to `width` inputs, a
+     * multiple of MAX_LANES. Rows with r below `negligible` are skipped. Needs MOMENT_BATCH rows of
+     * `work`. */
+    void (*full_moments)(size_t width, const double *mean, size_t rows, const double *x,
                          const double *r, double negligible, double *count, double *first,
                          double *second, double *work);
 };
 DECLARE_KERNELS(gaussian)
 
-enum { FEW_INPUTS = 5 };
+enum { FEW_INPUTS = 5, MOMENT_BATCH = 48 };
 
 #endif

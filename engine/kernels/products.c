@@ -2,18 +2,23 @@
 
 #include "kernels/vector.h"
 
-INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, const double *x,
-                          bool add, double *out) {
-    vec sum[BLOCK][STRIP];
-    UNROLLED (i, m)
-        UNROLLED (v, STRIP)
-            sum[i][v] = add ? load(out + i * TILE_STRIDE + v * LANES) : splat(0);
+INLINE void add_products(size_t m, size_t n, const double *c, size_t stride, const double *x,
+                         vec sum[BLOCK][STRIP]) {
     for (size_t j = 0; j < n; j++)
         UNROLLED (v, STRIP) {
             vec xj = load(x + j * TILE_STRIDE + v * LANES);
             UNROLLED (i, m)
                 sum[i][v] += c[i * stride + j] * xj;
         }
+}
+
+INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, const double *x,
+                          bool add, double *out) {
+    vec sum[BLOCK][STRIP];
+    UNROLLED (i, m)
+        UNROLLED (v, STRIP)
+            sum[i][v] = add ? load(out + i * TILE_STRIDE + v * LANES) : splat(0);
+    add_products(m, n, c, stride, x, sum);
     UNROLLED (i, m)
         UNROLLED (v, STRIP)
             store(out + i * TILE_STRIDE + v * LANES, sum[i][v]);
@@ -106,10 +111,41 @@ static void distances(size_t count, size_t d, const double *scales, const double
     }
 }
 
+INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
+                           const vec square[STRIP], const double *x, double *out) {
+    vec sum[BLOCK][STRIP];
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            sum[j][v] = terms->factors[first + j] * square[v] + terms->constants[first + j];
+    add_products(count, d, terms->linear + first * d, d, x, sum);
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            store(out + j * TILE_STRIDE + v * LANES, vmax(splat(0), sum[j][v]));
+}
+
+static void expanded_distances(size_t first, size_t count, size_t d, const struct expansion *terms,
+                               size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
+        vec square[STRIP];
+        UNROLLED (v, STRIP)
+            square[v] = splat(0);
+        for (size_t a = 0; a < d; a++)
+            UNROLLED (v, STRIP) {
+                vec scaled = terms->scales[a] * load(x + a * TILE_STRIDE + t + v * LANES);
+                square[v] += scaled * scaled;
+            }
+        size_t j = 0;
+        for (; j + BLOCK <= count; j += BLOCK)
+            expanded_block(first + j, BLOCK, d, terms, square, x + t, out + j * TILE_STRIDE + t);
+        for (; j < count; j++)
+            expanded_block(first + j, 1, d, terms, square, x + t, out + j * TILE_STRIDE + t);
+    }
+}
+
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {
     for (size_t j = 0; j < count; j++)
         for (size_t t = 0; t < rows; t += LANES)
             store(out + j * TILE_STRIDE + t, load(w + t) * load(x + j * TILE_STRIDE + t));
 }
 
-DEFINE_KERNELS(products) = {combine, gram, distances, weigh};
+DEFINE_KERNELS(products) = {combine, gram, distances, expanded_distances, weigh};

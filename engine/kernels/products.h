@@ -5,6 +5,11 @@
 #include "core/isa.h"
 #include "kernels/tile.h"
 
+/* A squared distance multiplied out: factors_j |x * scales|^2 + linear_j . x + constants_j. */
+struct expansion {
+    const double *scales, *factors, *linear, *constants;
+};
+
 struct products_kernels {
     /* out_i = the sum over j < n of c[i * stride + j] x_j, for i < m; added to `out` if `add`. */
     void (*combine)(size_t m, size_t n, const double *c, size_t stride, size_t rows,
@@ -16,6 +21,8 @@ struct products_kernels {
     /* out_j = |x * scales_j - offsets_j|^2 for j < count, where both are count x d. */
     void (*distances)(size_t count, size_t d, const double *scales, const double *offsets,
                       size_t rows, const double *x, double *out);
+    void (*expanded_distances)(size_t first, size_t count, size_t d, const struct expansion *terms,
+                               size_t rows, const double *x, double *out);
     /* out_j = w x_j for j < count. `out` may be `x`. */
     void (*weigh)(size_t count, size_t rows, const double *w, const double *x, double *out);
 };

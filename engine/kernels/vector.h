@@ -162,7 +162,7 @@ INLINE vec vexp2(vec x) {
     p = p * r + 0.0555041086566393;
     p = p * r + 0.24022650695910075;
     p = p * r + 0.6931471805599457;
-    __mmask8 kept = _mm512_cmp_pd_mask(x, splat(-960), _CMP_NLT_UQ);
+    __mmask8 kept = _mm512_cmp_pd_mask(n, splat(-960), _CMP_NLT_UQ);
     return _mm512_maskz_scalef_pd(kept, p * r * power + power, n);
 #else
     vec shifted = x + (0x1.8p52 + 1023); /* leaves the biased exponent in the lowest bits */

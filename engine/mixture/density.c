@@ -2,7 +2,6 @@
 
 #include "core/linalg.h"
 #include "kernels/gaussian.h"
-#include "kernels/products.h"
 
 #include <math.h>
 
@@ -26,6 +25,10 @@ static double factorise(size_t d, bool diagonal, double *covariance) {
 static const double *factor_of(const struct density *density, size_t j) {
     size_t d = density->d;
     return density->factors + (density->shared ? 0 : j) * (density->diagonal ? d : d * d);
+}
+
+static bool whitens_once(const struct density *density) {
+    return density->shared && !density->diagonal && density->k > 2;
 }
 
 radial_status density_prepare(radial_context *ctx, struct pool *pool, const struct components *c,
@@ -53,13 +56,17 @@ radial_status density_prepare(radial_context *ctx, struct pool *pool, const stru
         double *mean = out->means + j * width;
         for (size_t a = 0; a < d; a++) {
             mean[a] = c->means[j * d + a] - (shift ? shift[a] : 0);
+            double remoteness = mean[a] * mean[a] / covariance_entry(c, j, a, a);
+            out->remoteness = remoteness > out->remoteness ? remoteness : out->remoteness;
             out->scales[j * d + a] = c->diagonal ? factor[a] : 1;
             out->offsets[j * d + a] =
                 c->diagonal ? factor[a] * mean[a] : dot(a + 1, factor + a * d, mean);
         }
         TRY(check_cancelled(ctx));
     }
-    return RADIAL_OK;
+    if (!c->diagonal && !whitens_once(out))
+        return RADIAL_OK;
+    return metric_prepare(ctx, pool, k, d, out->scales, out->offsets, &out->metric);
 }
 
 radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
@@ -82,10 +89,6 @@ radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
     }
     density->gaps = (struct gap_model){lanes, d, density->diagonal, means, precisions};
     return RADIAL_OK;
-}
-
-static bool whitens_once(const struct density *density) {
-    return density->shared && !density->diagonal && density->k > 2;
 }
 
 size_t density_work_count(const struct density *density) {
@@ -114,8 +117,8 @@ void density_distances(const struct density *density, enum isa isa, const struct
     if (whitened)
         products->combine(d, d, density->factors, d, tile->padded, tile->x, false, work);
     if (whitened || density->diagonal)
-        products->distances(density->k, d, density->scales, density->offsets, tile->padded,
-                            whitened ? work : tile->x, q);
+        metric_distances(&density->metric, isa, 0, density->k, tile->padded,
+                         whitened ? work : tile->x, q);
     else
         for (size_t j = 0; j < density->k; j++)
             gaussian_kernels(isa)->mahalanobis(d, factor_of(density, j), density->offsets + j * d,

@@ -2,6 +2,7 @@
 #ifndef MIXTURE_DENSITY_H
 #define MIXTURE_DENSITY_H
 
+#include "data/metric.h"
 #include "kernels/gaps.h"
 #include "mixture/components.h"
 
@@ -14,6 +15,8 @@ struct density {
     double *scales, *offsets; /* k x d: offsets are F mean, and scales serve the diagonal kernel */
     double *means;            /* k x width */
     size_t width;             /* d, in whole vectors */
+    struct metric metric;     /* where the covariances are diagonal or shared */
+    double remoteness;        /* the largest mean^2 / variance of an input */
     struct gap_model gaps;    /* k is 0 until density_allow_gaps */
 };
 

@@ -18,8 +18,7 @@ radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal
                           struct moments *out);
 
 /*
- * For sweeps that gather moments. The sums are taken about the density's means, so that nothing
- * cancels. A missing cell adds its conditional mean and variance.
+ * For sweeps that gather moments. A missing cell adds its conditional mean and variance.
  */
 size_t moment_sum_count(const struct density *density, bool diagonal);
 size_t moment_work_count(const struct density *density, bool diagonal);

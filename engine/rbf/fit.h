@@ -5,7 +5,7 @@
 #include "core/fit.h"
 #include "data/profile.h"
 #include "mixture/components.h"
-#include "rbf/network.h"
+#include "rbf/layer.h"
 
 struct rbf_job {
     radial_rbf_options options;

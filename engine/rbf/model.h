@@ -3,7 +3,7 @@
 #define RBF_MODEL_H
 
 #include "data/schema.h"
-#include "rbf/network.h"
+#include "rbf/layer.h"
 
 struct radial_rbf {
     struct object object;

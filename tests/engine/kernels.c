@@ -137,7 +137,7 @@ static void moments(enum isa isa, size_t form, size_t d) {
     else if (form % 3 == 1 && d <= FEW_INPUTS)
         kernels->few_moments(d, mean, ROWS, x, w, &count, first, second);
     else
-        kernels->full_moments(d, width, mean, ROWS, rows, w, 0, &count, first, second, work);
+        kernels->full_moments(width, mean, ROWS, rows, w, 0, &count, first, second, work);
     for (size_t a = 0; a < d; a++)
         for (size_t b = diagonal ? a : 0; b <= a; b++) {
             double sums[3] = {0};

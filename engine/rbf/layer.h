@@ -1,0 +1,33 @@
+/* A network in the form that tiles go through. */
+#ifndef RBF_LAYER_H
+#define RBF_LAYER_H
+
+#include "data/metric.h"
+#include "rbf/network.h"
+
+struct layer {
+    size_t units, d, outputs;
+    enum basis basis;
+    enum tail tail;
+    double *scales, *offsets; /* units x d: q = |x * scales - offsets|^2 */
+    struct metric metric;
+    double *weights; /* outputs x units */
+    double *bias;
+    double *slopes; /* outputs x d */
+};
+
+/* For tiles that hold x - shift, where the slopes too apply to x - shift; `shift` may be NULL. */
+radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct network *net,
+                            const double *shift, struct layer *out);
+
+/* Fills a column of `phi` for each of `count` units, and of dphi/dq unless `slopes` is NULL. */
+void layer_activations(const struct layer *layer, enum isa isa, size_t first, size_t count,
+                       const struct tile *tile, double *phi, double *slopes);
+
+enum { UNITS_AT_ONCE = 64, LAYER_WORK_COUNT = UNITS_AT_ONCE * TILE_STRIDE };
+/* Fills a column of `out` for each output. */
+void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *tile, double *out,
+                   double *work);
+size_t layer_cost(const struct layer *layer);
+
+#endif
