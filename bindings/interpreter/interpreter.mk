@@ -13,5 +13,6 @@ $(BUILD)/bindings/interpreter.inc: $(wildcard bindings/interpreter/*.lua)
 $(BUILD)/bindings/scripts.inc: $(SHIPPED_SCRIPTS)
 	$(call EMBED_LUA,scripts)
 
+# -E: plug-ins call the program's own radial_ functions.
 $(BUILD)/radial: $(INTERPRETER_OBJECTS) $(BINDING_OBJECTS) $(ENGINE_OBJECTS)
-	$(LINK) $^ $(LUA_LIBS) $(ENGINE_LIBS) -ledit -o $@
+	$(LINK) -Wl,-E $^ $(LUA_LIBS) $(ENGINE_LIBS) -ledit -o $@

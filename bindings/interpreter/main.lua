@@ -20,6 +20,7 @@ Options:
   -E              ignore the LUA_ environment variables
   -W              turn warnings on
   --threads N     compute on N threads
+  --mpi           share the rows among the processes that mpirun started
   -h, --help      print this
   --              stop reading options
   -               read the script from standard input
@@ -34,6 +35,7 @@ local FLAGS = {
     ["--version"] = "version",
     ["-E"] = "ignore_environment",
     ["-W"] = "warnings",
+    ["--mpi"] = "mpi",
     ["-h"] = "help",
     ["--help"] = "help",
 }
@@ -122,9 +124,27 @@ local function load_script(name)
     return compiled(loadfile(name ~= "-" and name or nil))
 end
 
+-- The plug-in lies beside the program, or where `make install` puts it.
+local function start_mpi()
+    local folder = (terminal.program_path() or ""):match("^(.*)/") or "."
+    for _, place in ipairs({ folder, folder .. "/../lib/radial" }) do
+        local path = place .. "/radial-mpi.so"
+        if is_file(path) then
+            return compiled(package.loadlib(path, "luaopen_radial_mpi"))()
+        end
+    end
+    error("this radial was built without MPI: install libmpich-dev and build again", 0)
+end
+
 ---@param invocation interpreter.Invocation
 local function run(invocation)
     local flags = invocation.flags
+    local idle = not (invocation.script or flags.has_code or flags.version)
+    if flags.mpi and (idle or flags.interactive or arg[0] == "-") then
+        error("--mpi needs a script file or -e: only one process can read standard input", 0)
+    elseif flags.mpi then
+        start_mpi()
+    end
     if flags.version then
         print(("radial %s (%s)"):format(radial.version, _VERSION))
     end
@@ -139,7 +159,6 @@ local function run(invocation)
     for _, action in ipairs(invocation.actions) do
         ACTIONS[action[1]](action[2])
     end
-    local idle = not (invocation.script or flags.has_code or flags.version)
     if invocation.script then
         load_script(arg[0])(table.unpack(arg))
     elseif idle and not flags.interactive and not terminal.has_keyboard then

@@ -4,9 +4,11 @@
 
 #include <editline/readline.h>
 #include <lauxlib.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HISTORY_LINES = 1000 };
@@ -107,11 +109,24 @@ static int remember(lua_State *L) {
     return 0;
 }
 
+static int same_file(lua_State *L) {
+    struct stat first, second;
+    lua_pushboolean(L, stat(luaL_checkstring(L, 1), &first) == 0 &&
+                           stat(luaL_checkstring(L, 2), &second) == 0 && S_ISREG(first.st_mode) &&
+                           first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+    return 1;
+}
+
+static int program_path(lua_State *L) {
+    char path[PATH_MAX];
+    lua_pushstring(L, realpath("/proc/self/exe", path));
+    return 1;
+}
+
 int terminal_open(lua_State *L) {
-    static const luaL_Reg functions[] = {{"start_editing", start_editing},
-                                         {"edit_line", edit_line},
-                                         {"remember", remember},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"start_editing", start_editing}, {"edit_line", edit_line},
+                                         {"remember", remember},           {"same_file", same_file},
+                                         {"program_path", program_path},   {NULL, NULL}};
     luaL_newlib(L, functions);
     lua_pushboolean(L, isatty(STDIN_FILENO));
     lua_setfield(L, -2, "has_keyboard");

@@ -24,4 +24,12 @@ function terminal.remember(line, history_path) end
 ---@return function?
 function terminal.shipped_script(name) end
 
+---@param first string
+---@param second string
+---@return boolean
+function terminal.same_file(first, second) end
+
+---@return string?
+function terminal.program_path() end
+
 return terminal

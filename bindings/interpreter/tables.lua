@@ -1,0 +1,131 @@
+-- Reading tables and naming their columns, as the shipped scripts' options say.
+local native = require("radial.native")
+
+local tables = {}
+
+---@param given table
+---@return radial.ReadOptions
+function tables.read_options(given)
+    local types
+    for _, item in ipairs(given.types or {}) do
+        local column, type = item:match("^(.*)=(.*)$")
+        if not column then
+            error(("--types takes COLUMN=text or COLUMN=number, not '%s'"):format(item))
+        end
+        types = types or {}
+        types[math.tointeger(tonumber(column)) or column] = type
+    end
+    return {
+        separator = given.separator == "\\t" and "\t" or given.separator,
+        decimal = given.decimal,
+        header = given.header,
+        encoding = given.encoding,
+        missing = given.missing,
+        types = types,
+    }
+end
+
+---@param data radial.Dataset
+---@param word string a column's name or, if there is none of that name, its position
+---@return string name
+function tables.column(data, word)
+    local names = data.names
+    for _, name in ipairs(names) do
+        if name == word then
+            return name
+        end
+    end
+    local position = math.tointeger(tonumber(word))
+    if position and not names[position] then
+        error(("there is no column %d: the table has %d"):format(position, #names))
+    end
+    return names[position or native.choose("column", word, names)]
+end
+
+---Applies --target, --weights, --inputs and --ignore.
+---@param data radial.Dataset
+---@param given table
+---@return radial.Dataset
+function tables.with_roles(data, given)
+    local function columns(words)
+        local names = {}
+        for i, word in ipairs(type(words) == "string" and { words } or words or {}) do
+            names[i] = tables.column(data, word)
+        end
+        return words and names
+    end
+    local ignored, inputs = {}, {}
+    for _, name in ipairs(columns(given.ignore) or {}) do
+        ignored[name] = true
+    end
+    data = data:with({
+        target = columns(given.target),
+        weights = columns(given.weights),
+        inputs = columns(given.inputs),
+    })
+    for _, name in ipairs(data.inputs) do
+        inputs[#inputs + 1] = not ignored[name] and name or nil
+    end
+    return data:with({ inputs = inputs })
+end
+
+---@param path string
+---@param given table
+---@return radial.Dataset
+function tables.read(path, given)
+    return tables.with_roles(radial.read(path, tables.read_options(given)), given)
+end
+
+---@param message string about a chunk
+---@param rows_before integer
+---@return string
+local function in_whole_table(message, rows_before)
+    return (message:gsub("%f[%a]row (%d+)", function(row)
+        return "row " .. tonumber(row) + rows_before
+    end, 1))
+end
+
+---Passes a table from one file to another, holding a chunk of its rows at a time.
+---@param from string
+---@param given table
+---@param to string
+---@param transform fun(chunk: radial.Dataset): radial.Dataset
+function tables.stream(from, given, to, transform)
+    local writer <close> = radial.writer(to)
+    local done = 0
+    for chunk in radial.chunks(from, tables.read_options(given)) do
+        local ok, result = pcall(transform, chunk)
+        if not ok then
+            error(in_whole_table(result, done), 0)
+        end
+        writer:add(result)
+        done = done + #chunk
+        result:close()
+        chunk:close()
+    end
+    writer:finish()
+end
+
+---Adds the columns of `more`, and replaces none.
+---@param data radial.Dataset
+---@param more radial.Dataset
+---@param suffix string for the names that are taken
+---@return radial.Dataset
+function tables.join(data, more, suffix)
+    local taken = {}
+    for _, name in ipairs(data.names) do
+        taken[name] = true
+    end
+    for _, name in ipairs(more.names) do
+        local free = name
+        while taken[free] do
+            free = free .. suffix
+        end
+        taken[free] = true
+        local whole = free == name or #more.names == 1
+        data = data:add({ [free] = whole and more or more:column(name) })
+    end
+    return data
+end
+
+return tables
