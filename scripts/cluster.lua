@@ -1,0 +1,58 @@
+-- radial cluster FILE
+local command = require("interpreter.command")
+local tables = require("interpreter.tables")
+
+local given = command.parse({
+    name = "cluster",
+    files = { "FILE" },
+    about = "Finds the clusters in a table. Prints their number, then the share of the rows\n"
+        .. "and the mean of each.",
+    options = {
+        { "--k", "N", "the number of clusters, instead of choosing it" },
+        { "--max-k", "N", "the most that may be chosen" },
+        { "--inputs", "A,B", "the columns to use, by name or position" },
+        { "--ignore", "A,B", "the columns to leave out" },
+        { "--target", "NAME", "a column of known groups, to compare with" },
+        { "--weights", "NAME", "a column of row weights" },
+        { "--labels", "OUT", "write the table with a further column, cluster" },
+        { "--model", "OUT", "save the model, for radial predict" },
+        { "--plot", "OUT", "draw the clusters: .svg, .png, .pdf, or - for text" },
+        { "--method", "TEXT", "harmony (the default), em, kmeans, ..." },
+        { "--covariance", "TEXT", "auto (the default), full, diagonal, ..." },
+        { "--criterion", "TEXT", "harmony (the default), bic, aic or icl" },
+        { "--time-limit", "SECONDS", "then take the best model so far" },
+        { "--seed", "N", "for the random choices" },
+    },
+}, ...)
+
+local data = tables.read(given[1], given)
+local mix = radial.mixture(data, {
+    k = given.k,
+    max_k = given.max_k,
+    method = given.method,
+    covariance = given.covariance,
+    criterion = given.criterion,
+    time_limit = given.time_limit,
+    seed = given.seed,
+})
+command.say_notes(mix)
+
+local clusters, weights = {}, mix.weights
+for i, mean in ipairs(mix.means) do
+    clusters[i] = { i, weights[i], table.unpack(mean) }
+end
+local report = command.reporter(given.labels, given.model)
+report("%s in %s\n", command.count(mix.k, "cluster"), command.count(#data, "row"))
+report("%s", radial.tabulate(clusters, { columns = { "cluster", "share", table.unpack(mix.inputs) } }))
+if given.target then
+    local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
+    report("\nagreement with %s: %.3f (adjusted Rand index)", data.targets[1], ari)
+end
+
+if given.labels then
+    tables.join(data, mix:assign(data), "_new"):write(given.labels)
+end
+if given.model then
+    mix:save(given.model)
+end
+command.plot(given.plot, mix, { data = data })

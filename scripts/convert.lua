@@ -1,0 +1,27 @@
+-- radial convert IN OUT
+local command = require("interpreter.command")
+local tables = require("interpreter.tables")
+
+local given = command.parse({
+    name = "convert",
+    files = { "IN", "OUT" },
+    about = "Rewrites a table of any length as CSV or, if OUT ends in .npy, in NumPy's format,\n"
+        .. "which holds only numbers and no names. radial maps a .npy file instead of\n"
+        .. "loading it, so it can be larger than memory.",
+    options = {
+        { "--inputs", "A,B", "the columns to keep, by name or position" },
+        { "--ignore", "A,B", "the columns to leave out" },
+    },
+}, ...)
+
+tables.stream(given[1], given, given[2], function(chunk)
+    if not (given.inputs or given.ignore) then
+        return chunk
+    end
+    local names = tables.with_roles(chunk, given).inputs
+    local kept = radial.dataset(chunk:column(names[1]), { names = { names[1] } })
+    for _, name in ipairs(names) do
+        kept = kept:add({ [name] = chunk })
+    end
+    return kept
+end)

@@ -1,0 +1,115 @@
+-- radial fit FILE --target NAME
+local command = require("interpreter.command")
+local tables = require("interpreter.tables")
+
+-- A shuffle takes memory for every row, and a file this long may not fit in it.
+local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
+
+local given = command.parse({
+    name = "fit",
+    files = { "FILE" },
+    about = "Trains a network to predict a column from the others. Prints its error on rows\n"
+        .. "that were held out, beside that of a linear model.",
+    options = {
+        { "--target", "A,B", "the column to predict, by name or position", required = true },
+        { "--inputs", "A,B", "the columns to predict it from" },
+        { "--ignore", "A,B", "the columns to leave out" },
+        { "--weights", "NAME", "a column of row weights" },
+        { "--classify", "", "take a target of numbers as labels" },
+        { "--hold-out", "SHARE", "of the rows, drawn at random; 0.2 by default" },
+        { "--test", "FILE", "hold out this table instead" },
+        { "--model", "OUT", "train again on all of FILE, and save for radial predict" },
+        { "--plot", "OUT", "draw the held-out rows: .svg, .png, .pdf, or - for text" },
+        { "--units", "N", "the number of units, instead of choosing it" },
+        { "--max-units", "N", "the most that may be chosen" },
+        { "--method", "TEXT", "auto (the default), lm, ols, ..." },
+        { "--kernel", "TEXT", "gaussian (the default), matern, ..." },
+        { "--time-limit", "SECONDS", "for each fit; then take the best model so far" },
+        { "--seed", "N", "for the random choices" },
+    },
+}, ...)
+
+local settings = {
+    task = given.classify and "classify" or nil,
+    units = given.units,
+    max_units = given.max_units,
+    method = given.method,
+    kernel = given.kernel,
+    time_limit = given.time_limit,
+    seed = given.seed,
+}
+
+---@param data radial.Dataset
+---@return radial.Dataset train, radial.Dataset test
+local function hold_out(data)
+    if given.test then
+        return data, tables.read(given.test, given)
+    elseif #data > MOST_SHUFFLED then
+        command.say("note: the held-out rows are the last ones")
+        return data:split(given.hold_out and 1 - given.hold_out or #data - MOST_HELD_OUT)
+    end
+    return data:split(1 - (given.hold_out or 0.2), { shuffle = true, seed = given.seed })
+end
+
+---@param rows radial.Dataset
+---@param name string
+---@return table<any, boolean>
+local function levels(rows, name)
+    local seen = {}
+    for _, cell in ipairs(rows:column(name)) do
+        seen[type(cell) == "string" and cell] = true
+    end
+    return seen
+end
+
+---A network refuses a text that it has never seen, and a rare one may be in the test rows alone.
+---@param net radial.Rbf
+---@param train radial.Dataset
+---@param test radial.Dataset
+---@return radial.Dataset
+local function answerable(net, train, test)
+    local summary = test:summary()
+    for _, name in ipairs(net.inputs) do
+        if summary[name] and summary[name].type == "text" then
+            local seen, cells = levels(train, name), test:column(name)
+            test = test:where(function(_, i)
+                return seen[cells[i]] or type(cells[i]) ~= "string"
+            end)
+            if #test < #cells then
+                local rows = command.count(#cells - #test, "held-out row")
+                command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
+            end
+        end
+    end
+    return test
+end
+
+local data = tables.read(given[1], given)
+local train, test = hold_out(data)
+local net = radial.rbf(train, settings)
+local linear = radial.rbf(train, { method = "linear", units = 0, task = settings.task })
+command.say_notes(net)
+test = answerable(net, train, test)
+
+local columns = net.classes and { "model", "accuracy", "log_loss" }
+    or { "model", "rmse", "mae", "r2" }
+local scores, baseline = net:evaluate(test), linear:evaluate(test)
+scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
+local report = command.reporter(given.model)
+report("%s from %s", table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
+report("trained on %s, scored on %d others\n", command.count(#train, "row"), #test)
+report("%s", radial.tabulate({ scores, baseline }, { columns = columns }))
+if net.classes then
+    local rows = {}
+    for i, class in ipairs(net.classes) do
+        rows[i] = { tostring(class), table.unpack(scores.confusion[i]) }
+    end
+    report("\n%s", radial.tabulate(rows, { columns = { "true \\ predicted", table.unpack(net.classes) } }))
+end
+
+if given.model then
+    local whole = given.test and net or radial.rbf(data, settings)
+    whole:save(given.model)
+    command.say("saved %s, trained on all %s", given.model, command.count(#data, "row"))
+end
+command.plot(given.plot, net, { data = test })

@@ -1,0 +1,47 @@
+-- radial predict MODEL FILE
+local command = require("interpreter.command")
+local tables = require("interpreter.tables")
+
+local given = command.parse({
+    name = "predict",
+    files = { "MODEL", "FILE" },
+    about = "Applies a model that radial fit or radial cluster saved. Writes CSV: the\n"
+        .. "prediction or the cluster of each row. The table may be of any length.",
+    options = {
+        { "--keep", "", "write the table's own columns first" },
+        { "--probabilities", "", "add the probability of each class or cluster" },
+        { "--interval", "SHARE", "add the bounds that hold the truth this often" },
+        { "--anomaly", "", "add a mixture's tail probability, near 0 for odd rows" },
+        { "--output", "OUT", "write to this file, as .npy if it ends so" },
+    },
+}, ...)
+
+local model = radial.load(given[1])
+local is_mixture = radial.type(model) == "mixture"
+if given.interval and is_mixture then
+    error("--interval needs a network, but " .. given[1] .. " holds a mixture")
+elseif given.anomaly and not is_mixture then
+    error("--anomaly needs a mixture, but " .. given[1] .. " holds a network")
+end
+
+local queries = { model.assign or model.predict }
+if given.probabilities then
+    queries[#queries + 1] = model.posterior or model.probabilities
+end
+if given.interval then
+    queries[#queries + 1] = function(net, rows)
+        return net:interval(rows, given.interval)
+    end
+end
+if given.anomaly then
+    queries[#queries + 1] = model.tail_probability
+end
+
+tables.stream(given[2], given, given.output or "-", function(chunk)
+    local result = given.keep and chunk
+    for _, query in ipairs(queries) do
+        local answer = query(model, chunk)
+        result = result and tables.join(result, answer, "_predicted") or answer
+    end
+    return result
+end)
