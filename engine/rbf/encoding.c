@@ -119,11 +119,15 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
                      job->profiles[a].missing, feature->column->name);
         TRY(feature_standardise(ctx, feature, &job->profiles[a], scale && !feature->indicator));
         feature->fill = 0;
+        if (job->options.init) /* which keeps what it takes a missing value to be */
+            feature->shift = job->options.init->centre[a];
     }
+    job->error_scale = 1;
     for (size_t a = view->inputs; a < view->inputs + view->targets && !job->classifies; a++) {
         TRY(feature_standardise(ctx, &view->features[a], &job->profiles[a], true));
         if (job->tail == TAIL_NONE)
             view->features[a].shift = 0;
+        job->error_scale *= pow(view->features[a].scale, -2 / (double)view->targets);
     }
     return ctx->status;
 }

@@ -4,6 +4,7 @@
 #include "core/options.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
+#include "rbf/trust.h"
 
 #include <string.h>
 
@@ -91,6 +92,14 @@ static size_t *mixture_places(const struct rbf_job *job, const radial_mixture *m
     return places;
 }
 
+static double encoded_covariance(const struct rbf_job *job, const size_t *places, size_t j,
+                                 size_t a, size_t b) {
+    if (places[a] == SIZE_MAX || places[b] == SIZE_MAX)
+        return a == b ? job->profiles[a].variance : 0;
+    return covariance_entry(&job->options.center_mixture->components, j, places[a], places[b]) *
+           job->view.features[a].scale * job->view.features[b].scale;
+}
+
 /* An input that the mixture does not know gets its overall mean and variance. */
 static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *data,
                                      struct schema inputs) {
@@ -107,38 +116,66 @@ static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *
     const size_t *places =
         mix ? mixture_places(job, mix, data) : option_places(ctx, "centers", inputs, rows.columns);
     struct components *c = &job->centers;
-    *c = (struct components){rows.rows, d, .diagonal = true};
+    *c = (struct components){rows.rows, d, .diagonal = !mix || mix->components.diagonal};
     TRY(components_allocate(ctx, &ctx->scratch, c));
     for (size_t j = 0; j < c->k; j++)
         for (size_t a = 0; a < d; a++) {
             const struct feature *feature = &job->view.features[a];
-            bool known = places[a] != SIZE_MAX;
-            c->means[j * d + a] =
-                known
-                    ? (rows.values[j * rows.columns + places[a]] - feature->shift) * feature->scale
-                    : 0;
-            c->covariances[j * d + a] =
-                mix && known ? covariance_entry(&mix->components, j, places[a], places[a]) *
-                                   feature->scale * feature->scale
-                             : job->profiles[a].variance;
+            if (places[a] != SIZE_MAX)
+                c->means[j * d + a] =
+                    (rows.values[j * rows.columns + places[a]] - feature->shift) * feature->scale;
+            for (size_t b = c->diagonal ? a : 0; mix && b < (c->diagonal ? a + 1 : d); b++)
+                covariance_of(c, j)[c->diagonal ? a : a * d + b] =
+                    encoded_covariance(job, places, j, a, b);
         }
     c->weights = mix ? mix->components.weights : NULL;
     c->covariances = mix ? c->covariances : NULL;
     return RADIAL_OK;
 }
 
-static radial_status finish(const struct rbf_job *job, struct network *n, radial_rbf *net) {
+/* The option `init`, in the job's units. */
+static radial_status prepare_init(struct rbf_job *job) {
+    radial_context *ctx = job->fit.ctx;
+    const radial_rbf *init = job->options.init;
+    const struct network *old = &init->network;
+    struct network *n = &job->init;
+    const struct feature *inputs = job->view.features;
+    const struct feature *targets = inputs + old->d;
+    *n = *old;
+    TRY(network_allocate(ctx, &ctx->scratch, n));
+    for (size_t i = 0; i < n->units * n->d; i++) {
+        n->centers[i] = (old->centers[i] - inputs[i % n->d].shift) * inputs[i % n->d].scale;
+        n->widths[i] = old->widths[i] * inputs[i % n->d].scale;
+    }
+    for (size_t o = 0; o < n->outputs; o++) {
+        for (size_t i = o; i < n->units * n->outputs; i += n->outputs)
+            n->weights[i] = old->weights[i] * targets[o].scale;
+        n->bias[o] = (old->bias[o] - targets[o].shift) * targets[o].scale;
+        for (size_t a = 0, i = o; a < n->d; a++, i += n->outputs) {
+            double slope = old->slopes[i] * targets[o].scale;
+            n->slopes[i] = slope / inputs[a].scale;
+            n->bias[o] += slope * (inputs[a].shift - (init->origin ? init->origin[a] : 0));
+        }
+    }
+    return RADIAL_OK;
+}
+
+static void restore_inputs(const struct feature *inputs, struct network *n) {
+    for (size_t i = 0; i < n->units * n->d; i++) {
+        n->centers[i] = n->centers[i] / inputs[i % n->d].scale + inputs[i % n->d].shift;
+        n->widths[i] /= inputs[i % n->d].scale;
+    }
+}
+
+static radial_status finish_network(const struct rbf_job *job, struct network *n, radial_rbf *net) {
     radial_context *ctx = job->fit.ctx;
     const struct feature *inputs = job->view.features;
     const struct feature *targets = inputs + n->d;
     double *origin = SCRATCH(ctx, double, n->d);
     TRY(ctx->status);
+    restore_inputs(inputs, n);
     for (size_t a = 0; a < n->d; a++) {
         origin[a] = inputs[a].shift;
-        for (size_t i = a; i < n->units * n->d; i += n->d) {
-            n->centers[i] = n->centers[i] / inputs[a].scale + inputs[a].shift;
-            n->widths[i] /= inputs[a].scale;
-        }
         for (size_t o = 0; o < n->outputs; o++)
             n->slopes[a * n->outputs + o] *= inputs[a].scale / targets[o].scale;
     }
@@ -154,11 +191,28 @@ static radial_status finish(const struct rbf_job *job, struct network *n, radial
     return rbf_finish(ctx, net, &parameters);
 }
 
+static radial_status finish(struct rbf_job *job, struct network *trained, radial_rbf *net) {
+    struct network spread = {0};
+    double *powers = NULL;
+    TRY(job->classifies ? calibrate(job, trained) : measure_spread(job, trained, &spread, &powers));
+    TRY(finish_network(job, trained, net));
+    if (spread.outputs == 0)
+        return RADIAL_OK;
+    restore_inputs(job->view.features, &spread);
+    /* Split between numerator and denominator, the square of the target's unit cannot overflow. */
+    for (size_t i = 0; i < (spread.units + 1) * spread.outputs; i++) {
+        double scale = job->view.features[spread.d + i % spread.outputs / 2].scale;
+        spread.weights[i] *= i % 2 ? scale : 1 / scale;
+    }
+    radial_rbf_parameters parameters = network_parameters(&spread);
+    return rbf_set_spread(job->fit.ctx, net, &parameters, powers);
+}
+
 static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
                              radial_rbf_options options, radial_rbf **out) {
     size_t index = 0;
-    size_t basis = BASIS_GAUSSIAN;
-    size_t tail = TAIL_COUNT;
+    size_t basis = options.init ? options.init->network.basis : BASIS_GAUSSIAN;
+    size_t tail = options.init ? options.init->network.tail : TAIL_COUNT;
     TRY(options_check(ctx, radial_rbf_option_table, &options));
     TRY(CHOOSE(ctx, "method", options.method ? options.method : methods[0].name, methods, &index));
     struct method method = methods[index];
@@ -184,6 +238,8 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
         TRY(prepare_width(&job, net->inputs));
     if (options.centers.values || options.center_mixture)
         TRY(prepare_centers(&job, data, net->inputs));
+    if (options.init)
+        TRY(prepare_init(&job));
     struct network trained;
     TRY(method.train(&job, &trained));
     TRY(finish(&job, &trained, net));

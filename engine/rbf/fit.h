@@ -7,6 +7,12 @@
 #include "mixture/components.h"
 #include "rbf/layer.h"
 
+/* Some of the job's rows, and the rows x outputs predictions made for them without their help. */
+struct trial {
+    struct view view;
+    double *outputs;
+};
+
 struct rbf_job {
     radial_rbf_options options;
     struct fit fit;
@@ -23,9 +29,12 @@ struct rbf_job {
     double *width;  /* the option, for each input; NULL: for the method to choose */
     /* The option `centers`: means is NULL without it, weights and covariances unless a mixture. */
     struct components centers;
+    struct network init; /* the option's network; of no units without it */
+    double error_scale;  /* turns a mean squared error into the data's units */
+    struct trial trial;  /* for a method to set, if it can; else the training errors stand in */
 };
 
-/* Leaves the result in scratch memory. A classifier's outputs go through a softmax. */
+/* Leaves the result in scratch memory. A classifier is fitted like any other network. */
 typedef radial_status rbf_method(struct rbf_job *job, struct network *out);
 
 rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs, train_interpolant;

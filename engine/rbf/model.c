@@ -102,6 +102,18 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
     return net->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &net->report);
 }
 
+radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
+                             const radial_rbf_parameters *spread, const double *powers) {
+    size_t outputs = net->network.outputs;
+    if (spread->inputs != net->network.d || spread->outputs != 2 * outputs || spread->slopes ||
+        !spread->centers || !spread->widths || !spread->weights || !powers)
+        return fail(ctx, RADIAL_INVALID, "the spread does not fit the network");
+    TRY(set_network(ctx, &net->object.pool, spread, &net->spread));
+    net->powers = NEW(ctx, &net->object.pool, double, outputs);
+    TRY(ctx->status);
+    return take(ctx, "the powers", powers, outputs, net->powers);
+}
+
 static radial_status rbf_new(radial_context *ctx, const radial_rbf_parameters *parameters,
                              radial_rbf **out) {
     check_sizes(ctx, parameters);

@@ -11,6 +11,10 @@ struct radial_rbf {
     const radial_value *report;
     struct network network; /* its slopes apply to x - origin */
     double *origin;         /* NULL: zeros */
+    /* Output o has the interval +- sqrt(spread[2 o] / spread[2 o + 1]) (-ln(1 - level))^powers[o].
+     * Without intervals, the spread has no outputs. */
+    struct network spread;
+    double *powers;
 
     /* Derived from the above. */
     const char **names, **target_names;
@@ -28,6 +32,10 @@ static inline bool rbf_classifies(const radial_rbf *net) {
  * but for their names. Without a report, it gets that of a model that was given. */
 radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
                          const radial_rbf_parameters *parameters);
+
+/* Checks and copies what intervals need, after rbf_finish. */
+radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
+                             const radial_rbf_parameters *spread, const double *powers);
 
 radial_rbf_parameters network_parameters(const struct network *network);
 

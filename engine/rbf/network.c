@@ -14,8 +14,9 @@ const struct tail_row tail_rows[TAIL_COUNT] = {{"none"}, {"constant"}, {"linear"
 radial_status network_allocate(radial_context *ctx, struct pool *pool, struct network *net) {
     net->centers = NEW(ctx, pool, double, net->units * net->d);
     net->widths = NEW(ctx, pool, double, net->units * net->d);
-    net->weights = NEW(ctx, pool, double, net->units * net->outputs);
-    net->bias = NEW(ctx, pool, double, net->outputs);
-    net->slopes = NEW(ctx, pool, double, net->d * net->outputs);
-    return ctx->status;
+    net->weights = NEW(ctx, pool, double, (net->units + 1 + net->d) * net->outputs);
+    TRY(ctx->status);
+    net->bias = net->weights + net->units * net->outputs;
+    net->slopes = net->bias + net->outputs;
+    return RADIAL_OK;
 }

@@ -26,7 +26,12 @@ struct network {
     double *slopes;           /* d x outputs; zeros without a linear tail */
 };
 
-/* Gives `net`, whose sizes are set, cleared arrays. */
+/* Gives `net`, whose sizes are set, cleared arrays. The weights, bias and slopes lie end to end,
+ * as one matrix with a row for each term. */
 radial_status network_allocate(radial_context *ctx, struct pool *pool, struct network *net);
+
+static inline size_t network_terms(const struct network *net) {
+    return net->units + (net->tail >= TAIL_CONSTANT) + (net->tail == TAIL_LINEAR ? net->d : 0);
+}
 
 #endif

@@ -1,0 +1,38 @@
+/*
+ * Who trains on which rows. Each trial row is kept from two members of a committee. The product of
+ * their errors there estimates the part that all members share; averaging divides the rest.
+ */
+#ifndef RBF_FOLDS_H
+#define RBF_FOLDS_H
+
+#include "rbf/fit.h"
+
+enum { MOST_MEMBERS = 8 };
+/* An error below this, of a standardised target, is rounding. */
+static const double EXACT_ERROR = 1e-14;
+
+struct folds {
+    size_t members;
+    struct view training[MOST_MEMBERS]; /* each in random order */
+    struct view trial;                  /* of a series, its last rows, kept from every member */
+};
+
+/* The rows that a search looks at. */
+size_t folds_rows(const struct view *view);
+radial_status folds_new(const struct rbf_job *job, size_t members, struct folds *out);
+
+struct verdict {
+    /* The mean squared error of an average of networks on new rows; of several targets, the
+     * geometric mean. */
+    double error;
+    double *outputs; /* trial rows x outputs: as far from the targets as that average would be */
+};
+
+/* For an average of `averaged` networks like these, one for each member. */
+radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
+                          const struct network *const *nets, size_t averaged, struct verdict *out);
+/* By how many standard errors `challenger` has the lower error. */
+double folds_margin(const struct folds *folds, const struct verdict *challenger,
+                    const struct verdict *holder);
+
+#endif

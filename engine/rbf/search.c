@@ -1,0 +1,110 @@
+#include "rbf/search.h"
+
+enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, PATIENCE = 2, ROUNDS = 8 };
+
+/* Averaging cancels the noise that members have fitted. Below this error there is next to none. */
+static const double NOISE_FREE = 1e-4;
+
+struct search {
+    struct rbf_job *job;
+    const struct plan *plan;
+    struct folds folds;
+    struct committee latest;
+    struct random random;
+};
+
+static size_t units_of(const struct committee *committee) {
+    return committee->drafts[0].net.units;
+}
+
+static radial_status train_member(struct search *s, size_t member, size_t units) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct view *rows = &s->folds.training[member];
+    struct draft *draft = &s->latest.drafts[member];
+    TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
+                       : draft_copy(ctx, draft, units, draft));
+    TRY(descend_adam(s->job, rows, s->plan->freedom, 30, draft));
+    return draft_solve(ctx, rows, true, draft);
+}
+
+static radial_status judge(struct search *s) {
+    struct committee *c = &s->latest;
+    const struct network *nets[MOST_MEMBERS];
+    for (size_t m = 0; m < s->plan->members; m++) {
+        if (isinf(c->drafts[m].ridge.objective))
+            return fail(s->job->fit.ctx, RADIAL_INVALID,
+                        "the units' outputs overflow: check 'width' and 'centers'");
+        nets[m] = &c->drafts[m].net;
+    }
+    c->averaged = units_of(c) ? min_size(s->plan->members, s->plan->budget / units_of(c)) : 1;
+    TRY(folds_judge(s->job, &s->folds, nets, c->averaged, &c->verdict));
+    struct branch candidate = add_record(s->job->fit.candidates, NULL);
+    add_count(candidate, "units", units_of(c) * c->averaged);
+    add_number(candidate, "score", c->verdict.error * s->job->error_scale);
+    return s->job->fit.ctx->status;
+}
+
+static radial_status begin(struct search *s) {
+    TRY(folds_new(s->job, s->plan->members, &s->folds));
+    for (size_t m = 0; m < s->plan->members; m++) {
+        struct draft *draft = &s->latest.drafts[m];
+        TRY(s->plan->place ? draft_new(s->job, 0, draft) : place_as_given(s->job, draft));
+        TRY(draft_solve(s->job->fit.ctx, &s->folds.training[m], true, draft));
+    }
+    return judge(s);
+}
+
+/* The first units must earn their place clearly, and in a series, whose future may differ from its
+ * past, more clearly still. */
+static bool beats(const struct search *s, const struct committee *best) {
+    const struct verdict *latest = &s->latest.verdict;
+    if (s->plan->exact || (units_of(best) == 0 && s->job->tail == TAIL_NONE))
+        return true;
+    return latest->error < best->verdict.error * (1 - fit_tolerance(&s->job->fit, 0.002)) &&
+           (units_of(best) > 0 ||
+            folds_margin(&s->folds, latest, &best->verdict) > (s->job->is_series ? 1.5 : 0.5));
+}
+
+static size_t next_units(const struct plan *plan, size_t units) {
+    size_t doubled = max_size(FIRST_UNITS, 2 * units);
+    return !plan->place ? units : doubled + doubled / 4 > plan->top ? plan->top : doubled;
+}
+
+static bool is_over(const struct search *s, const struct committee *best, size_t stages,
+                    size_t failures) {
+    const struct plan *plan = s->plan;
+    size_t units = units_of(&s->latest);
+    if (plan->place ? units == plan->top
+                    : stages == ROUNDS || !(plan->freedom.centers || plan->freedom.shared_scales))
+        return true;
+    bool hopeless = failures >= PATIENCE && (units >= CHEAP_UNITS || !plan->place);
+    return !plan->exact && (hopeless || best->verdict.error < 2 * EXACT_ERROR);
+}
+
+radial_status search_committee(struct rbf_job *job, const struct plan *plan,
+                               struct committee *best) {
+    struct fit *fit = &job->fit;
+    struct search s = {job, plan, .random = random_stream(job->options.fit.seed, 1)};
+    TRY(begin(&s));
+    *best = s.latest;
+    for (size_t stages = 0, failures = 0; !is_over(&s, best, stages, failures); stages++) {
+        fit->stopped |= plan->reports && stages >= fit_iterations(fit, SIZE_MAX);
+        size_t units = next_units(plan, units_of(&s.latest));
+        for (size_t m = 0; m < plan->members && (plan->exact || !fit->stopped); m++)
+            TRY(train_member(&s, m, units));
+        if (fit->stopped && !plan->exact)
+            break;
+        TRY(judge(&s));
+        failures = beats(&s, best) ? 0 : failures + 1;
+        if (failures == 0)
+            *best = s.latest;
+        if (plan->reports && !fit->stopped)
+            TRY(fit_step(fit, units * s.latest.averaged,
+                         s.latest.verdict.error * job->error_scale));
+    }
+    fit->converged = plan->reports;
+    if (best->verdict.error < NOISE_FREE && !job->classifies)
+        best->averaged = 1;
+    job->trial = (struct trial){s.folds.trial, best->verdict.outputs};
+    return fit->ctx->status;
+}

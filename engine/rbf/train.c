@@ -1,0 +1,132 @@
+/* The methods that rest on least squares: a plan for the search, and what follows it. */
+#include "rbf/search.h"
+
+#include <string.h>
+
+/* Too few rows to judge by: the size is set, and the evidence alone restrains the weights. */
+enum { FEW_ROWS = 12 };
+
+static size_t usual_top(size_t rows) {
+    size_t affordable = rows < 1 << 15 ? 256 : 512;
+    return min_size(affordable, max_size(rows / 5, min_size((rows + 1) / 2, 16)));
+}
+
+static radial_status make_plan(struct rbf_job *job, struct plan *plan) {
+    const radial_rbf_options *options = &job->options;
+    size_t rows = folds_rows(&job->view);
+    size_t given = job->centers.means ? job->centers.k : options->init ? job->init.units : 0;
+    size_t units = given ? given : options->units;
+    size_t budget = options->max_units ? options->max_units : SIZE_MAX;
+    job->tail = job->tail == TAIL_COUNT ? TAIL_LINEAR : job->tail;
+    *plan = (struct plan){
+        .members = 1,
+        .top = units ? units : min_size(usual_top(rows), budget),
+        .exact = !given && (units || rows < FEW_ROWS),
+        .budget = budget,
+        .place = given ? NULL : place_on_errors,
+        .freedom = {true, !job->width, !job->width, .round = !fit_scales(&job->fit, true)},
+        .reports = true};
+    if (given && options->units && options->units != given)
+        return fail(job->fit.ctx, RADIAL_INVALID, "option 'units' is %zu, but 'init' has %zu",
+                    options->units, given);
+    if (units > budget)
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "there are to be %zu units, but 'max_units' is %zu", units, budget);
+    if (!given && units > job->view.rows)
+        return fail(job->fit.ctx, RADIAL_INVALID, "there are to be %zu units, but only %zu rows",
+                    units, job->view.rows);
+    return RADIAL_OK;
+}
+
+/* Solves the members' weights on all the rows, and lays their units side by side. */
+static radial_status average(struct rbf_job *job, struct committee *committee,
+                             struct network *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t count = committee->averaged;
+    *out = committee->drafts[0].net;
+    size_t units = out->units, d = out->d, outputs = out->outputs;
+    out->units *= count;
+    TRY(network_allocate(ctx, &ctx->scratch, out));
+    for (size_t m = 0; m < count; m++) {
+        const struct network *net = &committee->drafts[m].net;
+        TRY(fit_poll(&job->fit));
+        if (!job->fit.stopped || folds_rows(&job->view) == job->view.rows)
+            TRY(draft_solve(ctx, &job->view, true, &committee->drafts[m]));
+        memcpy(out->centers + m * units * d, net->centers, units * d * sizeof(double));
+        memcpy(out->widths + m * units * d, net->widths, units * d * sizeof(double));
+        for (size_t i = 0; i < units * outputs; i++)
+            out->weights[m * units * outputs + i] = net->weights[i] / (double)count;
+        for (size_t i = 0; i < (1 + d) * outputs; i++)
+            out->bias[i] += net->bias[i] / (double)count; /* and on into the slopes */
+    }
+    return RADIAL_OK;
+}
+
+static radial_status shuffled(const struct rbf_job *job, struct view *out) {
+    radial_context *ctx = job->fit.ctx;
+    struct random random = random_stream(job->options.fit.seed, 2);
+    size_t *order = SCRATCH(ctx, size_t, job->view.rows);
+    TRY(ctx->status);
+    random_order(&random, order, job->view.rows);
+    return view_gather(ctx, &job->view, order, job->view.rows, out);
+}
+
+radial_status train_auto(struct rbf_job *job, struct network *out) {
+    struct plan plan;
+    struct committee committee;
+    TRY(make_plan(job, &plan));
+    if (plan.place && !plan.exact)
+        plan.members = min_size(MOST_MEMBERS, max_size(2, 24000 / job->view.rows));
+    TRY(search_committee(job, &plan, &committee));
+    /* A lone network has yet to see its trial rows. */
+    if (committee.averaged == 1 && plan.place && folds_rows(&job->view) == job->view.rows) {
+        struct view rows;
+        TRY(shuffled(job, &rows));
+        TRY(descend_adam(job, &rows, plan.freedom, 100, committee.drafts));
+    }
+    return average(job, &committee, out);
+}
+
+radial_status train_linear(struct rbf_job *job, struct network *out) {
+    struct plan plan;
+    struct committee committee;
+    TRY(make_plan(job, &plan));
+    plan.place = plan.place ? place_on_clusters : NULL;
+    plan.freedom.centers = plan.freedom.own_scales = false;
+    plan.freedom.shared_scales &= !job->options.init;
+    TRY(search_committee(job, &plan, &committee));
+    return average(job, &committee, out);
+}
+
+/* One network, trained to the end on all the rows. */
+static radial_status refine(struct rbf_job *job, struct plan plan, descent *descend,
+                            struct network *out) {
+    struct committee committee;
+    plan.reports = false;
+    TRY(search_committee(job, &plan, &committee));
+    TRY(descend(job, &job->view, plan.freedom, committee.drafts));
+    /* The trial judged the start. Given enough rows, the end is better judged by its own errors. */
+    if (job->view.rows > 2 * shape_count(&committee.drafts[0].net))
+        job->trial.outputs = NULL;
+    return average(job, &committee, out);
+}
+
+radial_status train_lbfgs(struct rbf_job *job, struct network *out) {
+    struct plan plan;
+    TRY(make_plan(job, &plan));
+    return refine(job, plan, descend_lbfgs, out);
+}
+
+radial_status train_lm(struct rbf_job *job, struct network *out) {
+    enum { USUAL_COLUMNS = 600 };
+    struct plan plan;
+    TRY(make_plan(job, &plan));
+    size_t per_unit = 2 * job->view.inputs + 1;
+    if (plan.place && !job->options.units)
+        plan.top = min_size(plan.top, max_size(1, USUAL_COLUMNS / per_unit));
+    if (plan.top * per_unit > MARQUARDT_MOST_COLUMNS)
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "method 'lm' takes at most %d parameters, not %zu: use 'lbfgs'",
+                    MARQUARDT_MOST_COLUMNS, plan.top * per_unit);
+    return refine(job, plan, descend_marquardt, out);
+}

@@ -1,0 +1,237 @@
+#include "rbf/trust.h"
+
+#include "core/linalg.h"
+#include "core/minimise.h"
+#include "data/sweep.h"
+#include "kernels/products.h"
+#include "mixture/kmeans.h"
+#include "rbf/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE_ROWS = 4096 };
+
+/* Stands the training rows in for a trial. */
+static radial_status try_on_training_rows(struct rbf_job *job, const struct network *net) {
+    radial_context *ctx = job->fit.ctx;
+    TRY(view_sample(ctx, &job->view, SAMPLE_ROWS, job->options.fit.seed, &job->trial.view));
+    return network_outputs(ctx, net, &job->trial.view, &job->trial.outputs);
+}
+
+/* ---- Classes: logit = sharpness (output + shift), by greatest likelihood ---- */
+
+struct calibration {
+    const struct trial *trial;
+    double *row, *odds;
+};
+
+/* Of the shifts' prior: they move a boundary only on good evidence. */
+static const double SHIFT_SD = 0.15;
+
+/* x holds ln sharpness, then the shifts in units of SHIFT_SD. One row's worth of doubt is spread
+ * over the labels, or classes that never overlap would make the sharpness infinite. */
+static double surprise(void *user, const double *x, double *gradient) {
+    const struct calibration *c = user;
+    const struct view *view = &c->trial->view;
+    size_t classes = view->targets;
+    double sharpness = 1 + exp(x[0]), doubt = 1 / (view->weight + 2);
+    double total = dot(classes, x + 1, x + 1) / 2;
+    memcpy(gradient, x, (1 + classes) * sizeof *x);
+    gradient[0] = 0;
+    for (size_t t = 0; t < view->rows; t++) {
+        const double *outputs = c->trial->outputs + t * classes;
+        double weight = view_row(view, t, c->row);
+        double top = -INFINITY, sum = 0;
+        for (size_t k = 0; k < classes; k++)
+            top = fmax(top, outputs[k] + SHIFT_SD * x[1 + k]);
+        for (size_t k = 0; k < classes; k++)
+            sum += c->odds[k] = exp(sharpness * (outputs[k] + SHIFT_SD * x[1 + k] - top));
+        total += weight * log(sum);
+        for (size_t k = 0; k < classes; k++) {
+            double label = (1 - doubt) * c->row[view->inputs + k] + doubt / (double)classes;
+            double score = outputs[k] + SHIFT_SD * x[1 + k] - top;
+            double excess = weight * (c->odds[k] / sum - label);
+            total -= weight * label * sharpness * score;
+            gradient[0] += excess * score * (sharpness - 1);
+            gradient[1 + k] += excess * sharpness * SHIFT_SD;
+        }
+    }
+    return total;
+}
+
+radial_status calibrate(struct rbf_job *job, struct network *net) {
+    radial_context *ctx = job->fit.ctx;
+    size_t classes = net->outputs;
+    if (!job->trial.outputs)
+        TRY(try_on_training_rows(job, net));
+    struct calibration c = {&job->trial, SCRATCH(ctx, double, view_width(&job->view)),
+                            SCRATCH(ctx, double, classes)};
+    double *x = SCRATCH(ctx, double, 1 + classes);
+    TRY(ctx->status);
+    x[0] = 1;
+    TRY(minimise(ctx, &(struct objective){1 + classes, surprise, NULL, &c}, 25, x));
+    for (size_t k = 0; k < classes; k++)
+        net->bias[k] += SHIFT_SD * x[1 + k];
+    for (size_t i = 0; i < (net->units + 1 + net->d) * classes; i++)
+        net->weights[i] *= 1 + exp(x[0]);
+    return RADIAL_OK;
+}
+
+/*
+ * ---- Quantities ----
+ * Gaussian units on the clusters of the inputs count the rows N(x) near x, and know their mean
+ * squared error. Then variance = (N local + noise + noise e) / (N + e), with e = noise / far: as
+ * for a mean of N rows with prior variance `far`, it grows from the local noise to noise + far.
+ */
+
+struct neighbours {
+    const struct trial *trial; /* without outputs, only the rows are counted */
+    struct layer layer;
+    enum isa isa;
+};
+
+/* Sums, for each unit, the weighted activations times each squared error and times 1. */
+static void sum_neighbours(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct neighbours *n = job;
+    size_t targets = n->trial->view.targets;
+    double *phi = work + (targets + 1) * TILE_STRIDE;
+    memset(work, 0, targets * TILE_STRIDE * sizeof *work);
+    for (size_t o = 0; o < targets; o++)
+        for (size_t t = 0; t < tile->rows; t++) {
+            double miss =
+                n->trial->outputs[(tile->first + t) * targets + o] - tile->y[o * TILE_STRIDE + t];
+            work[o * TILE_STRIDE + t] = tile->w[t] * miss * miss;
+        }
+    memcpy(work + targets * TILE_STRIDE, tile->w, tile->padded * sizeof *work);
+    layer_activations(&n->layer, n->isa, 0, n->layer.units, tile, phi, NULL);
+    products_kernels(n->isa)->gram(n->layer.units, targets + 1, tile->padded, phi, work, false,
+                                   sums, targets + 1);
+}
+
+/* Sets the spread's units, and gives the rows that each stands for. */
+static radial_status cover_inputs(const struct rbf_job *job, struct network *spread,
+                                  double **counts) {
+    radial_context *ctx = job->fit.ctx;
+    struct random random = random_stream(job->options.fit.seed, 3);
+    size_t d = job->view.inputs;
+    struct view rows;
+    struct centres centres;
+    TRY(view_sample(ctx, &job->view, SAMPLE_ROWS / 2, job->options.fit.seed, &rows));
+    for (size_t a = 0; a < d; a++)
+        rows.features[a].scale =
+            profile_varies(&job->profiles[a]) ? 1 / sqrt(job->profiles[a].variance) : 1;
+    size_t units = min_size(32, 1 + rows.rows / 16);
+    *spread = (struct network){units, d, 2 * rows.targets, BASIS_GAUSSIAN, TAIL_CONSTANT};
+    TRY(network_allocate(ctx, &ctx->scratch, spread));
+    TRY(centres_new(ctx, units, d, NULL, &centres));
+    TRY(kmeans(ctx, &rows, 5, &random, &centres));
+    /* In few dimensions, units as narrow as their clusters would leave cracks between them. */
+    double width = sqrt(fmax(centres.error / rows.weight, 1e-4) * (0.5 + 2 / (double)d));
+    for (size_t i = 0; i < units * d; i++) {
+        spread->centers[i] = centres.means[i] / rows.features[i % d].scale;
+        spread->widths[i] = width / rows.features[i % d].scale;
+    }
+    *counts = centres.weights;
+    return RADIAL_OK;
+}
+
+struct ranked {
+    double value, weight;
+};
+
+static int compare_ranked(const void *a, const void *b) {
+    double x = ((const struct ranked *)a)->value, y = ((const struct ranked *)b)->value;
+    return (x > y) - (x < y);
+}
+
+/* A new row would be one more in the ranking, so this is the quantile of count + 1. */
+static double quantile(const struct ranked *sorted, const struct view *view, double level) {
+    double left = level * view->weight * (1 + 1 / (double)view->rows);
+    size_t t = 0;
+    while ((left -= sorted[t].weight) > 0 && t + 1 < view->rows)
+        t++;
+    return fmax(sorted[t].value, 1e-3);
+}
+
+/* Fits half-width = factor sd (-ln(1 - level))^power to the trial's errors, and folds the factor
+ * into the spread. Normal errors have a power of about 0.7, and Laplace's have 1. */
+static radial_status match_quantiles(const struct rbf_job *job, double optimism,
+                                     struct network *spread, double *powers) {
+    radial_context *ctx = job->fit.ctx;
+    const struct view *view = &job->trial.view;
+    size_t targets = view->targets;
+    double *ratios = NULL;
+    double *row = SCRATCH(ctx, double, view_width(view));
+    struct ranked *misses = SCRATCH(ctx, struct ranked, view->rows);
+    TRY(network_outputs(ctx, spread, view, &ratios));
+    for (size_t o = 0; o < targets; o++) {
+        for (size_t t = 0; t < view->rows; t++) {
+            const double *ratio = ratios + 2 * (t * targets + o);
+            misses[t].weight = view_row(view, t, row);
+            misses[t].value = fabs(job->trial.outputs[t * targets + o] - row[view->inputs + o]) /
+                              sqrt(ratio[0] / ratio[1]);
+        }
+        qsort(misses, view->rows, sizeof *misses, compare_ranked);
+        double power = log(quantile(misses, view, 0.97) / quantile(misses, view, 0.7)) /
+                       log(log(0.03) / log(0.3));
+        powers[o] = fmin(1.5, fmax(0.7, power));
+        double factor = quantile(misses, view, 0.9) / pow(log(10), powers[o]);
+        for (size_t j = 0; j <= spread->units; j++) /* and on into the bias */
+            spread->weights[2 * (j * targets + o)] *= factor * factor * optimism;
+    }
+    return RADIAL_OK;
+}
+
+static double trial_noise(const struct trial *trial, size_t o, double *row) {
+    const struct view *view = &trial->view;
+    double sum = 0;
+    for (size_t t = 0; t < view->rows; t++) {
+        double weight = view_row(view, t, row);
+        double miss = trial->outputs[t * view->targets + o] - row[view->inputs + o];
+        sum += weight * miss * miss;
+    }
+    return fmax(sum / view->weight, 1e-28);
+}
+
+radial_status measure_spread(struct rbf_job *job, const struct network *net, struct network *spread,
+                             double **powers) {
+    const double PRIOR_ROWS = 5; /* pull each unit's error towards the overall one */
+    radial_context *ctx = job->fit.ctx;
+    size_t targets = net->outputs;
+    double optimism = 1;
+    *spread = (struct network){0};
+    if (!job->trial.outputs) {
+        double rows = job->view.weight;
+        double fitted = fmin((double)(net->units * (2 * net->d + 1)), rows / 2);
+        if ((double)network_terms(net) >= rows)
+            return RADIAL_OK;
+        fitted = fmax(fitted, (double)network_terms(net));
+        optimism = (rows + fitted) / (rows - fitted); /* Akaike's final prediction error */
+        TRY(try_on_training_rows(job, net));
+    }
+    double *counts = NULL;
+    struct neighbours n = {&job->trial, .isa = ctx->isa};
+    TRY(cover_inputs(job, spread, &counts));
+    double *sums = SCRATCH(ctx, double, spread->units *(targets + 1));
+    double *row = SCRATCH(ctx, double, view_width(&job->view));
+    *powers = SCRATCH(ctx, double, targets);
+    TRY(layer_prepare(ctx, &ctx->scratch, spread, NULL, &n.layer));
+    TRY(sweep(ctx,
+              &(struct sweep){&job->trial.view, sum_neighbours, &n, spread->units * (targets + 1),
+                              (spread->units + targets + 1) * TILE_STRIDE, layer_cost(&n.layer)},
+              sums));
+    for (size_t o = 0; o < targets; o++) {
+        double noise = trial_noise(&job->trial, o, row);
+        for (size_t j = 0; j < spread->units; j++) {
+            const double *sum = sums + j * (targets + 1);
+            double *weights = spread->weights + 2 * (j * targets + o);
+            weights[0] = counts[j] * (sum[o] + PRIOR_ROWS * noise) / (sum[targets] + PRIOR_ROWS);
+            weights[1] = counts[j];
+        }
+        double far = fmax(1, noise);
+        spread->bias[2 * o] = noise + noise * noise / far;
+        spread->bias[2 * o + 1] = noise / far;
+    }
+    return match_quantiles(job, optimism, spread, *powers);
+}
