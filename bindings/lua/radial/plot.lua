@@ -1,0 +1,136 @@
+-- radial.plot: chooses the picture, has it composed as a figure, and hands that to gnuplot.
+local clusters = require("radial.plot.clusters")
+local columns = require("radial.plot.columns")
+local curves = require("radial.plot.curves")
+local gnuplot = require("radial.plot.gnuplot")
+local native = require("radial.native")
+local options = require("radial.options")
+local radial = require("radial.core")
+local regions = require("radial.plot.regions")
+
+---What a picture is made from.
+---@class radial.plot.Subject
+---@field model any a mixture or a network, if there is one
+---@field data radial.Dataset may be nil for a picture that does not need it
+---@field inputs string[] the model's, or else the data's
+---@field x radial.Column?
+---@field y radial.Column?
+
+local OPTIONS = {
+    data = "userdata",
+    kind = "string",
+    file = "string",
+    title = "string",
+    x = "string or integer",
+    y = "string or integer",
+    xlabel = "string",
+    ylabel = "string",
+    xrange = "table",
+    yrange = "table",
+    width = "integer",
+    height = "integer",
+}
+
+local KINDS = {
+    { name = "scatter", of = "dataset", compose = clusters.scatter },
+    { name = "series", of = "dataset", compose = curves.series },
+    { name = "histogram", of = "dataset", compose = clusters.histogram },
+    { name = "clusters", of = "mixture", compose = clusters.clusters },
+    { name = "trace", of = "mixture", compose = clusters.trace },
+    { name = "curve", of = "rbf", compose = curves.curve },
+    { name = "prediction", of = "rbf", compose = curves.prediction, needs_data = true },
+    { name = "parity", of = "rbf", compose = curves.parity, needs_data = true },
+    { name = "regions", of = "mixture or rbf", compose = regions },
+    { name = "scores", of = "mixture or rbf", compose = curves.scores },
+    { name = "learning", of = "mixture or rbf", compose = curves.learning },
+}
+
+---@type table<string, fun(subject: radial.plot.Subject): string>
+local usual_kind = {}
+
+function usual_kind.dataset(subject)
+    local data = subject.data
+    local is_series = #columns.numeric(data, data.names) == 1 or columns.is_lagged(data.targets[1])
+    return is_series and not subject.x and "series" or "scatter"
+end
+
+function usual_kind.mixture()
+    return "clusters"
+end
+
+function usual_kind.rbf(subject)
+    local net = subject.model
+    if not subject.data and #net.centers[1] ~= #net.inputs then
+        return "learning" -- only data can tell which text to hold an input at
+    elseif subject.data and columns.is_lagged(net.targets[1]) then
+        return "prediction"
+    elseif #net.inputs == 1 and #net.centers[1] == 1 then
+        return "curve"
+    end
+    return subject.data and not net.classes and "parity" or "regions"
+end
+
+---@param name string
+---@param sort string
+---@return { compose: function, needs_data: boolean? }
+local function find_kind(name, sort)
+    local names = {}
+    for i, kind in ipairs(KINDS) do
+        names[i] = kind.name
+    end
+    local kind = KINDS[native.choose("kind", name, names)]
+    if not kind.of:find(sort, 1, true) then
+        error(("kind '%s' takes a %s, not a %s"):format(name, kind.of, sort), 0)
+    end
+    return kind
+end
+
+---@param thing any
+---@param given table
+---@return radial.plot.Figure
+local function compose(thing, given)
+    local sort = radial.type(thing)
+    if not sort then
+        error(("a dataset, mixture or rbf can be plotted, but not a %s"):format(type(thing)), 0)
+    end
+    local model = sort ~= "dataset" and thing or nil
+    if given.data and (not model or radial.type(given.data) ~= "dataset") then
+        error("option 'data' takes a dataset to show with a model", 0)
+    end
+    local data = model and given.data or not model and thing or nil
+    if data and #data == 0 then
+        error("the dataset is empty: there is nothing to plot", 0)
+    end
+    local subject = { model = model, data = data, inputs = thing.inputs, x = given.x, y = given.y }
+    local name = given.kind or usual_kind[sort](subject)
+    local kind = find_kind(name, sort)
+    if kind.needs_data and not data then
+        error(("kind '%s' needs the option 'data'"):format(name), 0)
+    end
+    local figure = kind.compose(subject)
+    for _, key in ipairs({ "title", "xlabel", "ylabel", "xrange", "yrange", "width", "height" }) do
+        figure[key] = given[key] or figure[key]
+    end
+    return figure
+end
+
+---@param thing any
+---@param given table
+local function plot(thing, given)
+    if native.confined() then
+        error("this program does not allow running gnuplot", 0)
+    end
+    local picture = gnuplot.render(compose(thing, given), given.file)
+    if given.file then
+        native.write_bytes(given.file, picture)
+    else
+        io.stdout:write(picture)
+    end
+end
+
+return function(thing, given)
+    local drawn, message = pcall(plot, thing, options.check(given, OPTIONS))
+    if not drawn then
+        options.refuse(1, "%s", (tostring(message):gsub("^radial%.plot[%w.]*:%d+: ", "")))
+    end
+end

@@ -1,0 +1,284 @@
+-- From a figure to the bytes of a picture. Nothing else knows gnuplot's language.
+local text = require("radial.text")
+
+local gnuplot = {}
+
+---@class radial.plot.Layer
+---@field style string a key of STYLES
+---@field points number[][] each x, y; for "image", the rows of a grid from the bottom up
+---@field colour integer? from 1; 0 is grey, and none is black
+---@field title string?
+---@field extent number[]? of an image: the first and last x, then the first and last y
+
+---@class radial.plot.Figure
+---@field layers radial.plot.Layer[]
+---@field title string?
+---@field xlabel string?
+---@field ylabel string?
+---@field xrange number[]?
+---@field yrange number[]?
+---@field width integer?
+---@field height integer?
+---@field log boolean? a logarithmic y axis
+---@field square boolean? the axes span about the same, and get the same scale
+---@field wide boolean?
+---@field floor boolean? the y axis starts at 0
+---@field xstep number? between ticks
+---@field classes integer? an image holds colours 1 to this, not quantities
+---@field shade string? what the colour of an image or of "shaded" points stands for
+
+-- The first seven are Okabe and Ito's, which colour-blind readers can tell apart.
+local COLOURS = {
+    0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9, 0xb8a800,
+    0x6a3d9a, 0x8c564b, 0x17becf, 0xe7298a, 0x556b2f,
+    [0] = 0x9a9a9a,
+}
+local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
+local MOST_IN_KEY = 16
+
+-- How each is drawn in a file and as `text`, if at all. GLYPH stands for the layer's character.
+local STYLES = {
+    dots = { "points pt 7 ps DOT", text = "points pt GLYPH", opacity = 0.7 },
+    shaded = { "points pt 7 ps DOT", text = "points pt GLYPH", by_value = true },
+    crosses = { "points pt 1 ps 0.7", text = "points pt '+'" },
+    centres = { "points pt 2 ps 1.1 lw 2.2", text = "points pt '@'" },
+    starts = { "points pt 6 ps 0.9 lw 1.4" },
+    chosen = { "points pt 6 ps 2.2 lw 1.8", text = "points pt '@'" },
+    line = { "lines lw 1.6", text = "lines lt 1" },
+    dashes = { "lines lw 1.2 dt (5, 4)" },
+    outline = { "lines lw 1.3" },
+    steps = { "linespoints lw 1.6 pt 7 ps 0.7", text = "linespoints lt 1 pt 'o'" },
+    bars = { "boxes fill solid 0.45 noborder", text = "impulses lt 3" },
+    image = { "image" },
+    borders = { text = "points pt '.'" },
+}
+
+-- Sizes are in CSS pixels, of which an inch has 96. A PNG has two dots to each.
+---@type table<string, fun(width: integer, height: integer): string>
+local TERMINALS = {
+    svg = function(width, height)
+        return ("svg size %d,%d font 'sans-serif,13' background 'white'"):format(width, height)
+    end,
+    png = function(width, height)
+        return ("pngcairo size %d,%d font 'sans,10' fontscale 2 linewidth 2 pointscale 2")
+            :format(2 * width, 2 * height)
+    end,
+    pdf = function(width, height)
+        return ("pdfcairo size %s,%s font 'sans,13' linewidth 0.75 pointscale 0.75")
+            :format(width .. "/96.", height .. "/96.")
+    end,
+}
+
+local FRAME = [[
+set border 3 lc rgb '#444444'
+set tics nomirror out scale 0.6
+set key outside right top Left reverse samplen 1.5
+set colorbox noborder
+]]
+local VIRIDIS = "0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725'"
+
+---Gnuplot runs backticks and expands macros even within quotes, but before it reads escapes. So
+---all punctuation is written in octal, which after a leading 0 takes four digits.
+---@param words string
+---@return string
+local function quote(words)
+    words = text.printable(words)
+    if not utf8.len(words) then
+        words = words:gsub("[\128-\255]", "?")
+    end
+    return '"' .. words:gsub("[!-/:-@[-`{-~]", function(mark)
+        return (mark:byte() < 64 and "\\%04o" or "\\%o"):format(mark:byte())
+    end) .. '"'
+end
+
+---@param value number
+---@return string
+local function number(value)
+    return value - value == 0 and (("%.15g"):format(value):gsub(",", ".")) or "NaN"
+end
+
+---@param index integer?
+---@return integer
+local function colour_of(index)
+    return not index and 0x111111 or COLOURS[index > 0 and (index - 1) % #COLOURS + 1 or 0]
+end
+
+---@param figure radial.plot.Figure
+---@return string
+local function palette(figure)
+    if not figure.classes then
+        return ("set palette defined (%s)\nset cblabel %s"):format(VIRIDIS, quote(figure.shade or ""))
+    end
+    local stops = {}
+    for class = 1, figure.classes do
+        local pale = (colour_of(class) >> 2 & 0x3f3f3f) + 0xc0c0c0
+        stops[class] = ("%d '#%06x', %d '#%06x'"):format(class - 1, pale, class, pale)
+    end
+    return ("set palette defined (%s)\nunset colorbox\nset cbrange [0.5:%d.5]")
+        :format(table.concat(stops, ", "), figure.classes)
+end
+
+---@param range any
+---@param name string
+---@return string
+local function set_range(range, name)
+    if not range then
+        return ""
+    elseif not (math.type(range[1]) and math.type(range[2]) and range[1] < range[2]) then
+        error(("option '%s' must be two numbers, the lower first"):format(name), 0)
+    end
+    return ("set %s [%s:%s]"):format(name, number(range[1]), number(range[2]))
+end
+
+---@param figure radial.plot.Figure
+---@param file string?
+---@return string
+local function terminal(figure, file)
+    local width = figure.width or not file and 79 or figure.wide and 860 or 640
+    local height = figure.height or not file and 24 or figure.wide and 360 or 480
+    if math.min(width, height) < 10 or math.max(width, height) > 8000 then
+        error("options 'width' and 'height' must be from 10 to 8000", 0)
+    elseif not file then
+        return ("dumb nofeed size %d,%d"):format(width, height)
+    end
+    local describe = TERMINALS[file:lower():match("%.(%a+)$")]
+    if not describe then
+        error(("the file '%s' must end in .svg, .png or .pdf"):format(file), 0)
+    end
+    return describe(width, height)
+end
+
+---@param figure radial.plot.Figure
+---@param file string?
+---@return string[] lines
+local function settings(figure, file)
+    return {
+        "set encoding utf8",
+        ("set terminal %s noenhanced"):format(terminal(figure, file)),
+        file and FRAME or "set border 3; set tics nomirror scale 0; set key outside samplen 1",
+        "set format xy '%.12g'; set boxwidth 0.92 relative; set autoscale noextend",
+        palette(figure),
+        "set title " .. quote(figure.title or ""),
+        "set xlabel " .. quote(figure.xlabel or ""),
+        "set ylabel " .. quote(figure.ylabel or ""),
+        figure.floor and "set yrange [0:*]" or "",
+        set_range(figure.xrange, "xrange"),
+        set_range(figure.yrange, "yrange"),
+        figure.xstep and "set xtics " .. number(figure.xstep) or "",
+        figure.log and "set logscale y; set format y '%g'; set autoscale y"
+            or "set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04",
+        figure.xrange and figure.yrange and "unset offsets" or "",
+        file and figure.square and "set size ratio -1" or "",
+        file and "" or "unset colorbox",
+    }
+end
+
+---Which columns of a layer's block to draw.
+---@param layer radial.plot.Layer
+---@return string
+local function using(layer)
+    local extent = layer.extent
+    if not extent then
+        return "using 1:2"
+    end
+    local dx = (extent[2] - extent[1]) / (#layer.points[1] - 1)
+    local dy = (extent[4] - extent[3]) / (#layer.points - 1)
+    return ("matrix using (%s+$1*%s):(%s+$2*%s):3")
+        :format(number(extent[1]), number(dx), number(extent[3]), number(dy))
+end
+
+---@param layer radial.plot.Layer
+---@param file string?
+---@param dot number the size of a point
+---@return string?
+local function clause(layer, file, dot)
+    local style = STYLES[layer.style]
+    if not file then
+        local place = ((layer.colour or 1) - 1) % #GLYPHS + 1
+        local glyph = quote(layer.colour == 0 and "." or GLYPHS:sub(place, place))
+        return style.text and using(layer) .. " with " .. style.text:gsub("GLYPH", glyph)
+    elseif not style[1] then
+        return nil
+    end
+    local with = style[1]:gsub("DOT", number(dot))
+    if style.by_value then
+        return ("using 1:2:3 with %s lc palette"):format(with)
+    elseif layer.extent then
+        return ("%s with %s"):format(using(layer), with)
+    end
+    local clear = math.floor(255 * (1 - (style.opacity or 1)))
+    return ("using 1:2 with %s lc rgb '#%02x%06x'"):format(with, clear, colour_of(layer.colour))
+end
+
+---@param figure radial.plot.Figure
+---@param file string?
+---@return string
+local function script(figure, file)
+    local lines, clauses, dots, titles = settings(figure, file), {}, 0, 0
+    for _, layer in ipairs(figure.layers) do
+        dots = dots + ((layer.style == "dots" or layer.style == "shaded") and #layer.points or 0)
+        titles = titles + (layer.title and 1 or 0)
+    end
+    for i, layer in ipairs(figure.layers) do
+        local how = #layer.points > 0 and clause(layer, file, dots > 1500 and 0.3 or 0.5)
+        if how then
+            lines[#lines + 1] = ("$layer%d << END"):format(i)
+            for _, point in ipairs(layer.points) do
+                local cells = {}
+                for a, value in ipairs(point) do
+                    cells[a] = math.type(value) == "integer" and value or number(value)
+                end
+                lines[#lines + 1] = table.concat(cells, " ")
+            end
+            lines[#lines + 1] = "END"
+            local title = titles <= MOST_IN_KEY and layer.title
+            clauses[#clauses + 1] =
+                ("$layer%d %s %s"):format(i, how, title and "title " .. quote(title) or "notitle")
+        end
+    end
+    if #clauses == 0 then
+        error("there is nothing to plot: every row has a missing value", 0)
+    end
+    return table.concat(lines, "\n") .. "\nplot " .. table.concat(clauses, ", ") .. "\n"
+end
+
+---@return { path: string } file which is removed when closed
+local function temporary()
+    return setmetatable({ path = os.tmpname() }, {
+        __close = function(file)
+            os.remove(file.path)
+        end,
+    })
+end
+
+---Only our own temporary names reach the shell. The picture comes back through the pipe, since
+---gnuplot would run a file name that starts with "|", and does not notice a full disk.
+---@param commands string
+---@return string
+local function run(commands)
+    local input <close>, errors <close> = temporary(), temporary()
+    local file = assert(io.open(input.path, "wb"))
+    assert(file:write(commands))
+    assert(file:close())
+    local pipe = assert(io.popen(("gnuplot -d '%s' 2>'%s' </dev/null"):format(input.path, errors.path)))
+    local picture = pipe:read("a")
+    local succeeded, _, code = pipe:close()
+    if code == 127 then
+        error("plots need the program gnuplot, which was not found (Debian: gnuplot-nox)", 0)
+    elseif not succeeded then
+        local log <close> = assert(io.open(errors.path, "rb"))
+        local complaint = log:read("a")
+        error("gnuplot failed: " .. (complaint:match(".*line %d+: ([^\n]*)") or complaint), 0)
+    end
+    return picture
+end
+
+---@param figure radial.plot.Figure
+---@param file string? whose ending gives the format; without one, text
+---@return string
+function gnuplot.render(figure, file)
+    local picture = run(script(figure, file))
+    return file and picture or (picture:gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n+$", "\n"))
+end
+
+return gnuplot

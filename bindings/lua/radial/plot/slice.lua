@@ -1,0 +1,92 @@
+-- Asking a model about points along one or two of its inputs, with the others held still.
+local columns = require("radial.plot.columns")
+local radial = require("radial.core")
+
+---@class radial.plot.Slice
+---@field names string[] the model's inputs
+---@field free string[] those that hold numbers
+---@field values table<string, any[]> by input: the cells of the rows drawn, or else the centres
+---@field data radial.Dataset? the rows drawn
+local Slice = {}
+Slice.__index = Slice
+
+---@param subject radial.plot.Subject
+---@return radial.plot.Slice
+function Slice.of(subject)
+    local names, data = subject.inputs, subject.data and columns.thin(subject.data)
+    local slice = setmetatable({ names = names, free = {}, values = {}, data = data }, Slice)
+    local model = subject.model
+    local widths = radial.type(model) == "rbf" and model.widths
+    local centres = widths and model.centers or model.means
+    if not data and #centres[1] ~= #names then
+        error("a network with text inputs needs the option 'data' to be drawn", 0)
+    end
+    local covariances = not data and not widths and model.covariances or {}
+    for a, name in ipairs(names) do
+        local own = data and columns.match(data, name, data.inputs[a])
+        local values = data and data:column(own) or {}
+        for j, centre in ipairs(data and {} or centres) do
+            local reach = widths and widths[j][a] or 2.5 * math.sqrt(covariances[j][a][a])
+            values[2 * j - 1], values[2 * j] = centre[a] - reach, centre[a] + reach
+        end
+        slice.values[name] = values
+        slice.free[#slice.free + 1] = not data and name or columns.numeric(data, { own })[1] and name or nil
+    end
+    return slice
+end
+
+---@param name string
+---@param count integer
+---@return number[] places evenly spaced over an input's range and a little more
+function Slice:places(name, count)
+    local low, high = columns.range(self.values[name])
+    if low > high then
+        error(("there is nothing to plot: column '%s' has no values"):format(name), 0)
+    end
+    local margin = high > low and 0.05 * (high - low) or math.max(1, math.abs(low)) / 2
+    local places = {}
+    for i = 1, count do
+        places[i] = low - margin + (high - low + 2 * margin) * (i - 1) / (count - 1)
+    end
+    return places
+end
+
+---@param values any[]
+---@return any median
+local function typical(values)
+    local present = {}
+    for _, value in pairs(values) do
+        present[#present + 1] = value == value and value or nil
+    end
+    table.sort(present)
+    return present[(#present + 1) // 2] or 0
+end
+
+---@param moving table<string, number[]> the values of some inputs, row by row
+---@return radial.Dataset
+function Slice:rows(moving)
+    local held, rows = {}, {}
+    for a, name in ipairs(self.names) do
+        held[a] = typical(self.values[name])
+    end
+    for i = 1, #select(2, next(moving)) do
+        rows[i] = held
+    end
+    return radial.dataset(rows, { names = self.names }):add(moving)
+end
+
+---@param shown integer how many inputs move
+---@return string? remark
+function Slice:remark(shown)
+    return #self.names > shown and "other inputs at their medians" or nil
+end
+
+---@param net radial.Rbf
+---@return string? name of the first target among the rows drawn
+function Slice:target(net)
+    local data = self.data
+    local found, name = pcall(columns.match, data, net.targets[1], data and data.targets[1])
+    return found and name or nil
+end
+
+return Slice
