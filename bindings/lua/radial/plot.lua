@@ -13,11 +13,13 @@ local regions = require("radial.plot.regions")
 ---@field model any a mixture or a network, if there is one
 ---@field data radial.Dataset may be nil for a picture that does not need it
 ---@field inputs string[] the model's, or else the data's
+---@field forecast radial.Dataset? rows that continue a series
 ---@field x radial.Column?
 ---@field y radial.Column?
 
 local OPTIONS = {
     data = "userdata",
+    forecast = "userdata",
     kind = "string",
     file = "string",
     title = "string",
@@ -51,7 +53,7 @@ local usual_kind = {}
 function usual_kind.dataset(subject)
     local data = subject.data
     local is_series = #columns.numeric(data, data.names) == 1 or columns.is_lagged(data.targets[1])
-    return is_series and not subject.x and "series" or "scatter"
+    return (subject.forecast or is_series and not subject.x) and "series" or "scatter"
 end
 
 function usual_kind.mixture()
@@ -102,7 +104,11 @@ local function compose(thing, given)
         error("the dataset is empty: there is nothing to plot", 0)
     end
     local subject = { model = model, data = data, inputs = thing.inputs, x = given.x, y = given.y }
+    subject.forecast = given.forecast
     local name = given.kind or usual_kind[sort](subject)
+    if given.forecast and (name ~= "series" or radial.type(given.forecast) ~= "dataset") then
+        error("option 'forecast' takes a dataset to show after a series", 0)
+    end
     local kind = find_kind(name, sort)
     if kind.needs_data and not data then
         error(("kind '%s' needs the option 'data'"):format(name), 0)

@@ -73,13 +73,35 @@ function radial.tabulate(rows, options) end
 ---@return string
 function radial.inspect(value) end
 
+---@alias radial.PlotKind
+---| "scatter" # A dataset's rows, coloured by the target.
+---| "series" # Its columns against the row.
+---| "histogram" # One of its columns.
+---| "clusters" # A mixture's rows by cluster, with ellipses at two standard deviations.
+---| "trace" # The paths of the centres in competitive learning.
+---| "regions" # A model's decision regions, or a network's output as a shade.
+---| "curve" # A network's output along one input.
+---| "prediction" # Observed and predicted values against the row.
+---| "parity" # Predicted against observed values.
+---| "scores" # The candidates' scores against their size; `y` names another of their fields.
+---| "learning" # The score at each iteration.
+
 ---@class radial.PlotOptions
 ---@field data? radial.Dataset # The rows to show with a model.
----@field kind? string # Which picture. Default: what suits the thing.
+---@field kind? radial.PlotKind # Default: what suits the thing.
 ---@field file? string # Ending in `.svg`, `.png` or `.pdf`. Default: the terminal.
+---@field x? radial.Column # Of many inputs, the two that best part the groups are the default.
+---@field y? radial.Column
+---@field forecast? radial.Dataset # Rows to draw after the end of a series.
 ---@field title? string
+---@field xlabel? string
+---@field ylabel? string
+---@field xrange? number[] # The lower and upper end of the axis.
+---@field yrange? number[]
+---@field width? integer # In pixels, which a PNG doubles; in the terminal, characters.
+---@field height? integer
 
----Draws a dataset or a model, with gnuplot.
+---Draws a dataset or a model, with gnuplot. Large data is thinned to 4,000 rows.
 ---
 ---```lua
 ---local data = radial.noisy_xor()

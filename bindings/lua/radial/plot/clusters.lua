@@ -67,8 +67,9 @@ function clusters.scatter(subject)
     else
         layers = { { style = "shaded", points = columns.points(xs, ys, values) } }
     end
-    local square = columns.is_square(layers)
-    return { layers = layers, xlabel = names[x], ylabel = names[y], shade = target, square = square }
+    local figure = columns.plane(layers, names[x], names[y])
+    figure.shade = target
+    return figure
 end
 
 ---A mixture's view of the subject: its axes, and each drawn row's place and cluster.
@@ -110,7 +111,8 @@ local function ellipse(mean, covariance, x, y)
     local up = math.sqrt(math.max(0, covariance[y][y] - shear ^ 2))
     local points = {}
     for i = 0, 72 do
-        local u, v = ELLIPSE_SDS * math.cos(i * math.pi / 36), ELLIPSE_SDS * math.sin(i * math.pi / 36)
+        local angle = i * math.pi / 36
+        local u, v = ELLIPSE_SDS * math.cos(angle), ELLIPSE_SDS * math.sin(angle)
         points[i + 1] = { mean[x] + across * u, mean[y] + shear * u + up * v }
     end
     return points
@@ -158,8 +160,7 @@ function clusters.on_plane(mix, plane)
         layers[#layers + 1] = { style = "outline", colour = j, points = points }
     end
     layers[#layers + 1] = { style = "centres", points = centres }
-    local names = mix.inputs
-    return { layers = layers, xlabel = names[x], ylabel = names[y], square = columns.is_square(layers) }
+    return columns.plane(layers, mix.inputs[x], mix.inputs[y])
 end
 
 ---@param subject radial.plot.Subject
@@ -195,8 +196,7 @@ function clusters.trace(subject)
         starts.points[unit], ends.points[unit] = points[1], points[#points]
     end
     table.move({ starts, ends }, 1, 2, #layers + 1, layers)
-    local square = y and columns.is_square(layers)
-    return { layers = layers, xlabel = y and names[x] or "step", ylabel = names[y or x], square = square }
+    return columns.plane(layers, y and names[x] or "step", names[y or x])
 end
 
 return clusters

@@ -175,26 +175,31 @@ function columns.axes(subject, names, values, groups)
     table.sort(others, function(a, b)
         return merit[a] > merit[b] or merit[a] == merit[b] and a < b
     end)
-    if not x and not y and others[2] then
-        return math.min(others[1], others[2]), math.max(others[1], others[2])
+    if #names == 1 then
+        return 1, nil
+    elseif x or y then
+        return x or others[1], y or others[1]
     end
-    return x or others[1] or y, others[1] and (y or others[1]) or x and y
+    return math.min(others[1], others[2]), math.max(others[1], others[2])
 end
 
----Whether a plane's axes span so nearly the same that they are likely in the same units.
+---Axes that span nearly the same are likely in the same units, and get the same scale.
 ---@param layers radial.plot.Layer[]
----@return boolean
-function columns.is_square(layers)
+---@param xlabel string
+---@param ylabel string
+---@return radial.plot.Figure
+function columns.plane(layers, xlabel, ylabel)
     local xs, ys = {}, {}
     for _, layer in ipairs(layers) do
-        for _, point in ipairs(layer.extent and {} or layer.points) do
+        for _, point in ipairs(layer.points) do
             xs[#xs + 1], ys[#ys + 1] = point[1], point[2]
         end
     end
     local left, right = columns.range(xs)
     local bottom, top = columns.range(ys)
     local ratio = (right - left) / (top - bottom)
-    return ratio > 2 / 3 and ratio < 3 / 2
+    local square = ratio > 2 / 3 and ratio < 3 / 2
+    return { layers = layers, xlabel = xlabel, ylabel = ylabel, square = square }
 end
 
 return columns

@@ -44,21 +44,48 @@ local function by_row(data, column)
     end)
 end
 
+---The end of a series, and its forecast.
+---@param data radial.Dataset
+---@param forecast radial.Dataset
+---@param choice radial.Column
+---@return radial.plot.Figure
+local function continued(data, forecast, choice)
+    local name = forecast.names[columns.place(choice, forecast.names)]
+    local skipped = math.max(0, #data - math.max(100, 4 * #forecast))
+    local own = columns.match(data, name, data.targets[1] or columns.numeric(data, data.names)[1])
+    local past, future = by_row(data:slice(skipped + 1, #data), own), by_row(forecast, name)
+    for points, before in pairs({ [past] = skipped, [future] = #data }) do
+        for _, point in ipairs(points) do
+            point[1] = point[1] + before
+        end
+    end
+    table.insert(future, 1, past[#past])
+    local layers = {
+        { style = "line", colour = 1, title = "observed", points = past },
+        { style = "line", colour = 4, title = "forecast", points = future },
+    }
+    return { layers = layers, xlabel = "row", ylabel = name, wide = true }
+end
+
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 function curves.series(subject)
     local data = subject.data
+    if subject.forecast then
+        return continued(data, subject.forecast, subject.y or 1)
+    end
     local numeric, targets = columns.numeric(data, data.names), columns.numeric(data, data.targets)
     local x = subject.x and numeric[columns.place(subject.x, numeric)]
-    local names = subject.y and { numeric[columns.place(subject.y, numeric)] } or targets[1] and targets
+    local y = subject.y and numeric[columns.place(subject.y, numeric)]
     local layers = {}
-    for _, name in ipairs(names or numeric) do
+    for _, name in ipairs(y and { y } or targets[1] and targets or numeric) do
         if name ~= x and #layers < MOST_SERIES then
             local points = by_row(data, name)
             for _, point in ipairs(x and points or {}) do
                 point[1] = data:slice(point[1], point[1]):column(x)[1]
             end
-            layers[#layers + 1] = { style = "line", colour = #layers + 1, title = name, points = points }
+            local place = #layers + 1
+            layers[place] = { style = "line", colour = place, title = name, points = points }
         end
     end
     local figure = { layers = layers, xlabel = x or "row", wide = true }
@@ -109,8 +136,7 @@ function curves.parity(subject)
         { style = "dots", colour = 1, points = points },
         { style = "dashes", points = points[1] and { { low, low }, { high, high } } or {} },
     }
-    local square = columns.is_square(layers)
-    return { layers = layers, xlabel = "observed " .. name, ylabel = "predicted " .. name, square = square }
+    return columns.plane(layers, "observed " .. name, "predicted " .. name)
 end
 
 ---A network's output, or each class's probability, along one input.
@@ -139,15 +165,24 @@ function curves.curve(subject)
     return { layers = layers, xlabel = name, ylabel = ylabel, title = slice:remark(1) }
 end
 
----@param points number[][]
----@return boolean whether they are positive, and span so much that a logarithmic axis suits them
-local function spans_decades(points)
-    local values = {}
+---Scores against a count. Positive ones that span decades get a logarithmic axis.
+---@param layers radial.plot.Layer[]
+---@param xlabel string
+---@param ylabel string
+---@return radial.plot.Figure
+local function by_count(layers, xlabel, ylabel)
+    local points, values = layers[1].points, {}
     for i, point in ipairs(points) do
         values[i] = point[2]
     end
     local low, high = columns.range(values)
-    return low > 0 and high > 30 * low
+    return {
+        layers = layers,
+        xlabel = xlabel,
+        ylabel = ylabel,
+        xstep = points[#points][1] - points[1][1] <= 16 and 1 or nil,
+        log = low > 0 and high > 30 * low,
+    }
 end
 
 ---The candidates' scores by size, or their field `y`. Several of one size are drawn as points.
@@ -175,9 +210,8 @@ function curves.scores(subject)
         { style = repeats and "dots" or "steps", colour = 1, points = points },
         { style = "chosen", colour = 4, points = chosen },
     }
-    local xstep = points[#points][1] - points[1][1] <= 16 and 1 or nil
-    local xlabel = size == "k" and "components, K" or size
-    return { layers = layers, xlabel = xlabel, ylabel = field, xstep = xstep, log = spans_decades(points) }
+    local ylabel = field == "score" and model.report.criterion or field
+    return by_count(layers, size == "k" and "components, K" or size, ylabel)
 end
 
 ---@param subject radial.plot.Subject
@@ -191,8 +225,7 @@ function curves.learning(subject)
         return table.move(history, first, last, 1, {})
     end)
     local layers = { { style = #points > 30 and "line" or "steps", colour = 1, points = points } }
-    local xstep = #points <= 16 and 1 or nil
-    return { layers = layers, xlabel = "iteration", ylabel = "score", xstep = xstep, log = spans_decades(points) }
+    return by_count(layers, "iteration", "score")
 end
 
 return curves

@@ -107,7 +107,8 @@ end
 ---@return string
 local function palette(figure)
     if not figure.classes then
-        return ("set palette defined (%s)\nset cblabel %s"):format(VIRIDIS, quote(figure.shade or ""))
+        local label = quote(figure.shade or "")
+        return ("set palette defined (%s)\nset cblabel %s"):format(VIRIDIS, label)
     end
     local stops = {}
     for class = 1, figure.classes do
@@ -256,7 +257,8 @@ end
 ---@param commands string
 ---@return string
 local function run(commands)
-    local input <close>, errors <close> = temporary(), temporary()
+    local input <close> = temporary()
+    local errors <close> = temporary()
     local file = assert(io.open(input.path, "wb"))
     assert(file:write(commands))
     assert(file:close())

@@ -102,12 +102,12 @@ local function of_network(subject)
     local x, y = columns.axes(subject, slice.free, function(place)
         return slice.values[slice.free[place]]
     end, labels and truth)
-    local figure = { xlabel = slice.free[x], ylabel = slice.free[y], shade = net.targets[1] }
-    local xs = slice.data and slice.values[figure.xlabel] or {}
-    local ys = slice.data and slice.values[figure.ylabel] or {}
-    figure.layers = labels and columns.dots_by_label(xs, ys, truth or {}, labels, figure.shade .. " =")
+    local xlabel, ylabel, name = slice.free[x], slice.free[y], net.targets[1]
+    local xs, ys = slice.data and slice.values[xlabel] or {}, slice.values[ylabel]
+    local layers = labels and columns.dots_by_label(xs, ys, truth or {}, labels, name .. " =")
         or { { style = "dots", points = columns.points(xs, ys) } }
-    figure.classes, figure.square = labels and #labels, columns.is_square(figure.layers)
+    local figure = columns.plane(layers, xlabel, ylabel)
+    figure.classes, figure.shade = labels and #labels, name
     local centres = net.centers
     if #centres[1] == 2 and #centres <= 64 then
         for j, centre in ipairs(centres) do

@@ -22,6 +22,10 @@ function Slice.of(subject)
         error("a network with text inputs needs the option 'data' to be drawn", 0)
     end
     local covariances = not data and not widths and model.covariances or {}
+    local numeric = {}
+    for _, name in ipairs(data and columns.numeric(data, data.names) or {}) do
+        numeric[name] = true
+    end
     for a, name in ipairs(names) do
         local own = data and columns.match(data, name, data.inputs[a])
         local values = data and data:column(own) or {}
@@ -30,7 +34,9 @@ function Slice.of(subject)
             values[2 * j - 1], values[2 * j] = centre[a] - reach, centre[a] + reach
         end
         slice.values[name] = values
-        slice.free[#slice.free + 1] = not data and name or columns.numeric(data, { own })[1] and name or nil
+        if not data or numeric[own] then
+            slice.free[#slice.free + 1] = name
+        end
     end
     return slice
 end
