@@ -48,7 +48,7 @@ local STYLES = {
     dashes = { "lines lw 1.2 dt (5, 4)" },
     outline = { "lines lw 1.3" },
     steps = { "linespoints lw 1.6 pt 7 ps 0.7", text = "linespoints lt 1 pt 'o'" },
-    bars = { "boxes fill solid 0.45 noborder", text = "impulses lt 3" },
+    bars = { "boxes fill solid 0.45 noborder", text = "impulses lt -1" },
     image = { "image" },
     borders = { text = "points pt '.'" },
 }
@@ -159,9 +159,9 @@ local function settings(figure, file)
         file and FRAME or "set border 3; set tics nomirror scale 0; set key outside samplen 1",
         "set format xy '%.12g'; set boxwidth 0.92 relative; set autoscale noextend",
         palette(figure),
-        "set title " .. quote(figure.title or ""),
+        "set title " .. quote(file and figure.title or ""),
         "set xlabel " .. quote(figure.xlabel or ""),
-        "set ylabel " .. quote(figure.ylabel or ""),
+        "set ylabel " .. quote(file and figure.ylabel or ""),
         figure.floor and "set yrange [0:*]" or "",
         set_range(figure.xrange, "xrange"),
         set_range(figure.yrange, "yrange"),
@@ -262,7 +262,8 @@ local function run(commands)
     local file = assert(io.open(input.path, "wb"))
     assert(file:write(commands))
     assert(file:close())
-    local pipe = assert(io.popen(("gnuplot -d '%s' 2>'%s' </dev/null"):format(input.path, errors.path)))
+    local command = ("gnuplot -d '%s' 2>'%s' </dev/null"):format(input.path, errors.path)
+    local pipe = assert(io.popen(command))
     local picture = pipe:read("a")
     local succeeded, _, code = pipe:close()
     if code == 127 then
@@ -280,7 +281,13 @@ end
 ---@return string
 function gnuplot.render(figure, file)
     local picture = run(script(figure, file))
-    return file and picture or (picture:gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n+$", "\n"))
+    if file then
+        return picture
+    end
+    -- In text, gnuplot would write the y label over the ticks.
+    local title = figure.title and text.printable(figure.title) .. "\n" or ""
+    local lines = picture:gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s+$", "")
+    return ("%s%s\n%s\n"):format(title, text.printable(figure.ylabel or ""), lines)
 end
 
 return gnuplot
