@@ -1,0 +1,105 @@
+local support = require "support"
+
+-- A "model" whose scores tell which rows it was given.
+local function spy(train)
+    return {
+        evaluate = function(_, test)
+            return { size = #test, train = train:column(1), test = test:column(1) }
+        end,
+    }
+end
+
+describe("cross_validate", function()
+    local data = radial.dataset { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 }
+
+    it("tests each row once, never on a model that saw it, and averages the scores", function()
+        local means, folds = radial.cross_validate(data, spy, { folds = 4 })
+        assert.same({ size = 2.5 }, means)
+        local tested = {}
+        for _, fold in ipairs(folds) do
+            local all = table.move(fold.test, 1, #fold.test, #fold.train + 1, fold.train)
+            table.sort(all)
+            assert.same(data:column(1), all)
+            table.move(fold.test, 1, #fold.test, #tested + 1, tested)
+        end
+        assert.not_same(data:column(1), tested)
+        table.sort(tested)
+        assert.same(data:column(1), tested)
+    end)
+
+    it("trains only on the past when ordered", function()
+        local _, folds = radial.cross_validate(data, spy, { folds = 2, ordered = true })
+        assert.same({ size = 3, train = { 1, 2, 3 }, test = { 4, 5, 6 } }, folds[1])
+        assert.same({ size = 4, train = { 1, 2, 3, 4, 5, 6 }, test = { 7, 8, 9, 10 } }, folds[2])
+    end)
+
+    it("names a mistake, at the caller's line", function()
+        for cause, arguments in pairs {
+            ["did you mean 'folds'"] = { data, spy, { fold = 2 } },
+            ["integer expected"] = { data, spy, { folds = 2.5 } },
+            ["from 2 to 10"] = { data, spy, { folds = 11 } },
+            ["must return a model"] = { data, function() end },
+            ["takes a dataset"] = { spy, data },
+        } do
+            support.fails(function()
+                radial.cross_validate(table.unpack(arguments))
+            end, cause, "experiments_spec.lua:")
+        end
+    end)
+end)
+
+describe("compare", function()
+    it("gives the mean and deviation over the seeds of each setting", function()
+        local settings = { { times = 10, name = "a" }, {} }
+        local rows = radial.compare(settings, function(options)
+            return { value = options.seed * (options.times or 1), odd = options.seed % 2 == 1 }
+        end, { seeds = 3 })
+        support.close({ 20, 10, 2 / 3 }, { rows[1].value, rows[1].value_sd, rows[1].odd })
+        support.close({ 2, 1 }, { rows[2].value, rows[2].value_sd })
+        assert.same({}, settings[2])
+        assert.matches(
+            "^setting +odd +odd_sd +value +value_sd +seconds\nname=a times=10 .*\ndefaults ",
+            tostring(rows)
+        )
+    end)
+
+    it("takes a list of seeds", function()
+        local rows = radial.compare({ {} }, function(options)
+            return options
+        end, { seeds = { 7 } })
+        assert.same({ 7 }, { rows[1].seed, rows[1].seed_sd })
+    end)
+end)
+
+describe("tabulate", function()
+    it("aligns texts left and points under points, and marks gaps", function()
+        local rows = { { who = "Zoë", x = 12.5, n = 1 }, { who = "a\nb\27", x = 0.25 } }
+        assert.equal("who   n      x\nZoë   1  12.50\na b   -   0.25", radial.tabulate(rows))
+    end)
+
+    it("does not round a small number to nothing beside a large one", function()
+        assert.equal("   1234\n1.5e-07", radial.tabulate { { 1234.25 }, { 1.5e-7 } })
+    end)
+
+    it("shows the chosen columns of a dataset", function()
+        local data = radial.dataset({ { 1, "a", 2 }, { 0 / 0, "b", 3 } }, { names = { "p", "q", "r" } })
+        assert.equal("q  p\na  1\nb  -", radial.tabulate(data, { columns = { "q", "p" } }))
+    end)
+end)
+
+describe("inspect", function()
+    it("opens tables in a stable order, and stops at cycles", function()
+        local value = { 1.5, "a\n", z = true, ["a b"] = {}, [7] = 1 / 3 }
+        value.self = value
+        assert.equal(
+            '{ 1.5, "a\\n", [7] = 0.333333, ["a b"] = {}, self = {...}, z = true }',
+            radial.inspect(value)
+        )
+    end)
+
+    it("cuts a long array short, on lines that fit", function()
+        local shown = radial.inspect(radial.mackey_glass({ n = 1000 }):column "x")
+        assert.matches("... 960 more", shown, 1, true)
+        assert.is_nil(shown:find(("[^\n]"):rep(81)))
+    end)
+end)
