@@ -43,7 +43,10 @@ for i, mean in ipairs(mix.means) do
 end
 local report = command.reporter(given.labels, given.model)
 report("%s in %s\n", command.count(mix.k, "cluster"), command.count(#data, "row"))
-report("%s", radial.tabulate(clusters, { columns = { "cluster", "share", table.unpack(mix.inputs) } }))
+report(
+    "%s",
+    radial.tabulate(clusters, { columns = { "cluster", "share", table.unpack(mix.inputs) } })
+)
 if given.target then
     local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
     report("\nagreement with %s: %.3f (adjusted Rand index)", data.targets[1], ari)

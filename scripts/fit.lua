@@ -93,6 +93,7 @@ test = answerable(net, train, test)
 
 local columns = net.classes and { "model", "accuracy", "log_loss" }
     or { "model", "rmse", "mae", "r2" }
+---@type table, table
 local scores, baseline = net:evaluate(test), linear:evaluate(test)
 scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
 local report = command.reporter(given.model)
@@ -100,11 +101,12 @@ report("%s from %s", table.concat(net.targets, ", "), table.concat(net.inputs, "
 report("trained on %s, scored on %d others\n", command.count(#train, "row"), #test)
 report("%s", radial.tabulate({ scores, baseline }, { columns = columns }))
 if net.classes then
-    local rows = {}
+    local rows, headings = {}, { "true \\ predicted" }
     for i, class in ipairs(net.classes) do
+        headings[i + 1] = tostring(class)
         rows[i] = { tostring(class), table.unpack(scores.confusion[i]) }
     end
-    report("\n%s", radial.tabulate(rows, { columns = { "true \\ predicted", table.unpack(net.classes) } }))
+    report("\n%s", radial.tabulate(rows, { columns = headings }))
 end
 
 if given.model then

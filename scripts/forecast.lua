@@ -64,8 +64,10 @@ local steps = {}
 for i = 1, #ahead do
     steps[i] = i
 end
-tables.join(radial.dataset(steps, { names = { "step" } }), ahead, "_ahead"):write(given.output or "-")
+tables
+    .join(radial.dataset(steps, { names = { "step" } }), ahead, "_ahead")
+    :write(given.output or "-")
 if given.model then
     net:save(given.model)
 end
-command.plot(given.plot, net, { data = series, kind = "forecast", steps = given.steps })
+command.plot(given.plot, series, { forecast = ahead, y = ahead.names[1] })

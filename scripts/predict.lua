@@ -16,6 +16,7 @@ local given = command.parse({
     },
 }, ...)
 
+---@type any
 local model = radial.load(given[1])
 local is_mixture = radial.type(model) == "mixture"
 if given.interval and is_mixture then

@@ -24,14 +24,16 @@ end
 ---@return integer? quote where an open string starts
 local function still_open(line)
     local brackets, quote = {}, nil
-    for at, character in line:gsub("\\.", "__"):gmatch("()([%(%){}%[%]'\"])") do
+    line = line:gsub("\\.", "__")
+    for at = 1, #line do
+        local character = line:sub(at, at)
         if quote then
             quote = character ~= line:sub(quote, quote) and quote or nil
         elseif character:find("['\"]") then
             quote = at
         elseif character:find("[%({%[]") then
             brackets[#brackets + 1] = at
-        else
+        elseif character:find("[%)}%]]") then
             brackets[#brackets] = nil
         end
     end

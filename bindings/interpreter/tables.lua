@@ -76,13 +76,15 @@ function tables.read(path, given)
     return tables.with_roles(radial.read(path, tables.read_options(given)), given)
 end
 
----@param message string about a chunk
+---@param message any an error about a chunk
 ---@param rows_before integer
 ---@return string
 local function in_whole_table(message, rows_before)
-    return (message:gsub("%f[%a]row (%d+)", function(row)
-        return "row " .. tonumber(row) + rows_before
-    end, 1))
+    return (
+        message:gsub("%f[%a]row (%d+)", function(row)
+            return "row " .. tonumber(row) + rows_before
+        end, 1)
+    )
 end
 
 ---Passes a table from one file to another, holding a chunk of its rows at a time.

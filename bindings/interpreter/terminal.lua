@@ -1,4 +1,5 @@
 ---@meta interpreter.terminal
+-- luacheck: no unused args
 -- What the C half of the interpreter gives the Lua half.
 
 ---@class interpreter.Terminal

@@ -64,13 +64,13 @@ local function source_line(frame)
     end
 end
 
----@param failure interpreter.Failure|string a string where the handler could not run
+---@param failure any what xpcall gave
 ---@return boolean
 function trace.is_interrupt(failure)
     return type(failure) == "table" and failure.cause == "interrupted"
 end
 
----@param failure interpreter.Failure|string
+---@param failure any what xpcall gave, which is a string where the handler could not run
 ---@return string
 function trace.describe(failure)
     if type(failure) == "string" then

@@ -82,7 +82,10 @@ describe("tabulate", function()
     end)
 
     it("shows the chosen columns of a dataset", function()
-        local data = radial.dataset({ { 1, "a", 2 }, { 0 / 0, "b", 3 } }, { names = { "p", "q", "r" } })
+        local data = radial.dataset(
+            { { 1, "a", 2 }, { 0 / 0, "b", 3 } },
+            { names = { "p", "q", "r" } }
+        )
         assert.equal("q  p\na  1\nb  -", radial.tabulate(data, { columns = { "q", "p" } }))
     end)
 end)

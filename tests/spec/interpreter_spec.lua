@@ -1,13 +1,16 @@
 local support = require "support"
 
 local function radial_with(arguments, before)
-    return support.run((before or "") .. " " .. support.quote(support.interpreter) .. " " .. arguments)
+    return support.run(
+        (before or "") .. " " .. support.quote(support.interpreter) .. " " .. arguments
+    )
 end
 
 describe("the interpreter", function()
     it("runs -l and -e in order, then the script with its arguments", function()
         local script = support.file("s.lua", "print(x, arg[-1], #arg, ...)")
-        local output, code = radial_with("-l m=math -e 'x = m.floor(2.5)' '-ex=x+1' " .. script .. " a -b")
+        local output, code =
+            radial_with("-l m=math -e 'x = m.floor(2.5)' '-ex=x+1' " .. script .. " a -b")
         assert.same({ "3\t-ex=x+1\t2\ta\t-b\n", 0 }, { output, code })
     end)
 
@@ -46,16 +49,19 @@ describe("the interpreter", function()
     end)
 
     it("shows the user's lines under an error, and none of its own", function()
-        local script = support.file("s.lua", "local function f()\n  print(radial.tabulate(7))\nend\nf()")
+        local script =
+            support.file("s.lua", "local function f()\n  print(radial.tabulate(7))\nend\nf()")
         local expected = "radial: S:2: a dataset or an array of rows expected, got number\n"
             .. "  S:2: print(radial.tabulate(7))\n  S:4: f()\n"
         assert.equal(expected, (radial_with(script):gsub("%S*s%.lua", "S")))
     end)
 
     it("unwinds on Ctrl-C, then ends by that signal", function()
-        local code = [[local _ <close> = setmetatable({}, { __close = function() print "closed" end })
+        local code =
+            [[local _ <close> = setmetatable({}, { __close = function() print "closed" end })
             io.popen "kill -INT $PPID" while true do end]]
-        local output = radial_with("-e " .. support.quote(code) .. "; echo $?", "env --default-signal=INT")
+        local output =
+            radial_with("-e " .. support.quote(code) .. "; echo $?", "env --default-signal=INT")
         assert.matches("^closed\nradial: interrupted.*\n130\n$", output)
     end)
 end)

@@ -5,14 +5,18 @@ local system = require "system"
 local ENDLESS_FIT = "radial.mixture(radial.noisy_xor { n = 20000 }, "
     .. "{ method = 'em', k = 9, tolerance = 0, iterations = 1e9 })"
 
+local HISTORY = support.path "history"
+
 local Terminal = {}
 Terminal.__index = Terminal
 
 local function open(environment, arguments)
     local log = support.file("terminal.log", "")
-    local command = ("stty cols 200 rows 50; exec env --default-signal=INT -u NO_COLOR TERM=xterm "
-        .. "RADIAL_HISTORY=%s %s %s %s"):format(
-        support.quote(support.path "history"),
+    local command = (
+        "stty cols 200 rows 50; exec env --default-signal=INT -u NO_COLOR "
+        .. "TERM=xterm OMP_NUM_THREADS=1 RADIAL_HISTORY=%s %s %s %s"
+    ):format(
+        support.quote(HISTORY),
         environment or "",
         support.quote(support.interpreter),
         arguments or ""
@@ -56,8 +60,15 @@ function Terminal:__close()
 end
 
 describe("the REPL on a terminal", function()
+    local terminal
+    lazy_setup(function()
+        terminal = open()
+    end)
+    lazy_teardown(function()
+        terminal:__close()
+    end)
+
     it("completes variables, fields, methods, options, their values and file names", function()
-        local terminal <close> = open()
         terminal:ask("local samples = radi\t.noisy_x\t { see\t3, n = 12 }\n", "\n")
         terminal:ask("samp\t:sli\t(1, 5)\n", "dataset: 5 rows")
         terminal:ask("samples.targ\t\n", '{ "y" }')
@@ -65,10 +76,11 @@ describe("the REPL on a terminal", function()
         terminal:ask("#samples:split(4, { shu\ttrue }) * 111\n", "444")
         terminal:ask("#io.open('LICEN\t'):read(100) * 7\n", "700")
         terminal:ask("samples:s\t\t", "summary")
+        terminal.pipe:write "\21\n" -- Ctrl-U clears the line
+        terminal:expect "> "
     end)
 
     it("reads on until the input is whole, and Ctrl-C gives it up", function()
-        local terminal <close> = open()
         terminal:ask("local function twice(x)\n", "\n>")
         terminal:ask("return 2 * x\n", "\n>")
         terminal:ask("end\n", "\n")
@@ -83,17 +95,18 @@ describe("the REPL on a terminal", function()
     end)
 
     it("shows help with an example, and errors with the user's line", function()
-        local terminal <close> = open()
         terminal:ask("help(radial.blobs)\n", "One row for each cluster")
         terminal:expect "example:"
         terminal:ask("function f()\n", "\n>")
         terminal:ask("radial.noisy_xor { sead = 1 } end\n", "\n")
-        terminal:ask("f()\n", "\27[31minput 2:2: unknown option 'sead' (did you mean 'seed'?)")
-        terminal:expect "input 2:2: radial.noisy_xor { sead = 1 } end"
+        terminal:ask("f()\n", "\27[31minput")
+        terminal:expect ":2: unknown option 'sead' (did you mean 'seed'?)"
+        terminal:expect ":2: radial.noisy_xor { sead = 1 } end"
     end)
 
-    it("shows a slow fit's progress, and survives Ctrl-C with its variables", function()
-        local terminal <close> = open()
+    it("shows progress unless piped, and keeps its variables after Ctrl-C", function()
+        local code = ENDLESS_FIT:gsub("k = 9", "k = 9, time_limit = 1.15") .. " print 'done'"
+        local piped <close> = open("", "-e " .. support.quote(code) .. " | cat")
         terminal:ask("local kept = 41\n", "\n")
         terminal:ask("kept = " .. ENDLESS_FIT .. "\n", "em: step")
         terminal.pipe:write "\3"
@@ -101,27 +114,19 @@ describe("the REPL on a terminal", function()
         terminal:ask("io.write('spin', 'ning\\n') while true do end\n", "spinning")
         terminal.pipe:write "\3"
         terminal:expect "interrupted"
-        terminal:ask("kept * radial.mixture(radial.noisy_xor(), { k = 3, method = 'kmeans' }).k\n", "123")
+        terminal:ask(
+            "kept * radial.mixture(radial.noisy_xor(), { k = 3, method = 'kmeans' }).k\n",
+            "123"
+        )
+        assert.equal("done", piped:expect "done")
     end)
 
-    it("remembers lines from one run to the next", function()
-        local history = "RADIAL_HISTORY=" .. support.quote(support.path "kept")
-        for _, keys in ipairs { "1000 + 234\n", "\27[A\27[A\n" } do
-            local terminal <close> = open(history)
-            terminal:ask(keys, "1234")
-        end
-    end)
-
-    it("has no colour under NO_COLOR", function()
-        local terminal <close> = open "NO_COLOR=1"
-        terminal:ask("error('a' .. 'b')\n", "ab\r\n")
-        assert.is_nil(support.contents(terminal.log):find "\27%[%d*m")
-    end)
-
-    it("shows no progress when the output is piped", function()
-        local code = ENDLESS_FIT:gsub("k = 9", "k = 9, time_limit = 1.15") .. " print 'done'"
-        local terminal <close> = open("", "--threads 1 -e " .. support.quote(code) .. " | cat")
-        assert.equal("done", terminal:expect "done")
+    it("has the last run's history, and no colour under NO_COLOR", function()
+        terminal:ask("1000 + 234\n", "1234")
+        local again <close> = open "NO_COLOR=1"
+        again:ask("\27[A\n", "1234")
+        again:ask("error('a' .. 'b')\n", "ab\r\n")
+        assert.is_nil(support.contents(again.log):find "\27%[%d*m")
     end)
 end)
 
@@ -132,17 +137,28 @@ describe("the REPL's locals", function()
     end
 
     it("are shared with closures, and are not globals", function()
-        assert.equal("3\tnil\n", answers("local n = 1", "function f() n = n + 1 end", "f()", "f()", "n, _G.n"))
+        assert.equal(
+            "3\tnil\n",
+            answers("local n = 1", "function f() n = n + 1 end", "f()", "f()", "n, _G.n")
+        )
     end)
 
     it("can be declared again, while old closures keep the old one", function()
-        assert.equal("1\t2\n", answers("local n = 1", "function f() return n end", "local n = n + 1", "f(), n"))
+        assert.equal(
+            "1\t2\n",
+            answers("local n = 1", "function f() return n end", "local n = n + 1", "f(), n")
+        )
     end)
 
     it("include constants and nil, and exclude those of inner blocks", function()
         assert.equal(
             "5\tnil\tnil\n",
-            answers("b = 1", "local a <const> = 5; local b -- no value", "do local c = 1 end", "a, b, c")
+            answers(
+                "b = 1",
+                "local a <const> = 5; local b -- no value",
+                "do local c = 1 end",
+                "a, b, c"
+            )
         )
     end)
 end)

@@ -14,13 +14,15 @@ local PLAIN_NAMES = { Column = "column", Row = "row", Report = "table", Step = "
 ---@param type string as annotated
 ---@return string
 local function plain(type)
-    return (type:gsub("radial%.(%u%a*)", function(name)
-        local entry = reference.entries["radial." .. name]
-        return PLAIN_NAMES[name]
-            or entry.variable and name:lower()
-            or #reference.values({ name = name, type = entry.name, text = "" }) > 0 and "string"
-            or "table"
-    end))
+    return (
+        type:gsub("radial%.(%u%a*)", function(name)
+            local entry = reference.entries["radial." .. name]
+            return PLAIN_NAMES[name]
+                or entry.variable and name:lower()
+                or #reference.values({ name = name, type = entry.name, text = "" }) > 0 and "string"
+                or "table"
+        end)
+    )
 end
 
 ---@param entry radial.reference.Entry
@@ -45,9 +47,12 @@ function article.usages(entry)
         for j, parameter in ipairs(signature.parameters) do
             names[j] = parameter.name
         end
-        local results = plain(table.concat(signature.results, ", ")):gsub("^fun%(.*", "iterator")
+        local results = {}
+        for j, result in ipairs(signature.results) do
+            results[j] = result:match(" ([%l_]+)$") or plain(result):gsub("^fun%(.*", "iterator")
+        end
         usages[i] = ("%s(%s)"):format(entry.name, table.concat(names, ", "))
-            .. (results == "" and "" or " -> " .. results)
+            .. (results[1] and " -> " .. table.concat(results, ", ") or "")
     end
     return usages
 end

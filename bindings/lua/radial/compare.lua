@@ -68,13 +68,10 @@ return function(settings, run, given)
     if type(settings) ~= "table" or type(settings[1]) ~= "table" or type(run) ~= "function" then
         options.refuse(1, "compare takes an array of option tables, then a function")
     end
-    local seeds = options.check(given, OPTIONS).seeds or 5
-    if type(seeds) == "number" then
-        local count = math.floor(seeds)
-        seeds = {}
-        for seed = 1, count do
-            seeds[seed] = seed
-        end
+    local wanted = options.check(given, OPTIONS).seeds or 5
+    local seeds = type(wanted) == "table" and wanted or {}
+    for seed = 1, type(wanted) == "number" and wanted or 0 do
+        seeds[seed] = seed
     end
     if #seeds == 0 then
         options.refuse(1, "option 'seeds' gives no seed")

@@ -73,9 +73,10 @@ local function page(entry)
     parts[1] = parts[1] or table.concat(article.usages(entry), "\n")
     for _, block in ipairs(article.blocks(entry)) do
         if block.code and entry.variable then
-            parts[#parts + 1] = "functions:\n" .. index(find(function(other)
-                return not other.variable and other.name:match("^%a+") == entry.variable
-            end))
+            parts[#parts + 1] = "functions:\n"
+                .. index(find(function(other)
+                    return not other.variable and other.name:match("^%a+") == entry.variable
+                end))
         end
         parts[#parts + 1] = block.text and wrap(block.text, "")
             or block.items and block.heading .. ":\n" .. list(block.items, "  ")
@@ -98,14 +99,16 @@ local function look_up(word)
         return entry.name == word or entry.name:match("[%w_]+$") == word or entry.variable == word
     end)
     if #named == 1 then
-        local class = ALIASES[word] and ('\n\nFor its methods: help("%s")'):format(
-            reference.entries[ALIASES[word]].variable
-        )
+        local class = ALIASES[word]
+            and ('\n\nFor its methods: help("%s")'):format(
+                reference.entries[ALIASES[word]].variable
+            )
         return page(named[1]) .. (class or "")
     end
-    local found = named[1] and named or find(function(entry)
-        return mentions(entry, word:lower())
-    end)
+    local found = named[1] and named
+        or find(function(entry)
+            return mentions(entry, word:lower())
+        end)
     if #found == 0 then
         return ("Nothing in the reference mentions '%s'. help() lists it all."):format(word)
     end

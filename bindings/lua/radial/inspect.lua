@@ -74,9 +74,12 @@ local function render(value, indent, enclosing)
     local keys, items = other_keys(value, length), {}
     for i = 1, math.min(length + #keys, MOST_ITEMS) do
         local key = i <= length and i or keys[i - length]
-        local label = type(key) == "string" and key:match("^[%a_][%w_]*$")
-        label = i > length and (label or "[" .. render(key, indent, enclosing) .. "]")
-        items[i] = (label and label .. " = " or "") .. render(value[key], indent .. "  ", enclosing)
+        items[i] = render(value[key], indent .. "  ", enclosing)
+        if type(key) == "string" and key:find("^[%a_][%w_]*$") then
+            items[i] = key .. " = " .. items[i]
+        elseif i > length then
+            items[i] = ("[%s] = %s"):format(render(key, indent, enclosing), items[i])
+        end
     end
     if length + #keys > MOST_ITEMS then
         items[#items + 1] = ("... %d more"):format(length + #keys - MOST_ITEMS)

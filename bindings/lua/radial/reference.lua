@@ -19,7 +19,7 @@ local reference = {}
 ---@field signatures { parameters: radial.reference.Field[], results: string[] }[]
 
 ---The functions, and the classes that have them, under each heading.
----@type { title: string, entries: radial.reference.Entry[] }[]
+---@type { title: string, part: string, entries: radial.reference.Entry[] }[]
 reference.sections = {
     { title = "The module", part = "module", entries = {} },
     { title = "Datasets", part = "dataset", entries = {} },
@@ -67,7 +67,7 @@ end
 function TAGS.overload(entry, text)
     local list, result = text:match("^fun%((.-)%): (.*)")
     local signature = { parameters = {}, results = { result } }
-    for parameter in list:gsub("^self: [%w.]+,", ""):gmatch("[^, ][^,]*") do
+    for parameter in list:gmatch("[^, ][^,]*") do
         table.insert(signature.parameters, read_field(parameter, {}))
     end
     table.insert(entry.signatures, signature)

@@ -117,7 +117,8 @@ return function(rows, given)
         options.refuse(1, "a dataset or an array of rows expected, got %s", type(rows))
     end
     for j, values in ipairs(columns) do
-        columns[j] = lay_out(headings[j] and tostring(headings[j]), values, #rows, math.floor(digits))
+        columns[j] =
+            lay_out(headings[j] and tostring(headings[j]), values, #rows, math.floor(digits))
     end
     local lines = {}
     for i = headings[1] and 0 or 1, #rows do

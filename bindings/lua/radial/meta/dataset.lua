@@ -53,7 +53,7 @@ function data:column(column) end
 ---print(summary.x1.sd)
 ---print(radial.tabulate(summary))
 ---```
----@return table<radial.Column, radial.ColumnSummary>
+---@return table<radial.Column, radial.ColumnSummary> summaries
 function data:summary() end
 
 ---Gives the same columns in other roles.

@@ -1,4 +1,5 @@
 ---@meta _
+-- luacheck: globals radial
 
 ---@class radial.ValidationOptions
 ---@field folds? integer # Default: 5.

@@ -1,4 +1,5 @@
 ---@meta _
+-- luacheck: globals radial
 
 ---@class radial.Step
 ---@field method string
@@ -121,9 +122,8 @@ local mix = {}
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(mix:assign { x1 = 0.9, x2 = 0.1 })
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Mixture, row: radial.Row): integer
+---@param x radial.Dataset|radial.Row
+---@return any cluster
 function mix:assign(x) end
 
 ---Gives the probability of each component for each row, as a column for each component.
@@ -132,9 +132,8 @@ function mix:assign(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(radial.inspect(mix:posterior { 0.5, 0.5 }))
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Mixture, row: radial.Row): number[]
+---@param x radial.Dataset|radial.Row
+---@return any probabilities
 function mix:posterior(x) end
 
 ---Gives the natural logarithm of the density at each row, as the column `log_density`.
@@ -143,9 +142,8 @@ function mix:posterior(x) end
 ---local normal = radial.mixture { means = { { 0 } }, covariances = 1 }
 ---print(math.exp(normal:log_density { 0 }))
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Mixture, row: radial.Row): number
+---@param x radial.Dataset|radial.Row
+---@return any log_density
 function mix:log_density(x) end
 
 ---Gives the share of the model's own rows that are less likely than each row.
@@ -156,9 +154,8 @@ function mix:log_density(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(mix:tail_probability { 1, 0.1 }, mix:tail_probability { 1, 1 })
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Mixture, row: radial.Row): number
+---@param x radial.Dataset|radial.Row
+---@return any share
 function mix:tail_probability(x) end
 
 ---Fills each missing cell with its expected value, given the rest of its row.
@@ -167,9 +164,8 @@ function mix:tail_probability(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(radial.inspect(mix:impute { 1, 0/0 }))
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Mixture, row: radial.Row): table
+---@param x radial.Dataset|radial.Row
+---@return any filled
 function mix:impute(x) end
 
 ---@class radial.MixtureScores

@@ -1,4 +1,5 @@
 ---@meta radial
+-- luacheck: globals radial
 -- The files of this folder are never run. Editors read them, and so do `help`, Tab completion and
 -- `make reference`, which writes doc/reference.md.
 

@@ -1,4 +1,5 @@
 ---@meta _
+-- luacheck: globals radial
 
 ---@alias radial.RbfMethod
 ---| "auto" # The default: chooses the size, centres, widths and regularisation.
@@ -92,9 +93,8 @@ local net = {}
 ---print(net:predict { x1 = 1, x2 = 0 })
 ---print(radial.tabulate(net:predict(radial.noisy_xor { n = 4 })))
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Rbf, row: radial.Row): any
+---@param x radial.Dataset|radial.Row
+---@return any prediction
 function net:predict(x) end
 
 ---Gives a classifier's probabilities, as a column for each class.
@@ -105,9 +105,8 @@ function net:predict(x) end
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4, task = "classify" })
 ---print(radial.inspect(net:probabilities { 0.6, 0.4 }))
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Rbf, row: radial.Row): table<integer|string, number>
+---@param x radial.Dataset|radial.Row
+---@return any probabilities
 function net:probabilities(x) end
 
 ---Gives the columns `lower` and `upper`, between which the target lies with probability `level`.
@@ -119,10 +118,9 @@ function net:probabilities(x) end
 ---local range = net:interval({ 1, 0 }, 0.9)
 ---print(range.lower, range.upper)
 ---```
----@param x radial.Dataset
+---@param x radial.Dataset|radial.Row
 ---@param level? number
----@return radial.Dataset
----@overload fun(self: radial.Rbf, row: radial.Row, level?: number): table<integer|string, number>
+---@return any bounds
 function net:interval(x, level) end
 
 ---Gives the slope of the output along each input, as a column for each input.
@@ -133,9 +131,8 @@ function net:interval(x, level) end
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
 ---print(net:gradient { 0.5, 0.5 }.x1)
 ---```
----@param x radial.Dataset
----@return radial.Dataset
----@overload fun(self: radial.Rbf, row: radial.Row): table
+---@param x radial.Dataset|radial.Row
+---@return any slopes
 function net:gradient(x) end
 
 ---@class radial.ForecastOptions
