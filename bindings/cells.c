@@ -182,7 +182,7 @@ static const char **read_record_names(struct scope *scope, int rows, size_t *cou
 
 const radial_dataset *read_rows(struct scope *scope, int index, const char **names, size_t count) {
     lua_State *L = scope->L;
-    size_t rows = lua_rawlen(L, index);
+    size_t rows = read_length(L, index, "the rows");
     if (rows == 0)
         raise_error(L, "the array of rows is empty");
     bool nested = lua_rawgeti(L, index, 1) == LUA_TTABLE;

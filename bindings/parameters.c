@@ -25,7 +25,6 @@ static struct scope *open_parameters(lua_State *L, const struct options *options
 
 /* Pushes a parameter, and returns its name in quotes; or NULL if it is absent and optional. */
 static const char *get_parameter(lua_State *L, const char *name, bool required) {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
     const char *what = lua_pushfstring(L, "'%s'", name);
     if (get_field(L, 1, name) != LUA_TNIL)
         return what;

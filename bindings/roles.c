@@ -26,7 +26,8 @@ static const char **read_role(struct scope *scope, const radial_dataset *data, i
     if (type == LUA_TNIL)
         return NULL;
     const char *what = lua_pushfstring(L, "option '%s'", option);
-    size_t count = type == LUA_TTABLE ? lua_rawlen(L, value) : (size_t)lua_toboolean(L, value);
+    size_t count =
+        type == LUA_TTABLE ? read_length(L, value, what) : (size_t)lua_toboolean(L, value);
     const char **names = SCOPE_NEW(scope, const char *, count + 1, 1);
     for (size_t i = 0; i < count; i++) {
         if (type == LUA_TTABLE)

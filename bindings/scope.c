@@ -2,6 +2,9 @@
 
 #include "values.h"
 
+/* More than any call leaves on the stack, so that helpers need not check. */
+enum { STACK_ROOM = 40 };
+
 struct block {
     struct block *next;
     size_t size;
@@ -50,6 +53,7 @@ static void push_new_scope(lua_State *L) {
 
 struct scope *scope_open(lua_State *L, int arguments) {
     lua_settop(L, arguments);
+    luaL_checkstack(L, STACK_ROOM, NULL);
     struct state *state = get_state(L);
     collect_if_due(L, state);
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &spare_key) != LUA_TUSERDATA) {

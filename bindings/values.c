@@ -158,8 +158,15 @@ void raise_expected(lua_State *L, int index, const char *what, const char *expec
 
 size_t read_length(lua_State *L, int index, const char *what) {
     if (!lua_istable(L, index))
-        raise_expected(L, index, what, "a table");
-    return lua_rawlen(L, index);
+        raise_expected(L, index, what, "an array");
+    size_t length = lua_rawlen(L, index);
+    if (length > 0)
+        return length;
+    index = lua_absindex(L, index);
+    lua_pushnil(L);
+    if (lua_next(L, index))
+        raise_error(L, "%s must be an array, got a table with other keys", what);
+    return 0;
 }
 
 lua_Integer read_integer(lua_State *L, int index, const char *what) {
@@ -191,7 +198,7 @@ const char *read_text(struct scope *scope, int index, const char *what) {
 const char **read_texts(struct scope *scope, int index, const char *what, size_t *count) {
     lua_State *L = scope->L;
     bool list = lua_istable(L, index);
-    *count = list ? lua_rawlen(L, index) : 1;
+    *count = list ? read_length(L, index, what) : 1;
     const char **texts = SCOPE_NEW(scope, const char *, *count + 1, 1);
     for (size_t i = 0; i < *count; i++) {
         if (list)
@@ -214,7 +221,8 @@ static int compare_texts(const void *a, const void *b) {
 const char **read_keys(struct scope *scope, int index, const char *what, size_t *count) {
     lua_State *L = scope->L;
     index = lua_absindex(L, index);
-    read_length(L, index, what);
+    if (!lua_istable(L, index))
+        raise_expected(L, index, what, "a table");
     *count = 0;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1), ++*count)
         if (lua_type(L, -2) != LUA_TSTRING)

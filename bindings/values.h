@@ -30,7 +30,7 @@ const char *abridge_names(lua_State *L);
 int get_field(lua_State *L, int index, const char *name);
 
 _Noreturn void raise_expected(lua_State *L, int index, const char *what, const char *expected);
-/* The length of a table. */
+/* The length of an array. */
 size_t read_length(lua_State *L, int index, const char *what);
 lua_Integer read_integer(lua_State *L, int index, const char *what);
 size_t read_size(lua_State *L, int index, const char *what, double least, double most);

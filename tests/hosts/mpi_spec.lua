@@ -79,7 +79,8 @@ describe("under MPI", function()
         local table_path, model = support.path "xor.csv", support.path "xor.json"
         require("radial").noisy_xor({ n = 200 }):write(table_path)
         require("radial").mixture({ means = { { 0, 1 }, { 1, 0 } }, covariances = 1 }):save(model)
-        for _, words in ipairs { "cluster " .. table_path, "predict " .. model .. " " .. table_path } do
+        local jobs = { "cluster " .. table_path, "predict " .. model .. " " .. table_path }
+        for _, words in ipairs(jobs) do
             local command = "%s "
                 .. support.interpreter
                 .. " %s "

@@ -21,6 +21,7 @@ local MISTAKES = {
     { "net:predict{ 1, 'two' }", "x2" },
     { "net:predict{ { 1, 2 } }", "radial.dataset" },
     { "data:add{ z = function() end }", "'z'", "row 1" },
+    { "data:with{ target = { name = 'y' } }", "'target'", "array" },
     { "data[1]", "data:row" },
     -- shapes and ranges
     { "radial.dataset{ { 1, 2 }, { 3 } }", "row 2 has 1", "expected 2" },
