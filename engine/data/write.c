@@ -1,5 +1,6 @@
 /* Writing datasets as CSV or .npy. Blocks of rows are rendered in parallel and written in order. */
 #include "core/parallel.h"
+#include "data/dialect.h"
 #include "data/npy.h"
 #include "data/number.h"
 #include "data/output.h"
@@ -31,32 +32,26 @@ struct format {
 
 /* ---- CSV ---- */
 
-static size_t longest_spelling(const char *text) {
-    return 2 * strlen(text) + sizeof "\"'\",";
-}
-
-static char *cell_print(char *to, const char *text) {
-    bool quoted = strpbrk(text, ",\"\r\n");
-    if (quoted)
-        *to++ = '"';
-    for (; *text; *to++ = *text++)
-        if (*text == '"')
-            *to++ = '"';
-    if (quoted)
-        *to++ = '"';
-    return to;
+/* Under an empty name, they are row names again when read back. */
+static bool has_row_names(const radial_dataset *data) {
+    for (const struct role *role = data->roles; role < data->roles + RADIAL_UNUSED; role++)
+        for (size_t i = 0; i < role->count; i++)
+            if (role->columns[i] == 0)
+                return false;
+    return data->count > 1 && strcmp(data->columns[0].name, ROW_NAMES) == 0;
 }
 
 static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
                                const radial_dataset *data) {
     size_t size = 0;
     for (size_t i = 0; i < data->count; i++)
-        size += longest_spelling(data->columns[i].name);
+        size += cell_print_size(data->columns[i].name) + 1;
     char *line = SCRATCH(ctx, char, size);
     TRY(ctx->status);
     char *to = line;
     for (size_t i = 0; i < data->count; i++) {
-        to = cell_print(to, data->columns[i].name);
+        if (i > 0 || !has_row_names(data))
+            to = cell_print(to, data->columns[i].name, data->count == 1);
         *to++ = i + 1 < data->count ? ',' : '\n';
     }
     return output_write(ctx, writer->output, line, (size_t)(to - line));
@@ -68,12 +63,12 @@ static radial_status csv_measure(radial_context *ctx, const radial_writer *write
     *bytes = 0;
     for (const struct column *column = data->columns; column < data->columns + data->count;
          column++) {
-        size_t longest = LONGEST_NUMBER + 1;
+        size_t longest = LONGEST_NUMBER;
         for (size_t t = 0; column->type == RADIAL_TEXT && t < data->rows; t++) {
             const char *text = column_text(column, t);
-            longest = max_size(longest, text ? longest_spelling(text) : 0);
+            longest = max_size(longest, text ? cell_print_size(text) : 0);
         }
-        *bytes += longest;
+        *bytes += longest + 1;
         TRY(check_cancelled(ctx));
     }
     return RADIAL_OK;
@@ -89,7 +84,7 @@ static char *csv_render(const radial_writer *writer, const radial_dataset *data,
             if (isnan(value)) /* not left empty, since a reader skips empty rows */
                 to = mempcpy(to, "NA", 2);
             else if (column->type == RADIAL_TEXT)
-                to = cell_print(to, column->levels->texts[(size_t)value]);
+                to = cell_print(to, column->levels->texts[(size_t)value], data->count == 1);
             else
                 to = number_print(to, value);
             *to++ = ',';
@@ -251,8 +246,7 @@ static radial_status writer_finish(radial_context *ctx, radial_writer *writer) {
 static radial_status writer_open(radial_context *ctx, const char *path, radial_writer **out) {
     radial_writer *writer = *out = object_new(ctx, sizeof *writer);
     TRY(ctx->status);
-    const char *ending = strrchr(path, '.');
-    writer->format = ending && strcasecmp(ending, ".npy") == 0 ? &npy : &csv;
+    writer->format = is_npy_path(path) ? &npy : &csv;
     writer->output = output_open(ctx, &writer->object.pool, path);
     return ctx->status;
 }
