@@ -76,6 +76,13 @@ static void complete(const struct gap_model *model, size_t j, const double *x,
     }
 }
 
+INLINE void store_with_volume(const struct completion *row, vec sum, size_t count, double *q) {
+    for (size_t a = 0; a < row->count; a++)
+        sum -= vlog(2 * M_PI * row->pivots[a]);
+    for (size_t i = 0; i < LANES && i < count; i++)
+        q[i * TILE_STRIDE] = sum[i];
+}
+
 static void distances(const struct gap_model *model, size_t count, const double *x, double *q,
                       double *work) {
     struct completion row = find_gaps(model, x, work);
@@ -88,10 +95,16 @@ static void distances(const struct gap_model *model, size_t count, const double 
                 across += precision(model, a, b, j) * row.z[b];
             sum += row.z[a] * (2 * across + precision(model, a, a, j) * row.z[a]);
         }
-        for (size_t a = 0; a < row.count; a++)
-            sum -= vlog(2 * M_PI * row.pivots[a]);
-        for (size_t i = 0; i < LANES && j + i < count; i++)
-            q[(j + i) * TILE_STRIDE] = sum[i];
+        store_with_volume(&row, sum, count - j, q + j * TILE_STRIDE);
+    }
+}
+
+static void volumes(const struct gap_model *model, size_t count, const double *x, double *q,
+                    double *work) {
+    struct completion row = find_gaps(model, x, work);
+    for (size_t j = 0; j < count; j += LANES) {
+        factorise(model, j, &row);
+        store_with_volume(&row, splat(0), count - j, q + j * TILE_STRIDE);
     }
 }
 
@@ -145,4 +158,4 @@ static void moments(const struct gap_model *model, size_t count, const double *x
     }
 }
 
-DEFINE_KERNELS(gaps) = {distances, moments};
+DEFINE_KERNELS(gaps) = {distances, volumes, moments};

@@ -23,6 +23,9 @@ struct gaps_kernels {
     /* For j < count, sets q_j so that the marginal log density is the full peak less q_j / 2. */
     void (*distances)(const struct gap_model *model, size_t count, const double *x, double *q,
                       double *work);
+    /* Sets q_j to the part of that which is no distance: -ln |2 pi C|. */
+    void (*volumes)(const struct gap_model *model, size_t count, const double *x, double *q,
+                    double *work);
     /* Adds r to counts (k), r z to first (d x k), and to second r (z z' + C): its diagonal (d x k),
      * or if `full` its lower triangle (d x d x k). `second` may be NULL. */
     void (*moments)(const struct gap_model *model, size_t count, const double *x, const double *r,

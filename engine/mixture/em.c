@@ -1,57 +1,84 @@
-/* Plain EM at a fixed K. */
-#include "core/options.h"
-#include "mixture/expect.h"
-#include "mixture/fit.h"
-#include "mixture/kmeans.h"
+#include "mixture/em.h"
 
-#include <string.h>
+#include "core/linalg.h"
 
-static void maximise(const struct moments *m, double weight, double ridge, struct components *c) {
-    size_t size = covariance_size(c);
-    memcpy(c->means, m->means, c->k * c->d * sizeof *c->means);
-    for (size_t j = 0; j < c->k; j++) {
-        c->weights[j] = m->counts[j] / weight;
-        for (size_t i = 0; i < size; i++)
-            covariance_of(c, j)[i] = m->scatters[j * size + i] / fmax(m->counts[j], 1e-300) +
-                                     (c->diagonal || i % (c->d + 1) == 0 ? ridge : 0);
-    }
+#define PLAIN_FLOOR 1e-9 /* of an input's variance */
+
+radial_status em_allocate(radial_context *ctx, struct pool *pool, struct em *em, size_t k) {
+    size_t d = em->prior.d = em->view->inputs;
+    bool diagonal = !em->prior.shape->may_be_full;
+    em->moments = (struct moments){k, d, diagonal};
+    em->model = (struct components){k, d, .diagonal = diagonal};
+    em->costs = NEW(ctx, pool, double, k);
+    TRY(moments_allocate(ctx, pool, &em->moments));
+    TRY(components_allocate(ctx, pool, &em->model));
+    return em->shrunk ? prior_allocate(ctx, pool, &em->prior) : RADIAL_OK;
 }
 
-radial_status fit_em(struct mixture_job *job, struct components *out) {
-    struct fit *fit = &job->fit;
-    radial_context *ctx = fit->ctx;
-    size_t d = job->view.inputs;
-    if (job->k == 0)
-        return fail(ctx, RADIAL_INVALID, "method 'em' needs the option 'k'");
-    struct centres centres;
-    TRY(centres_new(ctx, job->k, d, job->init.means, &centres));
-    if (!job->init.means) {
-        struct view sample;
-        struct random random = random_stream(job->options.fit.seed, 0);
-        TRY(seeding_sample(ctx, &job->view, job->k, job->options.fit.seed, &sample));
-        for (size_t a = 0; a < d; a++)
-            sample.features[a].fill = 0;
-        TRY(kmeans(ctx, &sample, 10, &random, &centres));
-    }
-    struct components current = job->init;
-    if (!current.covariances)
-        TRY(components_of_centres(ctx, &job->view, job->k, centres.means,
-                                  0.1 * job->view.weight * (double)d, &current));
-    const char *shape = job->options.covariance;
-    *out = (struct components){job->k, d, .diagonal = shape && strcmp(shape, "diagonal") == 0};
-    struct moments moments;
-    TRY(components_allocate(ctx, &ctx->scratch, out));
-    TRY(moments_new(ctx, job->k, d, out->diagonal, &moments));
-    double last = -INFINITY;
-    do {
-        TRY(expect(ctx, &job->view, &current, &moments));
-        maximise(&moments, job->view.weight, isnan(job->options.ridge) ? 1e-6 : job->options.ridge,
-                 out);
-        current = *out;
-        double score = moments.log_likelihood / job->view.weight;
-        fit->converged = fabs(score - last) < fit_tolerance(fit, 1e-6);
-        last = score;
-        TRY(fit_step(fit, job->k, score));
-    } while (fit->iterations < fit_iterations(fit, 500) && !fit->converged && !fit->stopped);
+static void add_floors(struct em *em) {
+    for (size_t j = 0; j < em->moments.k; j++)
+        moments_blur(&em->moments, j, em->floors);
+}
+
+radial_status em_expect(radial_context *ctx, struct em *em, struct claim *claims) {
+    struct expect_options options = {em->dof > 0 ? &em->dof : NULL, em->shrunk ? em->floors : NULL,
+                                     claims};
+    TRY(expect(ctx, em->view, &em->model, options, &em->moments));
+    add_floors(em);
     return RADIAL_OK;
+}
+
+radial_status em_maximise(radial_context *ctx, struct em *em, bool choose) {
+    estimate_locations(&em->moments, &em->model);
+    if (!em->shrunk) {
+        estimate_covariances(em->prior.shape, &em->moments, &em->model);
+        return RADIAL_OK;
+    }
+    TRY(prior_fit(ctx, &em->prior, &em->moments, choose));
+    TRY(prior_estimate(ctx, &em->prior, &em->moments, &em->model, em->costs));
+    em->cost = em->prior.shared_cost;
+    for (size_t j = 0; j < em->model.k; j++)
+        em->cost += em->costs[j];
+    return RADIAL_OK;
+}
+
+radial_status em_start(radial_context *ctx, struct em *em, const struct components *start) {
+    struct components c = *start;
+    if (!c.covariances) {
+        c = (struct components){c.k,
+                                c.d,
+                                em->model.weights,
+                                c.means,
+                                em->model.covariances,
+                                .shared = true,
+                                .diagonal = true};
+        double variance = 0;
+        for (size_t a = 0; a < c.d; a++)
+            variance += em->prior.profiles[a].variance / (double)c.d;
+        for (size_t j = 0; j < c.k; j++)
+            c.weights[j] = 1 / (double)c.k;
+        for (size_t a = 0; a < c.d; a++)
+            c.covariances[a] = variance * (em->view->has_missing ? 1e-2 : 1e-9);
+    }
+    TRY(expect(ctx, em->view, &c, (struct expect_options){0}, &em->moments));
+    add_floors(em);
+    return RADIAL_OK;
+}
+
+/* Gains that shrink by a steady ratio sum to gain / (1 - ratio): Aitken's extrapolation. */
+bool trend_settles(struct trend *trend, double value, double tolerance) {
+    double gain = fabs(value - trend->value);
+    double ratio = fmin(gain / trend->gain, 0.999);
+    *trend = (struct trend){value, gain};
+    return gain < tolerance * (1 - ratio);
+}
+
+const double *plain_floors(struct mixture_job *job) {
+    double *floors = SCRATCH(job->fit.ctx, double, job->view.inputs);
+    for (size_t a = 0; floors && a < job->view.inputs; a++) {
+        double scale = job->view.features[a].scale;
+        floors[a] = isnan(job->options.ridge) ? PLAIN_FLOOR * job->profiles[a].variance
+                                              : job->options.ridge * scale * scale;
+    }
+    return floors;
 }

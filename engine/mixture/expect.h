@@ -3,10 +3,26 @@
 #define MIXTURE_EXPECT_H
 
 #include "data/view.h"
-#include "mixture/moments.h"
+#include "mixture/regroup.h"
+
+/* How the components dispute a row. */
+struct claim {
+    uint32_t owner, rival;
+    float margin; /* the log odds between them */
+    float weight; /* below 1 in the tails of the owner */
+};
+
+/* All zeros give the plain Gaussian step. */
+struct expect_options {
+    double *dof;        /* makes the components Student's t, and takes one step to a better value */
+    const double *blur; /* scores the rows as if they had noise of these variances */
+    struct claim *claims; /* receives one for each row */
+    bool plain_moments;   /* the tails decide the shares, but do not weigh the rows */
+    bool no_moments;      /* only the log-likelihood and the entropy are wanted */
+};
 
 /* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */
 radial_status expect(radial_context *ctx, const struct view *view, const struct components *c,
-                     struct moments *out);
+                     struct expect_options options, struct moments *out);
 
 #endif

@@ -108,6 +108,12 @@ static radial_status list_inputs(struct mixture_job *job, const radial_dataset *
     return view_new(ctx, data->rows, d, 0, &in->view);
 }
 
+/* A constant input gets a spread just wide enough for single precision, so that any real change
+ * stands out. */
+static double constant_sd(double value) {
+    return 1e-7 * (value == 0 ? 1 : fmin(fmax(fabs(value), 1e-140), 1e150));
+}
+
 static radial_status prepare_view(struct mixture_job *job, const struct method *method,
                                   const radial_dataset *data, struct inputs *in) {
     radial_context *ctx = job->fit.ctx;
@@ -133,7 +139,11 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
         struct feature *feature = &in->view.features[a];
         TRY(feature_standardise(ctx, feature, &in->profiles[a],
                                 fit_scales(&job->fit, !method->places_centres)));
-        if (!profile_varies(&in->profiles[a]) && !method->places_centres) {
+        bool dropped = !profile_varies(&in->profiles[a]) && !method->places_centres;
+        job->log_jacobian +=
+            log(dropped ? 1 / (sqrt(2 * M_PI) * constant_sd(feature->shift)) : feature->scale) *
+            (1 - (double)in->profiles[a].missing / (double)in->view.rows);
+        if (dropped) {
             fit_note(&job->fit, "column '%.100s' is constant", feature->column->name);
             continue;
         }
@@ -196,8 +206,7 @@ static int compare_means(const void *first, const void *second) {
     return (p->mean > q->mean) - (p->mean < q->mean);
 }
 
-/* Components keep the order of `init`, and otherwise ascend by their means. A constant input gets
- * a variance just wide enough for single precision, so that any real change stands out. */
+/* Components keep the order of `init`, and otherwise ascend by their means. */
 static radial_status to_data_units(const struct mixture_job *job, const struct inputs *in,
                                    const struct components *found, struct components *out) {
     radial_context *ctx = job->fit.ctx;
@@ -215,8 +224,7 @@ static radial_status to_data_units(const struct mixture_job *job, const struct i
         double *covariance = covariance_of(out, j);
         out->weights[j] = found->weights[from];
         for (size_t a = 0; a < d; a++) {
-            double value = out->means[j * d + a] = in->view.features[a].shift;
-            double sd = 1e-7 * (value == 0 ? 1 : fmin(fmax(fabs(value), 1e-140), 1e150));
+            double sd = constant_sd(out->means[j * d + a] = in->view.features[a].shift);
             covariance[out->diagonal ? a : a * d + a] = sd * sd;
         }
         for (size_t a = 0; a < found->d; a++) {

@@ -16,6 +16,7 @@ struct mixture_job {
     struct profile *profiles;
     size_t
         k; /* from the option `k` or from `init`, and at most the distinct rows; 0: to be chosen */
+    double log_jacobian;    /* turns a mean log density into the data's own units */
     struct components init; /* means is NULL without one; covariances is NULL if only means */
 };
 
@@ -23,5 +24,8 @@ struct mixture_job {
 typedef radial_status mixture_method(struct mixture_job *job, struct components *out);
 
 mixture_method fit_harmony, fit_em, fit_kmeans, fit_byy, fit_competitive, fit_sbc, fit_lbfc;
+
+/* For other methods to end with: plain EM from `c` to `c`, in its shape, without counting steps. */
+radial_status em_polish(struct mixture_job *job, struct components *c);
 
 #endif

@@ -1,0 +1,22 @@
+/* What the search for K adds to an E-step: Student-t tails, and each row's two best components. */
+#ifndef KERNELS_TAILS_H
+#define KERNELS_TAILS_H
+
+#include "core/isa.h"
+#include "kernels/tile.h"
+
+struct tails_kernels {
+    /* With z = 1 + (q + offset) / dof, and `present` cells in each row: replaces q by
+     * (dof + present) ln z, and gives the row's weight u = (1 + present / dof) / z and ln z + u. */
+    void (*bend)(double dof, double offset, size_t rows, const double *present, double *q,
+                 double *u, double *misfit);
+    /* Multiplies r by u, clearing shares below `negligible`. Gives the sum of the old r, and
+     * returns that of r misfit. */
+    double (*weigh)(size_t rows, double negligible, const double *u, const double *misfit,
+                    double *r, double *count);
+    /* For l_j = peaks[j] - q_j / 2, three columns: the best j, the second best, and their gap. */
+    void (*rank)(size_t k, const double *peaks, size_t rows, const double *q, double *out);
+};
+DECLARE_KERNELS(tails)
+
+#endif
