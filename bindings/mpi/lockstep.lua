@@ -47,7 +47,18 @@ local function led(f)
     end
 end
 
--- Every rank calls `f`, which reads a file, once rank 0 has written all that comes before.
+-- The files that Lua has opened for writing, which rank 0 fills at its own pace.
+---@type table<string, boolean>
+local written = {}
+
+---@param path any
+---@return string
+local function base_name(path)
+    return tostring(path):match("[^/]*$")
+end
+
+-- Every rank calls `f`, which reads a file, once rank 0 has caught up with any writing of it.
+-- Other files need no meeting, so a rank that has failed alone can still read its script to say so.
 ---@param f function
 ---@return function
 local function after_writes(f)
@@ -55,7 +66,9 @@ local function after_writes(f)
         if path == "-" then
             error("under MPI only rank 0 has standard input: give a file", 2)
         end
-        shared()
+        if written[base_name(path)] then
+            shared()
+        end
         return returned(pcall(f, path, ...))
     end
 end
@@ -158,8 +171,11 @@ end
 local function adapt_io()
     replace(io, "open", function(f)
         return function(path, mode)
-            local writes = mode and mode:find("[wa+]")
-            return (writes and led_opening(f, nowhere) or after_writes(f))(path, mode)
+            if not (mode and mode:find("[wa+]")) then
+                return after_writes(f)(path, mode)
+            end
+            written[base_name(path)] = true
+            return led_opening(f, nowhere)(path, mode)
         end
     end)
     replace(io, "popen", function(f)

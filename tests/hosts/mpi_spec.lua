@@ -12,7 +12,7 @@ local function run(ranks, script)
     local program = support.quote(support.interpreter)
     local launch = ranks and ("mpirun.mpich -n %d %s --mpi"):format(ranks, program) or program
     local output, code = support.run(
-        ("timeout 100 %s %s %s </dev/null"):format(
+        ("timeout 60 %s %s %s </dev/null"):format(
             launch,
             support.quote(path),
             support.quote(folder)
@@ -119,11 +119,15 @@ describe("under MPI", function()
 
     local FIT = " radial.mixture(data, { k = 4 }):save(folder .. '/model.json')"
     local FAILURES = {
-        { "an error on rank 1", "assert(rank ~= 1, 'bad luck')" .. FIT, "rank 1: .*bad luck" },
-        { "an error on rank 0", "assert(rank ~= 0, 'bad luck')" .. FIT, "bad luck" },
+        {
+            "an error on rank 1",
+            "assert(rank ~= 1, 'bad' .. ' luck')" .. FIT,
+            "rank 1: .*bad luck",
+        },
+        { "an error on rank 0", "assert(rank ~= 0, 'bad' .. ' luck')" .. FIT, "bad luck" },
         {
             "an error while the others are busy",
-            "assert(rank ~= 1, 'bad luck') while true do end",
+            "assert(rank ~= 1, 'bad' .. ' luck') while true do end",
             "bad luck",
         },
         { "a rank that leaves early", "if rank == 1 then return end" .. FIT, "parted ways" },
@@ -151,7 +155,7 @@ describe("under MPI", function()
     end
 
     it("an error on every rank is told once", function()
-        local output, code = run(3, "error('bad luck', 0)")
+        local output, code = run(3, "error('bad' .. ' luck', 0)")
         assert.equal(1, code)
         assert.equal(1, select(2, output:gsub("bad luck", "")), output)
     end)
