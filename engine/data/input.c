@@ -69,6 +69,36 @@ radial_status input_read(radial_context *ctx, struct input *input, void *bytes, 
     return RADIAL_OK;
 }
 
+static radial_status read_all(radial_context *ctx, struct input *input, size_t limit,
+                              const char **bytes, size_t *size) {
+    /* A pipe has no size to go by. */
+    for (size_t room = input->size + 1; max_size(input->size, *size) <= limit;
+         room = min_size(4 * room + RAW_BYTES, limit + 1)) {
+        char *buffer = pool_raw(ctx, &ctx->scratch, room, 1);
+        size_t count = 0;
+        TRY(ctx->status);
+        *bytes = memcpy(buffer, *bytes, *size);
+        TRY(input_read(ctx, input, buffer + *size, room - *size, &count));
+        *size += count;
+        if (*size < room) {
+            buffer[*size] = '\0';
+            return RADIAL_OK;
+        }
+    }
+    return fail(ctx, RADIAL_INVALID, "the file is larger than the limit of %.0f MB",
+                (double)limit / 1e6);
+}
+
+radial_status read_file(radial_context *ctx, const char *path, size_t limit, const char **bytes,
+                        size_t *size) {
+    struct input *input = input_open(ctx, &ctx->scratch, path, NULL);
+    *bytes = "";
+    *size = 0;
+    if (input && read_all(ctx, input, limit, bytes, size) == RADIAL_OK)
+        return RADIAL_OK;
+    return fail_within(ctx, "%s", path);
+}
+
 size_t count_lines(const char *text, const char *end) {
     size_t count = 0;
     for (const char *p = text; p < end; p++)

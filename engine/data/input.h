@@ -1,4 +1,4 @@
-/* Reading a file, or standard input for the path "-". Callers put the path in front of errors. */
+/* Reading a file, or standard input for the path "-". */
 #ifndef DATA_INPUT_H
 #define DATA_INPUT_H
 
@@ -25,7 +25,8 @@ struct input {
     size_t raw_size;
 };
 
-/* `encoding` may be NULL for UTF-8. Freeing `pool` closes the file. NULL on failure. */
+/* `encoding` may be NULL for UTF-8. Freeing `pool` closes the file. NULL on failure.
+ * The errors of these three do not name the path. */
 struct input *input_open(radial_context *ctx, struct pool *pool, const char *path,
                          const char *encoding);
 /* Brings in more text after what is not yet consumed, in a wider window if need be. */
@@ -34,6 +35,10 @@ radial_status input_fill(radial_context *ctx, struct input *input);
 /* Reads `size` bytes, or fewer at the end of the file. */
 radial_status input_read(radial_context *ctx, struct input *input, void *bytes, size_t size,
                          size_t *count);
+
+/* A whole file of at most `limit` bytes, in scratch memory, and a NUL. Its errors name the path. */
+radial_status read_file(radial_context *ctx, const char *path, size_t limit, const char **bytes,
+                        size_t *size);
 
 static inline bool is_line_end(char c) {
     return c == '\n' || c == '\r';

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WRITE_BYTES = 8 << 20 }; /* between two looks at whether to cancel */
+/* How much to write, and how long to wait, between two looks at whether to cancel. */
+enum { WRITE_BYTES = 8 << 20, PATIENCE_MILLISECONDS = 50 };
 
 struct output {
     int file;
@@ -20,6 +22,7 @@ struct output {
     const char *draft;  /* a name beside the target */
     bool named;         /* the file is at `draft` now */
     bool replaces;
+    bool may_stall; /* a pipe that is ready takes PIPE_BUF bytes at once, but perhaps no more */
 };
 
 static radial_status fail_output(radial_context *ctx, const struct output *output) {
@@ -87,6 +90,8 @@ struct output *output_open(radial_context *ctx, struct pool *pool, const char *p
     }
     if (output->file < 0)
         fail_output(ctx, output);
+    else
+        output->may_stall = lseek(output->file, 0, SEEK_CUR) < 0;
     return pool_defer(ctx, pool, discard, output) == RADIAL_OK ? output : NULL;
 }
 
@@ -94,9 +99,13 @@ radial_status output_write(radial_context *ctx, struct output *output, const voi
                            size_t size) {
     for (size_t done = 0; done < size;) {
         TRY(check_cancelled(ctx));
+        struct pollfd ready = {output->file, POLLOUT};
+        if (output->may_stall && poll(&ready, 1, PATIENCE_MILLISECONDS) <= 0)
+            continue;
+        size_t most = output->may_stall ? PIPE_BUF : WRITE_BYTES;
         ssize_t written =
-            write(output->file, (const char *)bytes + done, min_size(size - done, WRITE_BYTES));
-        if (written < 0 && errno != EINTR)
+            write(output->file, (const char *)bytes + done, min_size(size - done, most));
+        if (written < 0 && errno != EINTR && errno != EAGAIN)
             return fail_output(ctx, output);
         done += written < 0 ? 0 : (size_t)written;
     }
