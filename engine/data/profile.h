@@ -17,6 +17,13 @@ static inline bool profile_varies(const struct profile *profile) {
     return profile->min < profile->max;
 }
 
+static inline double total_variance(const struct profile *profiles, size_t count) {
+    double sum = 0;
+    for (size_t a = 0; a < count; a++)
+        sum += profiles[a].variance;
+    return sum;
+}
+
 /* Centres a plain feature, gives it unit variance if `scale`, and brings its profile up to date.
  * Fails if the variance is beyond the range of a double. */
 radial_status feature_standardise(radial_context *ctx, struct feature *feature,

@@ -196,7 +196,7 @@ radial_status fit_byy(struct mixture_job *job, struct components *out) {
         course.epoch_steps = STEPS_PER_COMPONENT * max_size(surplus.k, 8);
 
     /* The gradient by a length has the units of its inverse, so the rate carries a variance. */
-    double variance = total_variance(job) / (double)job->view.inputs;
+    double variance = total_variance(job->profiles, job->view.inputs) / (double)job->view.inputs;
     double rate = isnan(options->rate) ? usual_rate : options->rate;
     double clip = isnan(options->clip) ? (guarded ? usual_clip : 0) : options->clip;
     struct harmonists h = {surplus.k, job->view.inputs, .rate = guarded ? rate * variance : rate,

@@ -31,7 +31,7 @@ radial_status competitors_new(struct mixture_job *job, size_t k, const double *m
     size_t d = job->view.inputs;
     double rate = isnan(job->options.rate) ? usual_rate : job->options.rate;
     *out = (struct competitors){k, d, SCRATCH(ctx, double, round_up(k, MAX_LANES) * (d + 1)), rate,
-                                .win = 1, .reach = fmin(reach * total_variance(job), 1e300)};
+                                .win = 1, .reach = fmin(reach * total_variance(job->profiles, job->view.inputs), 1e300)};
     TRY(check_rate(ctx, "rate", rate));
     TRY(ctx->status);
     for (size_t j = 0; j < round_up(k, MAX_LANES); j++)
@@ -163,7 +163,7 @@ static radial_status check_stayed(struct mixture_job *job, const struct view *sa
     double after = 0;
     TRY(measure_centres(ctx, sample, units->k, start, NULL, &before));
     TRY(measure_centres(ctx, sample, units->k, means, NULL, &after));
-    if (after <= 4 * fmax(before, total_variance(job) * sample->weight))
+    if (after <= 4 * fmax(before, total_variance(job->profiles, job->view.inputs) * sample->weight))
         return RADIAL_OK;
     return fail(ctx, RADIAL_NUMERIC, "method 'rpcl' expelled every unit: lower 'rival_rate' from %g",
                 units->rival_rate);

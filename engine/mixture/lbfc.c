@@ -203,7 +203,7 @@ radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     struct swarm s;
     TRY(swarm_new(job, &s));
     /* City-block distances grow with the inputs. */
-    double sd = sqrt(total_variance(job) / (double)s.d);
+    double sd = sqrt(total_variance(job->profiles, job->view.inputs) / (double)s.d);
     double first_beta = 32 / (double)max_size(2, s.d) / (sd > 0 ? sd : 1);
     struct level levels[MOST_LEVELS];
     size_t count = 0;

@@ -42,13 +42,6 @@ radial_status even_sample(struct mixture_job *job, size_t most, struct view *out
     return view_gather(ctx, &even, rows, count, out);
 }
 
-double total_variance(const struct mixture_job *job) {
-    double sum = 0;
-    for (size_t a = 0; a < job->view.inputs; a++)
-        sum += job->profiles[a].variance;
-    return sum;
-}
-
 radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
                          struct course *out) {
     static const struct {

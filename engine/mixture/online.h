@@ -12,8 +12,6 @@
 
 /* At most `most` rows that all weigh 1, drawn in proportion to their weights. */
 radial_status even_sample(struct mixture_job *job, size_t most, struct view *out);
-/* The sum of the inputs' variances. */
-double total_variance(const struct mixture_job *job);
 
 /* The share of the first rate that is left at a step. */
 enum schedule {

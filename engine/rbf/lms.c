@@ -160,9 +160,6 @@ static void prepare_targets(struct rbf_job *job, bool as_printed, struct network
 static radial_status suit_rates(struct rbf_job *job, struct descent *s) {
     const struct network *net = &s->now.net;
     size_t cells = net->units * net->d;
-    double variance = 0;
-    for (size_t a = 0; a < net->d; a++)
-        variance += job->profiles[a].variance;
     s->rate = s->centre_rate = s->width_rate = 0;
     take_step(s);
     memset(s->next.net.weights, 0, net->units * net->outputs * sizeof(double));
@@ -171,7 +168,7 @@ static radial_status suit_rates(struct rbf_job *job, struct descent *s) {
     s->rate = first_rate;
     s->width_rate = dot(cells, net->widths, net->widths) / (double)cells / size;
     s->centre_rate = 4 * s->width_rate; /* the error curves less along a centre than a width */
-    s->slope_rate = 1 / variance;
+    s->slope_rate = 1 / total_variance(job->profiles, net->d);
     if (!(s->now.error <= s->next.error)) {
         struct point worse = s->now;
         s->now = s->next;
@@ -226,13 +223,19 @@ static radial_status choose_rows(struct rbf_job *job, size_t units, struct view 
 
 radial_status train_lms(struct rbf_job *job, struct network *out) {
     radial_context *ctx = job->fit.ctx;
-    TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "ridge", "init"));
+    TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "ridge"));
+    if (job->options.init)
+        TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "centers", "units", "width"));
     if (job->options.center_rule)
         return fail(ctx, RADIAL_INVALID, "method 'lms' takes a mixture or rows as 'centers'");
     struct descent s = {.as_printed = !isnan(job->options.rate), job->options.rate, 1, 1, 1};
     struct network net = {0, job->view.inputs, job->view.targets, job->basis};
-    prepare_targets(job, s.as_printed, &net);
-    TRY(lms_start(job, &job->view, &net));
+    if (job->options.init) {
+        net = job->init;
+    } else {
+        prepare_targets(job, s.as_printed, &net);
+        TRY(lms_start(job, &net));
+    }
     TRY(choose_rows(job, net.units, &s.view));
     double *sums = SCRATCH(ctx, double, 2 * sum_count(&net));
     TRY(ctx->status);

@@ -82,12 +82,11 @@ static radial_status find_clusters(struct rbf_job *job, double variance, struct 
                                  variance * job->view.weight, out);
 }
 
-radial_status lms_start(struct rbf_job *job, const struct view *view, struct network *net) {
+radial_status lms_start(struct rbf_job *job, struct network *net) {
     radial_context *ctx = job->fit.ctx;
+    const struct view *view = &job->view;
     size_t d = view->inputs;
-    double variance = 0;
-    for (size_t a = 0; a < d; a++)
-        variance += job->profiles[a].variance;
+    double variance = total_variance(job->profiles, d);
     struct components c;
     TRY(find_clusters(job, variance, &c));
     double *sums = SCRATCH(ctx, double, c.k *SUM_COUNT);

@@ -4,8 +4,8 @@
 
 #include "rbf/fit.h"
 
-/* A unit for each cluster of the view: its weight is the cluster's, in the targets' own units, and
+/* A unit for each cluster: its weight is the cluster's, in the targets' own units, and
  * its width the root mean square distance of the cluster's rows. `net` has its basis and tail. */
-radial_status lms_start(struct rbf_job *job, const struct view *view, struct network *net);
+radial_status lms_start(struct rbf_job *job, struct network *net);
 
 #endif
