@@ -14,7 +14,8 @@ static const double negligible = 1e-12;
 enum { LOG_JOINT, JOINT, ALPHA, Z };
 
 /* A loop over the inputs, which is unrolled whole when they are few. */
-#define EACH(index, first, end) _Pragma("GCC unroll 4") for (size_t index = first; (index) < (end); (index)++)
+#define EACH(index, first, end)                                                                    \
+    _Pragma("GCC unroll 4") for (size_t index = first; (index) < (end); (index)++)
 
 INLINE vec field(const double *units, size_t index) {
     return load(units + index * MAX_LANES);

@@ -6,15 +6,15 @@
  */
 #include "core/linalg.h"
 #include "core/options.h"
-#include "mixture/em.h"
 #include "mixture/online.h"
 
 #include <string.h>
 
 enum {
     USUAL_EPOCHS = 100,
-    STEPS_PER_COMPONENT = 56, /* in an epoch: how much withers depends on it, so the rows must not */
-    USUAL_FULL_INPUTS = 16,   /* a step with full covariances costs the cube of the inputs */
+    STEPS_PER_COMPONENT =
+        56,                 /* in an epoch: how much withers depends on it, so the rows must not */
+    USUAL_FULL_INPUTS = 16, /* a step with full covariances costs the cube of the inputs */
     MOST_FULL_INPUTS = 64
 };
 static const double usual_rate = 0.5, usual_clip = 0.1, usual_least_weight = 0.05, first_sd = 0.5;
@@ -28,7 +28,8 @@ static double *inverse_entry(const struct harmonists *h, size_t j, size_t a, siz
 }
 
 /* A component with B = sd I, whose mean is 0 unless given. */
-static void set_round(const struct harmonists *h, size_t j, double beta, const double *mean, double sd) {
+static void set_round(const struct harmonists *h, size_t j, double beta, const double *mean,
+                      double sd) {
     for (size_t i = 0; i < byy_fields(h->d, h->diagonal); i++)
         *field(h, j, i) = 0;
     *field(h, j, BYY_BETA) = beta;
@@ -45,7 +46,8 @@ static void fill_group(const struct harmonists *h, double sd) {
 }
 
 /* B starts as the Cholesky factor of a given covariance, which is positive definite. */
-static void take_shape(const struct harmonists *h, const struct components *init, size_t j, double *b) {
+static void take_shape(const struct harmonists *h, const struct components *init, size_t j,
+                       double *b) {
     size_t d = h->d;
     size_t block = h->diagonal ? 1 : d;
     *field(h, j, BYY_BETA) = log(fmax(init->weights[j], DBL_MIN));
@@ -76,7 +78,8 @@ static radial_status place(struct mixture_job *job, struct course *course, bool 
     else
         TRY(start_means(job, h->k, &course->random, &means));
     for (size_t j = 0; j < h->k; j++) {
-        set_round(h, j, 0, on_rows ? course->cells + course->order[j] * d : means + j * d, first_sd * sd);
+        set_round(h, j, 0, on_rows ? course->cells + course->order[j] * d : means + j * d,
+                  first_sd * sd);
         if (job->init.covariances)
             take_shape(h, &job->init, j, h->work);
     }
@@ -112,21 +115,25 @@ static void prune(struct harmonists *h, double least_weight, double sd, double *
 }
 
 static radial_status diverged(const struct fit *fit) {
-    return fail(fit->ctx, RADIAL_NUMERIC,
-                "method 'byy' diverged in iteration %zu: lower 'rate' or 'clip', or keep the safeguards",
-                fit->iterations + 1);
+    return fail(
+        fit->ctx, RADIAL_NUMERIC,
+        "method 'byy' diverged in iteration %zu: lower 'rate' or 'clip', or keep the safeguards",
+        fit->iterations + 1);
 }
 
-static radial_status learn(struct fit *fit, struct course *course, double least_weight, double sd,
-                           struct harmonists *h) {
+static radial_status learn(struct mixture_job *job, struct course *course, double least_weight,
+                           double sd, struct harmonists *h) {
+    struct fit *fit = &job->fit;
     size_t fields = byy_fields(h->d, h->diagonal);
     double *weights = SCRATCH(fit->ctx, double, h->k);
     TRY(fit->ctx->status);
-    for (double last = INFINITY; fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
+    for (double last = INFINITY;
+         fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
         size_t begin = course->step;
         double harmony = 0;
         for (size_t end = begin + course->epoch_steps; course->step < end && !fit->stopped;) {
-            struct lesson lesson = course_next(course, end, h->k * fields * (h->diagonal ? 8 : 2 * h->d));
+            struct lesson lesson =
+                course_next(course, end, h->k * fields * (h->diagonal ? 8 : 2 * h->d));
             harmony += byy_kernels(fit->ctx->isa)->learn(h, &lesson);
             TRY(fit_poll(fit));
         }
@@ -136,7 +143,7 @@ static radial_status learn(struct fit *fit, struct course *course, double least_
         prune(h, least_weight, sd, weights);
         fit->converged = fabs(harmony - last) < fit_tolerance(fit, 0);
         last = harmony;
-        TRY(fit_step(fit, h->k, harmony));
+        TRY(fit_step(fit, h->k, harmony + job->log_jacobian));
     }
     fit->converged |= fit->options.iterations == SIZE_MAX; /* the whole schedule has run */
     return RADIAL_OK;
@@ -173,10 +180,12 @@ static radial_status choose_shape(struct mixture_job *job, bool *diagonal) {
     size_t d = job->view.inputs;
     size_t shape = AUTO;
     if (job->options.covariance)
-        TRY(CHOOSE(job->fit.ctx, "covariance for method 'byy'", job->options.covariance, shapes, &shape));
+        TRY(CHOOSE(job->fit.ctx, "covariance for method 'byy'", job->options.covariance, shapes,
+                   &shape));
     if (shape == FULL && d > MOST_FULL_INPUTS)
         return fail(job->fit.ctx, RADIAL_INVALID,
-                    "method 'byy' takes full covariances in at most %d inputs, not %zu", MOST_FULL_INPUTS, d);
+                    "method 'byy' takes full covariances in at most %d inputs, not %zu",
+                    MOST_FULL_INPUTS, d);
     *diagonal = shape == DIAGONAL || (shape == AUTO && d > USUAL_FULL_INPUTS);
     return RADIAL_OK;
 }
@@ -204,7 +213,7 @@ radial_status fit_byy(struct mixture_job *job, struct components *out) {
                            .clip = clip > 0 ? clip : INFINITY};
     TRY(choose_shape(job, &h.diagonal));
     TRY(place(job, &course, guarded, sqrt(variance), &h));
-    TRY(learn(&job->fit, &course, surplus.least_share, sqrt(variance), &h));
+    TRY(learn(job, &course, surplus.least_share, sqrt(variance), &h));
     note_surplus(job, surplus, h.k);
     TRY(to_components(&job->fit, &h, out));
     return guarded ? em_polish(job, out) : RADIAL_OK;

@@ -30,13 +30,20 @@ radial_status competitors_new(struct mixture_job *job, size_t k, const double *m
     radial_context *ctx = job->fit.ctx;
     size_t d = job->view.inputs;
     double rate = isnan(job->options.rate) ? usual_rate : job->options.rate;
-    *out = (struct competitors){k, d, SCRATCH(ctx, double, round_up(k, MAX_LANES) * (d + 1)), rate,
-                                .win = 1, .reach = fmin(reach * total_variance(job->profiles, job->view.inputs), 1e300)};
+    *out = (struct competitors){
+        k,
+        d,
+        SCRATCH(ctx, double, round_up(k, MAX_LANES) * (d + 1)),
+        rate,
+        .win = 1,
+        .reach = fmin(reach * total_variance(job->profiles, job->view.inputs), 1e300)};
     TRY(check_rate(ctx, "rate", rate));
     TRY(ctx->status);
     for (size_t j = 0; j < round_up(k, MAX_LANES); j++)
         for (size_t a = 0; a <= d; a++)
-            out->units[unit_place(j, d + 1) + a * MAX_LANES] = a == d ? 1 : j < k ? means[j * d + a] : 0;
+            out->units[unit_place(j, d + 1) + a * MAX_LANES] = a == d  ? 1
+                                                               : j < k ? means[j * d + a]
+                                                                       : 0;
     return RADIAL_OK;
 }
 
@@ -54,7 +61,8 @@ radial_status compete(struct fit *fit, struct course *course, size_t end,
         *error += compete_kernels(fit->ctx->isa)->learn(units, &lesson);
         if (!isfinite(*error))
             return fail(fit->ctx, RADIAL_NUMERIC,
-                        "method '%s' overflowed: the rows are too far from the centres", fit->method);
+                        "method '%s' overflowed: the rows are too far from the centres",
+                        fit->method);
         TRY(fit_poll(fit));
     }
     return RADIAL_OK;
@@ -103,7 +111,8 @@ static radial_status learn(struct mixture_job *job, struct course *course,
                           SCRATCH(fit->ctx, double, most *cells)};
     TRY(fit->ctx->status);
     trace_add(&trace, units, 0);
-    for (double last = INFINITY; fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
+    for (double last = INFINITY;
+         fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
         size_t begin = course->step;
         double error = 0;
         for (size_t end = begin + course->epoch_steps; course->step < end && !fit->stopped;) {
@@ -165,14 +174,16 @@ static radial_status check_stayed(struct mixture_job *job, const struct view *sa
     TRY(measure_centres(ctx, sample, units->k, means, NULL, &after));
     if (after <= 4 * fmax(before, total_variance(job->profiles, job->view.inputs) * sample->weight))
         return RADIAL_OK;
-    return fail(ctx, RADIAL_NUMERIC, "method 'rpcl' expelled every unit: lower 'rival_rate' from %g",
-                units->rival_rate);
+    return fail(ctx, RADIAL_NUMERIC,
+                "method 'rpcl' expelled every unit: lower 'rival_rate' from %g", units->rival_rate);
 }
 
 static double choose_rival_rate(const struct mixture_job *job) {
     if (!isnan(job->options.rival_rate))
         return job->options.rival_rate;
-    return job->options.k ? gentle_rival_rate : job->init.means ? printed_rival_rate : seeded_rival_rate;
+    return job->options.k    ? gentle_rival_rate
+           : job->init.means ? printed_rival_rate
+                             : seeded_rival_rate;
 }
 
 radial_status fit_competitive(struct mixture_job *job, struct components *out) {

@@ -4,7 +4,8 @@
 
 #include "mixture/online.h"
 
-/* Frequency-sensitive units at `means`, with no rival, in scratch memory. Takes the option `rate`. */
+/* Frequency-sensitive units at `means`, with no rival, in scratch memory. Takes the option `rate`.
+ */
 radial_status competitors_new(struct mixture_job *job, size_t k, const double *means,
                               struct competitors *out);
 /* Learns up to step `end`, and adds the winners' squared distances to *error. */

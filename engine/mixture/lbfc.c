@@ -58,7 +58,8 @@ static void settle(void *job, size_t index, size_t worker) {
         memset(sums, 0, s->d * sizeof *sums);
         for (const struct tile *tile = s->tiles; tile < s->tiles + s->tile_count; tile++) {
             total += membership_kernels(s->ctx->isa)->weigh(s->d, place, s->beta, tile, u);
-            products_kernels(s->ctx->isa)->gram(1, s->d, tile->padded, u, tile->x, false, sums, s->d);
+            products_kernels(s->ctx->isa)
+                ->gram(1, s->d, tile->padded, u, tile->x, false, sums, s->d);
         }
         for (size_t a = 0; a < s->d && total > 0; a++) {
             move += fabs(sums[a] / total - place[a]);
@@ -109,7 +110,10 @@ static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
     if (rows.rows > SAMPLE_ROWS)
         TRY(even_sample(job, SAMPLE_ROWS, &rows));
     TRY(even_sample(job, seeds, &starts));
-    *s = (struct swarm){ctx, d, (rows.rows + TILE_ROWS - 1) / TILE_ROWS, starts.rows,
+    *s = (struct swarm){ctx,
+                        d,
+                        (rows.rows + TILE_ROWS - 1) / TILE_ROWS,
+                        starts.rows,
                         fit_iterations(&job->fit, USUAL_MOVES),
                         .tolerance = fit_tolerance(&job->fit, resting_move),
                         .work_size = TILE_STRIDE + round_up(d, MAX_LANES)};
@@ -186,10 +190,11 @@ static radial_status choose_level(struct mixture_job *job, const struct level *l
     while (index > 0 && levels[index].count < k)
         index--;
     if (levels[index].count < k)
-        return fail(job->fit.ctx, RADIAL_INVALID, "k is %zu, but method 'lbfc' finds at most %zu centroids",
-                    k, levels[0].count);
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "k is %zu, but method 'lbfc' finds at most %zu centroids", k, levels[0].count);
     if (!job->k && run.length < STABLE_RUN)
-        fit_note(&job->fit, "no number of clusters is stable: the best lasts for %zu scales", run.length);
+        fit_note(&job->fit, "no number of clusters is stable: the best lasts for %zu scales",
+                 run.length);
     job->fit.converged = job->k || run.length >= STABLE_RUN;
     *out = levels[index];
     out->k = k;
@@ -199,7 +204,8 @@ static radial_status choose_level(struct mixture_job *job, const struct level *l
 radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     radial_context *ctx = job->fit.ctx;
     TRY(refuse_shapes(job));
-    TRY(REFUSE_OPTIONS(job, "init", "criterion", "start_k", "starts", "rate", "rival_rate", "schedule"));
+    TRY(REFUSE_OPTIONS(job, "init", "criterion", "start_k", "starts", "rate", "rival_rate",
+                       "schedule"));
     struct swarm s;
     TRY(swarm_new(job, &s));
     /* City-block distances grow with the inputs. */

@@ -88,10 +88,12 @@ struct lesson course_next(struct course *c, size_t end, size_t cost) {
     size_t count = min_size(end - c->step, min_size(LESSON_STEPS, 1 + LESSON_COST / cost));
     size_t epoch = c->step / c->epoch_steps + 1;
     double first = (double)c->step;
-    double fall = c->schedule == SCHEDULE_LINEAR ? 1 / ((double)c->epochs * (double)c->epoch_steps) : 0;
+    double fall =
+        c->schedule == SCHEDULE_LINEAR ? 1 / ((double)c->epochs * (double)c->epoch_steps) : 0;
     double top = c->schedule == SCHEDULE_EPOCH ? 1 / (double)epoch : 1;
     for (int t = 0; t < (int)count; t++)
-        c->paces[t] = c->schedule == SCHEDULE_SAMPLE ? 1 / (first + t + 1) : top - fall * (first + t);
+        c->paces[t] =
+            c->schedule == SCHEDULE_SAMPLE ? 1 / (first + t + 1) : top - fall * (first + t);
     deal_rows(c, count);
     c->step += count;
     return (struct lesson){count, c->rows, c->paces};
@@ -101,7 +103,8 @@ radial_status choose_surplus(struct mixture_job *job, double usual_share, struct
     radial_context *ctx = job->fit.ctx;
     const radial_mixture_options *options = &job->options;
     if (options->k && (options->start_k || !isnan(options->prune)))
-        return fail(ctx, RADIAL_INVALID, "option 'k' fixes the number of components, so '%s' does not apply",
+        return fail(ctx, RADIAL_INVALID,
+                    "option 'k' fixes the number of components, so '%s' does not apply",
                     options->start_k ? "start_k" : "prune");
     if (job->k && options->start_k && options->start_k != job->k)
         return fail(ctx, RADIAL_INVALID, "option 'init' has %zu means, but start_k is %zu", job->k,
@@ -122,7 +125,8 @@ radial_status choose_surplus(struct mixture_job *job, double usual_share, struct
 
 void note_surplus(struct mixture_job *job, struct surplus surplus, size_t kept) {
     if (kept == surplus.k && surplus.least_share > 0)
-        fit_note(&job->fit, "none of the %zu components was dropped: there may be more clusters", kept);
+        fit_note(&job->fit, "none of the %zu components was dropped: there may be more clusters",
+                 kept);
 }
 
 radial_status start_means(struct mixture_job *job, size_t k, struct random *random, double **out) {

@@ -27,7 +27,8 @@ static radial_status try_next(struct scan *s) {
     size_t starts = k == 1 ? 1 : job->options.starts ? job->options.starts : USUAL_STARTS;
     struct centres *best = &s->fits[k];
     TRY(centres_new(ctx, k, d, NULL, best));
-    s->course.epochs = fit_iterations(&job->fit, (STEPS_PER_UNIT * k - 1) / s->course.epoch_steps + 1);
+    s->course.epochs =
+        fit_iterations(&job->fit, (STEPS_PER_UNIT * k - 1) / s->course.epoch_steps + 1);
     for (size_t i = 0; i < starts && (i == 0 || !job->fit.stopped); i++) {
         struct pool mark = ctx->scratch;
         struct centres run;
@@ -37,7 +38,8 @@ static radial_status try_next(struct scan *s) {
         TRY(centres_new(ctx, k, d, NULL, &run));
         TRY(seed_centres(ctx, s->rows, 0, k, &s->course.random, run.means));
         TRY(competitors_new(job, k, run.means, &units));
-        TRY(compete(&job->fit, &s->course, s->course.epochs * s->course.epoch_steps, &units, &error));
+        TRY(compete(&job->fit, &s->course, s->course.epochs * s->course.epoch_steps, &units,
+                    &error));
         competitors_means(&units, run.means);
         TRY(kmeans_step(ctx, s->rows, &run));
         if (i == 0 || run.error < best->error) {
@@ -67,7 +69,8 @@ static double bend(const struct scan *s, size_t k) {
  * adds noise that grows like sqrt(k / n). */
 static bool is_clear(const struct scan *s, size_t k) {
     double rows = fmin(s->job->view.weight, (double)s->rows->rows);
-    return bend(s, k) > fmax(1.2 / (double)k, 0.1 + 2 * sqrt((double)k / rows / (double)s->rows->inputs));
+    return bend(s, k) >
+           fmax(1.2 / (double)k, 0.1 + 2 * sqrt((double)k / rows / (double)s->rows->inputs));
 }
 
 /* 1 if there is none up to `last`. */

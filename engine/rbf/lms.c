@@ -232,6 +232,7 @@ radial_status train_lms(struct rbf_job *job, struct network *out) {
     struct network net = {0, job->view.inputs, job->view.targets, job->basis};
     if (job->options.init) {
         net = job->init;
+        s.centre_rate = s.width_rate = job->error_scale; /* as if the targets were not scaled */
     } else {
         prepare_targets(job, s.as_printed, &net);
         TRY(lms_start(job, &net));

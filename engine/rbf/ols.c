@@ -1,7 +1,8 @@
 /*
  * Forward selection by orthogonal least squares (Chen, Cowan and Grant): of some candidate units,
  * add the one whose part orthogonal to those already chosen removes the most error. On the terms'
- * products this is a Cholesky factorisation that chooses its pivots, so one sweep serves each width.
+ * products this is a Cholesky factorisation that chooses its pivots, so one sweep serves each
+ * width.
  */
 #include "core/linalg.h"
 #include "core/random.h"
@@ -68,8 +69,8 @@ static radial_status gather_products(struct selector *s, double width) {
     struct product_job job = {.isa = ctx->isa, .terms = s->terms};
     set_widths(s->job, width, &s->candidates);
     TRY(layer_prepare(ctx, &ctx->scratch, &s->candidates, NULL, &job.layer));
-    struct sweep pass = {&s->rows, sum_products, &job, n * n, n * TILE_STRIDE,
-                         layer_cost(&job.layer) + n * n / 2};
+    struct sweep pass = {&s->rows, sum_products,    &job,
+                         n * n,    n * TILE_STRIDE, layer_cost(&job.layer) + n * n / 2};
     TRY(sweep(ctx, &pass, s->products));
     pool_rewind(&ctx->scratch, mark);
     double ridge = isnan(s->job->options.ridge) ? 0 : s->job->options.ridge;
@@ -77,7 +78,8 @@ static radial_status gather_products(struct selector *s, double width) {
         s->left[i] = s->products[i * n + i] * (1 + jitter) + 1e-200 +
                      (i < s->candidates.units ? ridge * s->rows.weight / s->job->view.weight : 0);
     for (size_t o = 0; o < s->candidates.outputs; o++)
-        memcpy(s->overlap + o * s->terms, s->products + (s->terms + o) * n, s->terms * sizeof(double));
+        memcpy(s->overlap + o * s->terms, s->products + (s->terms + o) * n,
+               s->terms * sizeof(double));
     s->pivots = 0;
     return RADIAL_OK;
 }
@@ -177,14 +179,16 @@ static radial_status choose_width(struct selector *s, struct selection *best) {
     struct selection pair[2];
     for (size_t i = 0; i < 2; i++)
         pair[i] = (struct selection){.units = SCRATCH(ctx, size_t, s->most),
-                                     SCRATCH(ctx, double, s->most), SCRATCH(ctx, double, s->most)};
+                                     SCRATCH(ctx, double, s->most),
+                                     SCRATCH(ctx, double, s->most)};
     TRY(ctx->status);
     *best = pair[0];
     double radius = sqrt(total_variance(job->profiles, job->view.inputs));
     double estimate = 0;
     if (job->width || !basis_rows[job->basis].has_width)
         return try_width(s, radius, best, &pair[1], &estimate);
-    double spacing = radius / pow((double)s->candidates.units, 1 / fmin((double)job->view.inputs, 3));
+    double spacing =
+        radius / pow((double)s->candidates.units, 1 / fmin((double)job->view.inputs, 3));
     double width = 4 * radius;
     do
         TRY(try_width(s, width /= 2, best, &pair[1], &estimate));
@@ -198,11 +202,16 @@ static radial_status choose_width(struct selector *s, struct selection *best) {
 static radial_status count_candidates(const struct rbf_job *job, size_t *count) {
     const radial_rbf_options *options = &job->options;
     size_t rows = job->view.rows;
-    size_t usual = rows <= 2 * USUAL_CANDIDATES ? rows : max_size(USUAL_CANDIDATES, min_size(2 * options->units, MOST_CANDIDATES));
-    *count = job->centers.means ? job->centers.k : options->center_rule ? rows : min_size(rows, usual);
+    size_t usual = rows <= 2 * USUAL_CANDIDATES
+                       ? rows
+                       : max_size(USUAL_CANDIDATES, min_size(2 * options->units, MOST_CANDIDATES));
+    *count = job->centers.means     ? job->centers.k
+             : options->center_rule ? rows
+                                    : min_size(rows, usual);
     if (max_size(*count, options->units) > MOST_CANDIDATES)
-        return fail(job->fit.ctx, RADIAL_INVALID, "method 'ols' chooses among at most %d centres, not %zu",
-                    MOST_CANDIDATES, max_size(*count, options->units));
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "method 'ols' chooses among at most %d centres, not %zu", MOST_CANDIDATES,
+                    max_size(*count, options->units));
     if (options->units > *count)
         return fail(job->fit.ctx, RADIAL_INVALID, "there are to be %zu units, but only %zu rows",
                     options->units, rows);
@@ -213,7 +222,8 @@ static radial_status count_candidates(const struct rbf_job *job, size_t *count) 
 static radial_status selector_new(struct rbf_job *job, struct selector *s) {
     radial_context *ctx = job->fit.ctx;
     const radial_rbf_options *options = &job->options;
-    enum tail usual_tail = basis_rows[job->basis].least_tail == TAIL_LINEAR ? TAIL_LINEAR : TAIL_CONSTANT;
+    enum tail usual_tail =
+        basis_rows[job->basis].least_tail == TAIL_LINEAR ? TAIL_LINEAR : TAIL_CONSTANT;
     *s = (struct selector){job, .candidates = {0, job->view.inputs, job->view.targets, job->basis,
                                                job->tail == TAIL_COUNT ? usual_tail : job->tail}};
     struct network *net = &s->candidates;
@@ -224,9 +234,13 @@ static radial_status selector_new(struct rbf_job *job, struct selector *s) {
                     options->fit.seed, &s->rows));
     TRY(view_sample(ctx, &s->rows, net->units, options->fit.seed, &seeds));
     for (size_t i = 0; i < net->units * net->d; i++)
-        net->centers[i] = job->centers.means ? job->centers.means[i] : gathered_cells(&seeds, i % net->d)[i / net->d];
-    size_t most = options->units ? options->units : options->max_units ? options->max_units : USUAL_MAX_UNITS;
-    s->most = max_size(1, min_size(min_size(most, net->units), fit_iterations(&job->fit, SIZE_MAX)));
+        net->centers[i] = job->centers.means ? job->centers.means[i]
+                                             : gathered_cells(&seeds, i % net->d)[i / net->d];
+    size_t most = options->units       ? options->units
+                  : options->max_units ? options->max_units
+                                       : USUAL_MAX_UNITS;
+    s->most =
+        max_size(1, min_size(min_size(most, net->units), fit_iterations(&job->fit, SIZE_MAX)));
     s->terms = network_terms(net);
     s->stride = s->terms + net->outputs;
     s->products = pool_raw(ctx, &ctx->scratch, s->stride * s->stride, sizeof(double));
