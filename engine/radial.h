@@ -429,6 +429,7 @@ typedef struct radial_read_options {
     const char *type;                /* "text" or "number", for every column */
     const char *const *column_types; /* pairs: a column's name or position from 1, then its type */
     const char *const *missing;      /* further markers of a missing cell */
+    size_t skip;                     /* lines to pass over first */
 } radial_read_options;
 
 typedef struct radial_reader radial_reader;
