@@ -17,7 +17,39 @@ enum {
     USUAL_FULL_INPUTS = 16, /* a step with full covariances costs the cube of the inputs */
     MOST_FULL_INPUTS = 64
 };
-static const double usual_rate = 0.5, usual_clip = 0.1, usual_least_weight = 0.05, first_sd = 0.5;
+static const double usual_rate = 0.5, usual_clip = 0.07, usual_least_weight = 0.05, first_sd = 0.5;
+
+/*
+ * A component whose rows agree in some direction would shrink there without end. A little noise,
+ * fresh at every step, has the effect of a floor under the variances.
+ */
+enum { NOISE_VALUES = 1021 };
+static const double noise_sd = 0.01;
+
+struct blur {
+    double *noise; /* NULL: none; else NOISE_VALUES, and as many more as there are inputs */
+    double *rows;  /* a lesson's */
+};
+
+static radial_status blur_new(radial_context *ctx, struct course *course, double sd,
+                              struct blur *out) {
+    size_t d = course->sample.inputs;
+    *out = (struct blur){SCRATCH(ctx, double, NOISE_VALUES + d),
+                         pool_raw(ctx, &ctx->scratch, LESSON_STEPS * d, sizeof(double))};
+    for (size_t i = 0; out->noise && i < NOISE_VALUES + d; i++)
+        out->noise[i] = noise_sd * sd * sqrt(12) * (random_uniform(&course->random) - 0.5);
+    return ctx->status;
+}
+
+static void blur_lesson(struct blur blur, struct course *course, size_t count) {
+    size_t d = course->sample.inputs;
+    for (size_t t = 0; blur.noise && t < count; t++) {
+        const double *noise = blur.noise + (course->step - t) % NOISE_VALUES;
+        for (size_t a = 0; a < d; a++)
+            blur.rows[t * d + a] = course->rows[t][a] + noise[a];
+        course->rows[t] = blur.rows + t * d;
+    }
+}
 
 static double *field(const struct harmonists *h, size_t j, size_t index) {
     return h->units + unit_place(j, byy_fields(h->d, h->diagonal)) + index * MAX_LANES;
@@ -126,6 +158,9 @@ static radial_status learn(struct mixture_job *job, struct course *course, doubl
     struct fit *fit = &job->fit;
     size_t fields = byy_fields(h->d, h->diagonal);
     double *weights = SCRATCH(fit->ctx, double, h->k);
+    struct blur blur = {0};
+    if (job->options.safeguards != 0)
+        blur_new(fit->ctx, course, sd, &blur);
     TRY(fit->ctx->status);
     for (double last = INFINITY;
          fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
@@ -134,6 +169,7 @@ static radial_status learn(struct mixture_job *job, struct course *course, doubl
         for (size_t end = begin + course->epoch_steps; course->step < end && !fit->stopped;) {
             struct lesson lesson =
                 course_next(course, end, h->k * fields * (h->diagonal ? 8 : 2 * h->d));
+            blur_lesson(blur, course, lesson.count);
             harmony += byy_kernels(fit->ctx->isa)->learn(h, &lesson);
             TRY(fit_poll(fit));
         }

@@ -17,14 +17,14 @@ enum {
     SEEDS = 512,
     USUAL_MOVES = 300,
     LEVELS_PER_OCTAVE = 4,
-    USUAL_LEVELS = 21,
+    USUAL_LEVELS = 25,
     MOST_LEVELS = 64,
     STABLE_RUN = 5,
     PARALLEL_COST = 1 << 19
 };
 /* Lengths are in units of 1 / beta. */
 static const double resting_move = 1e-3, merging_distance = 0.5;
-static const double usual_least_mass = 0.02, least_counted_mass = 0.9;
+static const double usual_least_mass = 0.02, least_seeds = 2, least_counted_mass = 0.9;
 
 struct centroid {
     double mass, *place;
@@ -139,14 +139,18 @@ static radial_status take_level(struct mixture_job *job, struct swarm *s, struct
     merge(s);
     *out = (struct level){s->beta, s->count, 0, SCRATCH(ctx, double, s->count * s->d)};
     TRY(ctx->status);
-    double least = isnan(job->options.prune) ? usual_least_mass : job->options.prune;
     double total = 0;
+    double squares = 0;
     double counted = 0;
     for (size_t i = 0; i < s->count; i++) {
         memcpy(out->means + i * s->d, s->centroids[i].place, s->d * sizeof(double));
         total += s->centroids[i].mass;
+        squares += s->centroids[i].mass * s->centroids[i].mass;
     }
-    for (; out->k < s->count && s->centroids[out->k].mass >= least * total; out->k++)
+    double typical = squares / total; /* the mass of the centroid that a seed ends in */
+    double least = fmax(fmin(usual_least_mass * total, typical / 5), least_seeds);
+    least = isnan(job->options.prune) ? least : job->options.prune * total;
+    for (; out->k < s->count && s->centroids[out->k].mass >= least; out->k++)
         counted += s->centroids[out->k].mass;
     out->k = counted >= least_counted_mass * total ? out->k : 0;
     return fit_step(&job->fit, out->k, (double)out->k);
@@ -157,8 +161,8 @@ struct run {
 };
 
 /* The longest run of levels with one k that the options allow; of equals, the last. One cluster
- * lasts for ever, so its run is measured to the end of the usual levels, and wins only if no other
- * is stable. */
+ * lasts for ever, so its run is measured to the end of the usual levels, and wins only over a
+ * far shorter one that is not stable. */
 static struct run longest_run(struct mixture_job *job, const struct level *levels, size_t count) {
     size_t most = job->options.max_k ? job->options.max_k : SIZE_MAX;
     struct run best = {0};
@@ -174,7 +178,8 @@ static struct run longest_run(struct mixture_job *job, const struct level *level
         add_count(candidate, "k", k);
         add_count(candidate, "score", lasts);
         add_number(candidate, "beta", levels[first].beta);
-        bool allowed = job->k ? k == job->k : k <= most && (k > 1 || best.length < STABLE_RUN);
+        bool outlasts = best.length < STABLE_RUN && lasts >= 3 * best.length;
+        bool allowed = job->k ? k == job->k : k <= most && (k > 1 || outlasts);
         if (allowed && lasts >= best.length)
             best = (struct run){first, lasts};
     }
@@ -192,9 +197,8 @@ static radial_status choose_level(struct mixture_job *job, const struct level *l
     if (levels[index].count < k)
         return fail(job->fit.ctx, RADIAL_INVALID,
                     "k is %zu, but method 'lbfc' finds at most %zu centroids", k, levels[0].count);
-    if (!job->k && run.length < STABLE_RUN)
-        fit_note(&job->fit, "no number of clusters is stable: the best lasts for %zu scales",
-                 run.length);
+    if (!job->k && (k == 1 || run.length < STABLE_RUN))
+        fit_note(&job->fit, "no division into clusters is stable across scales");
     job->fit.converged = job->k || run.length >= STABLE_RUN;
     *out = levels[index];
     out->k = k;
@@ -210,7 +214,7 @@ radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     TRY(swarm_new(job, &s));
     /* City-block distances grow with the inputs. */
     double sd = sqrt(total_variance(job->profiles, job->view.inputs) / (double)s.d);
-    double first_beta = 32 / (double)max_size(2, s.d) / (sd > 0 ? sd : 1);
+    double first_beta = 64 / (double)max_size(2, s.d) / (sd > 0 ? sd : 1);
     struct level levels[MOST_LEVELS];
     size_t count = 0;
     do {

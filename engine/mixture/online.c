@@ -11,7 +11,6 @@ enum {
     SAMPLE_ROWS = 8192,
     ROWS_PER_UNIT = 20,
     DRAWS_PER_WEIGHTED_ROW = 8,
-    LESSON_STEPS = 512,
     LESSON_COST = 1 << 24
 };
 

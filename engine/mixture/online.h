@@ -21,6 +21,8 @@ enum schedule {
     SCHEDULE_SAMPLE  /* 1 / the step's number */
 };
 
+enum { LESSON_STEPS = 512 }; /* at most */
+
 /* Deals out the rows of a sample, a lesson at a time. */
 struct course {
     struct view sample;

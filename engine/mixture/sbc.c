@@ -65,24 +65,15 @@ static double bend(const struct scan *s, size_t k) {
     return log(within(s, k - 1) / within(s, k) * (within(s, k + 1) / within(s, k)));
 }
 
-/* Without clusters ln W falls like -2 ln k / d, which bends less as k grows; a sample of n rows
- * adds noise that grows like sqrt(k / n). */
-static bool is_clear(const struct scan *s, size_t k) {
+/* The bend, as a multiple of the most that rows without clusters show. Their ln W falls at most
+ * like -2 ln k, centres pack better at some k than at others, and a sample adds noise. */
+static double clarity(const struct scan *s, size_t k) {
+    double d = (double)s->rows->inputs;
     double rows = fmin(s->job->view.weight, (double)s->rows->rows);
-    return bend(s, k) >
-           fmax(1.2 / (double)k, 0.1 + 2 * sqrt((double)k / rows / (double)s->rows->inputs));
+    return k < 2 ? 0 : bend(s, k) / (1.6 / (double)(k * k) + 0.12 / d + 3 / sqrt(rows * d));
 }
 
-/* 1 if there is none up to `last`. */
-static size_t find_knee(const struct scan *s, size_t last) {
-    size_t knee = 1;
-    for (size_t k = 2; k <= last; k++)
-        if (is_clear(s, k) && (knee == 1 || bend(s, k) > bend(s, knee)))
-            knee = k;
-    return knee;
-}
-
-/* In the data's units if all inputs have the same scale, and for all its rows. */
+/* The traces are scaled up from a sample to all the rows. */
 static double report_candidate(struct scan *s, size_t k) {
     double all_rows = s->job->view.weight / s->rows->weight;
     double total = s->fits[1].error * all_rows;
@@ -99,7 +90,7 @@ static double report_candidate(struct scan *s, size_t k) {
     return sphericity;
 }
 
-/* The bend at k needs k + 1. Without `max_k`, goes on until the knee is well behind. */
+/* The bend at k needs k + 1. Without `max_k`, goes on until a plain knee is well behind. */
 static radial_status scan_sizes(struct scan *s, size_t most, size_t distinct, size_t *knee) {
     struct fit *fit = &s->job->fit;
     TRY(try_next(s));
@@ -108,9 +99,9 @@ static radial_status scan_sizes(struct scan *s, size_t most, size_t distinct, si
             TRY(try_next(s));
         if (fit->stopped)
             break;
-        *knee = find_knee(s, k);
+        *knee = clarity(s, k) > clarity(s, *knee) ? k : *knee;
         TRY(fit_step(fit, k, report_candidate(s, k)));
-        if (!s->job->options.max_k && k >= LEAST_TRIED && *knee > 1 && k >= 2 * *knee)
+        if (!s->job->options.max_k && k >= LEAST_TRIED && k >= 2 * *knee && clarity(s, *knee) > 2)
             break;
     }
     return RADIAL_OK;
@@ -131,8 +122,10 @@ radial_status fit_sbc(struct mixture_job *job, struct components *out) {
     TRY(view_count_distinct(ctx, s.rows, most + 1, &distinct));
     TRY(scan_sizes(&s, most, distinct, &knee));
     add_text(job->fit.report, "criterion", "sphericity");
-    if (knee == 1 && most > 1)
-        fit_note(&job->fit, "the curve has no clear knee, so the rows form one cluster");
+    if (knee > 1 && clarity(&s, knee) < 1) {
+        fit_note(&job->fit, "the curve has no clear knee; the nearest to one is at k = %zu", knee);
+        knee = 1;
+    }
     job->fit.converged = true;
     struct centres *best = &s.fits[knee];
     TRY(kmeans_step(ctx, &job->view, best));
