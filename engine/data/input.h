@@ -6,7 +6,10 @@
 
 #include <iconv.h>
 
-enum { WINDOW_BYTES = 1 << 20, MAX_ROW_BYTES = 16 << 20 };
+#ifndef WINDOW_BYTES
+#define WINDOW_BYTES (1 << 20)
+#endif
+enum { MAX_ROW_BYTES = 16 << 20 };
 
 /* A window of whole lines that moves through the text. */
 struct input {

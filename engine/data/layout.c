@@ -187,7 +187,7 @@ static radial_status place_table(radial_context *ctx, int has_header, struct lay
                         records[first].cells[1].text[0] == '0';
     const struct record *comment = &sample->comment;
     bool commented_names = first == 0 && comment->used > 0 && record_fits(sample, comment) &&
-                           count_kind(comment, WORD) == sample->used;
+                           count_kind(comment, WORD) + (comment->kinds[0] == EMPTY) == sample->used;
     if (!header && has_header && (pandas_names || (has_header > 0 && !commented_names)))
         header = &records[first];
     layout->first = header ? (size_t)(header - records) + 1 : first;
@@ -196,12 +196,16 @@ static radial_status place_table(radial_context *ctx, int has_header, struct lay
     TRY(refuse_lost_rows(ctx, layout));
     if (has_header < 0)
         TRY(refuse_doubtful_header(ctx, layout));
-    if (!header && has_header && commented_names)
+    if (!header && has_header && commented_names) {
         layout->header = comment;
+        layout->rows = comment->next;
+    }
     return RADIAL_OK;
 }
 
 /* ---- The separator ---- */
+
+#define HEADER_CREDIT 0.75
 
 /* In order of preference. Each is tried if its `sign` occurs. */
 static const struct {
@@ -247,14 +251,14 @@ static double cost_of(const struct sample *sample, bool decimal_comma) {
     bool spaced = sample->separator == BLANKS || sample->separator == GAPS;
     if (sample->width < 2 || (spaced && !sample->any_numeric && (first > 0 || ragged > 0)))
         return INFINITY;
-    return header ? cost - 0.75 : cost;
+    return header ? cost - HEADER_CREDIT : cost;
 }
 
 static radial_status choose_separator(radial_context *ctx, struct cursor text, bool decimal_comma,
                                       const struct markers *markers, struct sample *best) {
     double least = INFINITY;
     int separator = 0;
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+    for (size_t i = 0; i < COUNT_OF(candidates) && least > -HEADER_CREDIT; i++) {
         const char *sign = candidates[i].sign;
         if (candidates[i].separator == separator ||
             !memmem(text.at, (size_t)(text.end - text.at), sign, strlen(sign)))

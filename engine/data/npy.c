@@ -10,7 +10,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cells are used as they lie in the file");
 
 #define MAGIC "\x93NUMPY"
-enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 16, LARGEST_COPIED = 1 << 20 };
+enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 16, LARGEST_COPIED = 256 << 10 };
 
 struct array {
     radial_type type;
@@ -32,9 +32,10 @@ static const char *const type_codes[] = {
 
 void npy_header(radial_type type, size_t rows, size_t columns, char header[NPY_HEADER_SIZE]) {
     int length = snprintf(header, NPY_HEADER_SIZE,
-                          MAGIC "%c%c%c%c{'descr': '<%s', 'fortran_order': False, "
+                          MAGIC "%c%c%c%c{'descr': '%c%s', 'fortran_order': False, "
                                 "'shape': (%zu, %zu), }",
-                          1, 0, NPY_HEADER_SIZE - 10, 0, type_codes[type], rows, columns);
+                          1, 0, NPY_HEADER_SIZE - 10, 0, type_size(type) == 1 ? '|' : '<',
+                          type_codes[type], rows, columns);
     memset(header + length, ' ', NPY_HEADER_SIZE - (size_t)length);
     header[NPY_HEADER_SIZE - 1] = '\n';
 }

@@ -4,6 +4,7 @@
 #include "data/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 bool is_missing_number(const struct dialect *dialect, struct cell cell) {
     return cell_is_missing(cell, true) || cell_is_marked(cell, &dialect->markers);
@@ -97,6 +98,16 @@ static enum fault parse_row(const struct dialect *dialect, struct piece *piece) 
     return fault;
 }
 
+/* Whether a line that starts with '#' is no row, rather than one with a bad cell. An open quote may
+ * yet close in the next window, and #DIV/0!, #NAME? and #### are a spreadsheet's failed numbers. */
+static bool failed_as_comment(const struct piece *piece) {
+    if (piece->fault == BAD_ROW)
+        return piece->ending != QUOTE_UNCLOSED;
+    struct cell cell = piece->cell;
+    return piece->fault == NOT_A_NUMBER && piece->column == 0 &&
+           (!strchr("!?#", cell.text[cell.length - 1]) || memchr(cell.text, ' ', cell.length));
+}
+
 void piece_parse(const struct dialect *dialect, struct piece *shared, const char *start) {
     struct piece piece = *shared; /* its neighbours in memory belong to other threads */
     piece.start = piece.cursor.at = start;
@@ -104,13 +115,10 @@ void piece_parse(const struct dialect *dialect, struct piece *shared, const char
     piece.fault = NO_FAULT;
     while (piece.cursor.at < piece.limit && !piece.fault) {
         const char *first = skip_padding(dialect->separator, piece.cursor.at);
-        bool comment = is_plain_comment(first);
-        if (!comment)
+        bool plain = is_plain_comment(first);
+        if (!plain)
             piece.fault = parse_row(dialect, &piece);
-        /* An open quote may yet close in the next window. */
-        bool refused = piece.fault == NOT_A_NUMBER ||
-                       (piece.fault == BAD_ROW && piece.ending != QUOTE_UNCLOSED);
-        if (comment || (*first == '#' && refused)) {
+        if (plain || (*first == '#' && failed_as_comment(&piece))) {
             piece.fault = NO_FAULT;
             skip_line(&piece.cursor);
         }

@@ -41,9 +41,9 @@ static inline enum kind kind_at(const struct record *record, size_t column) {
 
 size_t count_kind(const struct record *record, enum kind kind);
 
-/* A line that starts with '#' may be a row, such as #ff0000,1, unless a blank or '#' follows. */
+/* A line that starts with '#' may be a row, such as #ff0000,1, unless a blank follows. */
 static inline bool is_plain_comment(const char *p) {
-    return p[0] == '#' && ((unsigned char)p[1] <= ' ' || p[1] == '#');
+    return p[0] == '#' && (unsigned char)p[1] <= ' ';
 }
 
 #endif

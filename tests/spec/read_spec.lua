@@ -51,7 +51,7 @@ describe("read finds the same table in", function()
         ["padding"] = 'a , b , c\n 1.5, -2, x \n1234.25 , 4, "y z"\n',
         ["a byte order mark and CRLF"] = '\u{feff}"a",b,c\r\n1.5,-2,x\r\n1234.25,4,y z',
         ["CR"] = "a,b,c\r1.5,-2,x\r1234.25,4,y z\r",
-        ["comments"] = '# it\'s "one, two, three\n#x\na,b,c\n# 1,2,3\n1.5,-2,x\n#end\n1234.25,4,y z\n',
+        ["comments"] = '# "a, b\n#x\na,b,c\n# 1,2,3\n1.5,-2,x\n#end\n1234.25,4,y z\n',
         ["a header in a comment"] = '# Notes\n# a b c\n1.5 -2 x\n1234.25 4 "y z"\n',
         ["titles"] = "Results, 2024\nsep=,\n\na,b,c\n1.5,-2,x\n1234.25,4,y z\n",
         ["a title as wide as the table"] = 'My own data\n\na b c\n1.5 -2 x\n1234.25 4 "y z"\n',
@@ -69,33 +69,66 @@ end)
 
 describe("read understands", function()
     local cases = {
-        ["no header"] = { "1,2,x\n3,4,y\n", { { "x1", "x2", "x3" }, { 1, 2, "x" }, { 3, 4, "y" } } },
+        ["no header"] = {
+            "1,2,x\n3,4,y\n",
+            { { "x1", "x2", "x3" }, { 1, 2, "x" }, { 3, 4, "y" } },
+        },
         ["one row"] = { "1 2", { { "x1", "x2" }, { 1, 2 } } },
-        ["a title and no header"] = { "Run 7 of May\n1 2\n3 4\n", { { "x1", "x2" }, { 1, 2 }, { 3, 4 } } },
+        ["a title and no header"] = {
+            "Run 7 of May\n1 2\n3 4\n",
+            { { "x1", "x2" }, { 1, 2 }, { 3, 4 } },
+        },
         ["one column"] = { "wind speed\n1\nNA\n3\n", { { "wind speed" }, { 1 }, { NA }, { 3 } } },
-        ["one column of decimal commas"] = { "x\n1,5\n2\n3,25\n", { { "x" }, { 1.5 }, { 2 }, { 3.25 } } },
-        ["one column of text"] = { "city\nNew York\nSan Jose\n", { { "city" }, { "New York" }, { "San Jose" } } },
+        ["one column of decimal commas"] = {
+            "x\n1,5\n2\n3,25\n",
+            { { "x" }, { 1.5 }, { 2 }, { 3.25 } },
+        },
+        ["one column of text"] = {
+            "city\nNew York\nSan Jose\n",
+            { { "city" }, { "New York" }, { "San Jose" } },
+        },
         ["missing cells"] = {
             "a,b,c\n,NA,?\nNaN,n/a,x\n#N/A,null,\n1,NAN,NA\n",
             { { "a", "b", "c" }, { NA, NA, NA }, { NA, NA, "x" }, { NA, NA, NA }, { 1, NA, NA } },
         },
-        ["missing cells between tabs"] = { "1\t\t3\n\t5\t6\n", { { "x1", "x2", "x3" }, { 1, NA, 3 }, { NA, 5, 6 } } },
+        ["missing cells between tabs"] = {
+            "1\t\t3\n\t5\t6\n",
+            { { "x1", "x2", "x3" }, { 1, NA, 3 }, { NA, 5, 6 } },
+        },
         ["dates"] = {
             "day,at,v\n31.01.2024,2024-01-31 12:00,1\n1 Feb 2024,02/01/2024,2\n",
-            { { "day", "at", "v" }, { "31.01.2024", "2024-01-31 12:00", 1 }, { "1 Feb 2024", "02/01/2024", 2 } },
+            {
+                { "day", "at", "v" },
+                { "31.01.2024", "2024-01-31 12:00", 1 },
+                { "1 Feb 2024", "02/01/2024", 2 },
+            },
         },
         ["quotes"] = {
             'a,b\n"x,""y""\r\nz",1\n5" pipe,2\n',
             { { "a", "b" }, { 'x,"y"\r\nz', 1 }, { '5" pipe', 2 } },
         },
-        ["rows that start with #"] = { "c,n\n#f00,1\n#0f0,2\n", { { "c", "n" }, { "#f00", 1 }, { "#0f0", 2 } } },
+        ["rows that start with #"] = {
+            "c,n\n#f00,1\n#0f0,2\n",
+            { { "c", "n" }, { "#f00", 1 }, { "#0f0", 2 } },
+        },
         ["empty and repeated names"] = { "a,,a\n1,2,3\n", { { "a", "x2", "a_3" }, { 1, 2, 3 } } },
-        ["quoted numbers as names"] = { '"10","20"\n1,2\n3,4\n', { { "10", "20" }, { 1, 2 }, { 3, 4 } } },
+        ["quoted numbers as names"] = {
+            '"10","20"\n1,2\n3,4\n',
+            { { "10", "20" }, { 1, 2 }, { 3, 4 } },
+        },
         ["header = true"] = { "10,20\n1,2\n", { { "10", "20" }, { 1, 2 } }, { header = true } },
-        ["header = false"] = { "a,b\nc,d\n", { { "x1", "x2" }, { "a", "b" }, { "c", "d" } }, { header = false } },
+        ["header = false"] = {
+            "a,b\nc,d\n",
+            { { "x1", "x2" }, { "a", "b" }, { "c", "d" } },
+            { header = false },
+        },
         ["separator"] = { "a:b\n1:2\n", { { "a", "b" }, { 1, 2 } }, { separator = ":" } },
         ["decimal"] = { "a;b\n1.234;2\n", { { "a", "b" }, { 1234, 2 } }, { decimal = "," } },
-        ["decimal in one column"] = { "1,5\n2,5\n", { { "x1" }, { 1.5 }, { 2.5 } }, { decimal = "," } },
+        ["decimal in one column"] = {
+            "1,5\n2,5\n",
+            { { "x1" }, { 1.5 }, { 2.5 } },
+            { decimal = "," },
+        },
         ["missing"] = {
             "a,b\n-999.0,none\n-,x\n1,y\n",
             { { "a", "b" }, { NA, NA }, { NA, "x" }, { 1, "y" } },
@@ -106,8 +139,16 @@ describe("read understands", function()
             { { "a", "b", "c" }, { "007", "1", 2 }, { "x", NA, 3 } },
             { types = { a = "text", [2] = "text" } },
         },
-        ['types = "text"'] = { 'a,b,c\n01,NA,""\n', { { "a", "b", "c" }, { "01", "NA", "" } }, { types = "text" } },
-        ["windows-1252"] = { "\xe9,b\n\x80,1\n", { { "é", "b" }, { "€", 1 } }, { encoding = "windows-1252" } },
+        ['types = "text"'] = {
+            'a,b,c\n01,NA,""\n',
+            { { "a", "b", "c" }, { "01", "NA", "" } },
+            { types = "text" },
+        },
+        ["windows-1252"] = {
+            "\xe9,b\n\x80,1\n",
+            { { "é", "b" }, { "€", 1 } },
+            { encoding = "windows-1252" },
+        },
         ["UTF-16"] = { "\xff\xfe\xe9\0\r\0\n\0001\0", { { "é" }, { 1 } }, { encoding = "UTF-16" } },
     }
     for name, case in pairs(cases) do
@@ -117,7 +158,12 @@ describe("read understands", function()
     end
 
     it("row names, which are no input", function()
-        for _, text in ipairs { '"","a","b"\n"1",5,6\n"2",7,8\n', '"a" "b"\n"p" 5 6\n"q" 7 8\n', "a\tb\n1\t5\t6\n2\t7\t8\n" } do
+        local texts = {
+            '"","a","b"\n"1",5,6\n"2",7,8\n',
+            '"a" "b"\n"p" 5 6\n"q" 7 8\n',
+            "a\tb\n1\t5\t6\n2\t7\t8\n",
+        }
+        for _, text in ipairs(texts) do
             local data = read(text)
             assert.same({ "row", "a", "b" }, data.names)
             assert.same({ "a", "b" }, data.inputs)
@@ -132,11 +178,21 @@ describe("read refuses", function()
         return i .. ".5," .. i .. ".25"
     end)
     local cases = {
-        ["a stray word"] = { "a,b\n1,2\n3,oops\n5,6\n", "line 3, column 2 ('b')", "'oops'", "'missing'", "'types'" },
+        ["a stray word"] = {
+            "a,b\n1,2\n3,oops\n5,6\n",
+            "line 3, column 2 ('b')",
+            "'oops'",
+            "'missing'",
+            "'types'",
+        },
         ["a late stray word"] = { "a,b\n" .. numbers .. "1,2x\n", "line 302, column 2", "'2x'" },
         ["a stray word in the first row"] = { "a,b\n1,oops\n3,4\n", "line 2, column 2", "'oops'" },
         ["a stray word with no header"] = { "1,oops\n3,4\n5,6\n", "line 1, column 2", "'header'" },
-        ["numbers under many stray words"] = { "a,b\n" .. ("1,tbd\n"):rep(400) .. numbers, "line 2, column 2", "'tbd'" },
+        ["numbers under many stray words"] = {
+            "a,b\n" .. ("1,tbd\n"):rep(400) .. numbers,
+            "line 2, column 2",
+            "'tbd'",
+        },
         ["a row of units"] = { "a,b\nkg,m\n1,2\n3,4\n", "line 2, column 1", "'kg'" },
         ["amounts"] = { "a,b\n1,$5\n2,$6\n", "line 2, column 2", "'$5'" },
         ["infinity"] = { "a,b\n1,2\n3,1e999\n", "line 3, column 2", "infinite" },
@@ -153,9 +209,23 @@ describe("read refuses", function()
         ["names or a row of text"] = { "red,a\nblue,b\nred,c\n", "line 1, column 1", "'header'" },
         ["another encoding"] = { "a,b\n1,x\n2,caf\xe9\n", "line 3, column 2", "'encoding'" },
         ["UTF-16"] = { "\xff\xfea\0\n\0001\0", "line 1", "'encoding'" },
-        ["the wrong encoding"] = { "a\n1\n\x81\n", "line 3", "'encoding'", options = { encoding = "windows-1252" } },
-        ["an unknown encoding"] = { "1\n", "unknown encoding 'wat'", options = { encoding = "wat" } },
-        ["an unknown column"] = { "size\n1\n", "'sise'", "'size'", options = { types = { sise = "text" } } },
+        ["the wrong encoding"] = {
+            "a\n1\n\x81\n",
+            "line 3",
+            "'encoding'",
+            options = { encoding = "windows-1252" },
+        },
+        ["an unknown encoding"] = {
+            "1\n",
+            "unknown encoding 'wat'",
+            options = { encoding = "wat" },
+        },
+        ["an unknown column"] = {
+            "size\n1\n",
+            "'sise'",
+            "'size'",
+            options = { types = { sise = "text" } },
+        },
         ["an unknown type"] = { "a\n1\n", "did you mean 'text'", options = { types = "txt" } },
         ["a bad separator"] = { "a\n1\n", "option 'separator'", options = { separator = "ab" } },
         ["a bad decimal mark"] = { "a\n1\n", "option 'decimal'", options = { decimal = ";" } },
@@ -182,7 +252,8 @@ describe("a table of several windows", function()
     -- Half of the line ends lie within quotes, before text that would pass for a row.
     local text = "n,note,late,later\r\n"
         .. lines(count, function(i)
-            return ('%d,"%d\n7,x,,",%s,%s\r'):format(i, i % 3, i == 9000 and "word" or "", i == count and 5 or "")
+            local late, later = i == 9000 and "word" or "", i == count and 5 or ""
+            return ('%d,"%d\n7,x,,",%s,%s\r'):format(i, i % 3, late, later)
         end)
     local path = support.file("long.csv", text)
 
@@ -233,6 +304,7 @@ describe("a table of several windows", function()
 
     it("comes from standard input", function()
         local script = support.quote "local d = radial.read '-' print(#d, d:row(#d)[4] == 5)"
-        assert.equal(count .. "\ttrue\n", (support.run(("cat %s | %s -e %s"):format(path, support.interpreter, script))))
+        local output = support.run(("cat %s | %s -e %s"):format(path, support.interpreter, script))
+        assert.equal(count .. "\ttrue\n", output)
     end)
 end)

@@ -1,0 +1,70 @@
+-- Reading and writing tables, with the files in the page cache.
+local bench = require "bench"
+
+-- Each kind of table, from `d` columns of numbers with all their digits.
+local kinds = {
+    numbers = function(data)
+        return data
+    end,
+    ["3 decimals"] = function(data)
+        for _, name in ipairs(data.names) do
+            local values = data:column(name)
+            for i, value in ipairs(values) do
+                values[i] = math.floor(value * 1e4) / 1e3
+            end
+            data = data:add { [name] = values }
+        end
+        return data
+    end,
+    ["2 of text"] = function(data)
+        local classes, ids = {}, {}
+        for i = 1, #data do
+            classes[i], ids[i] = "class " .. string.char(97 + math.random(12)), "id" .. i * 7919
+        end
+        return data:add { x1 = classes, x2 = ids }
+    end,
+}
+
+local function add_rows(ending, n, d, kind, goal)
+    local function prepare(action)
+        local data = kinds[kind](bench.blobs(n, d - 1, 4):with { target = {} })
+        local path = bench.file("table." .. ending, data)
+        local arguments = { path, ending == "csv" and (kind == "2 of text" and 0 or 1) or nil }
+        return data, path, bench.python("files_peers", action .. ending, table.unpack(arguments))
+    end
+    local name = ("%s %d x %d, %s"):format(ending, n, d, kind)
+    bench.row {
+        name = "read " .. name,
+        goal = goal,
+        wide = not goal,
+        run = function()
+            local _, path, peers = prepare "read_"
+            return bench.time(function()
+                radial.read(path)
+            end), peers
+        end,
+    }
+    bench.row {
+        name = "write " .. name,
+        wide = true,
+        run = function()
+            local data, path, peers = prepare "write_"
+            os.remove(path)
+            return bench.time(function()
+                data:write(path)
+                os.remove(path)
+            end), peers
+        end,
+    }
+end
+
+add_rows("csv", 1000000, 8, "numbers", 3)
+add_rows("csv", 300007, 8, "3 decimals")
+add_rows("csv", 300007, 8, "2 of text")
+add_rows("csv", 100, 3, "numbers")
+add_rows("csv", 100, 5, "2 of text")
+add_rows("csv", 2003, 11, "3 decimals")
+add_rows("csv", 5003, 256, "numbers")
+add_rows("npy", 100, 3, "numbers")
+add_rows("npy", 10007, 11, "numbers")
+add_rows("npy", 1000000, 8, "numbers")

@@ -1,0 +1,167 @@
+/* Reading and writing under limits, failing allocations and cancellation. */
+#include "support.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A file in memory: `head`, then `count` copies of `body`. The next call replaces it. */
+static const char *file_of(const char *head, const char *body, size_t count) {
+    static char path[32];
+    static FILE *file;
+    if (file)
+        fclose(file);
+    file = fdopen(memfd_create("table", 0), "w");
+    fputs(head, file);
+    for (size_t i = 0; i < count; i++)
+        fputs(body, file);
+    assert_int_equal(0, fflush(file));
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    return path;
+}
+
+static void assert_refused(const char *path, const char *cause) {
+    radial_context *ctx = radial_context_new(NULL);
+    radial_set_memory_limit(ctx, 48 << 20);
+    radial_dataset *data = NULL;
+    assert_int_equal(RADIAL_INVALID, radial_read(ctx, path, NULL, &data));
+    assert_non_null(strstr(radial_message(ctx), cause));
+    assert_int_equal(0, radial_memory_used(ctx));
+    radial_context_free(ctx);
+}
+
+static void input_past_the_limits_is_refused_in_little_memory(void **state) {
+    (void)state;
+    const char *line = "some words, and some more words, and yet more of them, and so on\n";
+    assert_refused(file_of("", "1,", RADIAL_MAX_COLUMNS + 9), "limit of 65536 columns");
+    assert_refused(file_of("a\n", "1234567890123456789012345678901234", 500000), "limit of 16 MB");
+    assert_refused(file_of("a,b\n1,2\n1,2\n1,2\n\"", "# ", 9000000), "limit of 16 MB");
+    assert_refused(file_of("a,b,c,d\n1,2,3,\"", line, 300000), "line 2");
+    assert_refused("/dev/zero", "limit of 16 MB");
+}
+
+static void the_widest_table_is_read(void **state) {
+    (void)state;
+    radial_context *ctx = radial_context_new(NULL);
+    radial_dataset *data = NULL;
+    assert_ok(ctx, radial_read(ctx, file_of("1", ",1", RADIAL_MAX_COLUMNS - 1), NULL, &data));
+    assert_int_equal(RADIAL_MAX_COLUMNS, radial_column_count(data));
+    radial_dataset_release(data);
+    radial_context_free(ctx);
+}
+
+static void a_table_takes_less_than_twice_its_size_and_its_chunks_far_less(void **state) {
+    (void)state;
+    enum { ROWS = 600000, BYTES = ROWS * 8 * sizeof(double) };
+    const char *path = file_of("", "1,2,3,4,5,6,7,8.5\n", ROWS);
+    radial_context *ctx = radial_context_new(NULL);
+    radial_dataset *data = NULL;
+    radial_set_memory_limit(ctx, (size_t)BYTES * 3 / 2);
+    assert_ok(ctx, radial_read(ctx, path, NULL, &data));
+    radial_dataset_release(data);
+
+    radial_reader *reader = NULL;
+    size_t rows = 0;
+    radial_set_memory_limit(ctx, 20 << 20);
+    assert_ok(ctx, radial_reader_open(ctx, path, NULL, &reader));
+    do {
+        assert_ok(ctx, radial_reader_next(ctx, reader, &data));
+        rows += data ? radial_row_count(data) : 0;
+        radial_dataset_release(data);
+    } while (data);
+    assert_int_equal(ROWS, rows);
+    radial_reader_release(reader);
+    radial_context_free(ctx);
+}
+
+static void *allocate_within(void *allowance, size_t size) {
+    return (*(long *)allowance)-- > 0 ? malloc(size) : NULL;
+}
+
+static void release(void *allowance, void *block) {
+    (void)allowance;
+    free(block);
+}
+
+static radial_status copy_file(radial_context *ctx, const char *from,
+                               const radial_read_options *options, const char *to) {
+    radial_dataset *data = NULL;
+    radial_status status = radial_read(ctx, from, options, &data);
+    if (status == RADIAL_OK)
+        status = radial_write(ctx, data, to);
+    radial_dataset_release(data);
+    return status;
+}
+
+static void fail_each_allocation(const char *from, const radial_read_options *options,
+                                 const char *to) {
+    long allowance = 2;
+    radial_context *ctx =
+        radial_context_new(&(radial_allocator){allocate_within, release, &allowance});
+    radial_status status = RADIAL_NO_MEMORY;
+    for (long allowed = 0; status == RADIAL_NO_MEMORY; allowed++) {
+        allowance = allowed;
+        status = copy_file(ctx, from, options, to);
+        assert_int_equal(0, radial_memory_used(ctx));
+    }
+    assert_ok(ctx, status);
+    radial_context_free(ctx);
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    char path[] = P_tmpdir "/radial-XXXXXX.npy";
+    close(mkstemps(path, 4));
+    radial_read_options options = radial_read_defaults();
+    options.encoding = "latin1";
+    options.missing = (const char *[]){"-9", NULL};
+    fail_each_allocation(file_of("Title\n;a;a;b\n1;2,5;x;\n2;-9;y;\n", "", 0), &options,
+                         "/dev/null");
+    fail_each_allocation(file_of("1 2\n3 4\n", "", 0), NULL, path);
+    fail_each_allocation(path, NULL, path);
+    unlink(path);
+}
+
+static void *cancel_soon(void *ctx) {
+    usleep(20000);
+    radial_cancel(ctx);
+    return NULL;
+}
+
+static void a_stalled_pipe_can_be_cancelled_at_either_end(void **state) {
+    (void)state;
+    radial_context *ctx = radial_context_new(NULL);
+    const char *table = file_of("", "1,2\n", 100000);
+    for (int end = 0; end < 2; end++) {
+        int ends[2];
+        char path[32];
+        pthread_t thread;
+        radial_dataset *data = NULL;
+        assert_int_equal(0, pipe(ends));
+        snprintf(path, sizeof path, "/proc/self/fd/%d", ends[end]);
+        if (end == 1)
+            assert_ok(ctx, radial_read(ctx, table, NULL, &data));
+        pthread_create(&thread, NULL, cancel_soon, ctx);
+        assert_int_equal(RADIAL_CANCELLED, end == 0 ? radial_read(ctx, path, NULL, &data)
+                                                    : radial_write(ctx, data, path));
+        pthread_join(thread, NULL);
+        radial_resume(ctx);
+        radial_dataset_release(data);
+        close(ends[0]);
+        close(ends[1]);
+    }
+    radial_context_free(ctx);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(input_past_the_limits_is_refused_in_little_memory),
+        cmocka_unit_test(the_widest_table_is_read),
+        cmocka_unit_test(a_table_takes_less_than_twice_its_size_and_its_chunks_far_less),
+        cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(a_stalled_pipe_can_be_cancelled_at_either_end)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,180 @@
+local radial = require "radial"
+local support = require "support"
+
+local function written(data, name)
+    local path = support.path(name or "out.csv")
+    data:write(path)
+    return path
+end
+
+local function bits(data)
+    local all = {}
+    for _, name in ipairs(data.names) do
+        for _, value in ipairs(data:column(name)) do
+            all[#all + 1] = value == value and string.pack("d", value) or "missing"
+        end
+    end
+    return table.concat(all)
+end
+
+local function in_new_folder()
+    local folder = support.path "folder"
+    support.run("mkdir " .. folder)
+    radial.dataset({ 1, 2 }):write(folder .. "/old.csv")
+    return folder, folder .. "/old.csv"
+end
+
+local function script(text)
+    return support.interpreter .. " -e " .. support.quote(text)
+end
+
+describe("write", function()
+    it("gives plain CSV", function()
+        local rows = { { 0.1, "x", 3 }, { 0 / 0, 'a "b", c', 1e300 }, { -2.5, "y z", 100000 } }
+        local path = written(radial.dataset(rows, { names = { "a", "b", "c,d" } }))
+        local expected = 'a,b,"c,d"\n0.1,x,3\nNA,"a ""b"", c",1e+300\n-2.5,y z,100000\n'
+        assert.equal(expected, support.contents(path))
+    end)
+
+    it("keeps every bit of every double", function()
+        local rows = support.matrix(20000, 3, 1, function()
+            local value = string.unpack("d", string.pack("i8", math.random(0)))
+            return math.abs(value) == math.huge and 0 or value
+        end)
+        rows[1] = { -0.0, 5e-324, 1.7976931348623157e308 }
+        rows[2] = { 0 / 0, 0 / 0, 0 / 0 }
+        rows[3] = { 2.0 ^ 53, -2.0 ^ 63, -2.2250738585072014e-308 }
+        local data = radial.dataset(rows)
+        assert.is_true(bits(data) == bits(radial.read(written(data))))
+        assert.is_true(bits(data) == bits(radial.read(written(data, "out.npy"))))
+    end)
+
+    it("keeps formulas from running", function()
+        local formulas = { "=1+1", "+A1", "-A1", "@SUM(A1)", "\t=A1" }
+        local data = radial.dataset(formulas, { names = { "=B1" } })
+        local expected = "'=B1\n'=1+1\n'+A1\n'-A1\n'@SUM(A1)\n\"'\t=A1\"\n"
+        assert.equal(expected, support.contents(written(data)))
+    end)
+
+    it("gives text that reads back unchanged", function()
+        local texts = {
+            "plain",
+            "",
+            "NA",
+            "?",
+            "=A1",
+            "'=A1",
+            "''-",
+            "'",
+            "it's",
+            " =x ",
+            "-",
+            "# no",
+            "a b",
+            'a"b',
+            '"',
+            "a,b;c|d\te",
+            "a\r\nb\n",
+            "\u{feff}é",
+            "7",
+        }
+        local rows = {}
+        for i, text in ipairs(texts) do
+            rows[i] = { text, i }
+        end
+        assert.same(texts, radial.read(written(radial.dataset(texts))):column(1))
+        assert.same(rows, support.rows(radial.read(written(radial.dataset(rows)))))
+    end)
+
+    it("gives names that read back unchanged", function()
+        for _, names in ipairs { { "1", "2" }, { "NA", "nan" }, { "#", "=x" }, { "a b", "c;d" } } do
+            local data = radial.dataset({ { 5, 6 }, { 7, 8 } }, { names = names })
+            assert.same(names, radial.read(written(data)).names)
+        end
+    end)
+
+    it("keeps row names as row names", function()
+        local text = ",a\nfirst,1\nsecond,2\n"
+        assert.equal(text, support.contents(written(radial.read(support.file("in.csv", text)))))
+    end)
+
+    it("goes to standard output in turn with print", function()
+        local output = support.run(script "io.write 'a\\n' radial.dataset{ 1 }:write '-' print 'b'")
+        assert.equal("a\nx1\n1\nb\n", output)
+    end)
+end)
+
+describe("a writer", function()
+    local data = radial.dataset(support.matrix(1000, 3, 2))
+
+    it("gives the same file as one write", function()
+        for _, name in ipairs { "out.csv", "out.npy" } do
+            local path = support.path(name)
+            local writer = radial.writer(path)
+            writer:add(data:slice(1, 1))
+            writer:add(data:slice(2, 1000))
+            writer:finish()
+            assert.is_true(support.contents(written(data, name)) == support.contents(path))
+        end
+    end)
+
+    it("refuses other columns, and then to finish", function()
+        local writer <close> = radial.writer(support.path "out.csv")
+        writer:add(data)
+        support.fails(function()
+            writer:add(radial.dataset({ { 1, 2, 3 } }, { names = { "x1", "y", "x3" } }))
+        end, "column 2 is 'y'")
+        support.fails(function()
+            writer:finish()
+        end, "failed")
+    end)
+end)
+
+describe("the old file stays whole after", function()
+    local function check(folder, path)
+        assert.equal("x1\n1\n2\n", support.contents(path))
+        assert.equal("old.csv\n", (support.run("ls -A " .. folder)))
+    end
+
+    it("a writer that is abandoned", function()
+        local folder, path = in_new_folder()
+        do
+            local writer <close> = radial.writer(path)
+            writer:add(radial.dataset { 3 })
+        end
+        check(folder, path)
+    end)
+
+    it("a write that runs out of room", function()
+        local folder, path = in_new_folder()
+        local write = script(("radial.noisy_xor{ n = 9999 }:write %q"):format(path))
+        local output, code = support.run("trap '' XFSZ; ulimit -f 8; " .. write)
+        assert.not_equal(0, code)
+        assert.matches("cannot write .*old.csv", output)
+        check(folder, path)
+    end)
+
+    it("a kill", function()
+        local _, path = in_new_folder()
+        local write = "w = radial.writer %q w:add(radial.noisy_xor{}) os.execute 'kill -9 $PPID'"
+        local _, code = support.run(script(write:format(path)) .. "; exit $?")
+        assert.equal(137, code)
+        assert.equal("x1\n1\n2\n", support.contents(path))
+    end)
+end)
+
+describe("replacing a file", function()
+    it("keeps its permissions and the links to it", function()
+        local folder, path = in_new_folder()
+        support.run(("chmod 640 %s; ln -s old.csv %s/link.csv"):format(path, folder))
+        radial.dataset({ 3 }):write(folder .. "/link.csv")
+        assert.equal("x1\n3\n", support.contents(path))
+        assert.equal("640\n", (support.run("stat -c %a " .. path)))
+    end)
+
+    it("fails where there is no such folder", function()
+        support.fails(function()
+            radial.dataset({ 1 }):write(support.path "absent" .. "/out.csv")
+        end, "absent/out.csv", "No such file")
+    end)
+end)
