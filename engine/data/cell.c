@@ -6,6 +6,7 @@
 
 static const char *const missing_markers[] = {"NA",  "N/A", "n/a",  "#N/A", "<NA>",
                                               "NaN", "nan", "NULL", "null", "?"};
+static const char *const total_labels[] = {"total", "total:", "totals", "grand total", "sum"};
 /* Between thousands: a space, an apostrophe, and no-break, narrow and curly ones. */
 static const char *const group_marks[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
 static const char *const minus_signs[] = {"-", "\u2212"};
@@ -93,6 +94,13 @@ bool cell_is_missing(struct cell cell, bool any_case) {
         return false;
     for (size_t i = 0; i < COUNT_OF(missing_markers); i++)
         if (cell_equals(cell, missing_markers[i], any_case))
+            return true;
+    return false;
+}
+
+bool cell_is_total(struct cell cell) {
+    for (size_t i = 0; i < COUNT_OF(total_labels); i++)
+        if (cell_equals(cell, total_labels[i], true))
             return true;
     return false;
 }
@@ -249,7 +257,7 @@ radial_status fail_row(radial_context *ctx, size_t line, enum ending ending, siz
                         ? "the quote is never closed"
                         : "text follows the closing quote; a quote within quotes is written twice");
     return fail(ctx, RADIAL_INVALID,
-                "line %zu has %zu cell%s, but the table has %zu column%s; mend the line or set "
-                "option 'separator'",
+                "line %zu has %zu cell%s, but the table has %zu column%s; mend the line, or set "
+                "option 'separator', or 'skip' if it is a title",
                 line, width, width == 1 ? "" : "s", expected, expected == 1 ? "" : "s");
 }

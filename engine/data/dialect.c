@@ -162,24 +162,35 @@ static radial_status copy_markers(radial_context *ctx, struct pool *pool, const 
     return ctx->status;
 }
 
-/* Fills the window with several lines, however long they are, and steps over a byte order mark. */
-static radial_status first_lines(radial_context *ctx, struct input *input, struct cursor *text) {
+/* Returns how many it passed, which may be fewer at the end of the text. */
+static size_t skip_lines(struct cursor *cursor, size_t count) {
+    size_t passed = 0;
+    for (; passed < count && cursor->at < cursor->end; passed++)
+        skip_line(cursor);
+    return passed;
+}
+
+/* Fills the window with several lines, however long they are, after the first `skip`. */
+static radial_status first_lines(radial_context *ctx, struct input *input, size_t skip,
+                                 struct cursor *text) {
     enum { LEAST_LINES = 8, CHECKED_BYTES = 4096 };
-    size_t lines = 0;
+    struct cursor ahead;
     do {
         TRY(input_fill(ctx, input));
-        *text = (struct cursor){input->at, input->end, 1};
-        struct cursor cursor = *text;
-        for (lines = 0; lines < LEAST_LINES && cursor.at < cursor.end; lines++)
-            skip_line(&cursor);
-    } while (lines < LEAST_LINES && !input->drained && input->capacity < MAX_ROW_BYTES);
+        *text = (struct cursor){input->at, input->end, input->line};
+        skip -= skip_lines(text, skip);
+        input->at = text->at;
+        input->line = text->line;
+        ahead = *text;
+    } while (skip_lines(&ahead, LEAST_LINES) < LEAST_LINES && !input->drained &&
+             (input->capacity < MAX_ROW_BYTES || input->at > input->buffer));
     size_t size = (size_t)(text->end - text->at);
     const char *zero = memchr(text->at, 0, min_size(size, CHECKED_BYTES));
     if (zero)
         return fail(ctx, RADIAL_INVALID,
                     "line %zu: this is not UTF-8 text; save the table as CSV, or set option "
                     "'encoding', such as to \"UTF-16\"",
-                    1 + count_lines(text->at, zero));
+                    text->line + count_lines(text->at, zero));
     if (size > 3 && memcmp(text->at, "\ufeff", 3) == 0)
         text->at += 3;
     return RADIAL_OK;
@@ -208,7 +219,7 @@ radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input 
     struct cursor text;
     struct layout layout;
     TRY(copy_markers(ctx, pool, options->missing, &dialect->markers));
-    TRY(first_lines(ctx, input, &text));
+    TRY(first_lines(ctx, input, options->skip, &text));
     TRY(layout_find(ctx, text, options, &dialect->markers, &layout));
     dialect->separator = layout.sample.separator;
     dialect->count = max_size(layout.sample.used, layout.header ? layout.header->used : 0);

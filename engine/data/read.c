@@ -24,6 +24,7 @@ const radial_option radial_read_option_table[] = {
     NAMED_OPTION("types", radial_read_options, TEXT, type, 0),
     NAMED_OPTION("types", radial_read_options, PAIRS, column_types, 0),
     OPTION(radial_read_options, TEXTS, missing, 0),
+    OPTION(radial_read_options, SIZE, skip, 0, 0, MAX_COUNT),
     {0}};
 
 radial_read_options radial_read_defaults(void) {
@@ -60,6 +61,7 @@ static radial_status open_source(radial_context *ctx, radial_reader *reader,
 static radial_status reader_open(radial_context *ctx, const char *path,
                                  const radial_read_options *given, radial_reader **out) {
     radial_read_options options = given ? *given : radial_read_defaults();
+    TRY(options_check(ctx, radial_read_option_table, &options));
     radial_reader *reader = *out = object_new(ctx, sizeof *reader);
     TRY(ctx->status);
     reader->path = pool_text(ctx, &reader->object.pool, path);

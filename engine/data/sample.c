@@ -1,6 +1,8 @@
 #include "data/sample.h"
 
-enum { SAMPLE_RECORDS = 200, LEAST_RECORDS = 8, SAMPLE_CELLS = 20000 };
+#include <string.h>
+
+enum { SAMPLE_RECORDS = 200, LEAST_RECORDS = 8, SAMPLE_CELLS = 20000, CONVINCING_RUN = 16 };
 
 struct sampler {
     struct sample *sample;
@@ -40,12 +42,19 @@ static radial_status scan_record(radial_context *ctx, const struct sampler *samp
     if (record->used == 0)
         return RADIAL_OK;
     record->cells =
-        pool_copy(ctx, &ctx->scratch, sampler->cells, record->used, sizeof *record->cells);
-    record->kinds = SCRATCH(ctx, unsigned char, record->used);
+        pool_raw(ctx, &ctx->scratch, record->used, sizeof *record->cells + sizeof *record->kinds);
     TRY(ctx->status);
+    record->kinds = mempcpy(record->cells, sampler->cells, record->used * sizeof *record->cells);
     for (size_t i = 0; i < record->used; i++)
         record->kinds[i] = classify(record->cells[i], sampler->markers);
     return RADIAL_OK;
+}
+
+/* Numbers between commas leave no doubt of the separator or the decimal mark. */
+static bool is_plain_row(const struct sample *sample, const struct record *record) {
+    return sample->separator == ',' && record > sample->records &&
+           record->width == record[-1].width &&
+           count_kind(record, NUMBER) > count_kind(record, WORD);
 }
 
 static radial_status scan_records(radial_context *ctx, const struct sampler *sampler,
@@ -54,6 +63,7 @@ static radial_status scan_records(radial_context *ctx, const struct sampler *sam
     struct cursor cursor = sample->start;
     struct cursor comment = {0};
     size_t cells = 0;
+    size_t run = 0;
     bool after_gap = false;
     for (sample->count = 0; cursor.at < cursor.end && sample->count < SAMPLE_RECORDS &&
                             (cells < SAMPLE_CELLS || sample->count < LEAST_RECORDS);) {
@@ -72,6 +82,9 @@ static radial_status scan_records(radial_context *ctx, const struct sampler *sam
         sample->count += !after_gap;
         cells += record->used;
         cursor = record->next;
+        run = is_plain_row(sample, record) ? run + 1 : 0;
+        if (run >= CONVINCING_RUN && 2 * run > sample->count)
+            break;
     }
     sample->comment = (struct record){0};
     return comment.at ? scan_record(ctx, sampler, comment, &sample->comment) : RADIAL_OK;

@@ -30,6 +30,7 @@ struct chunk {
     struct table *table;
     struct growing *columns;
     size_t count, rows, capacity;
+    size_t last_line; /* where the last row starts */
     bool all;
     struct piece pieces[PIECES];
     size_t first_rows[PIECES], first_lines[PIECES];
@@ -136,8 +137,8 @@ static radial_status fail_not_number(radial_context *ctx, const struct chunk *ch
                      cell_is_number(cell)
                          ? "has another decimal mark than the first rows; mend it, or set option "
                            "'decimal' or 'types'"
-                         : "is not a number; list it in option 'missing', or make the column "
-                           "\"text\" in option 'types'");
+                         : "is not a number; list it in option 'missing', make the column "
+                           "\"text\" in option 'types', or 'skip' the lines above the table");
 }
 
 /* The row at the cursor holds the first cells of some columns, which give them their types. */
@@ -199,6 +200,21 @@ static radial_status refuse_hidden_numbers(radial_context *ctx, const struct chu
                            (struct cell){word, (uint32_t)strlen(word)});
 }
 
+/* A spreadsheet's line of totals would pass for a row. */
+static radial_status refuse_totals(radial_context *ctx, const struct chunk *chunk) {
+    const struct column *first = &chunk->columns[0].column;
+    const char *label = column_text(first, chunk->rows - 1);
+    struct cell cell = {label, label ? (uint32_t)strlen(label) : 0};
+    if (chunk->count == 1 || chunk->table->dialect.fields[0].declared || !cell_is_total(cell))
+        return RADIAL_OK;
+    for (size_t t = 0; t + 1 < chunk->rows; t++)
+        if (column_text(first, t) == label)
+            return RADIAL_OK;
+    return fail_cell(ctx, chunk->last_line, 0, first->name, cell,
+                     "seems to sum up the rows; delete the line, or keep it by making the column "
+                     "\"text\" in option 'types'");
+}
+
 /* ---- Rounds ---- */
 
 static radial_status cut_pieces(radial_context *ctx, struct chunk *chunk, size_t *count) {
@@ -249,6 +265,9 @@ static radial_status read_round(radial_context *ctx, struct chunk *chunk) {
         chunk->first_rows[kept] = rows;
         chunk->first_lines[kept] = input->line;
         rows += piece->rows;
+        if (piece->rows > 0)
+            chunk->last_line =
+                input->line + piece->slots[piece->rows * (chunk->count + 1) - 1].line;
         input->at = piece->cursor.at;
         input->line += piece->cursor.line;
     } while (!chunk->pieces[kept++].fault && kept < count);
@@ -274,6 +293,8 @@ static radial_status finish_chunk(radial_context *ctx, struct chunk *chunk, radi
         if (columns[i].levels && !table->dialect.fields[i].declared && !table->settled)
             TRY(refuse_hidden_numbers(ctx, chunk, i));
     }
+    if (table->input->drained && table->input->at == table->input->end)
+        TRY(refuse_totals(ctx, chunk));
     table->settled = true;
     *out = dataset_new(ctx, chunk->rows, columns, chunk->count);
     if (*out && table->dialect.row_names)

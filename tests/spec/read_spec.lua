@@ -122,6 +122,8 @@ describe("read understands", function()
             { { "x1", "x2" }, { "a", "b" }, { "c", "d" } },
             { header = false },
         },
+        ["skip"] = { "p,q\na,b\n1,2\n", { { "a", "b" }, { 1, 2 } }, { skip = 1 } },
+        ["a row in a comment"] = { "#a,b\n1,2\n#3,4\n####\n", { { "a", "b" }, { 1, 2 } } },
         ["separator"] = { "a:b\n1:2\n", { { "a", "b" }, { 1, 2 } }, { separator = ":" } },
         ["decimal"] = { "a;b\n1.234;2\n", { { "a", "b" }, { 1234, 2 } }, { decimal = "," } },
         ["decimal in one column"] = {
@@ -194,6 +196,8 @@ describe("read refuses", function()
             "'tbd'",
         },
         ["a row of units"] = { "a,b\nkg,m\n1,2\n3,4\n", "line 2, column 1", "'kg'" },
+        ["a failed formula"] = { "1,2\n#DIV/0!,4\n5,6\n", "line 2, column 1", "'#DIV/0!'" },
+        ["a line of totals"] = { "a,b\nx,1\ny,2\nTotal,3\n\n", "line 4, column 1", "'types'" },
         ["amounts"] = { "a,b\n1,$5\n2,$6\n", "line 2, column 2", "'$5'" },
         ["infinity"] = { "a,b\n1,2\n3,1e999\n", "line 3, column 2", "infinite" },
         ["a short row"] = { 'a,b\n"x\ny",2\n\nz\nw,4\nv,5\n', "line 5 has 1 cell", "2 columns" },
