@@ -1,0 +1,248 @@
+/* Writing a model file. */
+#include "core/linalg.h"
+#include "mixture/model.h"
+#include "rbf/model.h"
+#include "store/format.h"
+#include "store/printer.h"
+
+#include <jansson.h>
+#include <string.h>
+
+struct writer {
+    struct printer printer;
+    size_t depth, items;
+    bool follows; /* the open array or object has an item already */
+    char line_start[2 * MAX_DEPTH + 4];
+};
+
+static void indent(struct writer *w, size_t depth) {
+    w->depth = depth;
+    memset(w->line_start, ' ', sizeof w->line_start);
+    w->line_start[0] = '\n';
+    w->line_start[1 + 2 * min_size(depth, MAX_DEPTH)] = '\0';
+}
+
+/* False if the text is not UTF-8. */
+static bool quote(struct writer *w, const char *text) {
+    radial_context *ctx = w->printer.ctx;
+    struct pool mark = ctx->scratch;
+    size_t most = 6 * strlen(text) + 2;
+    char *quoted = SCRATCH(ctx, char, most + 1);
+    json_t *string = quoted ? json_string(text) : NULL;
+    bool valid = string && json_dumpb(string, quoted, most, JSON_ENCODE_ANY) > 0;
+    if (valid)
+        print(&w->printer, quoted);
+    json_decref(string);
+    pool_rewind(&ctx->scratch, mark);
+    return valid;
+}
+
+/* `name` is NULL within an array. */
+static void begin_item(struct writer *w, const char *name) {
+    print(&w->printer, w->follows ? "," : "");
+    print(&w->printer, w->depth ? w->line_start : "");
+    if (name)
+        print_format(&w->printer, "\"%s\": ", name);
+    w->follows = true;
+    w->items++;
+}
+
+static void begin(struct writer *w, const char *name, const char *bracket) {
+    begin_item(w, name);
+    print(&w->printer, bracket);
+    indent(w, w->depth + 1);
+    w->follows = false;
+    w->items++;
+}
+
+static void end(struct writer *w, const char *bracket) {
+    indent(w, w->depth - 1);
+    print(&w->printer, w->follows ? w->line_start : "");
+    print(&w->printer, bracket);
+    w->follows = true;
+}
+
+static void write_text(struct writer *w, const char *name, const char *text) {
+    begin_item(w, name);
+    if (!quote(w, text))
+        fail(w->printer.ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8", text);
+}
+
+static void write_whole(struct writer *w, const char *name, long long value) {
+    begin_item(w, name);
+    print_format(&w->printer, "%lld", value);
+}
+
+static void write_flag(struct writer *w, const char *name, bool flag) {
+    begin_item(w, name);
+    print(&w->printer, flag ? "true" : "false");
+}
+
+static void write_row(struct writer *w, const double *values, size_t count) {
+    print(&w->printer, w->follows ? "," : "");
+    print(&w->printer, w->line_start);
+    print_numbers(&w->printer, values, count, count, "");
+    w->follows = true;
+}
+
+/* One flat array, with a line for each row. Nothing is written for NULL. */
+static void write_matrix(struct writer *w, const char *name, const double *values, size_t rows,
+                         size_t columns) {
+    if (!values)
+        return;
+    begin(w, name, "[");
+    for (size_t i = 0; i < rows && columns > 0; i++)
+        write_row(w, values + i * columns, columns);
+    end(w, "]");
+}
+
+static void write_number(struct writer *w, const char *name, double value) {
+    if (isfinite(value)) {
+        begin_item(w, name);
+        print_number(&w->printer, value);
+    } else {
+        write_text(w, name, isnan(value) ? NAN_TEXT : value > 0 ? INFINITY_TEXT : "-" INFINITY_TEXT);
+    }
+}
+
+/* A note may have cut a long name short within a character, which is no reason to lose a model. */
+static void write_remark(struct writer *w, const char *name, const char *text) {
+    begin_item(w, name);
+    if (quote(w, text))
+        return;
+    char *plain = pool_text(w->printer.ctx, &w->printer.ctx->scratch, text);
+    for (char *c = plain; c && *c; c++)
+        *c = (char)(*c & 0x80 ? '?' : *c);
+    quote(w, plain ? plain : "");
+}
+
+/* Times are written as 0, so that the same fit always gives the same file. */
+static void write_report(struct writer *w, const char *name, const radial_value *value) {
+    bool is_record = value->kind == RADIAL_VALUE_RECORD;
+    if (value->kind == RADIAL_VALUE_NUMBER) {
+        write_number(w, name, name && strcmp(name, "seconds") == 0 ? 0 : value->number);
+    } else if (value->kind == RADIAL_VALUE_COUNT) {
+        write_whole(w, name, (long long)fmin(value->number, 0x1p62));
+    } else if (value->kind == RADIAL_VALUE_FLAG) {
+        write_flag(w, name, value->number != 0);
+    } else if (value->kind == RADIAL_VALUE_TEXT) {
+        write_remark(w, name, value->text);
+    } else if (value->kind == RADIAL_VALUE_NUMBERS && all_finite(value->count, value->numbers)) {
+        write_matrix(w, name, value->numbers, 1, value->count);
+    } else {
+        begin(w, name, is_record ? "{" : "[");
+        for (size_t i = 0; value->kind == RADIAL_VALUE_NUMBERS && i < value->count; i++)
+            write_number(w, NULL, value->numbers[i]);
+        for (const radial_value *item = value->first; item; item = item->next)
+            write_report(w, item->name, item);
+        end(w, is_record ? "}" : "]");
+    }
+}
+
+static void write_schema(struct writer *w, const char *name, struct schema schema) {
+    begin(w, name, "[");
+    for (const radial_field *field = schema.fields; field < schema.fields + schema.count; field++) {
+        begin(w, NULL, "{");
+        write_text(w, "name", field->name);
+        if (field->ignored)
+            write_flag(w, "ignored", true);
+        if (field->levels) {
+            begin(w, "levels", "[");
+            for (size_t i = 0; i < field->level_count; i++)
+                write_text(w, NULL, field->levels[i]);
+            end(w, "]");
+        }
+        write_matrix(w, "levels", field->level_values, 1, field->level_count);
+        if (field->series) {
+            write_text(w, "series", field->series);
+            write_whole(w, "offset", field->offset);
+        }
+        end(w, "}");
+    }
+    end(w, "]");
+}
+
+static radial_status begin_model(radial_context *ctx, const char *path, const char *kind,
+                                 struct schema inputs, struct writer *w) {
+    *w = (struct writer){0};
+    TRY(printer_open(ctx, path, &w->printer));
+    begin(w, NULL, "{");
+    write_text(w, "format", FORMAT_NAME);
+    write_whole(w, "version", FORMAT_VERSION);
+    write_text(w, "kind", kind);
+    write_schema(w, "inputs", inputs);
+    return ctx->status;
+}
+
+static radial_status end_model(struct writer *w, const radial_value *report) {
+    char digits[CHECKSUM_DIGITS + 1];
+    write_report(w, "report", report);
+    begin_item(w, "checksum");
+    printer_flush(&w->printer);
+    checksum_spell(w->printer.checksum.hash, digits);
+    print_format(&w->printer, "\"%s\"\n}\n", digits);
+    if (w->items > MAX_ITEMS || w->printer.flushed + w->printer.used > MAX_FILE_BYTES)
+        return fail(w->printer.ctx, RADIAL_INVALID,
+                    "the model is too large to save: a file may have %zu bytes and %d items",
+                    MAX_FILE_BYTES, MAX_ITEMS);
+    return printer_close(&w->printer);
+}
+
+static radial_status save_mixture(radial_context *ctx, const radial_mixture *mix,
+                                  const char *path) {
+    const struct components *c = &mix->components;
+    struct writer w;
+    TRY(begin_model(ctx, path, "mixture", mix->inputs, &w));
+    write_whole(&w, "k", (long long)c->k);
+    write_flag(&w, "shared", c->shared);
+    write_flag(&w, "diagonal", c->diagonal);
+    write_whole(&w, "free_parameters", (long long)components_free_parameters(c));
+    write_matrix(&w, "weights", c->weights, 1, c->k);
+    write_matrix(&w, "means", c->means, c->k, c->d);
+    begin(&w, "covariances", "[");
+    for (size_t j = 0; j < covariance_count(c); j++)
+        for (size_t a = 0; a < (c->diagonal ? 1 : c->d); a++)
+            write_row(&w, covariance_of(c, j) + a * c->d, c->diagonal ? c->d : a + 1);
+    end(&w, "]");
+    return end_model(&w, mix->report);
+}
+
+static void write_network(struct writer *w, const struct network *n) {
+    radial_rbf_parameters p = network_parameters(n);
+    bool one_width =
+        n->units > 1 && memcmp(n->widths, n->widths + n->d, (n->units - 1) * n->d * sizeof(double)) == 0;
+    write_text(w, "kernel", p.kernel);
+    write_text(w, "tail", p.tail);
+    write_whole(w, "units", (long long)p.units);
+    write_matrix(w, "centers", p.centers, p.units, p.inputs);
+    write_matrix(w, "widths", p.widths, one_width ? 1 : p.units, p.inputs);
+    write_matrix(w, "weights", p.weights, p.units, p.outputs);
+    write_matrix(w, "bias", p.bias, 1, p.outputs);
+    write_matrix(w, "slopes", p.slopes, p.inputs, p.outputs);
+}
+
+static radial_status save_rbf(radial_context *ctx, const radial_rbf *net, const char *path) {
+    struct writer w;
+    TRY(begin_model(ctx, path, "rbf", net->inputs, &w));
+    write_schema(&w, "targets", net->targets);
+    write_network(&w, &net->network);
+    write_matrix(&w, "origin", net->origin, 1, net->network.d);
+#ifdef SPREAD
+    if (net->spread.outputs > 0) {
+        begin(&w, "spread", "{");
+        write_network(&w, &net->spread);
+        write_matrix(&w, "powers", net->powers, 1, net->network.outputs);
+        end(&w, "}");
+    }
+#endif
+    return end_model(&w, net->report);
+}
+
+radial_status radial_mixture_save(radial_context *ctx, const radial_mixture *mix,
+                                  const char *path) {
+    return CALL(ctx, save_mixture(ctx, mix, path));
+}
+
+radial_status radial_rbf_save(radial_context *ctx, const radial_rbf *net, const char *path) {
+    return CALL(ctx, save_rbf(ctx, net, path));
+}
