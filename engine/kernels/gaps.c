@@ -136,13 +136,18 @@ static void add_uncertainty(const struct gap_model *model, const struct completi
         }
 }
 
+INLINE vec shares_from(size_t j, size_t count, const double *r) {
+    vec share = {0};
+    for (size_t i = 0; i < LANES && j + i < count; i++)
+        share[i] = r[(j + i) * TILE_STRIDE];
+    return share;
+}
+
 static void moments(const struct gap_model *model, size_t count, const double *x, const double *r,
                     bool full, double *counts, double *first, double *second, double *work) {
     struct completion row = find_gaps(model, x, work);
     for (size_t j = 0; j < count; j += LANES) {
-        vec share = {0};
-        for (size_t i = 0; i < LANES && j + i < count; i++)
-            share[i] = r[(j + i) * TILE_STRIDE];
+        vec share = shares_from(j, count, r);
         if (!lanes_above(share, splat(0)))
             continue;
         complete(model, j, x, &row);
@@ -158,4 +163,21 @@ static void moments(const struct gap_model *model, size_t count, const double *x
     }
 }
 
-DEFINE_KERNELS(gaps) = {distances, volumes, moments};
+static void impute(const struct gap_model *model, size_t count, const double *x, const double *r,
+                   double *const *columns, size_t place, double *work) {
+    struct completion row = find_gaps(model, x, work);
+    for (size_t i = 0; i < row.count; i++)
+        columns[row.cells[i]][place] = 0;
+    for (size_t j = 0; j < count; j += LANES) {
+        vec share = shares_from(j, count, r);
+        if (!lanes_above(share, splat(0)))
+            continue;
+        complete(model, j, x, &row);
+        for (size_t i = 0; i < row.count; i++) {
+            size_t a = row.cells[i];
+            columns[a][place] += vsum(share * (load(model->means + a * model->k + j) + row.z[a]));
+        }
+    }
+}
+
+DEFINE_KERNELS(gaps) = {distances, volumes, moments, impute};

@@ -30,6 +30,9 @@ struct gaps_kernels {
      * or if `full` its lower triangle (d x d x k). `second` may be NULL. */
     void (*moments)(const struct gap_model *model, size_t count, const double *x, const double *r,
                     bool full, double *counts, double *first, double *second, double *work);
+    /* Sets columns[a][place] to the conditional mean of each missing cell a. */
+    void (*impute)(const struct gap_model *model, size_t count, const double *x, const double *r,
+                   double *const *columns, size_t place, double *work);
 };
 DECLARE_KERNELS(gaps)
 

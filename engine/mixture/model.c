@@ -61,6 +61,11 @@ static bool is_common(const struct components *c, size_t a) {
     return true;
 }
 
+double constant_variance(double value) {
+    double sd = 1e-7 * (value == 0 ? 1 : fmin(fmax(fabs(value), 1e-140), 1e150));
+    return sd * sd;
+}
+
 radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
                              const radial_mixture_parameters *parameters) {
     struct pool *pool = &mix->object.pool;
@@ -76,6 +81,7 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     mix->names = schema_feature_names(ctx, pool, mix->inputs);
     mix->centre = NEW(ctx, pool, double, c->d);
     mix->common = NEW(ctx, pool, bool, c->d);
+    mix->constant = NEW(ctx, pool, bool, c->d);
     TRY(components_allocate(ctx, pool, c));
     TRY(check_finite(ctx, "the means", parameters->means, c->k * c->d));
     TRY(check_finite(ctx, "the covariances", parameters->covariances, covariance_cells));
@@ -88,6 +94,8 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
             mix->centre[a] += c->weights[j] * (c->means[j * c->d + a] - c->means[a]);
         mix->centre[a] += c->means[a];
         mix->common[a] = is_common(c, a);
+        mix->constant[a] = mix->common[a] &&
+            fabs(covariance_entry(c, 0, a, a) / constant_variance(c->means[a]) - 1) < 1e-12;
     }
     TRY(density_prepare(ctx, pool, c, mix->centre, &mix->density));
     return mix->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &mix->report);

@@ -13,8 +13,16 @@ struct radial_mixture {
     const char **names;
     double *centre; /* the mixture's mean, which is taken off each row before scoring */
     bool *common;   /* inputs that are independent and alike in every component */
+    bool *constant; /* common inputs that never varied in training */
     struct density density;
+    /* For the tail probabilities of complete rows: kept by the first call that needs it. */
+    _Atomic(const struct tail_scale *) tail_scale;
+    atomic_bool tail_scale_claimed;
 };
+
+/* The variance that marks an input as constant: just wide enough for single precision, so that any
+ * real change stands out. */
+double constant_variance(double value);
 
 /* Completes a new object whose `inputs` are set: checks and copies the parameters, but for their
  * names. Without a report, it gets that of a model that was given. */

@@ -106,7 +106,7 @@ static radial_status parse(radial_context *ctx, struct skeleton skeleton, json_t
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     locale_t hosts = uselocale(plain);
     json_error_t error;
-    *root = json_loadb(skeleton.text, skeleton.size, JSON_REJECT_DUPLICATES, &error);
+    *root = json_loadb(skeleton.text, skeleton.size, 0, &error);
     uselocale(hosts);
     freelocale(plain);
     if (*root)

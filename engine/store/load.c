@@ -135,9 +135,6 @@ static void read_members(const struct loader *l, json_t *node, struct branch rec
     const char *name = NULL;
     json_t *member = NULL;
     json_object_foreach(node, name, member) {
-        size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
-        if (name[length] != '\0' || length > 100)
-            fail(l->ctx, RADIAL_INVALID, "'%.100s' is no name for a part of a report", name);
         read_value(l, name, member, record);
     }
 }
@@ -265,13 +262,11 @@ static radial_status read_rbf(const struct loader *l, radial_rbf **out) {
     radial_rbf_parameters p;
     TRY(read_network(l, l->document.root, schema_width(net->inputs), schema_width(net->targets), &p));
     TRY(rbf_finish(l->ctx, net, &p));
-#ifdef SPREAD
     json_t *spread = json_object_get(l->document.root, "spread");
     const double *powers = spread ? numbers(l, spread, "powers", p.outputs) : NULL;
     if (spread && (read_network(l, spread, p.inputs, 2 * p.outputs, &p) != RADIAL_OK ||
                    rbf_set_spread(l->ctx, net, &p, powers) != RADIAL_OK))
         return fail_within(l->ctx, "'spread'");
-#endif
     return RADIAL_OK;
 }
 

@@ -37,12 +37,24 @@ static bool quote(struct writer *w, const char *text) {
     return valid;
 }
 
+/* A note may have cut a long name short within a character, which is no reason to lose a model. */
+static void quote_loosely(struct writer *w, const char *text) {
+    if (quote(w, text))
+        return;
+    char *plain = pool_text(w->printer.ctx, &w->printer.ctx->scratch, text);
+    for (char *c = plain; c && *c; c++)
+        *c = (char)(*c & 0x80 ? '?' : *c);
+    quote(w, plain ? plain : "");
+}
+
 /* `name` is NULL within an array. */
 static void begin_item(struct writer *w, const char *name) {
     print(&w->printer, w->follows ? "," : "");
     print(&w->printer, w->depth ? w->line_start : "");
-    if (name)
-        print_format(&w->printer, "\"%s\": ", name);
+    if (name) {
+        quote_loosely(w, name);
+        print(&w->printer, ": ");
+    }
     w->follows = true;
     w->items++;
 }
@@ -105,15 +117,9 @@ static void write_number(struct writer *w, const char *name, double value) {
     }
 }
 
-/* A note may have cut a long name short within a character, which is no reason to lose a model. */
-static void write_remark(struct writer *w, const char *name, const char *text) {
-    begin_item(w, name);
-    if (quote(w, text))
-        return;
-    char *plain = pool_text(w->printer.ctx, &w->printer.ctx->scratch, text);
-    for (char *c = plain; c && *c; c++)
-        *c = (char)(*c & 0x80 ? '?' : *c);
-    quote(w, plain ? plain : "");
+/* The paths that centres took start on training rows, which a model file must not give away. */
+static bool is_trace(const radial_value *item) {
+    return item->name && strncmp(item->name, "trace", strlen("trace")) == 0;
 }
 
 /* Times are written as 0, so that the same fit always gives the same file. */
@@ -126,7 +132,8 @@ static void write_report(struct writer *w, const char *name, const radial_value 
     } else if (value->kind == RADIAL_VALUE_FLAG) {
         write_flag(w, name, value->number != 0);
     } else if (value->kind == RADIAL_VALUE_TEXT) {
-        write_remark(w, name, value->text);
+        begin_item(w, name);
+        quote_loosely(w, value->text);
     } else if (value->kind == RADIAL_VALUE_NUMBERS && all_finite(value->count, value->numbers)) {
         write_matrix(w, name, value->numbers, 1, value->count);
     } else {
@@ -134,7 +141,8 @@ static void write_report(struct writer *w, const char *name, const radial_value 
         for (size_t i = 0; value->kind == RADIAL_VALUE_NUMBERS && i < value->count; i++)
             write_number(w, NULL, value->numbers[i]);
         for (const radial_value *item = value->first; item; item = item->next)
-            write_report(w, item->name, item);
+            if (!is_trace(item))
+                write_report(w, item->name, item);
         end(w, is_record ? "}" : "]");
     }
 }
@@ -227,14 +235,12 @@ static radial_status save_rbf(radial_context *ctx, const radial_rbf *net, const 
     write_schema(&w, "targets", net->targets);
     write_network(&w, &net->network);
     write_matrix(&w, "origin", net->origin, 1, net->network.d);
-#ifdef SPREAD
     if (net->spread.outputs > 0) {
         begin(&w, "spread", "{");
         write_network(&w, &net->spread);
         write_matrix(&w, "powers", net->powers, 1, net->network.outputs);
         end(&w, "}");
     }
-#endif
     return end_model(&w, net->report);
 }
 
