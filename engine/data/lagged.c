@@ -120,8 +120,9 @@ static radial_status drop_gaps(radial_context *ctx, const radial_dataset *series
         if (!broken[t])
             kept[count++] = t;
     if (count == 0)
-        return fail(ctx, RADIAL_INVALID,
-                    "the series has so many missing values that no row has all its lags and its target");
+        return fail(
+            ctx, RADIAL_INVALID,
+            "the series has so many missing values that no row has all its lags and its target");
     *table = dataset_select(ctx, *table, kept, count);
     return ctx->status;
 }

@@ -37,8 +37,8 @@ struct regression {
 };
 
 /* The last `count` cells over their range, with straight lines through the gaps. Text is zeros. */
-static double *read_filled(radial_context *ctx, const struct column *column, size_t rows, size_t count,
-                           double *present) {
+static double *read_filled(radial_context *ctx, const struct column *column, size_t rows,
+                           size_t count, double *present) {
     double *cells = SCRATCH(ctx, double, count);
     *present = 1;
     if (!cells || column->type == RADIAL_TEXT)
@@ -54,7 +54,8 @@ static double *read_filled(radial_context *ctx, const struct column *column, siz
             continue;
         }
         for (size_t gap = next; gap < t; gap++)
-            cells[gap] = next ? cells[t] + (cells[next - 1] - cells[t]) * (double)(t - gap) / (double)(t - next + 1)
+            cells[gap] = next ? cells[t] + (cells[next - 1] - cells[t]) * (double)(t - gap) /
+                                               (double)(t - next + 1)
                               : cells[t];
         least = fmin(least, cells[t]);
         most = fmax(most, cells[t]);
@@ -62,7 +63,8 @@ static double *read_filled(radial_context *ctx, const struct column *column, siz
     }
     double last = next ? cells[next - 1] : 0;
     for (size_t t = 0; t < count; t++)
-        cells[t] = t < next && least < most ? (cells[t] / 2 - last / 2) / (most / 2 - least / 2) : 0;
+        cells[t] =
+            t < next && least < most ? (cells[t] / 2 - last / 2) / (most / 2 - least / 2) : 0;
     return cells;
 }
 
@@ -171,7 +173,8 @@ static radial_status select_candidates(struct regression *r) {
     for (size_t i = 0; i < r->count; i++)
         if (r->candidates[i].forced)
             take(r, i);
-    for (size_t added = 0, best; added < MOST_ADDED && (best = best_candidate(r)) < r->count; added++)
+    for (size_t added = 0, best; added < MOST_ADDED && (best = best_candidate(r)) < r->count;
+         added++)
         take(r, best);
     return RADIAL_OK;
 }

@@ -94,7 +94,8 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
             mix->centre[a] += c->weights[j] * (c->means[j * c->d + a] - c->means[a]);
         mix->centre[a] += c->means[a];
         mix->common[a] = is_common(c, a);
-        mix->constant[a] = mix->common[a] &&
+        mix->constant[a] =
+            mix->common[a] &&
             fabs(covariance_entry(c, 0, a, a) / constant_variance(c->means[a]) - 1) < 1e-12;
     }
     TRY(density_prepare(ctx, pool, c, mix->centre, &mix->density));

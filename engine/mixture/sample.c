@@ -24,7 +24,8 @@ struct sampling {
 
 /* Draws each row's component, and gives it a place among the rows sorted by component.
  * Leaves in `ends` where each component's rows end. */
-static void deal(const struct sampling *s, size_t block, size_t rows, size_t *places, size_t *ends) {
+static void deal(const struct sampling *s, size_t block, size_t rows, size_t *places,
+                 size_t *ends) {
     struct random random = random_stream(s->seed, block);
     size_t k = s->factors.k;
     memset(ends, 0, (k + 1) * sizeof *ends);

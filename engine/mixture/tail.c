@@ -109,7 +109,8 @@ static radial_status tail_probability(radial_context *ctx, const radial_mixture 
         job.view.features[a].scale = mix->constant[a] ? 0 : 1;
     TRY(tail_scale_complete(ctx, mix, &job.complete));
     job.patterns = pool_raw(ctx, &ctx->scratch, data->rows, sizeof *job.patterns);
-    *out = dataset_of_numbers(ctx, data->rows, (const char *[]){"tail_probability"}, 1, &job.values);
+    *out =
+        dataset_of_numbers(ctx, data->rows, (const char *[]){"tail_probability"}, 1, &job.values);
     TRY(mixture_score(ctx, mix, &job.view, tail_tile, &job, 0));
     TRY(finish_patterns(ctx, &job));
     for (size_t a = 0; a < job.view.inputs; a++)

@@ -37,8 +37,8 @@ static void plan_draws(struct drawing *g) {
     double share = 0;
     for (size_t j = 0, first = 0; j < c->k; j++) {
         share += (c->weights[j] + 1 / (double)c->k) / 2;
-        size_t end = j + 1 < c->k ? min_size(g->count, (size_t)lround(share * (double)g->count))
-                                  : g->count;
+        size_t end =
+            j + 1 < c->k ? min_size(g->count, (size_t)lround(share * (double)g->count)) : g->count;
         double sum = 0;
         for (size_t i = first; i < end; i++) {
             double e = exp(low + range * ((double)(i - first) + 0.5) / (double)(end - first));
@@ -78,9 +78,9 @@ static radial_status score_draws(struct drawing *g) {
     radial_context *ctx = g->ctx;
     const struct density *density = &g->density;
     size_t d = density->d;
-    double *z = pool_raw(ctx, &ctx->scratch,
-                         (2 * d + density->k + 2) * TILE_STRIDE + density_work_count(density),
-                         sizeof *z);
+    double *z =
+        pool_raw(ctx, &ctx->scratch,
+                 (2 * d + density->k + 2) * TILE_STRIDE + density_work_count(density), sizeof *z);
     TRY(ctx->status);
     double *x = z + d * TILE_STRIDE;
     double *q = x + d * TILE_STRIDE;
@@ -88,7 +88,8 @@ static radial_status score_draws(struct drawing *g) {
     for (size_t first = 0; first < g->count; first += TILE_ROWS) {
         place_draws(g, first, z, x);
         pack_kernels(ctx->isa)->to_columns(d, TILE_ROWS, x, d, z);
-        density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, z}, q, work);
+        density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, z}, q,
+                          work);
         gaussian_kernels(ctx->isa)->softmax(density->k, density->peaks, TILE_ROWS, NULL, q, work,
                                             work + TILE_STRIDE);
         for (size_t t = 0; t < TILE_ROWS; t++)
@@ -145,7 +146,8 @@ static void match_quantiles(const struct draw *whole, const struct draw *own, si
         while (next + 1 < count && own[next].weight < draw.weight)
             next++;
         struct draw low = own[next - 1];
-        double part = fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
+        double part =
+            fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
         scale->levels[knot] = draw.level;
         scale->drops[knot] = draw.level - low.level - part * (own[next].level - low.level);
     }

@@ -6,8 +6,8 @@
 
 /* Rows are counted from the start of the series, on into the future. */
 struct source {
-    size_t back;  /* from the row that is forecast */
-    bool is_own;  /* the target's own past */
+    size_t back; /* from the row that is forecast */
+    bool is_own; /* the target's own past */
     struct feature known, future;
 };
 
@@ -45,9 +45,10 @@ static radial_status add_sources(struct forecasting *f, const radial_field *fiel
         return fail_within(ctx, "the series");
     if (!is_own && f->steps > back) {
         if (!f->future || f->future->rows < f->steps - back)
-            return fail(ctx, RADIAL_INVALID,
-                        "%zu steps need the next %zu rows of '%.100s' in option 'future', which has %zu",
-                        f->steps, f->steps - back, field->series, f->future ? f->future->rows : 0);
+            return fail(
+                ctx, RADIAL_INVALID,
+                "%zu steps need the next %zu rows of '%.100s' in option 'future', which has %zu",
+                f->steps, f->steps - back, field->series, f->future ? f->future->rows : 0);
         if (find_features(ctx, *field, f->future, features + width) != RADIAL_OK)
             return fail_within(ctx, "option 'future'");
     }
@@ -114,7 +115,8 @@ static radial_status forecast(struct forecasting *f, radial_dataset **out) {
             continue;
         for (size_t a = 0; a < d; a++) {
             const struct source *source = &f->sources[a];
-            x[a] = source->is_own ? *(value - source->back) : outside_input(f, source, row - source->back);
+            x[a] = source->is_own ? *(value - source->back)
+                                  : outside_input(f, source, row - source->back);
         }
         radial_rbf_predict_row(f->net, x, value);
         if (!isfinite(*value))

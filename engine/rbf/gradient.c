@@ -49,12 +49,14 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
     (void)sums;
     for (size_t first = 0; first < tile->rows; first += TILE_PADDING) {
         size_t rows = min_size(TILE_PADDING, tile->rows - first);
-        sum_units(job, &(struct tile){.padded = TILE_PADDING, .x = tile->x + first}, products, work);
+        sum_units(job, &(struct tile){.padded = TILE_PADDING, .x = tile->x + first}, products,
+                  work);
         for (size_t i = 0; i < size; i++) {
             const double *x = tile->x + i % d * TILE_STRIDE + first;
             const double *pair = products + 2 * i * TILE_STRIDE;
             for (size_t t = 0; t < rows; t++)
-                out[(first + t) * size + i] = layer->slopes[i] + x[t] * pair[t] - pair[TILE_STRIDE + t];
+                out[(first + t) * size + i] =
+                    layer->slopes[i] + x[t] * pair[t] - pair[TILE_STRIDE + t];
         }
     }
     if (!rbf_classifies(job->net))
@@ -65,15 +67,15 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
         through_softmax(layer->outputs, d, products + t, out + t * size);
 }
 
-static radial_status gradient(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
-                              double *out) {
+static radial_status gradient(radial_context *ctx, const radial_rbf *net,
+                              const radial_dataset *data, double *out) {
     const struct layer *layer = &net->layer;
     size_t d = layer->d;
     size_t size = layer->outputs * d;
     struct view view;
     TRY(rbf_view(ctx, net, data, 0, &view));
-    struct sloping job = {net, ctx->isa,
-                          pool_raw(ctx, &ctx->scratch, 2 * size * layer->units, sizeof(double)), out};
+    struct sloping job = {
+        net, ctx->isa, pool_raw(ctx, &ctx->scratch, 2 * size * layer->units, sizeof(double)), out};
     TRY(ctx->status);
     for (size_t i = 0; i < size; i++) {
         const double *weights = layer->weights + i / d * layer->units;

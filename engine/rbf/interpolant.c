@@ -59,7 +59,8 @@ static void fill_kernel(const struct assembly *s, struct panel panel, double *wo
         pack_kernels(isa)->to_columns(d, count, s->x + (panel.first + column) * d, d, tile);
         for (size_t row = 0; row < rows; row += ROWS_AT_ONCE) {
             size_t height = min_size(ROWS_AT_ONCE, rows - row);
-            products_kernels(isa)->distances(height, d, s->ones, s->x + row * d, padded, tile, work);
+            products_kernels(isa)->distances(height, d, s->ones, s->x + row * d, padded, tile,
+                                             work);
             basis_kernels(isa)->activate(p->basis, height, padded, work, NULL);
             for (size_t i = 0; i < height; i++)
                 pack_kernels(isa)->standardise(count, work + i * TILE_STRIDE, 0, s->sign,
@@ -90,11 +91,11 @@ static radial_status assemble(const struct interpolation *p, double width, struc
     s->work_count = (ROWS_AT_ONCE + d) * TILE_STRIDE;
     s->work = pool_raw(ctx, &ctx->scratch, threads * s->work_count, sizeof(double));
     s->x = SCRATCH(ctx, double, (free + anchors) * d);
-    s->ones = SCRATCH(ctx, double, ROWS_AT_ONCE * d);
+    s->ones = SCRATCH(ctx, double, ROWS_AT_ONCE *d);
     s->anchor_rows = SCRATCH(ctx, double, (free + anchors) * anchors);
     s->left = SCRATCH(ctx, double, 2 * free * anchors);
     s->right = SCRATCH(ctx, double, 2 * free * anchors);
-    double *halves = SCRATCH(ctx, double, free * anchors);
+    double *halves = SCRATCH(ctx, double, free *anchors);
     TRY(ctx->status);
     for (size_t i = 0; i < ROWS_AT_ONCE * d; i++)
         s->ones[i] = 1;
@@ -121,7 +122,7 @@ static radial_status solve_indefinite(const struct interpolation *p, double *y, 
     size_t outputs = p->sites->outputs;
     size_t free = p->rows.free;
     size_t count = outputs + p->held;
-    double *sides = SCRATCH(p->ctx, double, free * count);
+    double *sides = SCRATCH(p->ctx, double, free *count);
     TRY(p->ctx->status);
     for (size_t i = 0; i < free; i++) {
         memcpy(sides + i * count, y + i * outputs, outputs * sizeof *y);
@@ -174,7 +175,7 @@ radial_status interpolant_solve(const struct interpolation *p, struct interpolan
     struct assembly s = {p, p->basis == BASIS_MULTIQUADRIC ? -1 : 1, out->ridge};
     double *a = out->weights;
     double *anchors_a = a + rows->free * outputs;
-    double *anchors_y = SCRATCH(ctx, double, rows->anchors * outputs);
+    double *anchors_y = SCRATCH(ctx, double, rows->anchors *outputs);
     double *diagonal = SCRATCH(ctx, double, rows->free);
     TRY(assemble(p, out->width, &s));
     for (size_t i = 0; i < count; i++)
@@ -185,10 +186,11 @@ radial_status interpolant_solve(const struct interpolation *p, struct interpolan
     TRY(solve_free(p, a, diagonal, &solved));
     out->error = out->rounding = INFINITY;
     if (solved) {
-        multiply(rows->anchors, outputs, rows->free, -1, rows->lagrange, true, a, false, 0, anchors_a);
+        multiply(rows->anchors, outputs, rows->free, -1, rows->lagrange, true, a, false, 0,
+                 anchors_a);
         multiply(rows->anchors, outputs, count, -1, s.anchor_rows, true, a, false, 1, anchors_y);
-        multiply(rows->terms, outputs, rows->anchors, 1, rows->coefficients, false, anchors_y, false,
-                 0, a + count * outputs);
+        multiply(rows->terms, outputs, rows->anchors, 1, rows->coefficients, false, anchors_y,
+                 false, 0, a + count * outputs);
         judge(p, diagonal, out);
         for (size_t i = 0; i < count * outputs; i++)
             a[i] *= s.sign;

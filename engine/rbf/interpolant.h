@@ -31,8 +31,8 @@ struct interpolant {
 };
 
 /* Sets the problem's `rows` to the chosen sites, and makes room to solve for them. */
-radial_status interpolation_prepare(struct interpolation *problem, const size_t *chosen, size_t count,
-                                    size_t held);
+radial_status interpolation_prepare(struct interpolation *problem, const size_t *chosen,
+                                    size_t count, size_t held);
 /* About the largest entry of K. */
 double kernel_size(const struct interpolation *problem, double width);
 /* Completes `out`, whose width, ridge and arrays are set. */

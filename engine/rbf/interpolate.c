@@ -42,31 +42,32 @@ static double given_ridge(const struct search *s) {
     return s->chooses_ridge ? 0 : s->job->options.ridge;
 }
 
-static radial_status record(struct search *s, const struct interpolant *tried) {
+static radial_status record(struct search *s, const struct interpolant *attempt) {
     struct rbf_job *job = s->job;
     struct branch candidate = add_record(job->fit.candidates, NULL);
     add_count(candidate, "units", site_count(s));
-    add_number(candidate, "width", tried->width * s->problem.units[0] / job->view.features[0].scale);
-    add_number(candidate, "ridge", tried->ridge);
-    add_number(candidate, "score", tried->error * job->error_scale);
-    return fit_step(&job->fit, site_count(s), tried->error * job->error_scale);
+    add_number(candidate, "width",
+               attempt->width * s->problem.units[0] / job->view.features[0].scale);
+    add_number(candidate, "ridge", attempt->ridge);
+    add_number(candidate, "score", attempt->error * job->error_scale);
+    return fit_step(&job->fit, site_count(s), attempt->error * job->error_scale);
 }
 
 /* Keeps the setting if it is the best of its track. */
 static radial_status try_setting(struct search *s, size_t track, struct setting setting,
                                  double rounding) {
-    struct interpolant tried = s->latest;
-    tried.width = setting.width;
-    tried.ridge = given_ridge(s) + setting.softness * kernel_size(&s->problem, setting.width);
-    TRY(interpolant_solve(&s->problem, &tried));
-    if (!(tried.rounding <= rounding && tried.error < INFINITY))
+    struct interpolant attempt = s->latest;
+    attempt.width = setting.width;
+    attempt.ridge = given_ridge(s) + setting.softness * kernel_size(&s->problem, setting.width);
+    TRY(interpolant_solve(&s->problem, &attempt));
+    if (!(attempt.rounding <= rounding && attempt.error < INFINITY))
         return fit_poll(&s->job->fit);
-    if (tried.error < s->best[track].error) {
+    if (attempt.error < s->best[track].error) {
         s->latest = s->best[track];
-        s->best[track] = tried;
+        s->best[track] = attempt;
         s->settings[track] = setting;
     }
-    return record(s, &tried);
+    return record(s, &attempt);
 }
 
 /* How far apart the sites would be if they were spread evenly. */
@@ -114,7 +115,8 @@ static radial_status refine(struct search *s, size_t track, size_t trials) {
         struct setting next = s->settings[track];
         next.width *= pow(1.5, step * moves[move].width);
         next.softness *= pow(10, step * moves[move].softness);
-        if ((s->chooses_width || !moves[move].width) && (track == SMOOTH || !moves[move].softness) &&
+        if ((s->chooses_width || !moves[move].width) &&
+            (track == SMOOTH || !moves[move].softness) &&
             (track == EXACT || next.softness > DBL_EPSILON)) {
             TRY(try_setting(s, track, next, CHOSEN_ROUNDING));
             trials--;
@@ -170,7 +172,8 @@ static radial_status insist(struct search *s, size_t track) {
     if (isinf(s->best[track].error))
         return fail(s->problem.ctx, RADIAL_NUMERIC,
                     "the kernel overflows at this width and these inputs: try scale = true");
-    fit_note(&s->job->fit, "the width or ridge left the system ill-conditioned: the ridge was raised to %.3g",
+    fit_note(&s->job->fit,
+             "the width or ridge left the system ill-conditioned: the ridge was raised to %.3g",
              s->best[track].ridge);
     return RADIAL_OK;
 }
@@ -182,7 +185,7 @@ static radial_status set_trial(struct search *s, const struct interpolant *best)
     size_t most = min_size(s->job->view.rows, TRIAL_ROWS);
     const double **misses = SCRATCH(ctx, const double *, p->sites->count);
     size_t *rows = SCRATCH(ctx, size_t, most);
-    double *predictions = SCRATCH(ctx, double, most * outputs);
+    double *predictions = SCRATCH(ctx, double, most *outputs);
     TRY(ctx->status);
     for (size_t i = 0; i < p->held; i++)
         misses[p->rows.order[p->rows.free - p->held + i]] = best->misses + i * outputs;
@@ -229,10 +232,11 @@ static radial_status begin(struct rbf_job *job, const struct sites *sites, struc
     const struct basis_row *basis = &basis_rows[job->basis];
     enum tail usual_tail = basis->least_tail > TAIL_CONSTANT ? basis->least_tail : TAIL_CONSTANT;
     double *units = SCRATCH(ctx, double, sites->d);
-    *s = (struct search){job,
-                         {ctx, sites, job->basis, job->tail == TAIL_COUNT ? usual_tail : job->tail, units},
-                         .chooses_width = basis->has_width && !job->width,
-                         .chooses_ridge = isnan(job->options.ridge)};
+    *s = (struct search){
+        job,
+        {ctx, sites, job->basis, job->tail == TAIL_COUNT ? usual_tail : job->tail, units},
+        .chooses_width = basis->has_width && !job->width,
+        .chooses_ridge = isnan(job->options.ridge)};
     struct interpolant *all[] = {&s->best[EXACT], &s->best[SMOOTH], &s->latest};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         all[i]->weights = SCRATCH(ctx, double, (sites->count + 1 + sites->d) * sites->outputs);

@@ -1,4 +1,5 @@
-/* With A = L L', a factored panel holds its columns of L' above the diagonal block, and L within. */
+/* With A = L L', a factored panel holds its columns of L' above the diagonal block, and L within.
+ */
 #include "rbf/panels.h"
 
 #include "core/linalg.h"
@@ -9,9 +10,9 @@
 radial_status panels_new(radial_context *ctx, size_t n, bool whole, struct panels *out) {
     size_t width = whole ? max_size(n, 1) : n > 3000 ? 192 : n > 1200 ? 128 : n > 400 ? 64 : 32;
     size_t count = (n + width - 1) / width;
-    *out = (struct panels){n, width, count,
-                           pool_raw(ctx, &ctx->scratch, width * width * count * (count + 1) / 2,
-                                    sizeof(double))};
+    *out = (struct panels){
+        n, width, count,
+        pool_raw(ctx, &ctx->scratch, width * width * count * (count + 1) / 2, sizeof(double))};
     return ctx->status;
 }
 
@@ -108,8 +109,8 @@ static void invert_columns(void *job, size_t index, size_t worker) {
             diagonal[i] += columns[i] * columns[i];
 }
 
-radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels, size_t first,
-                                      double *out) {
+radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels,
+                                      size_t first, double *out) {
     size_t threads = panels_threads(ctx, panels);
     struct inverting in = {ctx, panels, first / panels->width,
                            (panels->n - first + panels->width) * panels->width, .diagonal = out};

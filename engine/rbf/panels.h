@@ -31,7 +31,7 @@ radial_status panels_factor(radial_context *ctx, const struct panels *panels, bo
 void panels_solve(const struct panels *panels, size_t count, double *b);
 /* After factoring: the diagonal of A^-1 from `first` on, into out[first ..]. The cost is cubic in
  * the number of these entries, not in n. */
-radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels, size_t first,
-                                      double *out);
+radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels,
+                                      size_t first, double *out);
 
 #endif

@@ -20,8 +20,12 @@ radial_status sites_of_view(radial_context *ctx, const struct view *view, struct
     size_t d = view->inputs;
     size_t outputs = view->targets;
     size_t most = min_size(view->rows, MAX_SITES);
-    *out = (struct sites){0, d, outputs, SCRATCH(ctx, double, most * d),
-                          SCRATCH(ctx, double, most * outputs), SCRATCH(ctx, double, most),
+    *out = (struct sites){0,
+                          d,
+                          outputs,
+                          SCRATCH(ctx, double, most *d),
+                          SCRATCH(ctx, double, most *outputs),
+                          SCRATCH(ctx, double, most),
                           SCRATCH(ctx, size_t, view->rows)};
     size_t *slots = SCRATCH(ctx, size_t, 2 * most + 1); /* a hash table of sites, each plus 1 */
     double *row = SCRATCH(ctx, double, d + outputs);
@@ -34,7 +38,8 @@ radial_status sites_of_view(radial_context *ctx, const struct view *view, struct
         if (!slots[slot] && out->count == MAX_SITES)
             return fail(ctx, RADIAL_INVALID,
                         "centers = \"all\" takes at most %d distinct rows: leave the option out, "
-                        "or fit to fewer rows", MAX_SITES);
+                        "or fit to fewer rows",
+                        MAX_SITES);
         if (!slots[slot]) {
             memcpy(out->x + out->count * d, row, d * sizeof *row);
             slots[slot] = ++out->count;
@@ -75,7 +80,8 @@ static size_t eliminate(double *basis, size_t count, size_t terms, const double 
         size_t pivot = find_pivot(basis + c * length, trust, count, 1e-9 * sizes[c]);
         if (pivot == count)
             continue;
-        double *term = memmove(basis + anchors * length, basis + c * length, length * sizeof *basis);
+        double *term =
+            memmove(basis + anchors * length, basis + c * length, length * sizeof *basis);
         double peak = term[pivot];
         for (size_t i = 0; i < length; i++)
             term[i] /= peak;
@@ -95,9 +101,9 @@ radial_status sites_anchor(radial_context *ctx, const struct sites *sites, const
     size_t length = count + terms;
     *out = (struct anchored){.terms = terms,
                              .order = SCRATCH(ctx, size_t, count),
-                             .lagrange = SCRATCH(ctx, double, count * terms),
-                             .coefficients = SCRATCH(ctx, double, terms * terms)};
-    double *basis = SCRATCH(ctx, double, terms * length);
+                             .lagrange = SCRATCH(ctx, double, count *terms),
+                             .coefficients = SCRATCH(ctx, double, terms *terms)};
+    double *basis = SCRATCH(ctx, double, terms *length);
     double *sizes = SCRATCH(ctx, double, terms);
     double *trust = SCRATCH(ctx, double, count);
     size_t *pivots = SCRATCH(ctx, size_t, terms);

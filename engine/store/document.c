@@ -99,7 +99,8 @@ static void release(void *root) {
 }
 
 static radial_status parse(radial_context *ctx, struct skeleton skeleton, json_t **root) {
-    struct pool mark = ctx->scratch; /* jansson allocates for itself: see that it would be allowed */
+    struct pool mark =
+        ctx->scratch; /* jansson allocates for itself: see that it would be allowed */
     pool_raw(ctx, &ctx->scratch, skeleton.items * BYTES_PER_ITEM + 2 * skeleton.size, 1);
     pool_rewind(&ctx->scratch, mark);
     TRY(ctx->status);
@@ -151,8 +152,9 @@ radial_status document_read(radial_context *ctx, const char *text, size_t size,
                     first == end ? "empty" : "not a JSON object in UTF-8");
     struct skeleton skeleton = {0};
     TRY(lift(ctx, text, end, NULL, &skeleton));
-    *out = (struct document){.numbers = pool_raw(ctx, &ctx->scratch, skeleton.numbers, sizeof(double)),
-                             .count = skeleton.numbers};
+    *out =
+        (struct document){.numbers = pool_raw(ctx, &ctx->scratch, skeleton.numbers, sizeof(double)),
+                          .count = skeleton.numbers};
     skeleton = (struct skeleton){pool_raw(ctx, &ctx->scratch, skeleton.size, 1)};
     TRY(ctx->status);
     TRY(lift(ctx, text, end, out->numbers, &skeleton));

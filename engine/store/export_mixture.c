@@ -42,7 +42,8 @@ static const char FULL_CODE[] =
     "                row[++m] = factor[ROW(a) + b];\n"
     "        for (long i = m; i > 0; i--) {\n"
     "            double *pivot = triangle + ROW(i), length = hypot(pivot[i], row[i]);\n"
-    "            double c = length > 0 ? pivot[i] / length : 1, s = length > 0 ? row[i] / length : 0;\n"
+    "            double c = length > 0 ? pivot[i] / length : 1, s = length > 0 ? row[i] / length : "
+    "0;\n"
     "            for (long b = 0; b <= i; b++) {\n"
     "                double kept = pivot[b];\n"
     "                pivot[b] = c * kept + s * row[b];\n"
@@ -126,7 +127,7 @@ static radial_status print_parameters(struct printer *printer, const radial_mixt
     size_t rows = covariance_count(c) * d;
     double *peaks = SCRATCH(ctx, double, c->k);
     double *common = SCRATCH(ctx, double, 2 * d);
-    double *factors = SCRATCH(ctx, double, c->diagonal ? rows : rows * (d + 1) / 2);
+    double *factors = SCRATCH(ctx, double, c->diagonal ? rows : rows *(d + 1) / 2);
     TRY(ctx->status);
     for (size_t j = 0; j < c->k; j++)
         peaks[j] = fmax(mix->density.peaks[j], -1e308); /* of a component of weight 0 */

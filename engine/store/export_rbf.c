@@ -134,7 +134,8 @@ static radial_status export(radial_context *ctx, const radial_rbf *net, const ch
     source_numbers(&printer, "centers", n->centers, n->units * n->d);
     source_numbers(&printer, "scales", net->layer.scales, n->units * n->d);
     source_numbers(&printer, "weights", n->weights, n->units * n->outputs);
-    print_format(&printer, "\nstatic double basis(double q) {\n    return %s;\n}\n", BASES[n->basis]);
+    print_format(&printer, "\nstatic double basis(double q) {\n    return %s;\n}\n",
+                 BASES[n->basis]);
     print(&printer, CODE);
     return printer_close(&printer);
 }

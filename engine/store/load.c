@@ -32,7 +32,8 @@ static long long whole(const struct loader *l, const json_t *parent, const char 
     long long value = json_integer_value(node);
     if (json_is_integer(node) && value >= least && value <= most)
         return value;
-    fail(l->ctx, RADIAL_INVALID, "'%s' must be a whole number from %lld to %lld", name, least, most);
+    fail(l->ctx, RADIAL_INVALID, "'%s' must be a whole number from %lld to %lld", name, least,
+         most);
     return least;
 }
 
@@ -114,7 +115,10 @@ static radial_status read_schema(const struct loader *l, const char *name, struc
 
 static bool as_number(const json_t *node, double *value) {
     const char *text = json_string_value(node);
-    *value = !text ? json_number_value(node) : *text == 'N' ? NAN : *text == '-' ? -INFINITY : INFINITY;
+    *value = !text          ? json_number_value(node)
+             : *text == 'N' ? NAN
+             : *text == '-' ? -INFINITY
+                            : INFINITY;
     return text ? strcmp(text, NAN_TEXT) == 0 || strcmp(text + (*text == '-'), INFINITY_TEXT) == 0
                 : json_is_number(node);
 }
@@ -129,7 +133,8 @@ static const double *spelled_numbers(radial_context *ctx, const json_t *node, si
     return values;
 }
 
-static void read_value(const struct loader *l, const char *name, json_t *node, struct branch parent);
+static void read_value(const struct loader *l, const char *name, json_t *node,
+                       struct branch parent);
 
 static void read_members(const struct loader *l, json_t *node, struct branch record) {
     const char *name = NULL;
@@ -139,7 +144,8 @@ static void read_members(const struct loader *l, json_t *node, struct branch rec
     }
 }
 
-static void read_value(const struct loader *l, const char *name, json_t *node, struct branch parent) {
+static void read_value(const struct loader *l, const char *name, json_t *node,
+                       struct branch parent) {
     double number = 0;
     size_t count = 0;
     const double *values = document_numbers(&l->document, node, &count);
@@ -223,7 +229,8 @@ static radial_status read_mixture(const struct loader *l, radial_mixture **out) 
 }
 
 /* Units that all have the same widths share one row of them. */
-static const double *read_widths(const struct loader *l, const json_t *node, size_t units, size_t d) {
+static const double *read_widths(const struct loader *l, const json_t *node, size_t units,
+                                 size_t d) {
     size_t count = 0;
     const double *row = document_numbers(&l->document, json_object_get(node, "widths"), &count);
     if (count != d)
@@ -260,7 +267,8 @@ static radial_status read_rbf(const struct loader *l, radial_rbf **out) {
                         "'targets' must be quantities or one column of classes, none ignored");
     }
     radial_rbf_parameters p;
-    TRY(read_network(l, l->document.root, schema_width(net->inputs), schema_width(net->targets), &p));
+    TRY(read_network(l, l->document.root, schema_width(net->inputs), schema_width(net->targets),
+                     &p));
     TRY(rbf_finish(l->ctx, net, &p));
     json_t *spread = json_object_get(l->document.root, "spread");
     const double *powers = spread ? numbers(l, spread, "powers", p.outputs) : NULL;

@@ -77,7 +77,8 @@ static void end(struct writer *w, const char *bracket) {
 static void write_text(struct writer *w, const char *name, const char *text) {
     begin_item(w, name);
     if (!quote(w, text))
-        fail(w->printer.ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8", text);
+        fail(w->printer.ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8",
+             text);
 }
 
 static void write_whole(struct writer *w, const char *name, long long value) {
@@ -113,7 +114,10 @@ static void write_number(struct writer *w, const char *name, double value) {
         begin_item(w, name);
         print_number(&w->printer, value);
     } else {
-        write_text(w, name, isnan(value) ? NAN_TEXT : value > 0 ? INFINITY_TEXT : "-" INFINITY_TEXT);
+        write_text(w, name,
+                   isnan(value) ? NAN_TEXT
+                   : value > 0  ? INFINITY_TEXT
+                                : "-" INFINITY_TEXT);
     }
 }
 
@@ -217,8 +221,8 @@ static radial_status save_mixture(radial_context *ctx, const radial_mixture *mix
 
 static void write_network(struct writer *w, const struct network *n) {
     radial_rbf_parameters p = network_parameters(n);
-    bool one_width =
-        n->units > 1 && memcmp(n->widths, n->widths + n->d, (n->units - 1) * n->d * sizeof(double)) == 0;
+    bool one_width = n->units > 1 && memcmp(n->widths, n->widths + n->d,
+                                            (n->units - 1) * n->d * sizeof(double)) == 0;
     write_text(w, "kernel", p.kernel);
     write_text(w, "tail", p.tail);
     write_whole(w, "units", (long long)p.units);

@@ -52,7 +52,8 @@ radial_status source_begin(radial_context *ctx, const char *path, const char *us
     for (size_t i = 0; i < inputs.count; i++)
         if (!inputs.fields[i].ignored)
             names[count++] = inputs.fields[i].name;
-    print(out, "/*\n * Exported by radial " RADIAL_VERSION ". C99, with no heap; link with -lm.\n *\n");
+    print(out,
+          "/*\n * Exported by radial " RADIAL_VERSION ". C99, with no heap; link with -lm.\n *\n");
     print(out, usage);
     print(out, NAMING);
     source_constant(out, "MODEL_INPUTS", count);
