@@ -1,0 +1,135 @@
+-- Saving and loading models.
+local radial = require "radial"
+local support = require "support"
+local models = require "models"
+local fails = support.fails
+
+local function saved(model)
+    local path = support.path "model.json"
+    model:save(path)
+    return path
+end
+
+local function answers(model, data)
+    if model.k then
+        return { support.rows(model:posterior(data)), model:log_density(data):column(1), model:evaluate(data).bic }
+    end
+    local spread = model.classes and model:probabilities(data) or model:interval(data, 0.8)
+    return { support.rows(model:predict(data)), support.rows(spread) }
+end
+
+local function load_text(text)
+    return radial.load(support.file("model.json", text))
+end
+
+-- Gives an edited file the checksum that doc/model-files.md describes. It must have no escapes.
+local function sealed(text)
+    local body, hash, quoted = text:match '^(.*"checksum": )"', 0xcbf29ce484222325, false
+    for byte in body:gmatch "." do
+        quoted = quoted ~= (byte == '"')
+        if quoted or not byte:match "%s" then
+            hash = (hash ~ byte:byte()) * 0x100000001b3
+        end
+    end
+    return ('%s"%016x"}'):format(body, hash)
+end
+
+local function small_network()
+    return radial.rbf { centers = { { 0.5, 1 }, { 2, 3 } }, widths = { 1.25, 2 }, weights = { 7, -0.0 }, names = { "a b", "c" } }
+end
+
+describe("a model file", function()
+    it("gives back the same bits, report and file", function()
+        for _, case in ipairs(models) do
+            local path = saved(case.model)
+            local loaded, report = radial.load(path), case.model.report
+            report.seconds = 0
+            assert.same(answers(case.model, case.data), answers(loaded, case.data), case.name)
+            assert.same(report, loaded.report, case.name)
+            assert.equal(support.contents(path), support.contents(saved(loaded)), case.name)
+        end
+    end)
+
+    it("keeps extreme numbers, and a report's missing ones", function()
+        local means = { { 5e-324, -1.7976931348623157e308, 1e22, 0.1 + 0.2 } }
+        assert.same(means, radial.load(saved(radial.mixture { means = means, covariances = 1 })).means)
+        local text = support.contents(saved(small_network()))
+        local edited = text:gsub('"history": %[%]', '"history": [1.5, "NaN", "-Infinity"]')
+        local history = radial.load(saved(load_text(sealed(edited)))).report.history
+        assert.is_true(history[1] == 1.5 and history[2] ~= history[2] and history[3] == -math.huge)
+    end)
+
+    it("holds no training row", function()
+        local data = radial.blobs { centers = support.FIVE, n = 100, sd = 0.2 }
+        for _, method in ipairs { "harmony", "em", "kmeans", "byy", "cl", "fscl", "rpcl", "sbc", "lbfc" } do
+            local k = method ~= "sbc" and method ~= "lbfc" and 5 or nil
+            local text = support.contents(saved(radial.mixture(data, { method = method, k = k })))
+            for _, x in ipairs(data:column "x1") do
+                assert.is_nil(text:find(("%.15f"):format(math.abs(x)):sub(1, 13), 1, true), method)
+            end
+        end
+    end)
+
+    it("survives other line ends, a byte order mark and reindenting", function()
+        local text = support.contents(saved(small_network()))
+        for _, respelled in ipairs { text:gsub("\n", "\r\n"), "\xEF\xBB\xBF" .. text, (text:gsub("\n *", "")) } do
+            assert.equal(small_network():predict { 1, 1 }, load_text(respelled):predict { 1, 1 })
+        end
+    end)
+
+    it("is refused with any one character changed, or cut short anywhere", function()
+        local text = support.contents(saved(small_network()))
+        for place in text:gmatch "()%S" do
+            local other = string.char(text:byte(place) ~ 1)
+            fails(function() load_text(text:sub(1, place - 1) .. other .. text:sub(place + 1)) end, "model.json: ")
+            fails(function() load_text(text:sub(1, place - 1)) end, place > 1 and "truncated" or "empty")
+        end
+        fails(function() load_text((text:gsub("1%.25", "1.26"))) end, "altered")
+        fails(function() load_text((text:gsub("a b", "ab"))) end, "altered")
+        fails(function() load_text((text:gsub('"version": 1', '"version": 2'))) end, "version 2", "newer")
+    end)
+
+    it("has every field checked, even under a valid checksum", function()
+        local network = support.contents(saved(small_network()))
+        local mixture = support.contents(saved(radial.mixture { means = { { 1, 2 } }, covariances = { { { 4, 1 }, { 1, 3 } } } }))
+        for _, case in ipairs {
+            { network, '"units": 2', '"units": 3', "'centers' must be an array of 6 numbers" },
+            { network, '"units": 2', '"units": 1e9', "'units' must be a whole number" },
+            { network, "1%.25", "-1.25", "width of unit 1" },
+            { network, "1%.25", "1e999", "malformed number" },
+            { network, "gaussian", "gausian", "kernel" },
+            { network, '"c"', '"a b"', "'a b' is named twice" },
+            { network, '"name": "c"', '"name": 3', "item 2 of 'inputs'" },
+            { network, '"name": "y"', '"name": "y", "ignored": true', "'targets'" },
+            { network, '"method"', '"way"', "'method'" },
+            { network, '"rbf"', '"tree"', "'tree'" },
+            { mixture, "4%.0", "0.1", "positive definite" },
+            { mixture, '"name": "x1"', '"name": "x1", "levels": ["a"]', "levels" },
+            { mixture, '"shared": false', '"shared": 0', "malformed" },
+        } do
+            fails(function() load_text(sealed(case[1]:gsub(case[2], case[3], 1))) end, case[4])
+        end
+    end)
+
+    it("is refused at once if it is something else, or past the limits", function()
+        fails(function() load_text "return os.exit()" end, "not a model file")
+        fails(function() load_text '{"weights": [1, 2]}' end, "not a model file")
+        fails(function() load_text('{"a":' .. ("["):rep(1e6)) end, "deeper than 32")
+        fails(function() load_text('{"a":[' .. ("[],"):rep(1.1e6) .. "[]]}") end, "2000000 items")
+        fails(function() radial.load(support.path "absent.json") end, "absent.json")
+    end)
+
+    it("is left whole when a later save fails or is killed", function()
+        local path = saved(small_network())
+        local before = support.contents(path)
+        local script = support.file("save.lua", [[
+            local means = {}
+            for i = 1, 9000 do means[i] = { i / 7 } end
+            radial.mixture { means = means, covariances = 1 }:save(arg[1])]])
+        local command = ("ulimit -c 0; ulimit -f 64; %s %s %s"):format(support.interpreter, script, path)
+        assert.matches("too large", (support.run("trap '' XFSZ; " .. command)))
+        assert.are_not.equal(0, select(2, support.run(command)))
+        fails(function() radial.mixture { means = { { 1 } }, covariances = 1, names = { "\xE9" } }:save(path) end, "UTF-8")
+        assert.equal(before, support.contents(path))
+    end)
+end)
