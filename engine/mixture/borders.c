@@ -9,7 +9,7 @@ enum { BORDERS_EACH = 8 };
 
 #define SLIGHT 0.5       /* an entropy or a charge that is not worth a closer look */
 #define VALLEY_DEPTH 3.0 /* waives a charge; from one standard error less, a part of it */
-#define HALO_DISTANCE 1.5
+#define HALO_DISTANCE 3.0
 #define HALO_WIDTH 2.0 /* the ratio of the variances */
 
 static void sort_rows(size_t rows, size_t k, struct territory *t) {
@@ -131,14 +131,17 @@ radial_status charge_overlaps(radial_context *ctx, const struct subsample *sampl
         TRY(check_cancelled(ctx));
         if (!discriminate(model, b->sides, &f))
             continue;
-        /* Bhattacharyya's overlap, scaled to be the entropy where equal sides coincide. */
+        /* Bhattacharyya's overlap; the rest makes it the entropy of equal sides, to 2%. */
         double squared_distance = f.places[1] - f.places[0];
         b->charge = 2 * M_LN2 * sample->view.weight * exp(-squared_distance / 8) *
-                    sqrt(model->weights[b->sides[0]] * model->weights[b->sides[1]]);
-        if (squared_distance < HALO_DISTANCE * HALO_DISTANCE && one_is_wider(model, b->sides))
-            b->charge = INFINITY;
-        else if (b->charge > SLIGHT)
-            b->charge *= fmin(fmax(VALLEY_DEPTH - depth_between(sample, t, b->sides, &f), 0), 1);
+                    sqrt(model->weights[b->sides[0]] * model->weights[b->sides[1]] /
+                         (1 + squared_distance / 11));
+        bool nested =
+            squared_distance < HALO_DISTANCE * HALO_DISTANCE && one_is_wider(model, b->sides);
+        if (!nested && b->charge < SLIGHT)
+            continue;
+        double depth = depth_between(sample, t, b->sides, &f);
+        b->charge *= nested && depth < 1 ? INFINITY : fmin(fmax(VALLEY_DEPTH - depth, 0), 1);
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

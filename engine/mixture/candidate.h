@@ -29,7 +29,8 @@ struct search {
     struct candidate slots[3], *best; /* room for the best, a parent and its child */
     struct record *records;           /* by size */
     double record_rows;               /* the weight of the sample on which they were scored */
-    double work;                      /* multiply-adds so far */
+    size_t overshoot; /* the size that the last splits reached, if they gained nothing */
+    double work;      /* multiply-adds so far */
 };
 
 static inline size_t candidate_size(const struct candidate *c) {

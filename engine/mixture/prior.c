@@ -6,9 +6,12 @@
 #include <string.h>
 
 #define TIED_STRENGTH 10.0 /* from e^10 rows on, it is taken to be infinite */
-#define VOLUME_DOF 4.0     /* of the inverse gamma law of the volumes */
-#define MEAN_DOF 4.0       /* of the t law of the means */
-#define ROUNDING 1e-11     /* keeps a matrix of collinear inputs positive definite */
+#define WEAKEST (-2.0)
+#define WEAKEST_SHARED (-20.0)
+#define WARY_INPUTS 10
+#define VOLUME_DOF 4.0 /* of the inverse gamma law of the volumes */
+#define MEAN_DOF 4.0   /* of the t law of the means */
+#define ROUNDING 1e-11 /* keeps a matrix of collinear inputs positive definite */
 
 /* A scatter matrix, in the layout of the moments, and its degrees of freedom. */
 struct spread_of_rows {
@@ -90,25 +93,21 @@ static double gaussian_fit(const struct prior *p, double rows, double log_det, d
     return -(rows * ((double)p->d * log(2 * M_PI) + log_det) + trace) / 2;
 }
 
-/* The Wishart's degrees of freedom. */
-static double rows_worth(const struct prior *p, double strength) {
-    return exp(strength) + (p->choices.diagonal ? 0 : (double)p->d - 1);
-}
-
-/* ln p(S), where the precision is Wishart with mean (volume T)^-1. */
+/* ln p(S), where the covariance is inverse Wishart with mean volume T, worth e^strength rows. */
 static double scatter_evidence(const struct prior *p, struct spread_of_rows s, double volume,
                                double strength) {
     double d = (double)p->d;
     double log_det = p->log_determinant + d * log(volume);
     if (strength >= TIED_STRENGTH)
         return gaussian_fit(p, s.dof, log_det, trace_with(p, p->precision, s) / volume);
-    double nu = rows_worth(p, strength);
+    size_t order = p->choices.diagonal ? 1 : p->d;
+    double rows = exp(strength);
+    double nu = rows + (double)order + 1;
     double gammas = 0;
-    for (size_t a = 0; a < (p->choices.diagonal ? 1 : p->d); a++)
+    for (size_t a = 0; a < order; a++)
         gammas += log_gamma((nu + s.dof - (double)a) / 2) - log_gamma((nu - (double)a) / 2);
-    return gammas * (p->choices.diagonal ? d : 1) - s.dof * d / 2 * log(M_PI * nu) +
-           nu / 2 * log_det -
-           (nu + s.dof) / 2 * log_determinant(p, blend(p, s, 1 / nu, volume, p->work), false);
+    return gammas * d / (double)order - s.dof * d / 2 * log(M_PI * rows) + nu / 2 * log_det -
+           (nu + s.dof) / 2 * log_determinant(p, blend(p, s, 1 / rows, volume, p->work), false);
 }
 
 static double volume_of(const struct prior *p, struct spread_of_rows s) {
@@ -142,8 +141,13 @@ double prior_evidence(const struct prior *p, const struct moments *m, size_t j) 
     }
     double mean = gaussian_fit(p, 1, log_det, (MEAN_DOF + d) * log1p(q / MEAN_DOF)) +
                   tails_peak(MEAN_DOF, p->d);
+    /* Clusters are never quite Gaussian, and a small one could always be made of the misfit. So
+     * some of the mean's entries pay as if every row had served to estimate them. */
+    double log_count = log(fmax(m->counts[j], 1));
+    double cost =
+        (d * log_count + log(p->rows) + fmin(d, WARY_INPUTS) * (log(p->rows) - log_count)) / 2;
     return shape_evidence(p, cluster(m, j), strength_of(p)) + mean + membership(p, m->counts[j]) -
-           (d + 1) / 2 * log(p->rows);
+           cost;
 }
 
 /* ---- Fitting ---- */
@@ -167,7 +171,8 @@ static double height(const struct hill *hill, double strength) {
 
 /* Walks uphill in unit steps, and ends on the parabola through the last three heights. */
 static double climb(const struct hill *hill, double *strength) {
-    double x = fmin(fmax(round(*strength), 1), TIED_STRENGTH - 1);
+    double weakest = hill->clusters ? WEAKEST : WEAKEST_SHARED;
+    double x = fmin(fmax(round(*strength), weakest + 1), TIED_STRENGTH - 1);
     double below = height(hill, x - 1);
     double here = height(hill, x);
     double above = height(hill, x + 1);
@@ -176,7 +181,7 @@ static double climb(const struct hill *hill, double *strength) {
         here = above;
         above = height(hill, ++x + 1);
     }
-    while (below > here && below > above && x > 1) {
+    while (below > here && below > above && x > weakest + 1) {
         above = here;
         here = below;
         below = height(hill, --x - 1);
@@ -238,8 +243,7 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
     if (choose)
         climb(&hill, strength);
     double evidence = height(&hill, *strength);
-    double own =
-        *strength < TIED_STRENGTH ? pooled.dof / (pooled.dof + rows_worth(p, *strength)) : 0;
+    double own = *strength < TIED_STRENGTH ? pooled.dof / (pooled.dof + exp(*strength)) : 0;
     blend(p, pooled, own / pooled.dof, 1 - own, p->shared);
     invert_shared(p);
     p->shared_parameters += own * (double)(p->d * (p->d - 1)) / 2;
@@ -292,7 +296,7 @@ radial_status prior_estimate(radial_context *ctx, const struct prior *p, const s
     for (size_t j = 0; j < m->k; j++) {
         struct spread_of_rows s = cluster(m, j);
         double volume = volume_of(p, s);
-        double per_row = tied ? 0 : 1 / (s.dof + rows_worth(p, strength_of(p)));
+        double per_row = tied ? 0 : 1 / (s.dof + exp(strength_of(p)));
         double own = s.dof * per_row;
         double *covariance = blend(p, s, per_row, (1 - own) * volume, covariance_of(out, j));
         double log_det = p->log_determinant + (double)p->d * log(volume);

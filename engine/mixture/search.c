@@ -4,8 +4,6 @@
 #include "mixture/kmeans.h"
 #include "mixture/moves.h"
 
-#include <string.h>
-
 enum { FEW_PASSES = 5, MANY_PASSES = 20, LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64 };
 
 /* The first sample, the growth to the next, and the limit to that. */
@@ -13,6 +11,9 @@ enum { FIRST_ROWS = 8192, ROWS_PER_COMPONENT = 24, GROWTH = 8, MOST_CELLS = 1 <<
 
 /* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried. */
 #define BUDGET 2e10
+
+/* With many components the tails look light, so restarts begin from the other side. */
+#define RESTART_DOF 4.0
 
 static bool may_explore(const struct search *s) {
     return s->work < BUDGET && !search_is_over(s);
@@ -52,8 +53,10 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
     for (size_t level = 1; splits.promising > 0 && !search_is_over(s); level++) {
         size_t k = candidate_size(c);
         TRY(apply_splits(s, c, splits.list, splits.promising, &c));
+        size_t reached = candidate_size(c);
         TRY(candidate_fit(s, c, FEW_PASSES));
         TRY(prune(s, &c));
+        s->overshoot = gained(s, before) ? 0 : reached;
         if (gained(s, before) || level == LOOK_AHEAD || candidate_size(c) <= k || !may_explore(s))
             break;
         TRY(propose_splits(s, c, &splits));
@@ -124,6 +127,8 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
     TRY(em_start(ctx, &(*c)->em,
                  &(struct components){k, s->sample.view.inputs, .means = centres.means}));
     (*c)->em.view = &s->sample.view;
+    if (stream > 0)
+        (*c)->em.dof = fmin((*c)->em.dof, RESTART_DOF);
     pool_rewind(&ctx->scratch, mark);
     return candidate_fit(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
 }
@@ -135,7 +140,10 @@ static radial_status restart(struct search *s) {
     for (size_t start = 1; starts ? start < starts && !search_is_over(s) : more && may_explore(s);
          start++) {
         size_t k = candidate_size(s->best);
-        size_t surplus = max_size(min_size(k + k / 3 + 6, s->sample.view.rows / 8), s->least);
+        size_t guess = max_size(k, s->overshoot);
+        size_t surplus =
+            max_size(min_size(guess + guess / 3 + 6, s->sample.view.rows / 8), s->least);
+        s->overshoot = 0;
         struct candidate *c = NULL;
         TRY(seed(s, surplus, start, &c));
         TRY(prune(s, &c));
