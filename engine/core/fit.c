@@ -36,8 +36,20 @@ radial_status fit_begin(radial_context *ctx, struct pool *pool, const char *meth
     return check_cancelled(ctx);
 }
 
+/* Clocks and callbacks may differ between ranks, so all take rank 0's value. */
+static double agreed(const radial_ranks *ranks, double own) {
+    double value = ranks->rank == 0 ? own : 0;
+    if (ranks->count > 1)
+        ranks->all_reduce(ranks->user, &value, 1);
+    return value;
+}
+
+static double agreed_seconds(const struct fit *fit) {
+    return agreed(&fit->ctx->ranks, radial_clock() - fit->started);
+}
+
 radial_status fit_end(struct fit *fit) {
-    return report_end(fit, radial_clock() - fit->started);
+    return report_end(fit, agreed_seconds(fit));
 }
 
 radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char *method,
@@ -49,19 +61,10 @@ radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char
     return report_end(&fit, 0);
 }
 
-/* Clocks and callbacks may differ between ranks, so all follow rank 0. */
-static bool agreed(const radial_ranks *ranks, bool stop) {
-    double vote = stop && ranks->rank == 0;
-    if (ranks->count > 1)
-        ranks->all_reduce(ranks->user, &vote, 1);
-    return vote > 0;
-}
-
 radial_status fit_poll(struct fit *fit) {
     TRY(check_cancelled(fit->ctx));
     double limit = fit->options.time_limit;
-    if (!fit->stopped && isfinite(limit) &&
-        agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit)) {
+    if (!fit->stopped && isfinite(limit) && agreed_seconds(fit) >= limit) {
         fit->stopped = true;
         fit_note(fit, "stopped at the time limit");
     }
@@ -91,10 +94,11 @@ radial_status fit_step(struct fit *fit, size_t size, double score) {
         ctx->progress.call(ctx->progress.user, &step);
     radial_callback on_step = fit->options.on_step;
     if (on_step.call && !fit->stopped) {
+        step.seconds = agreed_seconds(fit);
         radial_verdict verdict = on_step.call(on_step.user, &step);
         if (verdict == RADIAL_ABORT)
             return fail(ctx, RADIAL_CANCELLED, "cancelled by on_step");
-        fit->stopped = agreed(&ctx->ranks, verdict == RADIAL_STOP);
+        fit->stopped = agreed(&ctx->ranks, verdict == RADIAL_STOP) > 0;
     }
     return fit_poll(fit);
 }
