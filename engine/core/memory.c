@@ -62,7 +62,8 @@ static bool exceeds_machine(size_t bytes) {
 void *pool_raw(radial_context *ctx, struct pool *pool, size_t count, size_t size) {
     if (ctx->status != RADIAL_OK)
         return NULL;
-    struct heap *heap = ctx->heap;
+    /* An object that grows later must not come to depend on another context's allocator. */
+    struct heap *heap = pool->top ? pool->top->heap : ctx->heap;
     double megabytes = (double)count * (double)size / 1e6;
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)

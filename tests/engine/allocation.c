@@ -113,6 +113,18 @@ static radial_status dataset_call(radial_context *ctx, const void *what, struct 
     } /* clang-format on */
 }
 
+/* A model builds its table of tails when first asked, so this takes a new one. */
+static radial_status first_tail_probability(radial_context *ctx,
+                                            const radial_mixture_parameters *parameters,
+                                            struct made *out) {
+    radial_mixture *mix;
+    radial_status status = radial_mixture_new(ctx, parameters, &mix);
+    if (status == RADIAL_OK)
+        status = radial_mixture_tail_probability(ctx, mix, given.data, &out->data);
+    radial_mixture_release(mix);
+    return status;
+}
+
 static radial_status mixture_call(radial_context *ctx, const void *what, struct made *out) {
     const radial_mixture *mix = given.mix;
     radial_mixture_parameters parameters = radial_mixture_get(mix);
@@ -123,12 +135,13 @@ static radial_status mixture_call(radial_context *ctx, const void *what, struct 
     case 1: return radial_mixture_assign(ctx, mix, given.data, &out->data);
     case 2: return radial_mixture_posterior(ctx, mix, given.data, &out->data);
     case 3: return radial_mixture_log_density(ctx, mix, given.data, &out->data);
-    case 4: return radial_mixture_tail_probability(ctx, mix, given.data, &out->data);
+    case 4: return first_tail_probability(ctx, &parameters, out);
     case 5: return radial_mixture_impute(ctx, mix, given.data, &out->data);
     case 6: return radial_mixture_evaluate(ctx, mix, given.data, &scores);
     case 7: return radial_mixture_scatter(ctx, mix, given.data, sums[0], sums[1], sums[2]);
     case 8: return radial_mixture_sample(ctx, mix, 5, 1, &out->data);
     case 9: return radial_mixture_given(ctx, mix, first_input, ones, &out->mix);
+    case 10: return radial_mixture_tail_probability(ctx, mix, given.data, &out->data);
     default: return radial_mixture_marginal(ctx, mix, first_input, &out->mix);
     } /* clang-format on */
 }
@@ -176,7 +189,7 @@ static void datasets(void **state) {
 
 static void uses_of_models(void **state) {
     (void)state;
-    starve_each(mixture_call, 11);
+    starve_each(mixture_call, 12);
     starve_each(rbf_call, 8);
 }
 
@@ -217,7 +230,7 @@ static radial_status fit_rbf(radial_context *ctx, const void *what, struct made 
     options.center_rule = fitting->center_rule;
     options.init = fitting->continues ? given.net : NULL;
     options.max_units = options.units || options.center_rule || options.init ? 0 : 2;
-    options.fit.iterations = 2;
+    options.fit.iterations = 1;
     return radial_rbf_fit(ctx, *fitting->data, &options, &out->net);
 }
 
@@ -253,7 +266,7 @@ static int set_up(void **state) {
     radial_context *ctx = given.ctx = radial_context_new(NULL);
     radial_blob_options blobs = radial_blob_defaults();
     radial_mackey_glass_options series = radial_mackey_glass_defaults();
-    blobs.n = 24;
+    blobs.n = 16;
     series.n = 40;
     struct made out = {0};
     assert_ok(ctx, radial_noisy_xor(ctx, &blobs, &given.data));

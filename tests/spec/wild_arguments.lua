@@ -180,6 +180,7 @@ local function try_all(group, functions, skipped)
     end
 end
 
+mix:tail_probability(data) -- builds a table that the model keeps
 collectgarbage()
 local before = radial.memory()
 try_all("radial", radial, { threads = true })
