@@ -99,7 +99,7 @@ static radial_status compare(radial_context *ctx, struct components shape, bool 
         view.features[a] = plain_feature(&columns[a]);
     }
     TRY(moments_new(ctx, shape.k, d, diagonal, &m));
-    TRY(expect(ctx, &view, &p.c, &m));
+    TRY(expect(ctx, &view, &p.c, (struct expect_options){0}, &m));
     double drift[MOST_K * MOST] = {0};
     for (size_t t = 0; t < ROWS; t++)
         take_off_row(&p.c, p.x + t * d, &m, drift);
