@@ -1,7 +1,7 @@
 /*
  * The latest few values are always taken, because a linear test cannot see what they tell a
  * network. Then lags join one at a time, as in a stepwise linear autoregression, while they pay for
- * themselves by the BIC. One from far back is the luckiest of many, and so must pay more.
+ * themselves by the BIC.
  * Trends and seasons need no treatment: their differences are among the sums that a regression on
  * the levels can form.
  */
@@ -26,6 +26,7 @@ struct candidate {
 
 struct regression {
     radial_context *ctx;
+    size_t length; /* of the series */
     size_t rows, count;
     struct candidate *candidates; /* then the target */
     double *products;             /* (count + 1) squared, of the centred columns */
@@ -138,6 +139,14 @@ static void take(struct regression *r, size_t pivot) {
     r->taken++;
 }
 
+/* In units of the BIC. Beyond its own price a lag must remove a quarter of a percent of the error,
+ * outdo the luck of the many as far back, and make up for the rows that it takes off the table. */
+static double price(const struct regression *r, size_t lag) {
+    double n = (double)r->rows;
+    double lost = (double)lag / (double)r->length;
+    return log(n) + n / 400 + 4 * log(fmax(1, (double)lag / NEAR)) + n * lost * lost;
+}
+
 /* The candidate that lowers the criterion most; `count` if none does. Lags that would cost half of
  * the rows to gaps are passed over. */
 static size_t best_candidate(const struct regression *r) {
@@ -149,8 +158,7 @@ static size_t best_candidate(const struct regression *r) {
         if (c->taken || !is_new(r, i) || r->complete * r->present[c->list] < 0.5)
             continue;
         double share = r->with_target[i] * r->with_target[i] / r->left[i] / r->left[r->count];
-        double gain = -n * log(fmax(1 - share, 1e-10)) - log(n) -
-                      4 * log(fmax(1, (double)c->lag / NEAR)) - n / 400;
+        double gain = -n * log(fmax(1 - share, 1e-10)) - price(r, c->lag);
         best = gain > top ? i : best;
         top = fmax(top, gain);
     }
@@ -214,7 +222,7 @@ static radial_status hand_over(const struct regression *r, struct lag_list *list
 
 radial_status choose_lags(radial_context *ctx, const struct column *target, size_t rows,
                           size_t horizon, struct lag_list *lists, size_t count) {
-    struct regression r = {ctx, .present = SCRATCH(ctx, double, count)};
+    struct regression r = {ctx, rows, .present = SCRATCH(ctx, double, count)};
     size_t usable = rows - horizon;
     size_t longest = 0;
     for (size_t i = 0; i < count; i++) {

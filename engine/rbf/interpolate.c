@@ -99,35 +99,44 @@ static radial_status carry_over(struct search *s, size_t track, size_t trials) {
         if (track == EXACT && !s->chooses_width)
             break;
     }
-    if (track == SMOOTH && s->chooses_width && s->best[track].error > 1e-3 && !is_over(s))
-        TRY(try_setting(s, track, (struct setting){2 * spacing(s), 1e-3}, CHOSEN_ROUNDING));
-    return RADIAL_OK;
+    if (track == EXACT || s->best[SMOOTH].error < 1e-3 || is_over(s))
+        return RADIAL_OK;
+    if (s->chooses_width)
+        return try_setting(s, track, (struct setting){2 * spacing(s), 1e-3}, CHOSEN_ROUNDING);
+    bool too_soft = isinf(s->best[EXACT].error) || s->best[SMOOTH].error > s->best[EXACT].error;
+    return too_soft ? try_grid(s, track) : RADIAL_OK;
+}
+
+static bool is_among(struct setting setting, const struct setting *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (fabs(setting.width - others[i].width) <= 1e-9 * setting.width &&
+            fabs(setting.softness - others[i].softness) <= 1e-9 * setting.softness)
+            return true;
+    return false;
 }
 
 /* Wider units need less of a ridge for the same smoothing, hence the diagonal moves. */
 static radial_status refine(struct search *s, size_t track, size_t trials) {
     static const struct {
         int width, softness;
-    } moves[] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {1, -1}, {-1, 1}};
+    } moves[] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}, {1, -1}, {-1, 1}};
+    struct setting seen[MOST_TRIALS + 1] = {s->settings[track]};
     double step = 1;
-    for (size_t move = 0, failures = 0; trials > 0 && step > 0.2 && !is_over(s);) {
+    for (size_t move = 0, failures = 0, count = 1; count <= trials && step > 0.2 && !is_over(s);) {
         double before = s->best[track].error;
         struct setting next = s->settings[track];
-        next.width *= pow(1.5, step * moves[move].width);
-        next.softness *= pow(10, step * moves[move].softness);
-        if ((s->chooses_width || !moves[move].width) &&
-            (track == SMOOTH || !moves[move].softness) &&
-            (track == EXACT || next.softness > DBL_EPSILON)) {
-            TRY(try_setting(s, track, next, CHOSEN_ROUNDING));
-            trials--;
-        }
+        next.width *= s->chooses_width ? pow(1.5, step * moves[move].width) : 1;
+        double softness = next.softness * pow(10, step * moves[move].softness);
+        next.softness = track == EXACT ? 0 : fmin(fmax(softness, DBL_EPSILON), 1e3);
+        if (!is_among(next, seen, count))
+            TRY(try_setting(s, track, seen[count++] = next, CHOSEN_ROUNDING));
         if (s->best[track].error < before * (1 - fit_tolerance(&s->job->fit, 2e-3))) {
             failures = 0;
             continue;
         }
         move = (move + 1) % COUNT_OF(moves);
         if (++failures % COUNT_OF(moves) == 0)
-            step /= 2;
+            step /= site_count(s) > GRID_SITES ? 3 : 2;
     }
     return RADIAL_OK;
 }
@@ -144,9 +153,12 @@ static radial_status search_sites(struct search *s, const size_t *shuffled, size
                               chooses ? max_size(600, count / 3) : max_size(128, count / 8)));
     size_t trials = (size_t)fmin(MOST_TRIALS, 3 + 2e11 / pow((double)count, 3));
     s->best[EXACT].error = s->best[SMOOTH].error = INFINITY;
-    for (size_t track = 0; track < (s->chooses_ridge ? TRACKS : 1) && chooses; track++) {
+    size_t tracks = !chooses ? 0 : s->chooses_ridge ? TRACKS : 1;
+    for (size_t track = 0; track < tracks; track++)
         TRY(count > GRID_SITES ? carry_over(s, track, trials) : try_grid(s, track));
-        if (isfinite(s->best[track].error))
+    for (size_t track = tracks; track-- > 0;) {
+        double rival = count > GRID_SITES ? s->best[1 - track].error : INFINITY;
+        if (s->best[track].error < 2 * rival || (track == SMOOTH && isfinite(s->best[track].error)))
             TRY(refine(s, track, trials));
     }
     return RADIAL_OK;
@@ -154,7 +166,7 @@ static radial_status search_sites(struct search *s, const size_t *shuffled, size
 
 /* Smoothing must do better than chance alone would let it, or the data is passed through. */
 static size_t better_track(const struct search *s) {
-    double margin = 1 + 4 / sqrt((double)s->problem.held + 1);
+    double margin = 1 + 2 / sqrt((double)s->problem.held + 1);
     return s->best[SMOOTH].error * margin < s->best[EXACT].error ? SMOOTH : EXACT;
 }
 
