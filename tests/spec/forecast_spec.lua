@@ -20,7 +20,7 @@ local function has(list, wanted)
 end
 
 local function fit_linear(data)
-    return radial.rbf(data, { method = "linear", units = 2, tail = "linear" })
+    return radial.rbf(data, { method = "linear", units = 2, tail = "linear", ridge = 1e-12 })
 end
 
 local function waves(t)
@@ -99,7 +99,7 @@ describe("forecast", function()
         for _, horizon in ipairs { 1, 4 } do
             local forecast = fit_linear(past:lagged { lags = { 0, 2, 5, 9 }, horizon = horizon }):forecast(past, 60)
             assert.same({ "x" }, forecast.names)
-            close(ahead:column(1), forecast:column(1), 5e-3)
+            close(ahead:column(1), forecast:column(1), 1e-6)
         end
     end)
 
@@ -127,14 +127,14 @@ describe("forecast", function()
     it("bridges gaps in the recent past", function()
         local net = fit_linear(past:lagged { lags = { 0, 2, 5, 9 } })
         local holed = series_of(200, function(t) return (t == 200 or t == 195 or t == 187) and NAN or waves(t) end)
-        close(ahead:slice(1, 5):column(1), net:forecast(holed, 5):column(1), 1e-3)
+        close(ahead:slice(1, 5):column(1), net:forecast(holed, 5):column(1), 1e-6)
     end)
 
     it("takes outside inputs, also of text, from `future`", function()
         local known, future = plant(220):split(200)
         local net = fit_linear(known:lagged { lags = { load = { 0 }, temp = { 0, 2 }, day = { 0 } } })
-        close(future:column "load", net:forecast(known, 20, { future = future:slice(1, 19) }):column "load", 1e-3)
-        close(future:row(1)[1], net:forecast(known, 1):row(1)[1], 1e-3)
+        close(future:column "load", net:forecast(known, 20, { future = future:slice(1, 19) }):column "load", 1e-6)
+        close(future:row(1)[1], net:forecast(known, 1):row(1)[1], 1e-6)
         fails(function() net:forecast(known, 5) end, "4 rows of 'temp'", "'future'")
         fails(function() net:forecast(known, 2, { future = radial.dataset { 1 } }) end, "'future'", "'temp'")
     end)
