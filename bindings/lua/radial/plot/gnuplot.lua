@@ -166,8 +166,10 @@ local function settings(figure, file)
         set_range(figure.xrange, "xrange"),
         set_range(figure.yrange, "yrange"),
         figure.xstep and "set xtics " .. number(figure.xstep) or "",
-        figure.log and "set logscale y; set format y '%g'; set autoscale y"
-            or "set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04",
+        file and figure.wide and "set key tmargin right horizontal" or "",
+        figure.log and "set logscale y; set format y '%g'" or "",
+        figure.log and not figure.yrange and "set autoscale y" or "",
+        "set offsets graph 0.02, graph 0.02" .. (figure.log and "" or ", graph 0.04, graph 0.04"),
         figure.xrange and figure.yrange and "unset offsets" or "",
         file and figure.square and "set size ratio -1" or "",
         file and "" or "unset colorbox",
