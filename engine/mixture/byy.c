@@ -20,11 +20,11 @@ enum {
 static const double usual_rate = 0.5, usual_clip = 0.07, usual_least_weight = 0.05, first_sd = 0.5;
 
 /*
- * A component whose rows agree in some direction would shrink there without end. A little noise,
- * fresh at every step, has the effect of a floor under the variances.
+ * A component could shrink onto a few rows, or without end where they agree. Noise that is fresh at
+ * every step smooths the data, and so puts a floor under the variances.
  */
 enum { NOISE_VALUES = 1021 };
-static const double noise_sd = 0.01;
+static const double noise_spacing = 0.8; /* its sd, times the components, in the data's sd */
 
 struct blur {
     double *noise; /* NULL: none; else NOISE_VALUES, and as many more as there are inputs */
@@ -37,7 +37,7 @@ static radial_status blur_new(radial_context *ctx, struct course *course, double
     *out = (struct blur){SCRATCH(ctx, double, NOISE_VALUES + d),
                          pool_raw(ctx, &ctx->scratch, LESSON_STEPS * d, sizeof(double))};
     for (size_t i = 0; out->noise && i < NOISE_VALUES + d; i++)
-        out->noise[i] = noise_sd * sd * sqrt(12) * (random_uniform(&course->random) - 0.5);
+        out->noise[i] = sd * sqrt(12) * (random_uniform(&course->random) - 0.5);
     return ctx->status;
 }
 
@@ -160,7 +160,7 @@ static radial_status learn(struct mixture_job *job, struct course *course, doubl
     double *weights = SCRATCH(fit->ctx, double, h->k);
     struct blur blur = {0};
     if (job->options.safeguards != 0)
-        blur_new(fit->ctx, course, sd, &blur);
+        blur_new(fit->ctx, course, noise_spacing * sd / (double)max_size(h->k, 8), &blur);
     TRY(fit->ctx->status);
     for (double last = INFINITY;
          fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {

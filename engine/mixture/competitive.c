@@ -38,6 +38,8 @@ radial_status competitors_new(struct mixture_job *job, size_t k, const double *m
         .win = 1,
         .reach = fmin(reach * total_variance(job->profiles, job->view.inputs), 1e300)};
     TRY(check_rate(ctx, "rate", rate));
+    if (!(dot(k * d, means, means) < 1e290))
+        return fail(ctx, RADIAL_NUMERIC, "the centres start too far from the rows");
     TRY(ctx->status);
     for (size_t j = 0; j < round_up(k, MAX_LANES); j++)
         for (size_t a = 0; a <= d; a++)

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LEAST_TRIED = 10, MOST_TRIED = 40, USUAL_STARTS = 3, STEPS_PER_UNIT = 500 };
+enum { LEAST_TRIED = 20, MOST_TRIED = 40, USUAL_STARTS = 3, STEPS_PER_UNIT = 400 };
 
 struct scan {
     struct mixture_job *job;

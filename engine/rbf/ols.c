@@ -18,10 +18,10 @@ enum {
     MOST_CANDIDATES = 4096,
     USUAL_MAX_UNITS = 256,
     ROWS_PER_CANDIDATE = 8,
-    PATIENCE = 12
+    PATIENCE = 32
 };
 /* A chosen unit fits noise as well as this many fixed ones would. */
-static const double unit_freedom = 2.5;
+static const double unit_freedom = 3;
 /* Relative to a term's square: keeps the pivots above the rounding error of the products. */
 static const double jitter = 1e-12;
 

@@ -23,7 +23,11 @@ describe("the LMS rule", function()
         local mix = radial.mixture {
             weights = { 0.2, 0.3, 0.5 },
             means = CENTERS,
-            covariances = { { { 1, 0.8 }, { 0.8, 1 } }, 0.5, { { 2, -0.5 }, { -0.5, 0.3 } } },
+            covariances = {
+                { { 1, 0.8 }, { 0.8, 1 } },
+                { { 0.5, 0 }, { 0, 0.5 } },
+                { { 2, -0.5 }, { -0.5, 0.3 } },
+            },
         }
         local net = radial.rbf(DATA, { method = "lms", centers = mix, iterations = 0 })
         local squares, counts = { 0, 0, 0 }, { 0, 0, 0 }

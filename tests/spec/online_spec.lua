@@ -2,7 +2,7 @@
 local radial = require "radial"
 local support = require "support"
 
-local FIVE = radial.blobs { centers = support.FIVE, n = 300 }
+local FIVE = radial.blobs { centers = support.FIVE, n = 500 }
 local FIXED = { cl = 5, fscl = 5 }
 
 local function transformed(data, f)
@@ -34,9 +34,9 @@ for _, method in ipairs { "byy", "cl", "fscl", "rpcl", "sbc", "lbfc" } do
             local means = {}
             for i, unit in ipairs { 1, 2 ^ -40 } do
                 local rows = support.rows(FIVE)
-                for t = 1, 300 do
+                for t = 1, 500 do
                     rows[t][3] = unit * (1 + t % 2)
-                    rows[300 + t] = { rows[t][1] + 9, rows[t][2], unit * 1e-12 }
+                    rows[500 + t] = { rows[t][1] + 9, rows[t][2], unit * 1e-12 }
                 end
                 local mix = fit(radial.dataset(rows, { weights = 3 }))
                 assert.equal(5, mix.k)
@@ -165,7 +165,8 @@ describe("SBC and LBFC", function()
         end)
 
         it(method .. " says when there are no clusters", function()
-            local mix = radial.mixture(radial.dataset(support.matrix(300, 2, 1)), { method = method })
+            local data = radial.dataset(support.matrix(300, 2, 1))
+            local mix = radial.mixture(data, { method = method })
             assert.equal(1, mix.k)
             assert.equal(1, #mix.report.notes)
         end)

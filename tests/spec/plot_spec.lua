@@ -72,7 +72,7 @@ describe("plot", function()
             row[2], row[4] = row[2] + i % 3 * 9, i % 10 == 0 and 0 / 0 or row[4] - i % 3 * 9
             row[5], row[6] = i % 2 == 0 and "even" or "odd", "class " .. i % 3
         end
-        local data = radial.dataset(rows, { names = { "a", "b", "c", "d", "e", "f" }, target = "f" })
+        local data = radial.dataset(rows, { names = { "a", "b", "c", "d", "e", "f" }, target = 6 })
         local classifier = radial.rbf(data, { method = "ols" })
         for _, svg in ipairs {
             drawn(data, {}),
