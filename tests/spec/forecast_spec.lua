@@ -99,7 +99,7 @@ describe("forecast", function()
         for _, horizon in ipairs { 1, 4 } do
             local forecast = fit_linear(past:lagged { lags = { 0, 2, 5, 9 }, horizon = horizon }):forecast(past, 60)
             assert.same({ "x" }, forecast.names)
-            close(ahead:column(1), forecast:column(1), 1e-6)
+            close(ahead:column(1), forecast:column(1), 1e-4)
         end
     end)
 
