@@ -87,7 +87,7 @@ end
 local data = tables.read(given[1], given)
 local train, test = hold_out(data)
 local net = radial.rbf(train, settings)
-local linear = radial.rbf(train, { method = "linear", units = 0, task = settings.task })
+local linear = radial.rbf(train, { method = "tail", task = settings.task })
 command.say_notes(net)
 test = answerable(net, train, test)
 

@@ -21,6 +21,7 @@ local READ_OPTIONS = {
     { "--separator", "TEXT", "what stands between cells" },
     { "--decimal", "TEXT", "the decimal mark" },
     { "--header", "YES|NO", "whether the first row holds names" },
+    { "--skip", "N", "lines to pass over at the top" },
     { "--encoding", "TEXT", "if not UTF-8, such as cp1252" },
     { "--missing", "A,B", "further marks of a missing cell, such as -999" },
     { "--types", "A,B", "COLUMN=text or COLUMN=number" },
@@ -202,6 +203,18 @@ end
 function command.say_notes(model)
     for _, note in ipairs(model.report.notes) do
         command.say("note: %s", note)
+    end
+end
+
+---Runs a shipped script. An error that speaks of option 'max_k' comes to speak of --max-k.
+---@param script function
+function command.run(script, ...)
+    local ok, message = pcall(script, ...)
+    if not ok then
+        message = tostring(message):gsub("option '([%l_]+)'", function(name)
+            return "--" .. name:gsub("_", "-")
+        end)
+        error(message, 0)
     end
 end
 

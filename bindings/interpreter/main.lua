@@ -119,7 +119,9 @@ end
 local function load_script(name)
     local shipped = terminal.shipped_script(name)
     if shipped and not is_file(name) then
-        return shipped
+        return function(...)
+            require("interpreter.command").run(shipped, ...)
+        end
     end
     return compiled(loadfile(name ~= "-" and name or nil))
 end

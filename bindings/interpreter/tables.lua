@@ -19,6 +19,7 @@ function tables.read_options(given)
         separator = given.separator == "\\t" and "\t" or given.separator,
         decimal = given.decimal,
         header = given.header,
+        skip = given.skip,
         encoding = given.encoding,
         missing = given.missing,
         types = types,

@@ -9,7 +9,7 @@ local article = {}
 ---@field heading string? of the items
 ---@field items { name: string, type: string, text: string, values: radial.reference.Field[] }[]?
 
-local PLAIN_NAMES = { Column = "column", Row = "row", Report = "table", Step = "table" }
+local PLAIN_NAMES = { Column = "column", Report = "table", Step = "table" }
 
 ---@param type string as annotated
 ---@return string

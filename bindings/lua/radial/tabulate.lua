@@ -28,24 +28,25 @@ local function keys_of(rows)
 end
 
 -- One count of decimals for the column, so that the points line up: enough for `digits` of its
--- largest number. Where that would show some number with under two, each goes its own way.
+-- largest number. Where that would show a size (an error, a time) with under two, each number goes
+-- its own way. Negative numbers mark a column of positions, in which 0.00 is as good as any.
 ---@param values table<integer, any>
 ---@param digits integer
 ---@return string? format
 local function shared_format(values, digits)
-    local least, most, whole = math.huge, 0, true
+    local least, most, whole, signed = math.huge, 0, true, false
     for _, value in pairs(values) do
         local size = type(value) == "number" and math.abs(value) or 0
         if size > 0 and size < math.huge then
             least, most = math.min(least, size), math.max(most, size)
-            whole = whole and size % 1 == 0
+            whole, signed = whole and size % 1 == 0, signed or value < 0
         end
     end
     if most >= 1e15 or not whole and most < 1e-3 then
         return nil
     end
     local decimals = whole and 0 or math.max(0, digits - 1 - math.floor(math.log(most, 10)))
-    local shows_all = whole or least * 10 ^ decimals >= math.min(10, 10 ^ (digits - 1))
+    local shows_all = whole or signed or least * 10 ^ decimals >= math.min(10, 10 ^ (digits - 1))
     return shows_all and ("%%.%df"):format(decimals) or nil
 end
 

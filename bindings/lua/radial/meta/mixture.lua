@@ -55,6 +55,12 @@
 ---| "aic" # Akaike's criterion.
 ---| "icl" # Integrated completed likelihood.
 
+---@alias radial.Schedule
+---| "constant"
+---| "linear" # To 0 at the last step.
+---| "epoch" # As 1 / the epoch's number.
+---| "sample" # As 1 / the step's number.
+
 ---@class radial.MixtureOptions: radial.FitOptions
 ---@field k? integer # The number of components. Default: chosen.
 ---@field max_k? integer # The most that may be chosen. Default: no limit.
@@ -67,7 +73,7 @@
 ---@field start_k? integer # The surplus size from which `"byy"` and `"rpcl"` prune.
 ---@field prune? number # The share below which they drop a component.
 ---@field rate? number # The online rules' first learning rate.
----@field schedule? string # How that rate falls.
+---@field schedule? radial.Schedule # How that rate falls.
 ---@field rival_rate? number # How hard `"rpcl"` pushes the rival away.
 ---@field clip? number # The longest step of a component in `"byy"`; 0 for no limit.
 ---@field safeguards? boolean # `false` runs `"byy"` as it was published.
@@ -122,7 +128,7 @@ local mix = {}
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(mix:assign { x1 = 0.9, x2 = 0.1 })
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any cluster
 function mix:assign(x) end
 
@@ -132,7 +138,7 @@ function mix:assign(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(radial.inspect(mix:posterior { 0.5, 0.5 }))
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any probabilities
 function mix:posterior(x) end
 
@@ -142,7 +148,7 @@ function mix:posterior(x) end
 ---local normal = radial.mixture { means = { { 0 } }, covariances = 1 }
 ---print(math.exp(normal:log_density { 0 }))
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any log_density
 function mix:log_density(x) end
 
@@ -154,7 +160,7 @@ function mix:log_density(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(mix:tail_probability { 1, 0.1 }, mix:tail_probability { 1, 1 })
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any share
 function mix:tail_probability(x) end
 
@@ -164,7 +170,7 @@ function mix:tail_probability(x) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(radial.inspect(mix:impute { 1, 0/0 }))
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any filled
 function mix:impute(x) end
 

@@ -22,8 +22,8 @@ radial = {}
 ---A column's name, or its position.
 ---@alias radial.Column string|integer
 
----One row of inputs: an array, a table keyed by column name, or a lone value for one input.
----@alias radial.Row table|number|string
+---A dataset; or one row, as an array, a table keyed by column name, or the value of a lone input.
+---@alias radial.Rows any
 
 ---@class radial.Roles
 ---@field target? radial.Column|radial.Column[]|false # What is to be predicted, or compared with.
@@ -35,6 +35,7 @@ radial = {}
 ---@field separator? string # Between cells; `" "` for aligned columns. Default: found from the file.
 ---@field decimal? "."|"," # The decimal mark. Default: found from the file.
 ---@field header? boolean # Whether the first row holds names. Default: found from the file.
+---@field skip? integer # Lines to pass over at the top, where titles are not recognised.
 ---@field encoding? string # Any that iconv knows, such as `"cp1252"`. Default: UTF-8.
 ---`"text"` or `"number"` for every column, or a table of these keyed by column.
 ---@field types? "text"|"number"|table<radial.Column, string>

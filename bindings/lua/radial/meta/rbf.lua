@@ -8,6 +8,7 @@
 ---| "linear" # Least squares for the output weights alone.
 ---| "ols" # Forward selection of centres by orthogonal least squares.
 ---| "lms" # Least mean squares, a row at a time, on all parameters.
+---| "tail" # The linear tail alone, as a baseline.
 
 ---@alias radial.Kernel
 ---| "gaussian" # The default.
@@ -93,7 +94,7 @@ local net = {}
 ---print(net:predict { x1 = 1, x2 = 0 })
 ---print(radial.tabulate(net:predict(radial.noisy_xor { n = 4 })))
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any prediction
 function net:predict(x) end
 
@@ -105,7 +106,7 @@ function net:predict(x) end
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4, task = "classify" })
 ---print(radial.inspect(net:probabilities { 0.6, 0.4 }))
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any probabilities
 function net:probabilities(x) end
 
@@ -118,7 +119,7 @@ function net:probabilities(x) end
 ---local range = net:interval({ 1, 0 }, 0.9)
 ---print(range.lower, range.upper)
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@param level? number
 ---@return any bounds
 function net:interval(x, level) end
@@ -131,7 +132,7 @@ function net:interval(x, level) end
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
 ---print(net:gradient { 0.5, 0.5 }.x1)
 ---```
----@param x radial.Dataset|radial.Row
+---@param x radial.Rows
 ---@return any slopes
 function net:gradient(x) end
 
