@@ -1,6 +1,6 @@
 #include "store/document.h"
 
-#include "data/number.h"
+#include "files/number.h"
 #include "store/checksum.h"
 #include "store/format.h"
 

@@ -2,7 +2,7 @@
 #include "core/linalg.h"
 #include "core/options.h"
 #include "core/value.h"
-#include "data/input.h"
+#include "files/input.h"
 #include "mixture/model.h"
 #include "rbf/model.h"
 #include "store/document.h"

@@ -1,6 +1,6 @@
 #include "store/printer.h"
 
-#include "data/number.h"
+#include "files/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef STORE_PRINTER_H
 #define STORE_PRINTER_H
 
-#include "data/output.h"
+#include "files/output.h"
 #include "store/checksum.h"
 
 struct printer {

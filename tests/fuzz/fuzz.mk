@@ -1,19 +1,31 @@
 # make fuzz [FUZZERS=table] [FUZZ_SECONDS=300]: libFuzzer on each reader. Needs clang and its runtime.
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 300
-# So small a window puts the cuts between pieces and between windows inside short inputs.
-FUZZ_BUILD := BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ CFLAGS=-O1 CPPFLAGS=-DWINDOW_BYTES=512 \
-	SANITIZE=fuzzer-no-link,address,undefined
+FUZZ := $(BUILD)/fuzz
 
-$(FUZZERS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%.o $(ENGINE_OBJECTS)
-	$(LINK) -fsanitize=fuzzer $^ $(ENGINE_LIBS) -o $@
+# Only what reads a file is instrumented: the unrolled kernels would take many minutes to compile.
+FUZZED := $(filter $(addprefix $(BUILD)/engine/,files/% store/% data/% core/memory.o %/model.o), \
+	$(ENGINE_OBJECTS))
+# So small a window puts the cuts between pieces, and between windows, inside short inputs.
+FUZZ_FLAGS := $(COMMON) -DWINDOW_BYTES=512 -O1 -g1 -MMD -MP \
+	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+
+$(FUZZ)/%.o: %.c
+	@mkdir -p $(@D)
+	clang -std=c11 $(FUZZ_FLAGS) -c $< -o $@
+
+$(FUZZ)/%.o: %.cc
+	@mkdir -p $(@D)
+	clang++ -std=c++17 $(FUZZ_FLAGS) -c $< -o $@
+
+$(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZED:$(BUILD)/%=$(FUZZ)/%) \
+		$(filter-out $(FUZZED),$(ENGINE_OBJECTS))
+	clang $(FUZZ_FLAGS) $^ $(ENGINE_LIBS) -l:libgomp.so.1 -o $@
 
 .PHONY: fuzz
-fuzz:
-	$(MAKE) $(FUZZ_BUILD) $(FUZZERS:%=$(BUILD)/fuzz/%-fuzzer)
+fuzz: $(FUZZERS:%=$(FUZZ)/%)
 	set -e; for name in $(FUZZERS); do \
-	    mkdir -p $(BUILD)/fuzz/corpus/$$name; \
-	    $(BUILD)/fuzz/$$name-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
-	        -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$$name- \
-	        $(BUILD)/fuzz/corpus/$$name tests/fuzz/seeds/$$name; \
+	    mkdir -p $(FUZZ)/corpus/$$name; \
+	    $(FUZZ)/$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 \
+	        -artifact_prefix=$(FUZZ)/$$name- $(FUZZ)/corpus/$$name tests/fuzz/seeds/$$name; \
 	done

@@ -1,4 +1,4 @@
-#include "data/npy.h"
+#include "files/npy.h"
 
 #include <errno.h>
 #include <stdio.h>

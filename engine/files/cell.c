@@ -1,6 +1,6 @@
-#include "data/cell.h"
+#include "files/cell.h"
 
-#include "data/number.h"
+#include "files/number.h"
 
 #include <string.h>
 

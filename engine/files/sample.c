@@ -1,4 +1,4 @@
-#include "data/sample.h"
+#include "files/sample.h"
 
 #include <string.h>
 

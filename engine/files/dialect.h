@@ -1,9 +1,9 @@
 /* How to read each column of a text table: its name, its type and its decimal mark. */
-#ifndef DATA_DIALECT_H
-#define DATA_DIALECT_H
+#ifndef FILES_DIALECT_H
+#define FILES_DIALECT_H
 
-#include "data/cell.h"
 #include "data/dictionary.h"
+#include "files/cell.h"
 
 #define ROW_NAMES "row"
 

@@ -1,8 +1,8 @@
 /* Finding a text table's separator, its header and its first row. doc/tables.md lists the rules. */
-#ifndef DATA_LAYOUT_H
-#define DATA_LAYOUT_H
+#ifndef FILES_LAYOUT_H
+#define FILES_LAYOUT_H
 
-#include "data/sample.h"
+#include "files/sample.h"
 
 struct layout {
     struct sample sample;

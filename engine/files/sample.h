@@ -1,8 +1,8 @@
 /* The first rows of a text table, split by one separator, and where the table lies among them. */
-#ifndef DATA_SAMPLE_H
-#define DATA_SAMPLE_H
+#ifndef FILES_SAMPLE_H
+#define FILES_SAMPLE_H
 
-#include "data/cell.h"
+#include "files/cell.h"
 
 enum kind { EMPTY, MISSING, NUMBER, WORD };
 

@@ -1,6 +1,6 @@
 /* Writing a file so that its path holds the old contents or the new, whole, whatever happens. */
-#ifndef DATA_OUTPUT_H
-#define DATA_OUTPUT_H
+#ifndef FILES_OUTPUT_H
+#define FILES_OUTPUT_H
 
 #include "core/context.h"
 

@@ -1,8 +1,8 @@
 /* Parsing a run of lines into rows of cells. Pieces allocate nothing, so they run in parallel. */
-#ifndef DATA_PIECE_H
-#define DATA_PIECE_H
+#ifndef FILES_PIECE_H
+#define FILES_PIECE_H
 
-#include "data/dialect.h"
+#include "files/dialect.h"
 
 /* A field of text has a span and any other a number. */
 union slot {

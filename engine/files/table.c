@@ -3,10 +3,10 @@
  * no cut falls within quotes. A piece that did not start where the one before it stopped is parsed
  * again. The rows are then appended to columns, which grow to the length that the file suggests.
  */
-#include "data/table.h"
+#include "files/table.h"
 
 #include "core/parallel.h"
-#include "data/piece.h"
+#include "files/piece.h"
 
 #include <string.h>
 

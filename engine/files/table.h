@@ -1,9 +1,9 @@
 /* Reading a text table into datasets. */
-#ifndef DATA_TABLE_H
-#define DATA_TABLE_H
+#ifndef FILES_TABLE_H
+#define FILES_TABLE_H
 
 #include "data/dataset.h"
-#include "data/input.h"
+#include "files/input.h"
 
 /* Lives in the input's pool. NULL on failure. */
 struct table *table_open(radial_context *ctx, struct input *input,

@@ -1,4 +1,4 @@
-#include "data/layout.h"
+#include "files/layout.h"
 
 #include <math.h>
 #include <string.h>

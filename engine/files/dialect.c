@@ -1,7 +1,7 @@
-#include "data/dialect.h"
+#include "files/dialect.h"
 
 #include "core/options.h"
-#include "data/layout.h"
+#include "files/layout.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* One cell of a text table: finding its end, what it means, and how to write it. */
-#ifndef DATA_CELL_H
-#define DATA_CELL_H
+#ifndef FILES_CELL_H
+#define FILES_CELL_H
 
-#include "data/input.h"
+#include "files/input.h"
 
 /* A separator is a character, or one of these. */
 enum {

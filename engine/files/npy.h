@@ -1,9 +1,9 @@
 /* NumPy's .npy format, for arrays of one or two dimensions. */
-#ifndef DATA_NPY_H
-#define DATA_NPY_H
+#ifndef FILES_NPY_H
+#define FILES_NPY_H
 
 #include "data/dataset.h"
-#include "data/input.h"
+#include "files/input.h"
 
 enum { NPY_HEADER_SIZE = 128 };
 

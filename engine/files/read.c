@@ -1,7 +1,7 @@
 /* Reading a dataset from a text table or a .npy file, whole or in chunks. */
 #include "core/options.h"
-#include "data/npy.h"
-#include "data/table.h"
+#include "files/npy.h"
+#include "files/table.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Reading a file, or standard input for the path "-". */
-#ifndef DATA_INPUT_H
-#define DATA_INPUT_H
+#ifndef FILES_INPUT_H
+#define FILES_INPUT_H
 
 #include "core/context.h"
 

@@ -1,7 +1,7 @@
-#include "data/piece.h"
+#include "files/piece.h"
 
-#include "data/number.h"
-#include "data/sample.h"
+#include "files/number.h"
+#include "files/sample.h"
 
 #include <math.h>
 #include <string.h>

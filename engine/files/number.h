@@ -1,6 +1,6 @@
 /* Doubles to and from decimal text: exact, and the same in every locale. */
-#ifndef DATA_NUMBER_H
-#define DATA_NUMBER_H
+#ifndef FILES_NUMBER_H
+#define FILES_NUMBER_H
 
 #ifdef __cplusplus
 extern "C" {

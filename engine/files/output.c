@@ -1,4 +1,4 @@
-#include "data/output.h"
+#include "files/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

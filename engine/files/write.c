@@ -1,9 +1,9 @@
 /* Writing datasets as CSV or .npy. Blocks of rows are rendered in parallel and written in order. */
 #include "core/parallel.h"
-#include "data/dialect.h"
-#include "data/npy.h"
-#include "data/number.h"
-#include "data/output.h"
+#include "files/dialect.h"
+#include "files/npy.h"
+#include "files/number.h"
+#include "files/output.h"
 
 #include <math.h>
 #include <string.h>

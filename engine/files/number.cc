@@ -1,4 +1,4 @@
-#include "data/number.h"
+#include "files/number.h"
 
 #include <charconv>
 #include <cmath>
