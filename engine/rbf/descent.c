@@ -24,22 +24,18 @@ radial_status variables_new(const struct rbf_job *job, const struct draft *draft
             continue;
         out->count += is_center || !freedom.round || a == 0;
         out->places[i] = out->count - 1;
-        if (is_center) {
-            double width = exp(-draft->shape[a] - draft->shape[i + d]);
-            out->gains[i] = 0.5 * fmin(width, 1.5 * sqrt((double)d * job->profiles[a].variance));
-        } else {
-            out->gains[i] = i < d && freedom.own_scales ? 0.3 : 1;
-        }
+        out->gains[i] = i >= d ? 1 : freedom.own_scales ? 0.7 : 0.3;
+        if (is_center) /* half the unit's width, unless that is far beyond the data */
+            out->gains[i] = fmin(exp(-draft->shape[a] - draft->shape[i + d]),
+                                 1.5 * sqrt((double)d * job->profiles[a].variance)) /
+                            2;
     }
     return RADIAL_OK;
 }
 
-radial_status variables_apply(radial_context *ctx, const struct view *view,
-                              const struct variables *v, const double *values,
-                              struct draft *draft) {
+void variables_apply(const struct variables *v, const double *values, struct draft *draft) {
     for (size_t i = 0; i < shape_count(&draft->net); i++)
         draft->shape[i] = v->start[i] + v->gains[i] * values[v->places[i]];
-    return draft_solve(ctx, view, false, draft);
 }
 
 radial_status variables_gradient(radial_context *ctx, const struct view *view,
@@ -62,23 +58,23 @@ static radial_status take_batch(radial_context *ctx, const struct view *view, si
     return view_slice(ctx, view, first, view->rows * (step % batches + 1) / batches - first, out);
 }
 
-radial_status descend_adam(struct rbf_job *job, const struct view *view, struct freedom freedom,
-                           size_t steps, struct draft *draft) {
-    const double RATE = 0.1, MOMENTUM = 0.85, MEMORY = 0.9;
+radial_status descend_adam(struct rbf_job *job, struct course course, struct draft *draft) {
+    enum { TUNE_EVERY = 15 };
+    const double RATE = 0.1, MOMENTUM = 0.85, MEMORY = 0.9, NEGLIGIBLE = 1e-3;
     radial_context *ctx = job->fit.ctx;
     struct pool entry = ctx->scratch;
     struct variables v;
-    TRY(variables_new(job, draft, freedom, &v));
+    TRY(variables_new(job, draft, course.freedom, &v));
     double *means = SCRATCH(ctx, double, v.count);
     double *squares = SCRATCH(ctx, double, v.count);
-    size_t batches = count_batches(view, &draft->net);
-    steps = (size_t)((double)steps * fmin(2, pow((double)batches, 0.5)));
+    size_t batches = count_batches(course.view, &draft->net);
+    size_t steps = (size_t)((double)course.steps * fmin(2, sqrt((double)batches)));
     for (size_t step = 0; step < steps && v.count > 0 && !job->fit.stopped; step++) {
         struct pool mark = ctx->scratch;
         struct view batch;
-        TRY(take_batch(ctx, view, batches, step, &batch));
-        TRY(step == 0 ? draft_solve(ctx, &batch, true, draft)
-                      : variables_apply(ctx, &batch, &v, v.values, draft));
+        TRY(take_batch(ctx, course.view, batches, step, &batch));
+        variables_apply(&v, v.values, draft);
+        TRY(draft_solve(ctx, &batch, step % TUNE_EVERY == 0, draft));
         if (isinf(draft->ridge.objective))
             break;
         TRY(variables_gradient(ctx, &batch, draft, &v));
@@ -88,7 +84,7 @@ radial_status descend_adam(struct rbf_job *job, const struct view *view, struct 
         for (size_t i = 0; i < v.count; i++) {
             means[i] += (1 - MOMENTUM) * (v.gradient[i] - means[i]);
             squares[i] += (1 - MEMORY) * (v.gradient[i] * v.gradient[i] - squares[i]);
-            v.values[i] -= rate * means[i] / (sqrt(squares[i]) + 1e-3);
+            v.values[i] -= rate * means[i] / (sqrt(squares[i]) + NEGLIGIBLE);
         }
         pool_rewind(&ctx->scratch, mark);
         TRY(fit_poll(&job->fit));
@@ -97,20 +93,31 @@ radial_status descend_adam(struct rbf_job *job, const struct view *view, struct 
     return ctx->status;
 }
 
+bool course_goes_on(struct fit *fit, struct course *course, const struct draft *draft,
+                    double gain) {
+    bool converged = gain < course->tolerance * course->view->weight;
+    course->steps = converged ? 0 : course->steps - 1;
+    if (course->reports)
+        fit->converged = converged;
+    radial_status status =
+        course->reports ? fit_step(fit, draft->net.units, draft->ridge.error) : fit_poll(fit);
+    return status == RADIAL_OK && course->steps > 0 && !fit->stopped;
+}
+
 struct problem {
     struct fit *fit;
-    const struct view *view;
+    struct course course;
     struct draft *draft;
     struct variables variables;
-    size_t iterations;
-    double last; /* the objective after the previous iteration */
+    double last; /* the objective after the previous step */
 };
 
 static double evaluate(void *user, const double *values, double *gradient) {
     struct problem *p = user;
     struct variables *v = &p->variables;
-    if (variables_apply(p->fit->ctx, p->view, v, values, p->draft) != RADIAL_OK ||
-        variables_gradient(p->fit->ctx, p->view, p->draft, v) != RADIAL_OK)
+    variables_apply(v, values, p->draft);
+    if (draft_solve(p->fit->ctx, p->course.view, false, p->draft) != RADIAL_OK ||
+        variables_gradient(p->fit->ctx, p->course.view, p->draft, v) != RADIAL_OK)
         return INFINITY;
     for (size_t i = 0; i < v->count; i++)
         gradient[i] = v->gradient[i] + 2 * values[i];
@@ -119,30 +126,28 @@ static double evaluate(void *user, const double *values, double *gradient) {
 
 static bool goes_on(void *user, double objective) {
     struct problem *p = user;
-    struct fit *fit = p->fit;
-    fit->converged = p->last - objective < fit_tolerance(fit, 1e-6) * p->view->weight;
+    double gain = p->last - objective;
     p->last = objective;
-    return fit_step(fit, p->draft->net.units, p->draft->ridge.error) == RADIAL_OK &&
-           !fit->converged && !fit->stopped && fit->iterations < p->iterations;
+    return course_goes_on(p->fit, &p->course, p->draft, gain);
 }
 
 /* The penalties are tuned between runs, since each run needs an objective that keeps still. */
-radial_status descend_lbfgs(struct rbf_job *job, const struct view *view, struct freedom freedom,
-                            struct draft *draft) {
+radial_status descend_lbfgs(struct rbf_job *job, struct course course, struct draft *draft) {
     enum { RUN = 100 };
     struct fit *fit = &job->fit;
-    struct problem p = {fit, view, draft, .iterations = fit_iterations(fit, 5 * RUN)};
+    struct problem p = {fit, course, draft};
     struct variables *v = &p.variables;
-    TRY(variables_new(job, draft, freedom, v));
-    fit->converged = v->count == 0;
-    while (!fit->converged && !fit->stopped && fit->iterations < p.iterations) {
-        size_t before = fit->iterations;
+    TRY(variables_new(job, draft, course.freedom, v));
+    while (v->count > 0 && p.course.steps > 0 && !fit->stopped) {
         p.last = INFINITY;
-        TRY(draft_solve(fit->ctx, view, true, draft));
+        TRY(draft_solve(fit->ctx, course.view, true, draft));
         TRY(minimise(fit->ctx, &(struct objective){v->count, evaluate, goes_on, &p}, RUN,
                      v->values));
-        TRY(variables_apply(fit->ctx, view, v, v->values, draft));
-        fit->converged |= fit->iterations == before;
+        variables_apply(v, v->values, draft);
+        if (isinf(p.last)) { /* not one step went downhill */
+            fit->converged |= course.reports;
+            break;
+        }
     }
     return RADIAL_OK;
 }

@@ -20,24 +20,31 @@ struct variables {
 
 radial_status variables_new(const struct rbf_job *job, const struct draft *draft,
                             struct freedom freedom, struct variables *out);
-/* Moves the draft to `values` and solves it. */
-radial_status variables_apply(radial_context *ctx, const struct view *view,
-                              const struct variables *v, const double *values, struct draft *draft);
+/* Moves the draft's shape to `values`. */
+void variables_apply(const struct variables *v, const double *values, struct draft *draft);
 /* Sets v->gradient, of ridge.objective. */
 radial_status variables_gradient(radial_context *ctx, const struct view *view,
                                  const struct draft *draft, struct variables *v);
 
-/* Adam, on runs of the rows, which must be in random order. */
-radial_status descend_adam(struct rbf_job *job, const struct view *view, struct freedom freedom,
-                           size_t steps, struct draft *draft);
+struct course {
+    const struct view *view;
+    struct freedom freedom;
+    size_t steps;
+    double tolerance; /* the least gain of a step, for each row, that is worth another */
+    bool reports;     /* each step is an iteration of the fit */
+};
 
-/* These minimise ridge.objective + |v|^2, which keeps the units from chasing noise, and report each
- * iteration. */
-typedef radial_status descent(struct rbf_job *job, const struct view *view, struct freedom freedom,
-                              struct draft *draft);
+typedef radial_status descent(struct rbf_job *job, struct course course, struct draft *draft);
+
+/* Takes all its steps, on runs of the rows, which must be in random order. Never reports. */
+descent descend_adam;
+/* These minimise ridge.objective + |v|^2, which keeps the units from chasing noise. */
 descent descend_lbfgs, descend_marquardt;
 
-/* A larger problem would take minutes for each step. */
-enum { MARQUARDT_MOST_COLUMNS = 4096 };
+/* Counts a step of one of those two. False if it is to be the last. */
+bool course_goes_on(struct fit *fit, struct course *course, const struct draft *draft, double gain);
+
+/* A larger problem would be slow to solve, and to interrupt. */
+enum { MARQUARDT_MOST_COLUMNS = 2500 };
 
 #endif

@@ -30,8 +30,8 @@ static const struct method {
     rbf_method *train;
     bool own_units; /* its published formulas assume that the inputs are not scaled */
 } methods[] = {
-    {"auto", train_auto}, {"lms", train_lms, true}, {"linear", train_linear},
-    {"ols", train_ols},   {"lm", train_lm},         {"lbfgs", train_lbfgs},
+    {"auto", train_auto}, {"lms", train_lms, true}, {"linear", train_linear}, {"ols", train_ols},
+    {"lm", train_lm},     {"lbfgs", train_lbfgs},   {"tail", train_tail},
 };
 
 static const struct method center_rules[] = {{"all", train_interpolant, true}};

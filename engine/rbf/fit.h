@@ -7,11 +7,18 @@
 #include "mixture/components.h"
 #include "rbf/layer.h"
 
-/* Some of the job's rows, and the rows x outputs predictions made for them without their help. */
+/* Some of the job's rows, gathered, and the rows x outputs predictions made for them without their
+ * help. */
 struct trial {
     struct view view;
     double *outputs;
 };
+
+static inline double trial_miss(const struct trial *trial, size_t row, size_t output) {
+    const struct view *view = &trial->view;
+    return trial->outputs[row * view->targets + output] -
+           gathered_cells(view, view->inputs + output)[row];
+}
 
 struct rbf_job {
     radial_rbf_options options;
@@ -37,6 +44,7 @@ struct rbf_job {
 /* Leaves the result in scratch memory. A classifier is fitted like any other network. */
 typedef radial_status rbf_method(struct rbf_job *job, struct network *out);
 
-rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs, train_interpolant;
+rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs, train_tail,
+    train_interpolant;
 
 #endif

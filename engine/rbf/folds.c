@@ -3,6 +3,8 @@
 #include "core/random.h"
 #include "rbf/outputs.h"
 
+#include <string.h>
+
 enum { MOST_ROWS = 1 << 16, LEAST_ROWS = 1 << 12, MOST_CELLS = 1 << 22 };
 
 size_t folds_rows(const struct view *view) {
@@ -10,9 +12,18 @@ size_t folds_rows(const struct view *view) {
                     min_size(MOST_ROWS, max_size(LEAST_ROWS, MOST_CELLS / view_width(view))));
 }
 
-/* The first or second member that a trial row is kept from. */
-static size_t judge_of(const struct folds *folds, size_t row, size_t which) {
-    return (row + which) % folds->members;
+/* The trial rows form a block for each member, which is kept from it and from the next. */
+static size_t block_of(const struct folds *folds, size_t row) {
+    return row * folds->members / folds->trial.rows;
+}
+
+static size_t block_start(const struct folds *folds, size_t block) {
+    return (block * folds->trial.rows + folds->members - 1) / folds->members;
+}
+
+static bool is_kept_from(const struct folds *folds, size_t row, size_t member) {
+    size_t block = block_of(folds, row);
+    return folds->is_series || block == member || (block + 1) % folds->members == member;
 }
 
 /* No member loses more than a quarter of the rows. */
@@ -34,6 +45,7 @@ radial_status folds_new(const struct rbf_job *job, size_t members, struct folds 
     for (size_t t = 0; t < trial_rows; t++)
         kept[t] = job->is_series ? rows - trial_rows + t : order[t];
     out->members = members;
+    out->is_series = job->is_series;
     TRY(view_gather(ctx, &sample, kept, trial_rows, &out->trial));
 
     size_t *shuffled = SCRATCH(ctx, size_t, rows);
@@ -43,18 +55,13 @@ radial_status folds_new(const struct rbf_job *job, size_t members, struct folds 
         for (size_t i = 0; i < rows; i++) {
             size_t t = shuffled[i];
             bool held = job->is_series ? order[t] >= rows - trial_rows
-                                       : t < trial_rows &&
-                                             (judge_of(out, t, 0) == m || judge_of(out, t, 1) == m);
+                                       : t < trial_rows && is_kept_from(out, t, m);
             if (!held || rows == 1)
                 kept[count++] = order[t];
         }
         TRY(view_gather(ctx, &sample, kept, count, &out->training[m]));
     }
     return ctx->status;
-}
-
-static double row_weight(const struct view *gathered, size_t row) {
-    return gathered->weights ? ((const double *)gathered->weights->cells)[row] : 1;
 }
 
 /* Returns the error for one output, and fills in its column of the verdict's outputs. */
@@ -68,12 +75,12 @@ static double judge_output(const struct rbf_job *job, const struct folds *folds,
         double errors[2];
         joint[cell] = 0;
         for (size_t which = 0; which < 2; which++) {
-            double output = outputs[judge_of(folds, t, which)][cell];
+            double output = outputs[which][cell];
             joint[cell] += output / 2;
             errors[which] = (job->classifies ? fmin(1, fmax(0, output)) : output) - y[t];
         }
-        shared += row_weight(trial, t) * errors[0] * errors[1];
-        own += row_weight(trial, t) * (errors[0] - errors[1]) * (errors[0] - errors[1]) / 2;
+        shared += gathered_weight(trial, t) * errors[0] * errors[1];
+        own += gathered_weight(trial, t) * (errors[0] - errors[1]) * (errors[0] - errors[1]) / 2;
     }
     double of_pair = shared + own / 2;
     /* A few rows can make the shared part negative. */
@@ -84,15 +91,31 @@ static double judge_output(const struct rbf_job *job, const struct folds *folds,
     return error / trial->weight;
 }
 
+/* Each block's outputs by the first or second member that it was kept from. */
+static radial_status predict_blocks(radial_context *ctx, const struct folds *folds,
+                                    const struct draft *drafts, size_t which, double **out) {
+    size_t targets = folds->trial.targets;
+    *out = SCRATCH(ctx, double, folds->trial.rows *targets);
+    for (size_t block = 0; block < folds->members; block++) {
+        size_t first = block_start(folds, block), rows = block_start(folds, block + 1) - first;
+        struct view view;
+        double *outputs = NULL;
+        TRY(view_slice(ctx, &folds->trial, first, rows, &view));
+        TRY(network_outputs(ctx, &drafts[(block + which) % folds->members].net, &view, &outputs));
+        memcpy(*out + first * targets, outputs, rows * targets * sizeof *outputs);
+    }
+    return RADIAL_OK;
+}
+
 radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
-                          const struct network *const *nets, size_t averaged, struct verdict *out) {
+                          const struct draft *drafts, size_t averaged, struct verdict *out) {
     radial_context *ctx = job->fit.ctx;
     size_t targets = folds->trial.targets;
     *out = (struct verdict){.outputs = SCRATCH(ctx, double, folds->trial.rows *targets)};
     struct pool mark = ctx->scratch;
-    double *outputs[MOST_MEMBERS];
-    for (size_t m = 0; m < folds->members; m++)
-        TRY(network_outputs(ctx, nets[m], &folds->trial, &outputs[m]));
+    double *outputs[2];
+    for (size_t which = 0; which < 2; which++)
+        TRY(predict_blocks(ctx, folds, drafts, which, &outputs[which]));
     double sum = 0;
     for (size_t o = 0; o < targets; o++) {
         double error = judge_output(job, folds, outputs, o, averaged, out->outputs) + EXACT_ERROR;
@@ -103,21 +126,52 @@ radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
     return ctx->status;
 }
 
+static double row_error(const struct view *trial, const double *outputs, size_t row) {
+    double sum = 0;
+    for (size_t o = 0; o < trial->targets; o++) {
+        double miss =
+            outputs[row * trial->targets + o] - gathered_cells(trial, trial->inputs + o)[row];
+        sum += miss * miss;
+    }
+    return gathered_weight(trial, row) * sum;
+}
+
 double folds_margin(const struct folds *folds, const struct verdict *challenger,
                     const struct verdict *holder) {
     const struct view *trial = &folds->trial;
     double sum = 0;
     double squares = 0;
     for (size_t t = 0; t < trial->rows; t++) {
-        double gain = 0;
-        for (size_t o = 0; o < trial->targets; o++) {
-            double y = gathered_cells(trial, trial->inputs + o)[t];
-            double old = holder->outputs[t * trial->targets + o] - y;
-            double new = challenger->outputs[t * trial->targets + o] - y;
-            gain += row_weight(trial, t) * (old * old - new *new);
-        }
+        double gain =
+            row_error(trial, holder->outputs, t) - row_error(trial, challenger->outputs, t);
         sum += gain;
         squares += gain * gain;
     }
     return sum / sqrt(fmax(squares - sum * sum / (double)trial->rows, 1e-300));
+}
+
+radial_status folds_ratio(radial_context *ctx, const struct folds *folds, const struct network *net,
+                          const struct verdict *verdict, double *ratio) {
+    double *outputs = NULL;
+    double sum = 0;
+    double rows = 0;
+    TRY(network_outputs(ctx, net, &folds->trial, &outputs));
+    for (size_t t = 0; t < folds->trial.rows; t++)
+        if (is_kept_from(folds, t, 0)) {
+            double least = gathered_weight(&folds->trial, t) * verdict->error / 1000;
+            sum += log((row_error(&folds->trial, outputs, t) + least) /
+                       (row_error(&folds->trial, verdict->outputs, t) + least));
+            rows++;
+        }
+    *ratio = exp(sum / rows);
+    return RADIAL_OK;
+}
+
+void folds_rescale(const struct folds *folds, double ratio, struct verdict *verdict) {
+    const struct view *trial = &folds->trial;
+    for (size_t i = 0; i < trial->rows * trial->targets; i++) {
+        double y = gathered_cells(trial, trial->inputs + i % trial->targets)[i / trial->targets];
+        verdict->outputs[i] = y + (verdict->outputs[i] - y) * sqrt(ratio);
+    }
+    verdict->error *= ratio;
 }

@@ -5,7 +5,7 @@
 #ifndef RBF_FOLDS_H
 #define RBF_FOLDS_H
 
-#include "rbf/fit.h"
+#include "rbf/draft.h"
 
 enum { MOST_MEMBERS = 8 };
 /* An error below this, of a standardised target, is rounding. */
@@ -13,6 +13,7 @@ static const double EXACT_ERROR = 1e-14;
 
 struct folds {
     size_t members;
+    bool is_series;
     struct view training[MOST_MEMBERS]; /* each in random order */
     struct view trial;                  /* of a series, its last rows, kept from every member */
 };
@@ -30,9 +31,17 @@ struct verdict {
 
 /* For an average of `averaged` networks like these, one for each member. */
 radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
-                          const struct network *const *nets, size_t averaged, struct verdict *out);
+                          const struct draft *drafts, size_t averaged, struct verdict *out);
 /* By how many standard errors `challenger` has the lower error. */
 double folds_margin(const struct folds *folds, const struct verdict *challenger,
                     const struct verdict *holder);
+
+/* The squared error of a network that saw only the first member's rows, over the verdict's: the
+ * geometric mean over rows, since a plain mean of tiny errors is that of one or two outlying rows.
+ */
+radial_status folds_ratio(radial_context *ctx, const struct folds *folds, const struct network *net,
+                          const struct verdict *verdict, double *ratio);
+/* Multiplies a verdict's squared errors. */
+void folds_rescale(const struct folds *folds, double ratio, struct verdict *verdict);
 
 #endif

@@ -115,7 +115,8 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
         cholesky_solve(n, m->factor, 1, m->trial);
         for (size_t i = 0; i < n; i++)
             m->trial[i] = v->values[i] - m->trial[i];
-        TRY(variables_apply(ctx, m->view, v, m->trial, m->draft));
+        variables_apply(v, m->trial, m->draft);
+        TRY(draft_solve(ctx, m->view, false, m->draft));
         *gain = before - m->draft->ridge.objective - dot(n, m->trial, m->trial);
         if (*gain > 0) {
             memcpy(v->values, m->trial, n * sizeof *m->trial);
@@ -125,30 +126,28 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
     }
     *gain = 0;
     m->damping = m->view->weight;
-    return variables_apply(ctx, m->view, v, v->values, m->draft);
+    variables_apply(v, v->values, m->draft);
+    return draft_solve(ctx, m->view, false, m->draft);
 }
 
-radial_status descend_marquardt(struct rbf_job *job, const struct view *view,
-                                struct freedom freedom, struct draft *draft) {
+radial_status descend_marquardt(struct rbf_job *job, struct course course, struct draft *draft) {
     enum { TUNE_EVERY = 5 };
-    struct fit *fit = &job->fit;
-    radial_context *ctx = fit->ctx;
-    struct marquardt m = {view, draft, .damping = view->weight};
-    freedom.shared_scales = false; /* the units' own scales span them */
-    TRY(variables_new(job, draft, freedom, &m.v));
+    radial_context *ctx = job->fit.ctx;
+    struct marquardt m = {course.view, draft, .damping = course.view->weight};
+    course.freedom.shared_scales = false; /* the units' own scales span them */
+    TRY(variables_new(job, draft, course.freedom, &m.v));
     m.hessian = SCRATCH(ctx, double, m.v.count *m.v.count);
     m.factor = SCRATCH(ctx, double, m.v.count *m.v.count);
     m.trial = SCRATCH(ctx, double, m.v.count);
-    fit->converged = m.v.count == 0;
-    while (!fit->converged && !fit->stopped && fit->iterations < fit_iterations(fit, 100)) {
+    bool goes_on = m.v.count > 0 && course.steps > 0 && !job->fit.stopped;
+    for (size_t step = 0; goes_on; step++) {
         double gain = 0;
-        if (fit->iterations % TUNE_EVERY == 0)
-            TRY(draft_solve(ctx, view, true, draft));
-        TRY(variables_gradient(ctx, view, draft, &m.v));
-        TRY(find_curvature(ctx, view, draft, &m.v, m.hessian));
+        if (step % TUNE_EVERY == 0)
+            TRY(draft_solve(ctx, m.view, true, draft));
+        TRY(variables_gradient(ctx, m.view, draft, &m.v));
+        TRY(find_curvature(ctx, m.view, draft, &m.v, m.hessian));
         TRY(take_step(ctx, &m, &gain));
-        fit->converged = gain < fit_tolerance(fit, 1e-5) * view->weight;
-        TRY(fit_step(fit, draft->net.units, draft->ridge.error));
+        goes_on = course_goes_on(&job->fit, &course, draft, gain);
     }
     return ctx->status;
 }

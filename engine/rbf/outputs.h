@@ -9,4 +9,8 @@
 radial_status network_outputs(radial_context *ctx, const struct network *net,
                               const struct view *view, double **out);
 
+static inline double gathered_weight(const struct view *view, size_t row) {
+    return view->weights ? ((const double *)view->weights->cells)[row] : 1;
+}
+
 #endif

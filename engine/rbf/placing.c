@@ -25,6 +25,31 @@ static double square_errors(const struct view *view, double *outputs, double *ro
     return total;
 }
 
+/* Moves the shared scales, with which new units start, towards what the old units have learnt. */
+static void share_scales(struct draft *draft, size_t units) {
+    for (size_t a = 0; a < draft->net.d && units > 0; a++) {
+        double shift = 0;
+        for (size_t j = 0; j < units; j++)
+            shift += 0.5 * draft_scales(draft, j)[a] / (double)units;
+        draft->shape[a] += shift;
+        for (size_t j = 0; j < units; j++)
+            draft_scales(draft, j)[a] -= shift;
+    }
+}
+
+/* The log of the factor by which the shared scales must grow for the units just to tile the inputs,
+ * counting only the dimensions that those scales give weight to. */
+static double crowding(const struct rbf_job *job, const struct draft *draft) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t a = 0; a < draft->net.d; a++) {
+        double extent = exp(2 * draft->shape[a]) * job->profiles[a].variance;
+        sum += extent;
+        squares += extent * extent;
+    }
+    return log((double)draft->net.units) * squares / (sum * sum) + log(0.3 / sqrt(sum));
+}
+
 radial_status place_on_errors(const struct rbf_job *job, const struct view *view, size_t units,
                               struct random *random, struct draft *draft) {
     radial_context *ctx = job->fit.ctx;
@@ -37,6 +62,10 @@ radial_status place_on_errors(const struct rbf_job *job, const struct view *view
     TRY(first_rows(ctx, view, units, &rows));
     TRY(network_outputs(ctx, &old, &rows, &errors));
     double per_unit = square_errors(&rows, errors, row) / (double)(units - old.units);
+    share_scales(draft, old.units);
+    bool narrows = old.units > 0 && !job->width;
+    double least = narrows ? 0.5 : 0;
+    double most = narrows ? fmax(least, crowding(job, draft)) : 0;
     /* A row that is owed several units passes them on to the next, which is as good as random. */
     double owed = random_uniform(random);
     for (size_t t = 0, j = old.units; j < units; t = (t + 1) % rows.rows) {
@@ -44,9 +73,10 @@ radial_status place_on_errors(const struct rbf_job *job, const struct view *view
         if (owed < 1)
             continue;
         view_row(&rows, t, row);
+        double narrowing = least + (most - least) * random_uniform(random);
         for (size_t a = 0; a < old.d; a++) {
             draft_center(draft, j)[a] = row[a];
-            draft_scales(draft, j)[a] = old.units > 0 && !job->width ? 0.7 : 0;
+            draft_scales(draft, j)[a] = narrowing;
         }
         owed -= 1;
         j++;
@@ -63,6 +93,11 @@ radial_status place_on_clusters(const struct rbf_job *job, const struct view *vi
     struct pool mark = ctx->scratch;
     struct view rows;
     struct centres centres;
+    /* The scales that suited fewer units are too uneven for more, so go half way back. */
+    struct draft fresh;
+    TRY(draft_new(job, units, &fresh));
+    for (size_t a = 0; a < d; a++)
+        draft->shape[a] = (draft->shape[a] + fresh.shape[a]) / 2;
     TRY(first_rows(ctx, view, units, &rows));
     for (size_t a = 0; a < d; a++)
         rows.features[a].scale = exp(draft->shape[a]);

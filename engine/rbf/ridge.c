@@ -84,7 +84,8 @@ bool ridge_factor(const struct ridge *ridge, const struct penalty *penalty,
         double jitter = ROUNDING * pow(10, attempt);
         for (size_t i = 0; i < terms; i++) {
             memcpy(factor + i * terms, products + i * stride, i * sizeof *factor);
-            double diagonal = products[i * stride + i];
+            /* The floor gives no weight to a unit that is far from every row. */
+            double diagonal = products[i * stride + i] + (i < net->units ? weight * 1e-24 : 0);
             factor[i * terms + i] = (diagonal > 0 ? diagonal : weight) * (1 + jitter) +
                                     weight * term_penalty(ridge, penalty, net->units, i);
         }

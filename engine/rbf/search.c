@@ -2,13 +2,10 @@
 
 enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, PATIENCE = 2, ROUNDS = 8 };
 
-/* Averaging cancels the noise that members have fitted. Below this error there is next to none. */
-static const double NOISE_FREE = 1e-4;
-
 struct search {
     struct rbf_job *job;
     const struct plan *plan;
-    struct folds folds;
+
     struct committee latest;
     struct random random;
 };
@@ -19,25 +16,24 @@ static size_t units_of(const struct committee *committee) {
 
 static radial_status train_member(struct search *s, size_t member, size_t units) {
     radial_context *ctx = s->job->fit.ctx;
-    const struct view *rows = &s->folds.training[member];
+    const struct view *rows = &s->latest.folds->training[member];
     struct draft *draft = &s->latest.drafts[member];
     TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
                        : draft_copy(ctx, draft, units, draft));
-    TRY(descend_adam(s->job, rows, s->plan->freedom, 30, draft));
+    TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
     return draft_solve(ctx, rows, true, draft);
 }
 
 static radial_status judge(struct search *s) {
     struct committee *c = &s->latest;
-    const struct network *nets[MOST_MEMBERS];
-    for (size_t m = 0; m < s->plan->members; m++) {
+
+    for (size_t m = 0; m < s->plan->members; m++)
         if (isinf(c->drafts[m].ridge.objective))
             return fail(s->job->fit.ctx, RADIAL_INVALID,
                         "the units' outputs overflow: check 'width' and 'centers'");
-        nets[m] = &c->drafts[m].net;
-    }
+
     c->averaged = units_of(c) ? min_size(s->plan->members, s->plan->budget / units_of(c)) : 1;
-    TRY(folds_judge(s->job, &s->folds, nets, c->averaged, &c->verdict));
+    TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged, &c->verdict));
     struct branch candidate = add_record(s->job->fit.candidates, NULL);
     add_count(candidate, "units", units_of(c) * c->averaged);
     add_number(candidate, "score", c->verdict.error * s->job->error_scale);
@@ -45,11 +41,16 @@ static radial_status judge(struct search *s) {
 }
 
 static radial_status begin(struct search *s) {
-    TRY(folds_new(s->job, s->plan->members, &s->folds));
+    struct folds *folds = SCRATCH(s->job->fit.ctx, struct folds, 1);
+    TRY(s->job->fit.ctx->status);
+    TRY(folds_new(s->job, s->plan->members, folds));
+    s->latest.folds = folds;
     for (size_t m = 0; m < s->plan->members; m++) {
         struct draft *draft = &s->latest.drafts[m];
         TRY(s->plan->place ? draft_new(s->job, 0, draft) : place_as_given(s->job, draft));
-        TRY(draft_solve(s->job->fit.ctx, &s->folds.training[m], true, draft));
+        for (size_t a = 0; s->plan->leaning && a < draft->net.d; a++)
+            draft->shape[a] += s->plan->leaning[a];
+        TRY(draft_solve(s->job->fit.ctx, &folds->training[m], true, draft));
     }
     return judge(s);
 }
@@ -60,9 +61,9 @@ static bool beats(const struct search *s, const struct committee *best) {
     const struct verdict *latest = &s->latest.verdict;
     if (s->plan->exact || (units_of(best) == 0 && s->job->tail == TAIL_NONE))
         return true;
-    return latest->error < best->verdict.error * (1 - fit_tolerance(&s->job->fit, 0.002)) &&
+    return latest->error < best->verdict.error * (1 - fit_tolerance(&s->job->fit, 0)) &&
            (units_of(best) > 0 ||
-            folds_margin(&s->folds, latest, &best->verdict) > (s->job->is_series ? 1.5 : 0.5));
+            folds_margin(best->folds, latest, &best->verdict) > (s->job->is_series ? 2 : 0.5));
 }
 
 static size_t next_units(const struct plan *plan, size_t units) {
@@ -88,7 +89,7 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
     TRY(begin(&s));
     *best = s.latest;
     for (size_t stages = 0, failures = 0; !is_over(&s, best, stages, failures); stages++) {
-        fit->stopped |= plan->reports && stages >= fit_iterations(fit, SIZE_MAX);
+        fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
         size_t units = next_units(plan, units_of(&s.latest));
         for (size_t m = 0; m < plan->members && (plan->exact || !fit->stopped); m++)
             TRY(train_member(&s, m, units));
@@ -103,8 +104,5 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
                          s.latest.verdict.error * job->error_scale));
     }
     fit->converged = plan->reports;
-    if (best->verdict.error < NOISE_FREE && !job->classifies)
-        best->averaged = 1;
-    job->trial = (struct trial){s.folds.trial, best->verdict.outputs};
     return fit->ctx->status;
 }

@@ -8,21 +8,23 @@
 
 struct plan {
     size_t members;
-    size_t top;     /* the most units of one member */
-    bool exact;     /* no fewer will do */
-    size_t budget;  /* the most units of the members that are averaged */
-    placing *place; /* NULL: the units are given, and each stage only trains them further */
+    size_t steps;          /* of Adam, in each stage */
+    size_t top;            /* the most units of one member */
+    bool exact;            /* no fewer will do */
+    size_t budget;         /* the most units of the members that are averaged */
+    const double *leaning; /* added to the first log scale of each input; may be NULL */
+    placing *place;        /* NULL: the units are given, and each stage only trains them further */
     struct freedom freedom;
     bool reports; /* each stage is an iteration of the fit */
 };
 
 struct committee {
+    const struct folds *folds;
     size_t averaged; /* how many of the drafts make up the network */
     struct draft drafts[MOST_MEMBERS];
     struct verdict verdict;
 };
 
-/* Sets the job's `trial` too. */
 radial_status search_committee(struct rbf_job *job, const struct plan *plan,
                                struct committee *best);
 

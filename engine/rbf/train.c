@@ -1,10 +1,15 @@
 /* The methods that rest on least squares: a plan for the search, and what follows it. */
 #include "rbf/search.h"
 
+#include "core/refuse.h"
+#include "rbf/perfect.h"
+#include "rbf/relevance.h"
+
 #include <string.h>
 
 /* Too few rows to judge by: the size is set, and the evidence alone restrains the weights. */
 enum { FEW_ROWS = 12 };
+enum { MOST_SOLVED_CELLS = 1 << 23 };
 
 static size_t usual_top(size_t rows) {
     size_t affordable = rows < 1 << 15 ? 256 : 512;
@@ -17,9 +22,11 @@ static radial_status make_plan(struct rbf_job *job, struct plan *plan) {
     size_t given = job->centers.means ? job->centers.k : options->init ? job->init.units : 0;
     size_t units = given ? given : options->units;
     size_t budget = options->max_units ? options->max_units : SIZE_MAX;
+    TRY(REFUSE(&job->fit, radial_rbf_option_table, options, "rate"));
     job->tail = job->tail == TAIL_COUNT ? TAIL_LINEAR : job->tail;
     *plan = (struct plan){
         .members = 1,
+        .steps = 30,
         .top = units ? units : min_size(usual_top(rows), budget),
         .exact = !given && (units || rows < FEW_ROWS),
         .budget = budget,
@@ -38,20 +45,35 @@ static radial_status make_plan(struct rbf_job *job, struct plan *plan) {
     return RADIAL_OK;
 }
 
-/* Solves the members' weights on all the rows, and lays their units side by side. */
-static radial_status average(struct rbf_job *job, struct committee *committee,
+/* Of more than `most` rows, each member takes a sample of its own. */
+static radial_status solve_member(struct rbf_job *job, size_t most, size_t member,
+                                  struct draft *draft) {
+    radial_context *ctx = job->fit.ctx;
+    struct view rows = job->view;
+    TRY(fit_poll(&job->fit));
+    struct pool mark = ctx->scratch;
+    if (job->fit.stopped)
+        most = folds_rows(&rows);
+    if (rows.rows > most)
+        TRY(view_sample(ctx, &job->view, most, job->options.fit.seed + 1 + member, &rows));
+    TRY(draft_solve(ctx, &rows, true, draft));
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
+/* Solves the members' weights anew, with their trial rows, and lays their units side by side. */
+static radial_status average(struct rbf_job *job, struct committee *committee, size_t most_rows,
                              struct network *out) {
     radial_context *ctx = job->fit.ctx;
     size_t count = committee->averaged;
     *out = committee->drafts[0].net;
     size_t units = out->units, d = out->d, outputs = out->outputs;
     out->units *= count;
+    job->trial = (struct trial){committee->folds->trial, committee->verdict.outputs};
     TRY(network_allocate(ctx, &ctx->scratch, out));
     for (size_t m = 0; m < count; m++) {
         const struct network *net = &committee->drafts[m].net;
-        TRY(fit_poll(&job->fit));
-        if (!job->fit.stopped || folds_rows(&job->view) == job->view.rows)
-            TRY(draft_solve(ctx, &job->view, true, &committee->drafts[m]));
+        TRY(solve_member(job, most_rows, m, &committee->drafts[m]));
         memcpy(out->centers + m * units * d, net->centers, units * d * sizeof(double));
         memcpy(out->widths + m * units * d, net->widths, units * d * sizeof(double));
         for (size_t i = 0; i < units * outputs; i++)
@@ -62,59 +84,70 @@ static radial_status average(struct rbf_job *job, struct committee *committee,
     return RADIAL_OK;
 }
 
-static radial_status shuffled(const struct rbf_job *job, struct view *out) {
-    radial_context *ctx = job->fit.ctx;
-    struct random random = random_stream(job->options.fit.seed, 2);
-    size_t *order = SCRATCH(ctx, size_t, job->view.rows);
-    TRY(ctx->status);
-    random_order(&random, order, job->view.rows);
-    return view_gather(ctx, &job->view, order, job->view.rows, out);
-}
-
 radial_status train_auto(struct rbf_job *job, struct network *out) {
     struct plan plan;
     struct committee committee;
     TRY(make_plan(job, &plan));
-    if (plan.place && !plan.exact)
-        plan.members = min_size(MOST_MEMBERS, max_size(2, 24000 / job->view.rows));
-    TRY(search_committee(job, &plan, &committee));
-    /* A lone network has yet to see its trial rows. */
-    if (committee.averaged == 1 && plan.place && folds_rows(&job->view) == job->view.rows) {
-        struct view rows;
-        TRY(shuffled(job, &rows));
-        TRY(descend_adam(job, &rows, plan.freedom, 100, committee.drafts));
+    if (plan.place && !plan.exact) {
+        /* Labels are noisy targets, for which more members do more good than longer training. */
+        size_t haste = job->classifies ? 2 : 1;
+        plan.members = min_size(MOST_MEMBERS, haste * max_size(2, 26000 / job->view.rows));
+        plan.steps = job->classifies ? 12 : plan.steps;
     }
-    return average(job, &committee, out);
+    TRY(search_committee(job, &plan, &committee));
+    if (plan.place && plan.freedom.own_scales && !plan.freedom.round && 1)
+        TRY(try_fewer_inputs(job, &plan, &committee));
+    TRY(try_perfecting(job, &plan, &committee));
+    /* The weights' share of the error is terms / rows, and so soon ceases to matter. */
+    size_t enough = min_size(512 * network_terms(&committee.drafts[0].net),
+                             MOST_SOLVED_CELLS / view_width(&job->view));
+    return average(job, &committee, max_size(enough, folds_rows(&job->view)), out);
+}
+
+radial_status train_tail(struct rbf_job *job, struct network *out) {
+    struct plan plan;
+    struct committee committee;
+    TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "units", "centers", "init"));
+    TRY(make_plan(job, &plan));
+    plan.top = 0;
+    TRY(search_committee(job, &plan, &committee));
+    return average(job, &committee, SIZE_MAX, out);
 }
 
 radial_status train_linear(struct rbf_job *job, struct network *out) {
     struct plan plan;
     struct committee committee;
+    if (job->tail == TAIL_COUNT && job->width && basis_rows[job->basis].least_tail != TAIL_LINEAR)
+        job->tail = TAIL_CONSTANT; /* the textbook network */
     TRY(make_plan(job, &plan));
     plan.place = plan.place ? place_on_clusters : NULL;
     plan.freedom.centers = plan.freedom.own_scales = false;
     plan.freedom.shared_scales &= !job->options.init;
     TRY(search_committee(job, &plan, &committee));
-    return average(job, &committee, out);
+    return average(job, &committee, SIZE_MAX, out);
 }
 
 /* One network, trained to the end on all the rows. */
-static radial_status refine(struct rbf_job *job, struct plan plan, descent *descend,
+static radial_status refine(struct rbf_job *job, struct plan plan, descent *descend, size_t steps,
                             struct network *out) {
     struct committee committee;
     plan.reports = false;
     TRY(search_committee(job, &plan, &committee));
-    TRY(descend(job, &job->view, plan.freedom, committee.drafts));
+    TRY(descend(job,
+                (struct course){&job->view, plan.freedom, fit_iterations(&job->fit, steps),
+                                fit_tolerance(&job->fit, 1e-6), true},
+                committee.drafts));
+    TRY(average(job, &committee, SIZE_MAX, out));
     /* The trial judged the start. Given enough rows, the end is better judged by its own errors. */
     if (job->view.rows > 2 * shape_count(&committee.drafts[0].net))
         job->trial.outputs = NULL;
-    return average(job, &committee, out);
+    return RADIAL_OK;
 }
 
 radial_status train_lbfgs(struct rbf_job *job, struct network *out) {
     struct plan plan;
     TRY(make_plan(job, &plan));
-    return refine(job, plan, descend_lbfgs, out);
+    return refine(job, plan, descend_lbfgs, 500, out);
 }
 
 radial_status train_lm(struct rbf_job *job, struct network *out) {
@@ -128,5 +161,5 @@ radial_status train_lm(struct rbf_job *job, struct network *out) {
         return fail(job->fit.ctx, RADIAL_INVALID,
                     "method 'lm' takes at most %d parameters, not %zu: use 'lbfgs'",
                     MARQUARDT_MOST_COLUMNS, plan.top * per_unit);
-    return refine(job, plan, descend_marquardt, out);
+    return refine(job, plan, descend_marquardt, 100, out);
 }

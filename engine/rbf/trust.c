@@ -23,7 +23,7 @@ static radial_status try_on_training_rows(struct rbf_job *job, const struct netw
 
 struct calibration {
     const struct trial *trial;
-    double *row, *odds;
+    double *odds;
 };
 
 /* Of the shifts' prior: they move a boundary only on good evidence. */
@@ -41,7 +41,7 @@ static double surprise(void *user, const double *x, double *gradient) {
     gradient[0] = 0;
     for (size_t t = 0; t < view->rows; t++) {
         const double *outputs = c->trial->outputs + t * classes;
-        double weight = view_row(view, t, c->row);
+        double weight = gathered_weight(view, t);
         double top = -INFINITY, sum = 0;
         for (size_t k = 0; k < classes; k++)
             top = fmax(top, outputs[k] + SHIFT_SD * x[1 + k]);
@@ -49,7 +49,8 @@ static double surprise(void *user, const double *x, double *gradient) {
             sum += c->odds[k] = exp(sharpness * (outputs[k] + SHIFT_SD * x[1 + k] - top));
         total += weight * log(sum);
         for (size_t k = 0; k < classes; k++) {
-            double label = (1 - doubt) * c->row[view->inputs + k] + doubt / (double)classes;
+            double label =
+                (1 - doubt) * gathered_cells(view, view->inputs + k)[t] + doubt / (double)classes;
             double score = outputs[k] + SHIFT_SD * x[1 + k] - top;
             double excess = weight * (c->odds[k] / sum - label);
             total -= weight * label * sharpness * score;
@@ -65,8 +66,7 @@ radial_status calibrate(struct rbf_job *job, struct network *net) {
     size_t classes = net->outputs;
     if (!job->trial.outputs)
         TRY(try_on_training_rows(job, net));
-    struct calibration c = {&job->trial, SCRATCH(ctx, double, view_width(&job->view)),
-                            SCRATCH(ctx, double, classes)};
+    struct calibration c = {&job->trial, SCRATCH(ctx, double, classes)};
     double *x = SCRATCH(ctx, double, 1 + classes);
     TRY(ctx->status);
     x[0] = 1;
@@ -86,7 +86,7 @@ radial_status calibrate(struct rbf_job *job, struct network *net) {
  */
 
 struct neighbours {
-    const struct trial *trial; /* without outputs, only the rows are counted */
+    const struct trial *trial;
     struct layer layer;
     enum isa isa;
 };
@@ -99,8 +99,7 @@ static void sum_neighbours(const void *job, const struct tile *tile, double *sum
     memset(work, 0, targets * TILE_STRIDE * sizeof *work);
     for (size_t o = 0; o < targets; o++)
         for (size_t t = 0; t < tile->rows; t++) {
-            double miss =
-                n->trial->outputs[(tile->first + t) * targets + o] - tile->y[o * TILE_STRIDE + t];
+            double miss = trial_miss(n->trial, tile->first + t, o);
             work[o * TILE_STRIDE + t] = tile->w[t] * miss * miss;
         }
     memcpy(work + targets * TILE_STRIDE, tile->w, tile->padded * sizeof *work);
@@ -162,15 +161,14 @@ static radial_status match_quantiles(const struct rbf_job *job, double optimism,
     const struct view *view = &job->trial.view;
     size_t targets = view->targets;
     double *ratios = NULL;
-    double *row = SCRATCH(ctx, double, view_width(view));
+
     struct ranked *misses = SCRATCH(ctx, struct ranked, view->rows);
     TRY(network_outputs(ctx, spread, view, &ratios));
     for (size_t o = 0; o < targets; o++) {
         for (size_t t = 0; t < view->rows; t++) {
             const double *ratio = ratios + 2 * (t * targets + o);
-            misses[t].weight = view_row(view, t, row);
-            misses[t].value = fabs(job->trial.outputs[t * targets + o] - row[view->inputs + o]) /
-                              sqrt(ratio[0] / ratio[1]);
+            misses[t].weight = gathered_weight(view, t);
+            misses[t].value = fabs(trial_miss(&job->trial, t, o)) / sqrt(ratio[0] / ratio[1]);
         }
         qsort(misses, view->rows, sizeof *misses, compare_ranked);
         double power = log(quantile(misses, view, 0.97) / quantile(misses, view, 0.7)) /
@@ -183,13 +181,12 @@ static radial_status match_quantiles(const struct rbf_job *job, double optimism,
     return RADIAL_OK;
 }
 
-static double trial_noise(const struct trial *trial, size_t o, double *row) {
+static double trial_noise(const struct trial *trial, size_t o) {
     const struct view *view = &trial->view;
     double sum = 0;
     for (size_t t = 0; t < view->rows; t++) {
-        double weight = view_row(view, t, row);
-        double miss = trial->outputs[t * view->targets + o] - row[view->inputs + o];
-        sum += weight * miss * miss;
+        double miss = trial_miss(trial, t, o);
+        sum += gathered_weight(view, t) * miss * miss;
     }
     return fmax(sum / view->weight, 1e-28);
 }
@@ -214,7 +211,7 @@ radial_status measure_spread(struct rbf_job *job, const struct network *net, str
     struct neighbours n = {&job->trial, .isa = ctx->isa};
     TRY(cover_inputs(job, spread, &counts));
     double *sums = SCRATCH(ctx, double, spread->units *(targets + 1));
-    double *row = SCRATCH(ctx, double, view_width(&job->view));
+
     *powers = SCRATCH(ctx, double, targets);
     TRY(layer_prepare(ctx, &ctx->scratch, spread, NULL, &n.layer));
     TRY(sweep(ctx,
@@ -222,7 +219,7 @@ radial_status measure_spread(struct rbf_job *job, const struct network *net, str
                               (spread->units + targets + 1) * TILE_STRIDE, layer_cost(&n.layer)},
               sums));
     for (size_t o = 0; o < targets; o++) {
-        double noise = trial_noise(&job->trial, o, row);
+        double noise = trial_noise(&job->trial, o);
         for (size_t j = 0; j < spread->units; j++) {
             const double *sum = sums + j * (targets + 1);
             double *weights = spread->weights + 2 * (j * targets + o);
