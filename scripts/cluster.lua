@@ -1,5 +1,6 @@
 -- radial cluster FILE
 local command = require("interpreter.command")
+local show = require("interpreter.show")
 local tables = require("interpreter.tables")
 
 local given = command.parse({
@@ -37,16 +38,9 @@ local mix = radial.mixture(data, {
 })
 command.say_notes(mix)
 
-local clusters, weights = {}, mix.weights
-for i, mean in ipairs(mix.means) do
-    clusters[i] = { i, weights[i], table.unpack(mean) }
-end
 local report = command.reporter(given.labels, given.model)
 report("%s in %s\n", command.count(mix.k, "cluster"), command.count(#data, "row"))
-report(
-    "%s",
-    radial.tabulate(clusters, { columns = { "cluster", "share", table.unpack(mix.inputs) } })
-)
+report("%s", show.clusters(mix))
 if given.target then
     local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
     report("\nagreement with %s: %.3f (adjusted Rand index)", data.targets[1], ari)

@@ -52,8 +52,9 @@ local function options_at(line, brackets)
     if not callee and parenthesis then
         callee = line:sub(1, parenthesis):match("([%w_.:]+)%s*%($")
     end
+    local first = not line:sub(1, brace - 1):find(",%s*$")
     local entry = callee and reference.entry_of(resolve(callee))
-    return entry and reference.options(entry) or {}
+    return entry and reference.options(entry, first) or {}
 end
 
 ---@param value any

@@ -1,6 +1,7 @@
 -- Read, evaluate, print.
 local complete = require("interpreter.complete")
 local session = require("interpreter.session")
+local show = require("interpreter.show")
 local terminal = require("interpreter.terminal")
 local trace = require("interpreter.trace")
 
@@ -49,6 +50,12 @@ end
 ---@return function|false|nil chunk false if abandoned, nil at the end of input
 local function read_chunk(name)
     local code = read_line("> ")
+    local word = code and code:match("^%s*(%a+)%s*$")
+    if word == "help" and session.variables().help == radial.help then
+        code = "help()"
+    elseif (word == "exit" or word == "quit") and session.variables()[word] == nil then
+        return nil
+    end
     while code do
         trace.sources[name] = code
         local chunk, message = session.compile(code, name)
@@ -70,7 +77,7 @@ end
 local function print_results(...)
     local texts = {}
     for i = 1, select("#", ...) do
-        texts[i] = radial.inspect((select(i, ...)))
+        texts[i] = show.value((select(i, ...)))
     end
     if #texts > 0 then
         print(table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t"))

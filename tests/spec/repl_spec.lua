@@ -130,27 +130,38 @@ describe("the REPL on a terminal", function()
     end)
 end)
 
-describe("the REPL's locals", function()
+describe("the REPL", function()
     local function answers(...)
         local input = support.file("input", table.concat({ ... }, "\n") .. "\n")
         return (support.run(("%s -i < %s"):format(support.interpreter, support.quote(input))))
     end
 
-    it("are shared with closures, and are not globals", function()
+    it("shows the rows of a dataset, the clusters of a mixture, and records as a table", function()
+        assert.matches(
+            "^dataset: 400 rows.*\n +x1 +x2 +y\n.*\n%.%.%.\n$",
+            answers "radial.noisy_xor()"
+        )
+        local mixture = "radial.mixture { means = { { 7 } }, covariances = 1 }"
+        assert.matches("\ncluster +share +x1\n +1 +1 +7\n$", answers(mixture))
+        assert.equal("a\n1\n2\n", answers("{ { a = 1 }, { a = 2 } }", "exit", "3"))
+        assert.equal("dataset: closed\n", answers("d = radial.noisy_xor()", "d:close()", "d"))
+    end)
+
+    it("shares locals with closures, and makes no globals of them", function()
         assert.equal(
             "3\tnil\n",
             answers("local n = 1", "function f() n = n + 1 end", "f()", "f()", "n, _G.n")
         )
     end)
 
-    it("can be declared again, while old closures keep the old one", function()
+    it("lets a local be declared again, while old closures keep the old one", function()
         assert.equal(
             "1\t2\n",
             answers("local n = 1", "function f() return n end", "local n = n + 1", "f(), n")
         )
     end)
 
-    it("include constants and nil, and exclude those of inner blocks", function()
+    it("keeps constants and nil, but not the locals of inner blocks", function()
         assert.equal(
             "5\tnil\tnil\n",
             answers(

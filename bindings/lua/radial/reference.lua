@@ -117,17 +117,18 @@ function reference.fields(class)
 end
 
 ---@param entry radial.reference.Entry
----@return radial.reference.Field[] options the keys of every table that the function takes
-function reference.options(entry)
-    local options = {}
+---@param first boolean whether the table is the first argument
+---@return radial.reference.Field[] options the keys of the table that the function takes there
+function reference.options(entry, first)
     for _, signature in ipairs(entry.signatures) do
-        for _, parameter in ipairs(signature.parameters) do
+        for i, parameter in ipairs(signature.parameters) do
             local class = reference.entries[parameter.type]
-            local fields = class and not class.variable and reference.fields(class) or {}
-            table.move(fields, 1, #fields, #options + 1, options)
+            if class and class.fields[1] and not class.variable and (i == 1) == first then
+                return reference.fields(class)
+            end
         end
     end
-    return options
+    return {}
 end
 
 ---@param field radial.reference.Field
