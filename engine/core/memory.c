@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef FUZZING
+#include <sanitizer/asan_interface.h>
+#endif
 
 enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
@@ -86,7 +89,12 @@ void *pool_raw(radial_context *ctx, struct pool *pool, size_t count, size_t size
     *block = (struct block){.below = pool->top, .heap = heap, .bytes = bytes, .depth = ctx->depth};
     pool->top = block;
     char *payload = (char *)(block + 1);
-    return payload + -(uintptr_t)payload % ALIGNMENT;
+    payload += -(uintptr_t)payload % ALIGNMENT;
+#ifdef FUZZING /* the slack for alignment would hide a short overrun */
+    ASAN_POISON_MEMORY_REGION(payload + count * size,
+                              (char *)block + bytes - payload - count * size);
+#endif
+    return payload;
 }
 
 void *pool_new(radial_context *ctx, struct pool *pool, size_t count, size_t size) {

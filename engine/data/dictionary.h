@@ -8,8 +8,9 @@ struct dictionary {
     struct object object;
     size_t count, capacity;
     const char **texts;
-    int32_t *slots; /* a hash table of 2 x capacity codes, each plus 1 */
-    char *spare;    /* the unused end of the newest block of text */
+    struct dictionary_slot *slots; /* a hash table of 2 x capacity */
+    struct pool tables;            /* owns `texts` and `slots`, which move as they grow */
+    char *spare;                   /* the unused end of the newest block of text */
     size_t spare_size, text_size;
 };
 
@@ -17,6 +18,8 @@ struct dictionary *dictionary_new(radial_context *ctx);
 /* The code of `length` bytes without a NUL among them, added if new; -1 on failure. */
 int32_t dictionary_add(radial_context *ctx, struct dictionary *dictionary, const char *text,
                        size_t length);
+/* A hint that the text will soon be added, so that its slot is in the cache by then. */
+void dictionary_expect(const struct dictionary *dictionary, const char *text, size_t length);
 /* -1 if absent. */
 int32_t dictionary_find(const struct dictionary *dictionary, const char *text);
 

@@ -125,12 +125,18 @@ static const char *copy_groups(const char *p, const char *end, char mark, char *
     return p;
 }
 
+/* A letter, unless of inf or nan: most text is turned away by this alone. */
+static bool cannot_start_number(char c) {
+    int letter = c | 32;
+    return letter >= 'a' && letter <= 'z' && letter != 'i' && letter != 'n';
+}
+
 bool cell_number(struct cell cell, char point, bool grouped, double *value) {
     const char *end = cell.text + cell.length;
     const char *p = skip_padding(NO_SEPARATOR, cell.text);
     while (end > p && end[-1] == ' ')
         end--;
-    if (p >= end)
+    if (p >= end || cannot_start_number(*p))
         return false;
     if (number_parse(p, end, point, value) == end)
         return true;
@@ -174,6 +180,8 @@ bool cell_is_text(struct cell cell) {
     const unsigned char *p = (const unsigned char *)cell.text;
     for (const unsigned char *end = p + cell.length; p < end;) {
         uint32_t code = *p++;
+        if (code > 0 && code < 0x80)
+            continue;
         int more = (code >= 0xc0) + (code >= 0xe0) + (code >= 0xf0);
         if ((code >= 0x80 && more == 0) || code > 0xf4 || end - p < more)
             return false;

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { PIECES = 16, PIECE_BYTES = WINDOW_BYTES / PIECES };
+enum { PIECES = 16, PIECE_BYTES = WINDOW_BYTES / PIECES, LOOK_AHEAD = 8 };
 enum { CHUNK_CELLS = 1 << 19, CHUNK_BYTES = 16 << 20 };
 
 struct table {
@@ -111,6 +111,11 @@ static radial_status append_texts(radial_context *ctx, struct chunk *chunk, size
     int32_t *codes = (int32_t *)growing->column.cells + chunk->first_rows[index];
     for (size_t t = 0; t < piece->rows; t++) {
         const union slot *row = piece->slots + t * (chunk->count + 1);
+        if (t + LOOK_AHEAD < piece->rows) {
+            const union slot *ahead = &row[LOOK_AHEAD * (chunk->count + 1) + i];
+            dictionary_expect(growing->levels, piece->base + ahead->span.offset,
+                              ahead->span.length);
+        }
         codes[t] = -1;
         if (row[i].span.missing)
             continue;

@@ -7,7 +7,7 @@ FUZZ := $(BUILD)/fuzz
 FUZZED := $(filter $(addprefix $(BUILD)/engine/,files/% store/% data/% core/memory.o %/model.o), \
 	$(ENGINE_OBJECTS))
 # So small a window puts the cuts between pieces, and between windows, inside short inputs.
-FUZZ_FLAGS := $(COMMON) -DWINDOW_BYTES=512 -O1 -g1 -MMD -MP \
+FUZZ_FLAGS := $(COMMON) -DFUZZING -DWINDOW_BYTES=512 -O1 -g1 -MMD -MP \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 $(FUZZ)/%.o: %.c
