@@ -5,9 +5,9 @@ local tables = require("interpreter.tables")
 local given = command.parse({
     name = "convert",
     files = { "IN", "OUT" },
-    about = "Rewrites a table of any length as CSV or, if OUT ends in .npy, in NumPy's format,\n"
-        .. "which holds only numbers and no names. radial maps a .npy file instead of\n"
-        .. "loading it, so it can be larger than memory.",
+    about = "Rewrites a table of any length as CSV or, if OUT ends in .npy, in NumPy's\n"
+        .. "format, which holds only numbers and no names. radial maps a .npy file\n"
+        .. "instead of loading it, so it can be larger than memory.",
     options = {
         { "--inputs", "A,B", "the columns to keep, by name or position" },
         { "--ignore", "A,B", "the columns to leave out" },

@@ -8,8 +8,8 @@ local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
 local given = command.parse({
     name = "fit",
     files = { "FILE" },
-    about = "Trains a network to predict a column from the others. Prints its error on rows\n"
-        .. "that were held out, beside that of a linear model.",
+    about = "Trains a network to predict a column from the others. Prints its error on\n"
+        .. "rows that were held out, beside that of a linear model.",
     options = {
         { "--target", "A,B", "the column to predict, by name or position", required = true },
         { "--inputs", "A,B", "the columns to predict it from" },
@@ -51,37 +51,42 @@ local function hold_out(data)
     return data:split(1 - (given.hold_out or 0.2), { shuffle = true, seed = given.seed })
 end
 
----@param rows radial.Dataset
+---Leaves out the test rows whose cell in the column is none of the labels, and says so.
+---@param test radial.Dataset
 ---@param name string
----@return table<any, boolean>
-local function levels(rows, name)
-    local seen = {}
-    for _, cell in ipairs(rows:column(name)) do
-        seen[type(cell) == "string" and cell] = true
+---@param labels any[]
+---@return radial.Dataset
+local function only_known(test, name, labels)
+    local known, cells, kept = {}, test:column(name), {}
+    for _, label in ipairs(labels) do
+        known[label == label and label] = true
     end
-    return seen
+    for i, cell in ipairs(cells) do
+        kept[#kept + 1] = (cell ~= cell or known[cell]) and i or nil
+    end
+    if #kept == 0 then
+        error(("no held-out row has a '%s' that the training rows have"):format(name))
+    elseif #kept < #cells then
+        local rows = command.count(#cells - #kept, "held-out row")
+        command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
+    end
+    return test:rows(kept)
 end
 
----A network refuses a text that it has never seen, and a rare one may be in the test rows alone.
+---A network refuses a text or a class that it has never seen, and a rare one may be held out.
 ---@param net radial.Rbf
 ---@param train radial.Dataset
 ---@param test radial.Dataset
----@return radial.Dataset
+---@return radial.Dataset test, integer scored how many of its rows have a target
 local function answerable(net, train, test)
-    local summary = test:summary()
+    local summary, target = test:summary(), net.targets[1]
     for _, name in ipairs(net.inputs) do
         if summary[name] and summary[name].type == "text" then
-            local seen, cells = levels(train, name), test:column(name)
-            test = test:where(function(_, i)
-                return seen[cells[i]] or type(cells[i]) ~= "string"
-            end)
-            if #test < #cells then
-                local rows = command.count(#cells - #test, "held-out row")
-                command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
-            end
+            test = only_known(test, name, train:column(name))
         end
     end
-    return test
+    test = net.classes and only_known(test, target, net.classes) or test
+    return test, #test - test:summary()[target].missing
 end
 
 local data = tables.read(given[1], given)
@@ -89,7 +94,8 @@ local train, test = hold_out(data)
 local net = radial.rbf(train, settings)
 local linear = radial.rbf(train, { method = "tail", task = settings.task })
 command.say_notes(net)
-test = answerable(net, train, test)
+local scored
+test, scored = answerable(net, train, test)
 
 local columns = net.classes and { "model", "accuracy", "log_loss" }
     or { "model", "rmse", "mae", "r2" }
@@ -98,7 +104,7 @@ local scores, baseline = net:evaluate(test), linear:evaluate(test)
 scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
 local report = command.reporter(given.model)
 report("%s from %s", table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
-report("trained on %s, scored on %d others\n", command.count(#train, "row"), #test)
+report("trained on %s, scored on %d others\n", command.count(#train, "row"), scored)
 report("%s", radial.tabulate({ scores, baseline }, { columns = columns }))
 if net.classes then
     local rows, headings = {}, { "true \\ predicted" }

@@ -5,7 +5,7 @@ local tables = require("interpreter.tables")
 local given = command.parse({
     name = "forecast",
     files = { "FILE" },
-    about = "Continues a series whose rows are evenly spaced in time, oldest first. Writes CSV.",
+    about = "Continues a series whose rows are evenly spaced, oldest first. Writes CSV.",
     options = {
         { "--steps", "N", "how many rows to go ahead", required = true },
         { "--target", "NAME", "the series, if several columns hold numbers" },
@@ -13,7 +13,7 @@ local given = command.parse({
         { "--inputs", "A,B", "outside columns that bear on the series" },
         { "--future", "FILE", "their values in the rows ahead" },
         { "--output", "OUT", "write to this file" },
-        { "--model", "OUT", "save the network" },
+        { "--model", "OUT", "save the network, for net:forecast in Lua" },
         { "--plot", "OUT", "draw the forecast: .svg, .png, .pdf, or - for text" },
         { "--time-limit", "SECONDS", "then take the best model so far" },
         { "--seed", "N", "for the random choices" },

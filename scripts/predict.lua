@@ -23,6 +23,8 @@ if given.interval and is_mixture then
     error("--interval needs a network, but " .. given[1] .. " holds a mixture")
 elseif given.anomaly and not is_mixture then
     error("--anomaly needs a mixture, but " .. given[1] .. " holds a network")
+elseif given.probabilities and not (is_mixture or model.classes) then
+    error("--probabilities needs classes or clusters; for a quantity, use --interval")
 end
 
 local queries = { model.assign or model.predict }

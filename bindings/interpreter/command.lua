@@ -211,7 +211,8 @@ end
 function command.run(script, ...)
     local ok, message = pcall(script, ...)
     if not ok then
-        message = tostring(message):gsub("option '([%l_]+)'", function(name)
+        message = tostring(message):gsub("with 'target'", "with option 'target'")
+        message = message:gsub("option '([%l_]+)'", function(name)
             return "--" .. name:gsub("_", "-")
         end)
         error(message, 0)

@@ -122,6 +122,8 @@ local function load_script(name)
         return function(...)
             require("interpreter.command").run(shipped, ...)
         end
+    elseif name:find("^%a+$") and not is_file(name) then
+        error(("there is no file or command '%s' (see radial --help)"):format(name), 0)
     end
     return compiled(loadfile(name ~= "-" and name or nil))
 end

@@ -1,7 +1,7 @@
 -- Reading tables and naming their columns, as the shipped scripts' options say.
-local native = require("radial.native")
-
 local tables = {}
+
+local MOST_NAMES_SHOWN = 40
 
 ---@param given table
 ---@return radial.ReadOptions
@@ -36,11 +36,9 @@ function tables.column(data, word)
             return name
         end
     end
-    local position = math.tointeger(tonumber(word))
-    if position and not names[position] then
-        error(("there is no column %d: the table has %d"):format(position, #names))
-    end
-    return names[position or native.choose("column", word, names)]
+    local shown = table.concat(names, ", ", 1, math.min(#names, MOST_NAMES_SHOWN))
+        .. (#names > MOST_NAMES_SHOWN and ", ..." or "")
+    return names[tonumber(word)] or error(("there is no column '%s', only %s"):format(word, shown))
 end
 
 ---Applies --target, --weights, --inputs and --ignore.

@@ -1,0 +1,167 @@
+-- The shipped scripts, run by name from a folder of their own.
+local support = require "support"
+
+local folder = support.path "work"
+
+local function path(name)
+    return folder .. "/" .. name
+end
+
+-- Returns standard output, standard error and the exit code.
+local function run(arguments)
+    local command = "cd %s && %s %s 2> errors"
+    local output, code = support.run(
+        command:format(support.quote(folder), support.quote(support.interpreter), arguments)
+    )
+    return output, support.contents(path "errors"), code
+end
+
+local function succeed(arguments)
+    local output, errors, code = run(arguments)
+    assert.equal(0, code, errors)
+    return output, errors
+end
+
+local function table_from(arguments)
+    return radial.read(support.file("output.csv", (succeed(arguments))))
+end
+
+local function write(name, names, count, make_row)
+    local rows = {}
+    for i = 1, count do
+        rows[i] = make_row(i)
+    end
+    radial.dataset(rows, { names = names }):write(path(name))
+end
+
+describe("the shipped scripts", function()
+    lazy_setup(function()
+        os.execute("mkdir -p " .. support.quote(path "fit")) -- which must not hide `radial fit`
+        math.randomseed(1)
+        write("plants.csv", { "kind", "width", "height" }, 120, function(i)
+            local kind = i % 3 + 1
+            local name, height = ({ "fern", "oak", "rose" })[kind], kind == 2 and 20 or 0
+            return { name, 10 * kind + support.normal(), height + support.normal() }
+        end)
+        write("curve.csv", { "x", "y" }, 100, function(i)
+            local x = i / 25 - 2
+            return { x, x * x + 0.05 * support.normal() }
+        end)
+    end)
+
+    it("cluster: gives K and the means, then labels that predict repeats", function()
+        local output, notes = succeed "cluster - --labels labels.csv --model mix.json < plants.csv"
+        assert.matches(
+            "^3 clusters in 120 rows\n\ncluster +share +width +height\n +1 +0.333",
+            output
+        )
+        assert.matches("kind", notes)
+        local labels = radial.read(path "labels.csv")
+        assert.same({ "kind", "width", "height", "cluster" }, labels.names)
+        assert.same({ 2, 3, 1 }, labels:slice(1, 3):column "cluster")
+        local predicted = table_from "predict mix.json labels.csv --keep --anomaly"
+        assert.same(labels:column "cluster", predicted:column "cluster_predicted")
+        assert.equal("tail_probability", predicted.names[6])
+    end)
+
+    it("cluster: takes columns by position, and leaves standard output to --labels -", function()
+        local output, report = succeed "cluster plants.csv --target=1 --ignore height --labels -"
+        assert.matches("^kind,width,height,cluster\n", output)
+        assert.matches("share +width\n.*agreement with kind: 1.000", report)
+    end)
+
+    it("fit: beats the linear model on a curve, and saves what predict applies", function()
+        local output = succeed "fit curve.csv --target y --model curve.json --plot curve.svg"
+        assert.matches("80 rows, scored on 20", output)
+        assert.is_true(tonumber(output:match "units? +([%d.]+)") < 0.1)
+        assert.is_true(tonumber(output:match "linear +([%d.]+)") > 0.7)
+        assert.matches("<svg", support.contents(path "curve.svg"))
+        write("new.csv", { "x" }, 2, function(i)
+            return { i - 1 }
+        end)
+        local predicted = table_from "predict curve.json - --interval 0.9 < new.csv"
+        assert.same({ "y", "lower", "upper" }, predicted.names)
+        support.close({ 0, 1 }, predicted:column "y", 0.1)
+    end)
+
+    it("fit: classifies a text target", function()
+        local output = succeed "fit plants.csv --target kind --model kind.json"
+        assert.matches("accuracy.*units? +1%f[%D].*fern +oak +rose", output)
+        local predicted = table_from "predict kind.json plants.csv --probabilities"
+        assert.same(radial.read(path "plants.csv"):column "kind", predicted:column "kind")
+        assert.equal(4, #predicted.names)
+    end)
+
+    it("fit: goes on when a text or a class is among the held-out rows alone", function()
+        write("rare.csv", { "kind", "width", "height" }, 3, function(i)
+            return { i == 1 and "moss" or "oak", 20, 20 }
+        end)
+        for _, target in ipairs { "height", "kind" } do
+            local output, notes = succeed("fit plants.csv --test rare.csv --target " .. target)
+            assert.matches("120 rows, scored on 2 ", output)
+            assert.matches("1 held%-out row whose 'kind'", notes)
+        end
+    end)
+
+    it("forecast: continues a wave, whichever way its dates run", function()
+        local function day(t)
+            return { os.date("!%Y-%m-%d", 86400 * t), math.sin(t / 2) }
+        end
+        write("up.csv", { "date", "level" }, 80, day)
+        write("down.csv", { "date", "level" }, 80, function(i)
+            return day(81 - i)
+        end)
+        for _, arguments in ipairs { "up.csv --plot ahead.svg", "down.csv --lags 0,1" } do
+            local ahead = table_from("forecast --steps 2 " .. arguments)
+            support.close({ { 1, day(81)[2] }, { 2, day(82)[2] } }, support.rows(ahead), 0.01)
+        end
+    end)
+
+    it("convert and predict: pass a table of many chunks through whole", function()
+        local long = radial.blobs { centers = { { 0, 0 }, { 9, 9 } }, n = 200000 }
+        long:write(path "long.csv")
+        assert.is_true(#radial.chunks(path "long.csv")() < #long)
+        succeed "convert long.csv long.npy --ignore x1"
+        local converted = radial.read(path "long.npy")
+        assert.same(
+            { #long, table.unpack(long:row(#long), 2) },
+            { #converted, table.unpack(converted:row(#long)) }
+        )
+        radial.mixture({ means = { { 0, 0 }, { 9, 9 } }, covariances = 1 }):save(path "two.json")
+        assert.equal(
+            "cluster\n" .. ("1\n2\n"):rep(#long // 2),
+            (succeed "predict two.json long.csv")
+        )
+    end)
+
+    it("each have --help, on lines that fit", function()
+        for _, name in ipairs { "cluster", "fit", "predict", "forecast", "convert" } do
+            local output = succeed(name .. " --help")
+            assert.matches("^usage: radial " .. name, output)
+            assert.is_nil(output:find(("[^\n]"):rep(81)))
+        end
+    end)
+
+    it("name a mistake on standard error, exit with 2 or 1, and overwrite nothing", function()
+        local before = support.contents(path "curve.csv")
+        for arguments, expected in pairs {
+            ["cluster"] = { "FILE is missing", 2 },
+            ["cluster a b"] = { "unexpected 'b'", 2 },
+            ["cluster curve.csv --k two"] = { "--k takes a whole number, not 'two'", 2 },
+            ["cluster curve.csv --modle m"] = { "did you mean '--model'", 2 },
+            ["cluster curve.csv --model ./curve.csv"] = { "would be overwritten", 2 },
+            ["cluster curve.csv --model m --labels m"] = { "would be overwritten", 2 },
+            ["fit curve.csv"] = { "--target is missing", 2 },
+            ["fit curve.csv --target"] = { "--target needs a value", 2 },
+            ["fit curve.csv --target Y"] = { "radial: there is no column 'Y', only x, y\n", 1 },
+            ["cluster curve.csv --max-k -1"] = { "radial: --max-k must be", 1 },
+            ["predict curve.csv curve.csv"] = { "curve.csv", 1 },
+            ["convert absent.csv curve.csv"] = { "absent.csv", 1 },
+        } do
+            local output, errors, code = run(arguments)
+            assert.matches(expected[1], errors, 1, true)
+            assert.same({ "", expected[2] }, { output, code })
+        end
+        assert.equal(before, support.contents(path "curve.csv"))
+    end)
+end)
