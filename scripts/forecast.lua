@@ -1,11 +1,12 @@
 -- radial forecast FILE --steps N
 local command = require("interpreter.command")
+local oldest_first = require("interpreter.oldest_first")
 local tables = require("interpreter.tables")
 
 local given = command.parse({
     name = "forecast",
     files = { "FILE" },
-    about = "Continues a series whose rows are evenly spaced, oldest first. Writes CSV.",
+    about = "Continues a series whose rows are evenly spaced in time. Writes CSV.",
     options = {
         { "--steps", "N", "how many rows to go ahead", required = true },
         { "--target", "NAME", "the series, if several columns hold numbers" },
@@ -19,25 +20,6 @@ local given = command.parse({
         { "--seed", "N", "for the random choices" },
     },
 }, ...)
-
----Exports often list the newest row first, which dates written year first give away.
----@param data radial.Dataset
----@return radial.Dataset
-local function oldest_first(data)
-    local newest = data:row(#data)
-    for column, first in ipairs(data:row(1)) do
-        local last, date = tostring(newest[column]), "^%d%d%d%d[-/]%d%d"
-        if type(first) == "string" and first:find(date) and last:find(date) and last < first then
-            command.say("note: '%s' runs backwards, so the rows were reversed", data.names[column])
-            local order = {}
-            for i = 1, #data do
-                order[i] = #data + 1 - i
-            end
-            return data:rows(order)
-        end
-    end
-    return data
-end
 
 local lags = given.lags
 for i, word in ipairs(lags or {}) do

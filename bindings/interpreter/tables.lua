@@ -27,14 +27,18 @@ function tables.read_options(given)
 end
 
 ---@param data radial.Dataset
----@param word string a column's name or, if there is none of that name, its position
+---@param word string a column's name, that in another letter case, or else its position
 ---@return string name
 function tables.column(data, word)
-    local names = data.names
+    local names, alike = data.names, {}
     for _, name in ipairs(names) do
         if name == word then
             return name
         end
+        alike[#alike + 1] = name:lower():match("^%s*(.-)%s*$") == word:lower() and name or nil
+    end
+    if #alike == 1 then
+        return alike[1]
     end
     local shown = table.concat(names, ", ", 1, math.min(#names, MOST_NAMES_SHOWN))
         .. (#names > MOST_NAMES_SHOWN and ", ..." or "")

@@ -85,7 +85,7 @@ describe("the shipped scripts", function()
     end)
 
     it("fit: classifies a text target", function()
-        local output = succeed "fit plants.csv --target kind --model kind.json"
+        local output = succeed "fit plants.csv --target Kind --model kind.json"
         assert.matches("accuracy.*units? +1%f[%D].*fern +oak +rose", output)
         local predicted = table_from "predict kind.json plants.csv --probabilities"
         assert.same(radial.read(path "plants.csv"):column "kind", predicted:column "kind")
@@ -114,6 +114,32 @@ describe("the shipped scripts", function()
         for _, arguments in ipairs { "up.csv --plot ahead.svg", "down.csv --lags 0,1" } do
             local ahead = table_from("forecast --steps 2 " .. arguments)
             support.close({ { 1, day(81)[2] }, { 2, day(82)[2] } }, support.rows(ahead), 0.01)
+        end
+    end)
+
+    it("forecast: reverses rows only where their dates surely run backwards", function()
+        local say = stub(require "interpreter.command", "say")
+        finally(function()
+            say:revert()
+        end)
+        for _, case in ipairs {
+            { "date", "2020-10-01", "2020-9-30", true },
+            { "date", "2020-9-30", "2020-10-01", false },
+            { "date", "31.01.2020", "01.01.2020", true },
+            { "date", "01/31/2020", "02/01/2020", false },
+            { "date", "01/02/2020", "02/01/2020", false },
+            { "month", "Jan 2021", "Dec 2020", true },
+            { "Year", 2021, 2020, true },
+            { "price", 2021, 2020, false },
+        } do
+            local name, first, last, reversed = table.unpack(case)
+            local rows = { { first, 1 }, { last, 2 } }
+            local data = radial.dataset(rows, { names = { name, "y" }, target = "y" })
+            assert.equal(
+                reversed and 2 or 1,
+                require "interpreter.oldest_first"(data):row(1)[2],
+                first
+            )
         end
     end)
 
@@ -153,7 +179,7 @@ describe("the shipped scripts", function()
             ["cluster curve.csv --model m --labels m"] = { "would be overwritten", 2 },
             ["fit curve.csv"] = { "--target is missing", 2 },
             ["fit curve.csv --target"] = { "--target needs a value", 2 },
-            ["fit curve.csv --target Y"] = { "radial: there is no column 'Y', only x, y\n", 1 },
+            ["fit curve.csv --target z"] = { "radial: there is no column 'z', only x, y\n", 1 },
             ["cluster curve.csv --max-k -1"] = { "radial: --max-k must be", 1 },
             ["predict curve.csv curve.csv"] = { "curve.csv", 1 },
             ["convert absent.csv curve.csv"] = { "absent.csv", 1 },

@@ -5,6 +5,7 @@ local statistics = require("radial.statistics")
 local tabulate = require("radial.tabulate")
 
 local OPTIONS = { seeds = "integer or table" }
+local MOST_SEEDS = 1000000
 
 ---@param setting table
 ---@return string
@@ -69,6 +70,9 @@ return function(settings, run, given)
         options.refuse(1, "compare takes an array of option tables, then a function")
     end
     local wanted = options.check(given, OPTIONS).seeds or 5
+    if type(wanted) == "number" and wanted > MOST_SEEDS then
+        options.refuse(1, "option 'seeds' must be at most %d", MOST_SEEDS)
+    end
     local seeds = type(wanted) == "table" and wanted or {}
     for seed = 1, type(wanted) == "number" and wanted or 0 do
         seeds[seed] = seed
