@@ -150,7 +150,12 @@ bool cell_number(struct cell cell, char point, bool grouped, double *value) {
         p++;
     p = copy_groups(p, end, (char)(!grouped ? 0 : point == '.' ? ',' : '.'), &to);
     to = mempcpy(to, p, (size_t)(end - p));
-    return number_parse(plain, to, point, value) == to;
+    char *stop = (char *)number_parse(plain, to, point, value);
+    if (to - stop > 2 && (*stop | 32) == 'd' && (stop[1] == '+' || stop[1] == '-')) {
+        *stop = 'e'; /* Fortran's 1.5D+03 */
+        return number_parse(plain, to, point, value) == to;
+    }
+    return stop == to && to > plain;
 }
 
 bool cell_is_number(struct cell cell) {
@@ -170,7 +175,9 @@ bool cell_is_amount(struct cell cell) {
     for (const char *rest = p; rest < end; rest++)
         if (is_digit(*rest))
             return false;
-    for (; digits + 1 < p; digits++) /* 1.5 kg is an amount; 1st and 36 months are labels */
+    /* 1.5kg and 2 kg are amounts; 1st, 2 May and 36 months are labels. */
+    marked |= end - p > 1 && end - p <= 4 && p[0] == ' ' && p[1] >= 'a';
+    for (; digits + 1 < p; digits++)
         marked |= !is_digit(*digits);
     return (marked || (SKIP_ANY(&p, end, amount_suffixes) && p == end)) && cell_is_number(number);
 }
@@ -224,7 +231,7 @@ size_t cell_print_size(const char *text) {
 char *cell_print(char *to, const char *text, bool alone) {
     struct cell cell = {text, (uint32_t)strlen(text)};
     double value = 0;
-    bool quoted = cell_is_missing(cell, true) || text[0] == '#' || text[0] == ' ' ||
+    bool quoted = cell_is_missing(cell, true) || strchr("#%/", text[0]) || text[0] == ' ' ||
                   text[cell.length - 1] == ' ' || strncmp(text, "\ufeff", 3) == 0 ||
                   strpbrk(text, alone ? ",;|\t\"\r\n " : ",;|\t\"\r\n") ||
                   cell_number(cell, '.', false, &value);

@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "files/layout.h"
+#include "files/separator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -217,10 +218,11 @@ radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input 
         strcmp(options->decimal, ",") != 0)
         return fail(ctx, RADIAL_INVALID, "option 'decimal' must be \".\" or \",\"");
     struct cursor text;
-    struct layout layout;
+    struct layout layout = {0};
     TRY(copy_markers(ctx, pool, options->missing, &dialect->markers));
     TRY(first_lines(ctx, input, options->skip, &text));
-    TRY(layout_find(ctx, text, options, &dialect->markers, &layout));
+    TRY(sample_separated(ctx, text, options, &dialect->markers, &layout.sample));
+    TRY(layout_find(ctx, options, &layout));
     dialect->separator = layout.sample.separator;
     dialect->count = max_size(layout.sample.used, layout.header ? layout.header->used : 0);
     dialect->fields = NEW(ctx, pool, struct field, dialect->count);

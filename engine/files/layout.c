@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* ---- The header ---- */
-
 /* What a record holds in the columns of numbers. */
 struct tally {
     size_t numbers, words;
@@ -36,8 +34,7 @@ static bool is_padded_title(const struct sample *sample, struct tally tally) {
     return tally.filled == 0 && tally.words == 1 && sample->used > 1;
 }
 
-/* The fullest record with words and no numbers over the numbers, before the first proper row. */
-static const struct record *find_header(const struct sample *sample) {
+const struct record *find_header(const struct sample *sample) {
     const struct record *header = NULL;
     size_t least = 0; /* cells that a record must fill to displace those above it */
     for (const struct record *record = sample->records; record < sample->records + sample->count;
@@ -58,7 +55,7 @@ static const struct record *find_header(const struct sample *sample) {
     return header;
 }
 
-static size_t first_fitting(const struct sample *sample) {
+size_t first_fitting(const struct sample *sample) {
     size_t r = 0;
     while (r < sample->count && (!record_fits(sample, &sample->records[r]) ||
                                  is_padded_title(sample, tally_of(sample, &sample->records[r]))))
@@ -74,11 +71,8 @@ static bool is_whole(struct cell cell, double *value) {
 static bool is_short_header(const struct sample *sample, size_t first) {
     const struct record *above = first > 0 ? &sample->records[first - 1] : NULL;
     if (!above || above->ending != ROW_ENDS || above->width + 1 != sample->used ||
-        count_kind(above, WORD) != above->width)
-        return false;
-    /* A lone word, or words between spaces, may as well be a title. */
-    bool doubtful = above->width == 1 || sample->separator == BLANKS;
-    if (doubtful && !above->cells[0].quoted && above->start.at[0] != ' ')
+        count_kind(above, WORD) != above->width || above[1].after_gap ||
+        (above->width == 1 && !above->cells[0].quoted))
         return false;
     double previous = -1;
     for (size_t r = first; r < sample->count; r++) {
@@ -93,19 +87,24 @@ static bool is_short_header(const struct sample *sample, size_t first) {
     return true;
 }
 
-/* Names such as 0 1 2 or 2020 2021 2022: whole numbers that count up. */
+/* Names such as 0 1 or 10 20 30 or 1990 2020: whole numbers that count up, or years. */
 static bool counts_up(const struct sample *sample, const struct record *record) {
+    enum { EARLIEST_YEAR = 1800 };
     size_t count = 0;
     double previous = 0;
+    double step = 0;
     for (size_t i = 0; i < record->used; i++) {
         double value = 0;
         if (!sample->numeric[i] || (i == 0 && record->kinds[0] == EMPTY))
             continue;
-        if (!is_whole(record->cells[i], &value) || (count++ > 0 && value != previous + 1))
+        if (!is_whole(record->cells[i], &value) || (count > 0 && value <= previous) ||
+            (count > 1 && value != previous + step && previous < EARLIEST_YEAR))
             return false;
+        step = value - previous;
         previous = value;
+        count++;
     }
-    return count >= 2;
+    return count > 2 || (count == 2 && (step == 1 || previous - step >= EARLIEST_YEAR));
 }
 
 static bool mostly_fractions_below(const struct sample *sample, size_t first) {
@@ -138,6 +137,12 @@ static radial_status refuse_doubtful_header(radial_context *ctx, const struct la
     size_t repeated = layout->header && !layout->header_is_short && !sample->any_numeric
                           ? find_repeated(sample, top)
                           : SIZE_MAX;
+    /* Unless in quotes or between tabs, the words of a short header may as well be a title. */
+    if (layout->header_is_short && !top->cells[0].quoted && sample->separator != '\t')
+        return fail(ctx, RADIAL_INVALID,
+                    "line %zu has a cell less than the rows: it may be a title, or a header over "
+                    "row names; set option 'header'",
+                    top->start.line);
     if (tally.words > 0)
         return fail_cell(ctx, top->start.line, tally.word, NULL, top->cells[tally.word],
                          "is not a number, though others on its line are; set option 'header' to "
@@ -162,6 +167,10 @@ static radial_status refuse_lost_rows(radial_context *ctx, const struct layout *
         size_t words = count_kind(record, WORD);
         bool touches = r + 1 == sample->count || (r + 1 == layout->first && !record[1].after_gap);
         bool spaced = sample->separator == BLANKS;
+        if (numbers > 0 && words == 0 && record_fits(sample, record))
+            return fail(ctx, RADIAL_INVALID,
+                        "line %zu holds numbers, yet lies above the header; set option 'skip'",
+                        record->start.line);
         if ((numbers > 0 && words == 0) ||
             (touches &&
              (record->ending != ROW_ENDS || (spaced ? numbers >= words : numbers + words > 1))))
@@ -203,83 +212,6 @@ static radial_status place_table(radial_context *ctx, int has_header, struct lay
     return RADIAL_OK;
 }
 
-/* ---- The separator ---- */
-
-#define HEADER_CREDIT 0.75
-
-/* In order of preference. Each is tried if its `sign` occurs. */
-static const struct {
-    int separator;
-    const char *sign;
-} candidates[] = {{'\t', "\t"},   {';', ";"},   {',', ","},   {'|', "|"},        {BLANKS, " "},
-                  {BLANKS, "\t"}, {GAPS, "  "}, {GAPS, "\t"}, {NO_SEPARATOR, ""}};
-
-/* 1 if a word holds another separator, 1/2 if it is numbers with spaces between, else 0. */
-static double leftovers(const struct record *record) {
-    double worst = 0;
-    for (size_t i = 0; i < record->used; i++) {
-        struct cell cell = record->cells[i];
-        if (record->kinds[i] != WORD || cell.quoted)
-            continue;
-        bool numbers = memchr(cell.text, ' ', cell.length);
-        for (const char *p = cell.text; p < cell.text + cell.length; p++) {
-            if (*p == ',' || *p == ';' || *p == '|' || *p == '\t')
-                return 1;
-            numbers = numbers && strchr("0123456789.+-eE?NAan ", *p);
-        }
-        worst = numbers ? 0.5 : worst;
-    }
-    return worst;
-}
-
-/* Lower is better: ragged rows and leftovers count against a separator, and a header for it. */
-static double cost_of(const struct sample *sample, bool decimal_comma) {
-    size_t first = first_fitting(sample);
-    const struct record *header = sample->any_numeric ? find_header(sample) : NULL;
-    double ragged = 0;
-    double left = 0;
-    for (size_t r = first; r < sample->count; r++) {
-        ragged += !record_fits(sample, &sample->records[r]);
-        left += leftovers(&sample->records[r]);
-    }
-    double cost = first < sample->count ? (2 * ragged + left) / (double)(sample->count - first) : 9;
-    if (sample->separator == NO_SEPARATOR) {
-        bool headed =
-            header && header + 1 < sample->records + sample->count && !header[1].after_gap;
-        return cost + (!sample->any_numeric ? 9 : decimal_comma ? -0.5 : headed ? -0.25 : 9);
-    }
-    bool spaced = sample->separator == BLANKS || sample->separator == GAPS;
-    if (sample->width < 2 || (spaced && !sample->any_numeric && (first > 0 || ragged > 0)))
-        return INFINITY;
-    return header ? cost - HEADER_CREDIT : cost;
-}
-
-static radial_status choose_separator(radial_context *ctx, struct cursor text, bool decimal_comma,
-                                      const struct markers *markers, struct sample *best) {
-    double least = INFINITY;
-    int separator = 0;
-    for (size_t i = 0; i < COUNT_OF(candidates) && least > -HEADER_CREDIT; i++) {
-        const char *sign = candidates[i].sign;
-        if (candidates[i].separator == separator ||
-            !memmem(text.at, (size_t)(text.end - text.at), sign, strlen(sign)))
-            continue;
-        separator = candidates[i].separator;
-        struct pool mark = ctx->scratch;
-        struct sample sample;
-        TRY(sample_take(ctx, text, separator, markers, &sample));
-        if (sample.count == 0)
-            return fail(ctx, RADIAL_INVALID, "there is no table: the file has no rows");
-        double cost = cost_of(&sample, decimal_comma);
-        if (cost < least) {
-            least = cost;
-            *best = sample;
-        } else {
-            pool_rewind(&ctx->scratch, mark);
-        }
-    }
-    return RADIAL_OK;
-}
-
 /* Under one word, 1,5 is a decimal or two columns, unless some row has no comma or reads 1,05. */
 static radial_status refuse_doubtful_commas(radial_context *ctx, const struct layout *layout) {
     const struct sample *sample = &layout->sample;
@@ -298,29 +230,9 @@ static radial_status refuse_doubtful_commas(radial_context *ctx, const struct la
                      "may be one cell or several; set option 'decimal' or 'separator' to \",\"");
 }
 
-static radial_status parse_separator(radial_context *ctx, const char *text, int *separator) {
-    unsigned char c = (unsigned char)text[0];
-    *separator = strcmp(text, "  ") == 0 ? GAPS : c;
-    if (*separator != GAPS && (c == 0 || text[1] || c > '~' || strchr("\r\n\".+-0123456789eE", c)))
-        return fail(ctx, RADIAL_INVALID,
-                    "option 'separator' must be one character that no number holds, such as "
-                    "\",\", \";\", \"\\t\" or \" \"");
-    return RADIAL_OK;
-}
-
-radial_status layout_find(radial_context *ctx, struct cursor text,
-                          const radial_read_options *options, const struct markers *markers,
+radial_status layout_find(radial_context *ctx, const radial_read_options *options,
                           struct layout *layout) {
-    *layout = (struct layout){0};
-    struct sample *sample = &layout->sample;
-    if (options->separator) {
-        int separator = 0;
-        TRY(parse_separator(ctx, options->separator, &separator));
-        TRY(sample_take(ctx, text, separator, markers, sample));
-    } else {
-        TRY(choose_separator(ctx, text, options->decimal && *options->decimal == ',', markers,
-                             sample));
-    }
+    const struct sample *sample = &layout->sample;
     if (sample->count == 0)
         return fail(ctx, RADIAL_INVALID, "there is no table: the file has no rows");
     if (sample->width > RADIAL_MAX_COLUMNS)

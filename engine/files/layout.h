@@ -1,4 +1,4 @@
-/* Finding a text table's separator, its header and its first row. doc/tables.md lists the rules. */
+/* Finding a text table's header and first row. doc/tables.md lists the rules. */
 #ifndef FILES_LAYOUT_H
 #define FILES_LAYOUT_H
 
@@ -12,8 +12,13 @@ struct layout {
     struct cursor rows;          /* where to start reading them */
 };
 
-radial_status layout_find(radial_context *ctx, struct cursor text,
-                          const radial_read_options *options, const struct markers *markers,
+/* Fills in the rest of a cleared layout from its sample. */
+radial_status layout_find(radial_context *ctx, const radial_read_options *options,
                           struct layout *layout);
+
+/* The first record that is as wide as the table and is no title, or the count of records. */
+size_t first_fitting(const struct sample *sample);
+/* The fullest record with words and no numbers over the numbers, before the first proper row. */
+const struct record *find_header(const struct sample *sample);
 
 #endif

@@ -57,6 +57,11 @@ static bool is_plain_row(const struct sample *sample, const struct record *recor
            count_kind(record, NUMBER) > count_kind(record, WORD);
 }
 
+/* The length of "% " or "//", which start a comment only above the table; else 0. */
+static size_t foreign_comment_mark(const char *p) {
+    return p[0] == '%' && (unsigned char)p[1] <= ' ' ? 1 : p[0] == '/' && p[1] == '/' ? 2 : 0;
+}
+
 static radial_status scan_records(radial_context *ctx, const struct sampler *sampler,
                                   bool with_hashes) {
     struct sample *sample = sampler->sample;
@@ -69,10 +74,13 @@ static radial_status scan_records(radial_context *ctx, const struct sampler *sam
                             (cells < SAMPLE_CELLS || sample->count < LEAST_RECORDS);) {
         TRY(check_cancelled(ctx));
         const char *first = skip_padding(sample->separator, cursor.at);
-        if (with_hashes ? is_plain_comment(first) : *first == '#') {
+        size_t mark = sample->count == 0 ? foreign_comment_mark(first) : 0;
+        if (mark > 0 || (with_hashes ? is_plain_comment(first) : *first == '#')) {
             if (sample->count == 0)
-                comment = (struct cursor){first + 1, cursor.end, cursor.line};
+                comment = (struct cursor){first + max_size(mark, 1), cursor.end, cursor.line};
             skip_line(&cursor);
+            if (mark > 0)
+                sample->start = cursor;
             continue;
         }
         struct record *record = &sample->records[sample->count];
@@ -90,14 +98,16 @@ static radial_status scan_records(radial_context *ctx, const struct sampler *sam
     return comment.at ? scan_record(ctx, sampler, comment, &sample->comment) : RADIAL_OK;
 }
 
-/* The lower half of the records is taken to be clear of titles. */
+/* The lower half of the records is taken to be clear of titles; the upper only breaks ties. */
 static void find_width(struct sample *sample) {
     const struct record *end = sample->records + sample->count;
     size_t most = 0;
-    for (const struct record *a = sample->records + sample->count / 2; a + most < end; a++) {
+    const struct record *middle = sample->records + sample->count / 2;
+    for (const struct record *a = middle; a < end; a++) {
         size_t alike = 0;
-        for (const struct record *b = a; b < end; b++)
-            alike += b->width == a->width && b->ending <= ROW_ENDS;
+        for (const struct record *b = sample->records; b < end && a->width != sample->width; b++)
+            if (b->width == a->width && b->ending <= ROW_ENDS)
+                alike += b < middle ? 1 : sample->count;
         if (alike > most) {
             most = alike;
             sample->width = a->width;
