@@ -15,6 +15,8 @@
 /* How much to write, and how long to wait, between two looks at whether to cancel. */
 enum { WRITE_BYTES = 8 << 20, PATIENCE_MILLISECONDS = 50 };
 
+enum { LEAST_RESERVED = 256 << 10 };
+
 struct output {
     int file;
     const char *path;   /* as the user gave it */
@@ -110,6 +112,12 @@ radial_status output_write(radial_context *ctx, struct output *output, const voi
         done += written < 0 ? 0 : (size_t)written;
     }
     return ctx->status;
+}
+
+void output_reserve(struct output *output, size_t size) {
+    if (output->target && size >= LEAST_RESERVED)
+        (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, lseek(output->file, 0, SEEK_CUR),
+                         (off_t)size);
 }
 
 radial_status output_rewind(radial_context *ctx, struct output *output) {

@@ -12,6 +12,8 @@ radial_status replace_file(radial_context *ctx, const char *path, const void *by
 struct output *output_open(radial_context *ctx, struct pool *pool, const char *path);
 radial_status output_write(radial_context *ctx, struct output *output, const void *bytes,
                            size_t size);
+/* A hint that so many more bytes will follow, which lets the file system take them faster. */
+void output_reserve(struct output *output, size_t size);
 /* The next write goes over the first bytes. */
 radial_status output_rewind(radial_context *ctx, struct output *output);
 radial_status output_commit(radial_context *ctx, struct output *output);

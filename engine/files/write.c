@@ -125,27 +125,33 @@ static radial_status npy_measure(radial_context *ctx, const radial_writer *write
                         column->name);
     }
     *bytes = data->count * type_size(writer->type);
+    output_reserve(writer->output, data->rows * *bytes);
     return RADIAL_OK;
+}
+
+static void scatter(struct column column, size_t count, radial_type type, char *to, size_t stride) {
+    if (column_is_packed(&column))
+        for (size_t t = 0; t < count; t++)
+            *(double *)(to + t * stride) = ((const double *)column.cells)[t];
+    else if (type == RADIAL_FLOAT64)
+        for (size_t t = 0; t < count; t++)
+            *(double *)(to + t * stride) = column_number(&column, t);
+    else
+        for (size_t t = 0; t < count; t++) {
+            size_t row = column.rows ? column.rows[t] : t;
+            memcpy(to + t * stride, column.cells + (ptrdiff_t)row * column.stride, type_size(type));
+        }
 }
 
 static char *npy_render(const radial_writer *writer, const radial_dataset *data, size_t first,
                         size_t count, char *to) {
+    enum { TILE = 256 }; /* rows that stay in the nearest cache while each column is put in */
     size_t size = type_size(writer->type);
     size_t row_size = data->count * size;
-    for (size_t i = 0; i < data->count; i++) {
-        struct column column = column_from(data->columns[i], first);
-        char *cell = to + i * size;
-        for (size_t t = 0; t < count; t++, cell += row_size) {
-            const char *from =
-                column.cells + (ptrdiff_t)(column.rows ? column.rows[t] : t) * column.stride;
-            if (column.type != writer->type)
-                *(double *)cell = column_number(&column, t);
-            else if (size == sizeof(double)) /* a constant size makes the copy one move */
-                memcpy(cell, from, sizeof(double));
-            else
-                memcpy(cell, from, size);
-        }
-    }
+    for (size_t t = 0; t < count; t += TILE)
+        for (size_t i = 0; i < data->count; i++)
+            scatter(column_from(data->columns[i], first + t), min_size(TILE, count - t),
+                    writer->type, to + t * row_size + i * size, row_size);
     return to + count * row_size;
 }
 
