@@ -157,7 +157,8 @@ static radial_status copy_markers(radial_context *ctx, struct pool *pool, const 
     for (size_t i = 0; texts && i < markers->count && ctx->status == RADIAL_OK; i++) {
         markers->texts[i] = pool_text(ctx, pool, texts[i]);
         struct cell cell = {texts[i], (uint32_t)strlen(texts[i])};
-        if (!cell_number(cell, '.', false, &markers->values[i]))
+        if (!cell_number(cell, '.', false, &markers->values[i]) &&
+            !cell_number(cell, ',', false, &markers->values[i]))
             markers->values[i] = NAN;
     }
     return ctx->status;

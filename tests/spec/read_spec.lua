@@ -125,6 +125,7 @@ describe("read understands", function()
         },
         ["skip"] = { "p,q\na,b\n1,2\n", { { "a", "b" }, { 1, 2 } }, { skip = 1 } },
         ["a row in a comment"] = { "#a,b\n1,2\n#3,4\n####\n", { { "a", "b" }, { 1, 2 } } },
+        ["missing with a comma"] = { "a\n-9.5\n", { { "a" }, { NA } }, { missing = { "-9,5" } } },
         ["separator"] = { "a:b\n1:2\n", { { "a", "b" }, { 1, 2 } }, { separator = ":" } },
         ["decimal"] = { "a;b\n1.234;2\n", { { "a", "b" }, { 1234, 2 } }, { decimal = "," } },
         ["decimal in one column"] = {
