@@ -64,7 +64,8 @@ radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char
 radial_status fit_poll(struct fit *fit) {
     TRY(check_cancelled(fit->ctx));
     double limit = fit->options.time_limit;
-    if (!fit->stopped && isfinite(limit) && agreed_seconds(fit) >= limit) {
+    if (!fit->stopped && isfinite(limit) &&
+        agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit) > 0) {
         fit->stopped = true;
         fit_note(fit, "stopped at the time limit");
     }
