@@ -2,6 +2,8 @@
 
 #include "values.h"
 
+#include <unistd.h>
+
 /* More than any call leaves on the stack, so that helpers need not check. */
 enum { STACK_ROOM = 40 };
 
@@ -85,9 +87,14 @@ static struct block *new_block(struct scope *scope, size_t size) {
     return scope->blocks = block;
 }
 
+/* A table with holes can claim any length. */
+static bool exceeds_machine(double bytes) {
+    return bytes > 1e8 && bytes > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 void *scope_alloc(struct scope *scope, size_t rows, size_t columns, size_t size) {
     double bytes = (double)rows * (double)columns * (double)size;
-    if (bytes > (double)radial_memory_limit(scope->ctx) || bytes > (double)(PTRDIFF_MAX / 2))
+    if (bytes > (double)radial_memory_limit(scope->ctx) || exceeds_machine(bytes))
         raise_error(scope->L, "not enough memory for %I by %I values", (lua_Integer)rows,
                     (lua_Integer)columns);
     return new_block(scope, rows * columns * size)->items;

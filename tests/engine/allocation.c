@@ -8,6 +8,13 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* The time goes as the square of the allocations, so the slow build skips more as a fit goes on. */
+#ifdef __SANITIZE_ADDRESS__
+#define THINNING 100
+#else
+#define THINNING SIZE_MAX
+#endif
+
 struct ration {
     size_t asked, refused; /* the request with that number, counted from 1, fails */
     long live;
@@ -68,7 +75,7 @@ static bool survives(task *run, const void *what, size_t refused) {
 static void starve(task *run, const void *what) {
     size_t refused = 1;
     while (!survives(run, what, refused))
-        refused++;
+        refused += 1 + refused / THINNING;
     assert_true(refused > 3); /* the context takes two */
 }
 
