@@ -21,17 +21,23 @@ INLINE vec distances(size_t d, const double *units, const double *x) {
     return sum;
 }
 
-/* Lanes past the last unit get a key above every real one. */
-INLINE vec keys(vec scores, size_t first, size_t k) {
-    bits units = lane_numbers() + first;
-    bits absent = -((k - 1 - units) >> 63);
-    bits kept = ~absent & ~(uint64_t)UNIT_MASK;
-    return (vec)(((bits)scores & kept) | ((absent & (bits)splat(0x1p1023)) | units));
+/* The lanes past the last unit. */
+INLINE bits absent(size_t first, size_t k) {
+    return -((k - 1 - first - lane_numbers()) >> 63);
 }
 
-/* Leaves the least and the second least of all lanes in every lane. */
-INLINE void two_least(bool has_rival, vec *least, vec *second) {
+/* Absent units get a key above every real one. */
+INLINE vec keys(vec scores, size_t first, size_t k) {
+    bits kept = ~absent(first, k) & ~(uint64_t)UNIT_MASK;
+    bits names = (absent(first, k) & (bits)splat(0x1p1023)) | (lane_numbers() + first);
+    return (vec)(((bits)scores & kept) | names);
+}
+
+/* Leaves the least and the second least of each 2^stages lanes in all of them. */
+INLINE void two_least(size_t stages, bool has_rival, vec *least, vec *second) {
     UNROLLED (stage, STAGES) {
+        if (stage >= stages)
+            break;
         vec other = exchanged(*least, stage);
         if (has_rival)
             *second = vmin(vmin(*second, exchanged(*second, stage)), vmax(*least, other));
@@ -46,43 +52,54 @@ INLINE void move(size_t d, double *units, const double *x, vec rates) {
     }
 }
 
-/* For values below 2^63. With a comparison here, gcc 12 fails to compile for SSE2. */
-INLINE mask same(bits a, bits b) {
-    return (mask)((a ^ b) - 1) >> 63;
+/* `value` where a = b, both below 2^63, and 0 elsewhere. SSE2 cannot compare such integers. */
+INLINE vec where_same(bits a, bits b, vec value) {
+    return (vec)((LANES > 2 ? (mask)(a == b) : (mask)((a ^ b) - 1) >> 63) & (mask)value);
 }
 
-INLINE vec only(mask chosen, vec value) {
-    return (vec)(chosen & (mask)value);
-}
-
-/* All units fit in one vector, so no address depends on who wins. */
-INLINE double learn_few(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
+/* All units fit in the first 2^stages lanes of a vector, and with few inputs in registers. */
+INLINE double learn_few(size_t d, size_t stages, bool has_rival, struct competitors c, struct lesson lesson) {
+    vec held[STRIP] = {0};
     vec wins = load(c.units + d * MAX_LANES);
     vec error = {0};
+    size_t held_count = d <= STRIP ? d : 0;
+    UNROLLED (a, STRIP)
+        held[a] = load(c.units + (a < held_count ? a : 0) * MAX_LANES);
     for (size_t t = 0; t < lesson.count; t++) {
         const double *x = lesson.rows[t];
-        vec squares = distances(d, c.units, x);
+        vec squares = held_count ? splat(-0.0) : distances(d, c.units, x);
+        UNROLLED (a, STRIP)
+            if (a < held_count)
+                squares += (x[a] - held[a]) * (x[a] - held[a]);
         vec key = keys(squares * wins, 0, c.k);
         vec least = key;
         vec second = splat(c.reach); /* which is no unit's key */
-        two_least(has_rival, &least, &second);
-        mask won = same((bits)key, (bits)least);
-        vec rates = only(won, splat(c.rate * lesson.paces[t]));
+        two_least(stages, has_rival, &least, &second);
+        vec rates = where_same((bits)key, (bits)least, splat(c.rate * lesson.paces[t]));
         if (has_rival)
-            rates -= only(same((bits)key, (bits)second), splat(c.rival_rate * lesson.paces[t]));
-        move(d, c.units, x, rates);
-        wins += only(won, splat(c.win));
-        error += only(won, squares);
+            rates -= where_same((bits)key, (bits)second, splat(c.rival_rate * lesson.paces[t]));
+        UNROLLED (a, STRIP)
+            if (a < held_count)
+                held[a] += rates * (x[a] - held[a]);
+        move(d - held_count, c.units, x, rates);
+        wins += where_same((bits)key, (bits)least, splat(c.win));
+        error += where_same((bits)key, (bits)least, squares);
     }
+    UNROLLED (a, STRIP)
+        if (a < held_count)
+            store(c.units + a * MAX_LANES, held[a]);
     store(c.units + d * MAX_LANES, wins);
-    return vsum(error);
+    return vsum((vec)((bits)error & ~absent(0, c.k)));
 }
 
-/* The vector that holds the unit of a key, and that unit's lane. */
-INLINE double *find(const struct competitors *c, size_t d, vec key, mask *lane) {
+/* The vector that holds the unit of a key. */
+INLINE double *find(const struct competitors *c, size_t d, vec key) {
     size_t unit = ((bits)key)[0] & UNIT_MASK;
-    *lane = same(lane_numbers(), (bits)key & (LANES - 1));
     return c->units + unit_place(unit - unit % LANES, d + 1);
+}
+
+INLINE vec in_lane_of(vec key, vec value) {
+    return where_same(lane_numbers(), (bits)key & (LANES - 1), value);
 }
 
 INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
@@ -98,28 +115,31 @@ INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct 
             second = vmin(second, vmax(least, key));
             least = vmin(least, key);
         }
-        two_least(has_rival, &least, &second);
+        two_least(STAGES, has_rival, &least, &second);
         if (!(least[0] < 0x1p1023)) /* overflow: the key names no unit */
             return INFINITY;
-        mask lane;
-        double *winner = find(&c, d, least, &lane);
+        double *winner = find(&c, d, least);
         vec wins = load(winner + d * MAX_LANES);
-        error += only(lane, least / wins);
-        store(winner + d * MAX_LANES, wins + only(lane, splat(c.win)));
-        move(d, winner, x, only(lane, splat(c.rate * lesson.paces[t])));
+        error += in_lane_of(least, least / wins);
+        store(winner + d * MAX_LANES, wins + in_lane_of(least, splat(c.win)));
+        move(d, winner, x, in_lane_of(least, splat(c.rate * lesson.paces[t])));
         if (has_rival && second[0] < c.reach) {
-            double *rival = find(&c, d, second, &lane);
-            move(d, rival, x, only(lane, splat(-c.rival_rate * lesson.paces[t])));
+            double *rival = find(&c, d, second);
+            move(d, rival, x, in_lane_of(second, splat(-c.rival_rate * lesson.paces[t])));
         }
     }
     return vsum(error);
 }
 
+INLINE double learn_by(size_t d, bool has_rival, const struct competitors *c, const struct lesson *lesson) {
+    UNROLLED (stage, STAGES)
+        if (c->k <= (size_t)2 << stage)
+            return learn_few(d, stage + 1, has_rival, *c, *lesson);
+    return learn_many(d, has_rival, *c, *lesson);
+}
+
 INLINE double learn_in(size_t d, const struct competitors *c, const struct lesson *lesson) {
-    if (c->k > LANES)
-        return c->rival_rate > 0 ? learn_many(d, true, *c, *lesson)
-                                 : learn_many(d, false, *c, *lesson);
-    return c->rival_rate > 0 ? learn_few(d, true, *c, *lesson) : learn_few(d, false, *c, *lesson);
+    return c->rival_rate > 0 ? learn_by(d, true, c, lesson) : learn_by(d, false, c, lesson);
 }
 
 static double learn(const struct competitors *c, const struct lesson *lesson) {
