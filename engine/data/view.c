@@ -117,11 +117,14 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
     return finite;
 }
 
-static double packed_cell(const struct feature *feature, size_t row) {
-    double value = column_number(feature->column, row);
+static inline double packed(const struct feature *feature, double value) {
     value =
         ((feature->indicator ? indicate(feature, value) : value) - feature->shift) * feature->scale;
     return isnan(value) ? feature->fill : value;
+}
+
+static double packed_cell(const struct feature *feature, size_t row) {
+    return packed(feature, column_number(feature->column, row));
 }
 
 static double packed_weight(const struct view *view, size_t row) {
@@ -184,6 +187,20 @@ radial_status view_slice(radial_context *ctx, const struct view *view, size_t fi
     return RADIAL_OK;
 }
 
+/* Up to TILE_ROWS of the listed rows, from the list's `first` on. */
+static void gather_cells(const struct feature *feature, const size_t *rows, size_t first,
+                         size_t count, double *out) {
+    struct feature local = *feature;
+    struct column column = *feature->column;
+    size_t places[TILE_ROWS];
+    for (size_t t = 0; rows && t < count; t++)
+        places[t] = column.rows ? column.rows[rows[first + t]] : rows[first + t];
+    column.rows = rows ? places : column.rows;
+    column_read(&column, rows ? 0 : first, count, out);
+    for (size_t t = 0; t < count; t++)
+        out[t] = packed(&local, out[t]);
+}
+
 radial_status view_gather(radial_context *ctx, const struct view *view, const size_t *rows,
                           size_t count, struct view *out) {
     struct view whole = *view;
@@ -193,13 +210,11 @@ radial_status view_gather(radial_context *ctx, const struct view *view, const si
     struct column *columns = view_like(ctx, &whole, count, out);
     double *cells = pool_raw(ctx, &ctx->scratch, width * stride, sizeof *cells);
     TRY(ctx->status);
-    for (size_t first = 0; first < count; first += TILE_ROWS)
+    struct feature weights = {whole.weights, .scale = whole.weight_scale};
+    for (size_t first = 0; first < count && !ctx->cancelled; first += TILE_ROWS)
         for (size_t a = 0; a < width; a++)
-            for (size_t t = first; t < min_size(first + TILE_ROWS, count); t++) {
-                size_t row = rows ? rows[t] : t;
-                cells[a * stride + t] = a < features ? packed_cell(&whole.features[a], row)
-                                                     : packed_weight(&whole, row);
-            }
+            gather_cells(a < features ? &whole.features[a] : &weights, rows, first,
+                         min_size(TILE_ROWS, count - first), cells + a * stride + first);
     for (size_t a = 0; a < width; a++)
         columns[a] =
             (struct column){.name = (a < features ? whole.features[a].column : whole.weights)->name,

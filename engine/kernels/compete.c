@@ -4,6 +4,7 @@
 /* A key is a score whose lowest bits are replaced by the unit's number. No two are equal, and the
  * least key names its unit. */
 enum { UNIT_MASK = 0xffff, ROWS_AHEAD = 6 };
+enum { IDLE, WON, PUSHED };
 
 INLINE vec distances(size_t d, const double *units, const double *x) {
     vec sums[STRIP] = {0};
@@ -52,42 +53,81 @@ INLINE void move(size_t d, double *units, const double *x, vec rates) {
     }
 }
 
-/* `value` where a = b, both below 2^63, and 0 elsewhere. SSE2 cannot compare such integers. */
-INLINE vec where_same(bits a, bits b, vec value) {
-    return (vec)((LANES > 2 ? (mask)(a == b) : (mask)((a ^ b) - 1) >> 63) & (mask)value);
+/* For values below 2^63. SSE2 cannot compare such integers. */
+INLINE mask same(bits a, bits b) {
+    return LANES > 2 ? (mask)(a == b) : (mask)((a ^ b) - 1) >> 63;
 }
 
-/* All units fit in the first 2^stages lanes of a vector, and with few inputs in registers. */
-INLINE double learn_few(size_t d, size_t stages, bool has_rival, struct competitors c, struct lesson lesson) {
-    vec held[STRIP] = {0};
+INLINE vec only(mask chosen, vec value) {
+    return (vec)(chosen & (mask)value);
+}
+
+struct outcome {
+    mask winner, rival;
+};
+
+/* Among units that fit in the first 2^stages lanes of one vector. */
+INLINE struct outcome contest(size_t stages, bool has_rival, vec key, double reach) {
+    vec least = key;
+    vec second = splat(reach); /* which is no unit's key */
+    two_least(stages, has_rival, &least, &second);
+    return (struct outcome){same((bits)key, (bits)least),
+                            has_rival ? same((bits)key, (bits)second) : (mask){0}};
+}
+
+INLINE vec by_outcome(struct outcome outcome, const vec values[3]) {
+    return vselect(outcome.winner, values[WON],
+                   vselect(outcome.rival, values[PUSHED], values[IDLE]));
+}
+
+INLINE double learn_few(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
     vec wins = load(c.units + d * MAX_LANES);
     vec error = {0};
-    size_t held_count = d <= STRIP ? d : 0;
-    UNROLLED (a, STRIP)
-        held[a] = load(c.units + (a < held_count ? a : 0) * MAX_LANES);
     for (size_t t = 0; t < lesson.count; t++) {
-        const double *x = lesson.rows[t];
-        vec squares = held_count ? splat(-0.0) : distances(d, c.units, x);
-        UNROLLED (a, STRIP)
-            if (a < held_count)
-                squares += (x[a] - held[a]) * (x[a] - held[a]);
-        vec key = keys(squares * wins, 0, c.k);
-        vec least = key;
-        vec second = splat(c.reach); /* which is no unit's key */
-        two_least(stages, has_rival, &least, &second);
-        vec rates = where_same((bits)key, (bits)least, splat(c.rate * lesson.paces[t]));
-        if (has_rival)
-            rates -= where_same((bits)key, (bits)second, splat(c.rival_rate * lesson.paces[t]));
-        UNROLLED (a, STRIP)
-            if (a < held_count)
-                held[a] += rates * (x[a] - held[a]);
-        move(d - held_count, c.units, x, rates);
-        wins += where_same((bits)key, (bits)least, splat(c.win));
-        error += where_same((bits)key, (bits)least, squares);
+        vec squares = distances(d, c.units, lesson.rows[t]);
+        struct outcome outcome = contest(STAGES, has_rival, keys(squares * wins, 0, c.k), c.reach);
+        vec rates[] = {splat(0), splat(c.rate * lesson.paces[t]),
+                       splat(-c.rival_rate * lesson.paces[t])};
+        move(d, c.units, lesson.rows[t], by_outcome(outcome, rates));
+        wins += only(outcome.winner, splat(c.win));
+        error += only(outcome.winner, squares);
     }
-    UNROLLED (a, STRIP)
-        if (a < held_count)
-            store(c.units + a * MAX_LANES, held[a]);
+    store(c.units + d * MAX_LANES, wins);
+    return vsum(error);
+}
+
+/* With few inputs too, a step is all waiting. So while one contest is decided, the next row is
+ * scored for each outcome that a unit may have in it. */
+INLINE double learn_ahead(size_t d, size_t stages, bool has_rival, struct competitors c,
+                          struct lesson lesson) {
+    vec centre[STRIP] = {0};
+    vec wins = load(c.units + d * MAX_LANES);
+    vec squares = distances(d, c.units, lesson.rows[0]);
+    vec key = keys(squares * wins, 0, c.k);
+    vec error = {0};
+    UNROLLED (a, d)
+        centre[a] = load(c.units + a * MAX_LANES);
+    for (size_t t = 0; t < lesson.count; t++) {
+        const double *x = lesson.rows[t], *next = lesson.rows[t + 1 < lesson.count ? t + 1 : t];
+        struct outcome outcome = contest(stages, has_rival, key, c.reach);
+        vec sums[3] = {0}, next_keys[3];
+        UNROLLED (a, d) {
+            vec z = x[a] - centre[a];
+            vec moved[] = {centre[a], centre[a] + c.rate * lesson.paces[t] * z,
+                           centre[a] - c.rival_rate * lesson.paces[t] * z};
+            UNROLLED (i, 3)
+                sums[i] = (next[a] - moved[i]) * (next[a] - moved[i]) + (a ? sums[i] : splat(-0.0));
+            centre[a] = by_outcome(outcome, moved);
+        }
+        UNROLLED (i, 3)
+            next_keys[i] = keys(sums[i] * (i == WON ? wins + c.win : wins), 0, c.k);
+        key = by_outcome(outcome, next_keys);
+        error += only(outcome.winner, squares);
+        squares = by_outcome(outcome, sums);
+        wins = vselect(outcome.winner, wins + c.win, wins);
+    }
+    UNROLLED (a, d)
+        store(c.units + a * MAX_LANES, centre[a]);
     store(c.units + d * MAX_LANES, wins);
     return vsum((vec)((bits)error & ~absent(0, c.k)));
 }
@@ -99,7 +139,7 @@ INLINE double *find(const struct competitors *c, size_t d, vec key) {
 }
 
 INLINE vec in_lane_of(vec key, vec value) {
-    return where_same(lane_numbers(), (bits)key & (LANES - 1), value);
+    return only(same(lane_numbers(), (bits)key & (LANES - 1)), value);
 }
 
 INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
@@ -131,22 +171,20 @@ INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct 
     return vsum(error);
 }
 
-INLINE double learn_by(size_t d, bool has_rival, const struct competitors *c, const struct lesson *lesson) {
-    UNROLLED (stage, STAGES)
-        if (c->k <= (size_t)2 << stage)
-            return learn_few(d, stage + 1, has_rival, *c, *lesson);
-    return learn_many(d, has_rival, *c, *lesson);
-}
-
-INLINE double learn_in(size_t d, const struct competitors *c, const struct lesson *lesson) {
-    return c->rival_rate > 0 ? learn_by(d, true, c, lesson) : learn_by(d, false, c, lesson);
+INLINE double learn_by(bool has_rival, const struct competitors *c, const struct lesson *lesson) {
+    UNROLLED (i, STRIP) {
+        UNROLLED (stage, STAGES)
+            if (c->d == i + 1 && c->k <= (size_t)2 << stage)
+                return learn_ahead(i + 1, stage + 1, has_rival, *c, *lesson);
+        if (c->d == i + 1)
+            return learn_many(i + 1, has_rival, *c, *lesson);
+    }
+    return c->k <= LANES ? learn_few(c->d, has_rival, *c, *lesson)
+                         : learn_many(c->d, has_rival, *c, *lesson);
 }
 
 static double learn(const struct competitors *c, const struct lesson *lesson) {
-    UNROLLED (d, STRIP)
-        if (c->d == d + 1)
-            return learn_in(d + 1, c, lesson);
-    return learn_in(c->d, c, lesson);
+    return c->rival_rate > 0 ? learn_by(true, c, lesson) : learn_by(false, c, lesson);
 }
 
 DEFINE_KERNELS(compete) = {learn};

@@ -110,7 +110,8 @@ static radial_status place(struct mixture_job *job, struct course *course, bool 
     else
         TRY(start_means(job, h->k, &course->random, &means));
     for (size_t j = 0; j < h->k; j++) {
-        set_round(h, j, 0, on_rows ? course->cells + course->order[j] * d : means + j * d,
+        set_round(h, j, 0,
+                  on_rows ? course->cells + course->order[j] * course->width : means + j * d,
                   first_sd * sd);
         if (job->init.covariances)
             take_shape(h, &job->init, j, h->work);

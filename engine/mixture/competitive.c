@@ -136,15 +136,13 @@ static radial_status learn(struct mixture_job *job, struct course *course,
 
 /* A unit is expelled if it is the nearest, by plain distance, to almost no rows. The count of its
  * wins cannot tell, since the frequency term lets even a distant unit win now and then. */
-static radial_status expel(struct mixture_job *job, struct surplus surplus, double *means,
+static radial_status expel(struct mixture_job *job, struct surplus surplus, struct centres end,
                            struct components *out) {
     radial_context *ctx = job->fit.ctx;
     const struct view *view = &job->view;
     size_t d = view->inputs;
     size_t kept = 0;
-    double error = 0;
-    double *weights = SCRATCH(ctx, double, surplus.k);
-    TRY(measure_centres(ctx, view, surplus.k, means, weights, &error));
+    const double *weights = end.weights;
     double heaviest = 0;
     for (size_t j = 0; j < surplus.k; j++)
         heaviest = fmax(heaviest, weights[j]);
@@ -156,27 +154,28 @@ static radial_status expel(struct mixture_job *job, struct surplus surplus, doub
         if (!dropped && weights[j] == 0)
             fit_note(&job->fit, "unit %zu is the nearest to no row", j + 1);
         if (!dropped)
-            memmove(means + kept++ * d, means + j * d, d * sizeof *means);
+            memmove(end.means + kept++ * d, end.means + j * d, d * sizeof(double));
     }
     note_surplus(job, surplus, kept);
-    struct centres left = {kept, means, weights, error};
+    end.k = kept;
     if (kept < surplus.k) /* the push has also moved the others off their clusters */
-        TRY(kmeans_step(ctx, view, &left));
-    return components_of_centres(ctx, view, kept, means, left.error, out);
+        TRY(kmeans_step(ctx, view, &end));
+    return components_of_centres(ctx, view, kept, end.means, end.error, out);
 }
 
-/* Too hard a push drives every unit out. */
-static radial_status check_stayed(struct mixture_job *job, const struct view *sample,
-                                  const struct competitors *units, const double *start,
-                                  const double *means) {
-    radial_context *ctx = job->fit.ctx;
+/* Too hard a push drives every unit out, and leaves a larger error than the start or no clusters.
+ */
+static radial_status check_stayed(struct mixture_job *job, const struct competitors *units,
+                                  const double *start, double error) {
+    const struct view *view = &job->view;
     double before = 0;
-    double after = 0;
-    TRY(measure_centres(ctx, sample, units->k, start, NULL, &before));
-    TRY(measure_centres(ctx, sample, units->k, means, NULL, &after));
-    if (after <= 4 * fmax(before, total_variance(job->profiles, job->view.inputs) * sample->weight))
+    if (units->rival_rate == 0 ||
+        error <= 4 * total_variance(job->profiles, view->inputs) * view->weight)
         return RADIAL_OK;
-    return fail(ctx, RADIAL_NUMERIC,
+    TRY(measure_centres(job->fit.ctx, view, units->k, start, NULL, &before));
+    if (error <= before)
+        return RADIAL_OK;
+    return fail(job->fit.ctx, RADIAL_NUMERIC,
                 "method 'rpcl' expelled every unit: lower 'rival_rate' from %g", units->rival_rate);
 }
 
@@ -195,13 +194,16 @@ radial_status fit_competitive(struct mixture_job *job, struct components *out) {
     TRY(refuse_shapes(job));
     TRY(has_rival ? REFUSE_OPTIONS(job, "starts", "criterion")
                   : REFUSE_OPTIONS(job, "starts", "start_k", "prune", "rival_rate"));
+    if (job->options.k)
+        TRY(REFUSE_OPTIONS(job, "criterion"));
     if (has_rival)
         TRY(choose_surplus(job, expelled_share, &surplus));
 
     struct course course;
     struct competitors units;
+    struct centres end;
     double *start = NULL;
-    double *means = SCRATCH(ctx, double, surplus.k * job->view.inputs);
+    TRY(centres_new(ctx, surplus.k, job->view.inputs, NULL, &end));
     TRY(course_new(job, surplus.k, has_rival ? SCHEDULE_CONSTANT : SCHEDULE_LINEAR, &course));
     TRY(start_means(job, surplus.k, &course.random, &start));
     TRY(competitors_new(job, surplus.k, start, &units));
@@ -213,8 +215,8 @@ radial_status fit_competitive(struct mixture_job *job, struct components *out) {
     course.epochs = fit_iterations(&job->fit, (steps - 1) / course.epoch_steps + 1);
 
     TRY(learn(job, &course, &units));
-    competitors_means(&units, means);
-    if (has_rival)
-        TRY(check_stayed(job, &course.sample, &units, start, means));
-    return expel(job, surplus, means, out);
+    competitors_means(&units, end.means);
+    TRY(measure_centres(ctx, &job->view, end.k, end.means, end.weights, &end.error));
+    TRY(check_stayed(job, &units, start, end.error));
+    return expel(job, surplus, end, out);
 }

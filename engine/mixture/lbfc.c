@@ -104,7 +104,7 @@ static void merge(struct swarm *s) {
 static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
     radial_context *ctx = job->fit.ctx;
     size_t d = job->view.inputs;
-    size_t seeds = max_size(SEEDS, 4 * job->k);
+    size_t seeds = max_size(SEEDS, min_size(4 * job->k, SAMPLE_ROWS));
     struct view rows = job->view;
     struct view starts;
     if (rows.rows > SAMPLE_ROWS)

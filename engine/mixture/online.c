@@ -2,6 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/options.h"
+#include "kernels/pack.h"
 #include "mixture/kmeans.h"
 
 #include <string.h>
@@ -33,8 +34,11 @@ radial_status even_sample(struct mixture_job *job, size_t most, struct view *out
     radial_context *ctx = job->fit.ctx;
     struct view even = job->view;
     even.weights = NULL;
+    even.weight = (double)even.rows;
+    *out = even;
     if (job->view.weight > (double)even.rows * (1 - 1e-12)) /* all weights are alike */
-        return view_sample(ctx, &even, most, job->options.fit.seed, out);
+        return even.rows <= most ? RADIAL_OK
+                                 : view_sample(ctx, &even, most, job->options.fit.seed, out);
     size_t count = min_size(most, DRAWS_PER_WEIGHTED_ROW * even.rows);
     const size_t *rows = draw_by_weight(job, count);
     TRY(ctx->status);
@@ -58,28 +62,35 @@ radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
     TRY(even_sample(job, max_size(SAMPLE_ROWS, ROWS_PER_UNIT * k), &out->sample));
     size_t rows = out->sample.rows;
     out->epoch_steps = min_size(rows, job->view.rows);
-    out->cells = pool_raw(ctx, &ctx->scratch, rows * d, sizeof(double));
+    out->width = round_up(d, MAX_LANES);
+    out->cells =
+        pool_raw(ctx, &ctx->scratch, round_up(rows, TILE_PADDING) * out->width, sizeof(double));
+    double *columns = pool_raw(ctx, &ctx->scratch, (d + 1) * TILE_STRIDE, sizeof(double));
     TRY(ctx->status);
-    for (size_t first = 0; first < rows; first += MAX_LANES)
-        for (size_t a = 0; a < d; a++)
-            for (size_t t = first; t < min_size(first + MAX_LANES, rows); t++)
-                out->cells[t * d + a] = gathered_cells(&out->sample, a)[t];
-    return RADIAL_OK;
+    for (size_t first = 0; first < rows; first += TILE_ROWS) {
+        struct tile tile;
+        view_pack(&out->sample, ctx->isa, first, min_size(TILE_ROWS, rows - first), columns, &tile);
+        pack_kernels(ctx->isa)->to_rows(d, tile.padded, tile.x, out->width,
+                                        out->cells + first * out->width);
+    }
+    return check_cancelled(ctx);
 }
 
 static void deal_rows(struct course *c, size_t count) {
     size_t rows = c->sample.rows;
-    size_t d = c->sample.inputs;
+    size_t width = c->width;
     for (size_t t = 0; c->order && t < count; t++) {
         size_t place = (c->step + t) % rows;
         if (place == 0)
             random_order(&c->random, c->order, rows);
-        c->rows[t] = c->cells + c->order[place] * d;
+        c->rows[t] = c->cells + c->order[place] * width;
     }
-    for (size_t t = 0; !c->order && t < count; t += 2) {
-        uint64_t halves = random_bits(&c->random);
-        c->rows[t] = c->cells + ((halves >> 32) * rows >> 32) * d;
-        c->rows[t + 1] = c->cells + ((halves & UINT32_MAX) * rows >> 32) * d;
+    /* Knuth's congruential generator, seeded anew for each lesson: a step is worth few cycles. */
+    uint64_t state = random_bits(&c->random);
+    const double **dealt = c->rows, *cells = c->cells;
+    for (size_t t = 0, end = c->order ? 0 : count; t < end; t++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        dealt[t] = cells + ((state >> 32) * rows >> 32) * width;
     }
 }
 
@@ -90,9 +101,12 @@ struct lesson course_next(struct course *c, size_t end, size_t cost) {
     double fall =
         c->schedule == SCHEDULE_LINEAR ? 1 / ((double)c->epochs * (double)c->epoch_steps) : 0;
     double top = c->schedule == SCHEDULE_EPOCH ? 1 / (double)epoch : 1;
+    double *paces = c->paces;
+#pragma omp simd
     for (int t = 0; t < (int)count; t++)
-        c->paces[t] =
-            c->schedule == SCHEDULE_SAMPLE ? 1 / (first + t + 1) : top - fall * (first + t);
+        paces[t] = top - fall * (first + t);
+    for (int t = 0; c->schedule == SCHEDULE_SAMPLE && t < (int)count; t++)
+        paces[t] = 1 / (first + t + 1);
     deal_rows(c, count);
     c->step += count;
     return (struct lesson){count, c->rows, c->paces};

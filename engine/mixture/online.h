@@ -27,6 +27,7 @@ enum { LESSON_STEPS = 512 }; /* at most */
 struct course {
     struct view sample;
     double *cells; /* the sample, row by row */
+    size_t width;  /* of a row there */
     struct random random;
     size_t *order; /* NULL: rows are drawn with replacement; else each pass is shuffled */
     enum schedule schedule;

@@ -12,8 +12,9 @@
 
 #include <string.h>
 
-enum { USUAL_EPOCHS = 2000, SAMPLE_ROWS = 8192, ROWS_PER_UNIT = 100 };
+enum { USUAL_EPOCHS = 2000, FEWEST_EPOCHS = 100, SAMPLE_ROWS = 8192, ROWS_PER_UNIT = 100 };
 static const double first_rate = 0.5, rate_growth = 1.05;
+static const double usual_work = 1e10; /* in multiply-adds: a large network gets fewer epochs */
 /* Units alone cannot hold up a target whose mean is this many standard deviations from 0. */
 static const double far_offset = 5;
 
@@ -189,8 +190,11 @@ static radial_status descend(struct rbf_job *job, struct descent *s) {
     struct fit *fit = &job->fit;
     double tolerance = fit_tolerance(fit, 1e-9);
     double first_error = s->now.error;
-    while (fit->iterations < fit_iterations(fit, USUAL_EPOCHS) && !fit->converged &&
-           !fit->stopped) {
+    const struct network *net = &s->now.net;
+    double cost = (double)(s->view.rows * net->units) * (double)(net->d + net->outputs + 8);
+    size_t epochs =
+        fit_iterations(fit, (size_t)fmax(FEWEST_EPOCHS, fmin(USUAL_EPOCHS, usual_work / cost)));
+    while (fit->iterations < epochs && !fit->converged && !fit->stopped) {
         take_step(s);
         TRY(measure(fit->ctx, &s->view, &s->next));
         double gain = s->now.error - s->next.error;
