@@ -66,11 +66,15 @@ static double bend(const struct scan *s, size_t k) {
 }
 
 /* The bend, as a multiple of the most that rows without clusters show. Their ln W falls at most
- * like -2 ln k, centres pack better at some k than at others, and a sample adds noise. */
+ * like -2 ln k and never levels off at once, centres pack better at some k than at others, and a
+ * sample adds noise. */
 static double clarity(const struct scan *s, size_t k) {
     double d = (double)s->rows->inputs;
     double rows = fmin(s->job->view.weight, (double)s->rows->rows);
-    return k < 2 ? 0 : bend(s, k) / (1.6 / (double)(k * k) + 0.12 / d + 3 / sqrt(rows * d));
+    if (k < 2)
+        return 0;
+    double smooth = fmin(1.6 / (double)(k * k), 0.8 * log(within(s, k - 1) / within(s, k)));
+    return bend(s, k) / (smooth + 0.12 / d + 3 / sqrt(rows * d));
 }
 
 /* The traces are scaled up from a sample to all the rows. */

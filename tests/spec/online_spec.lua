@@ -127,7 +127,7 @@ describe("the online rules", function()
             ["diverged"] = { method = "byy", safeguards = false, rate = 1e200 },
             ["'rate' must be from 0 to 1"] = { method = "fscl", k = 2, rate = 3 },
             ["too far"] = { method = "cl", init = { { 1e200, 0 } } },
-            ["expelled every unit"] = { method = "rpcl", rate = 0.001, rival_rate = 0.9 },
+            ["expelled every unit"] = { method = "rpcl", rate = 0, rival_rate = 0.01 },
             ["'start_k' does not apply"] = { method = "rpcl", k = 3, start_k = 5 },
             ["linear"] = { method = "rpcl", schedule = "lineer" },
         } do
