@@ -58,7 +58,7 @@ static void invert(radial_context *ctx, size_t d, const double *from, double *to
 
 /* Copies a component to the kernel's layout, or back. */
 static void exchange(radial_context *ctx, struct mixture *m, size_t j, double *units, bool back) {
-    size_t d = m->d;
+    size_t d = max_size(1, m->d);
     double *unit = units + unit_place(j, byy_fields(d, m->diagonal));
     double *b = m->parameters[j] + 1 + d;
     double inverse[MOST_D * MOST_D];

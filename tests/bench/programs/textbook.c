@@ -52,7 +52,7 @@ static double assign(size_t k, size_t rows) {
 }
 
 static void compete(size_t k, size_t steps, double win, double rival_rate) {
-    double wins[MOST_K];
+    double wins[MOST_K] = {0};
     for (size_t j = 0; j < k; j++)
         wins[j] = 1;
     for (size_t step = 0; step < steps; step++) {
@@ -241,7 +241,7 @@ static double lbfc(size_t seeds, size_t moves) {
 
 static double lms(size_t k, size_t epochs) {
     static double sums[MOST_K][MOST_D + 2]; /* for the centre, the weight and the width */
-    double weights[MOST_K], widths[MOST_K], q[MOST_K], phi[MOST_K], rate = 0.01 / (double)n;
+    double weights[MOST_K] = {0}, widths[MOST_K], q[MOST_K], phi[MOST_K], rate = 0.01 / (double)n;
     start_on_rows(k);
     double width = sqrt(assign(k, n) / (double)n);
     for (size_t j = 0; j < k; j++)

@@ -62,7 +62,7 @@ local function continued(data, forecast, choice)
     table.insert(future, 1, past[#past])
     local layers = {
         { style = "line", colour = 1, title = "observed", points = past },
-        { style = "line", colour = 4, title = "forecast", points = future },
+        { style = "line", colour = 2, title = "forecast", points = future },
     }
     return { layers = layers, xlabel = "row", ylabel = name, wide = true }
 end
@@ -75,14 +75,14 @@ function curves.series(subject)
         return continued(data, subject.forecast, subject.y or 1)
     end
     local numeric, targets = columns.numeric(data, data.names), columns.numeric(data, data.targets)
-    local x = subject.x and numeric[columns.place(subject.x, numeric)]
+    local x = subject.x and numeric[columns.place(subject.x, numeric)] or false
     local y = subject.y and numeric[columns.place(subject.y, numeric)]
     local layers = {}
     for _, name in ipairs(y and { y } or targets[1] and targets or numeric) do
         if name ~= x and #layers < MOST_SERIES then
             local points = by_row(data, name)
-            for _, point in ipairs(x and points or {}) do
-                point[1] = data:slice(point[1], point[1]):column(x)[1]
+            for _, point in ipairs(points) do
+                point[1] = x and data:slice(point[1], point[1]):column(x)[1] or point[1]
             end
             local place = #layers + 1
             layers[place] = { style = "line", colour = place, title = name, points = points }
@@ -189,7 +189,7 @@ end
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 function curves.scores(subject)
-    local model, field = subject.model, subject.y or "score"
+    local model, field = subject.model, tostring(subject.y or "score")
     local size = radial.type(model) == "mixture" and "k" or "units"
     local points, chosen, seen, repeats = {}, {}, {}, false
     for _, candidate in ipairs(model.report.candidates) do

@@ -36,7 +36,7 @@ local COLOURS = {
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
 local MOST_IN_KEY = 16
 
--- How each is drawn in a file and as `text`, if at all. GLYPH stands for the layer's character.
+-- How each is drawn in a file and as `text`, if at all. Capitals stand for what depends on the layer.
 local STYLES = {
     dots = { "points pt 7 ps DOT", text = "points pt GLYPH", opacity = 0.7 },
     shaded = { "points pt 7 ps DOT", text = "points pt GLYPH", by_value = true },
@@ -44,7 +44,7 @@ local STYLES = {
     centres = { "points pt 2 ps 1.1 lw 2.2", text = "points pt '@'" },
     starts = { "points pt 6 ps 0.9 lw 1.4" },
     chosen = { "points pt 6 ps 2.2 lw 1.8", text = "points pt '@'" },
-    line = { "lines lw 1.6", text = "lines lt 1" },
+    line = { "lines lw 1.6", text = "lines lt COLOUR" },
     dashes = { "lines lw 1.2 dt (5, 4)" },
     outline = { "lines lw 1.3" },
     steps = { "linespoints lw 1.6 pt 7 ps 0.7", text = "linespoints lt 1 pt 'o'" },
@@ -199,7 +199,8 @@ local function clause(layer, file, dot)
     if not file then
         local place = ((layer.colour or 1) - 1) % #GLYPHS + 1
         local glyph = quote(layer.colour == 0 and "." or GLYPHS:sub(place, place))
-        return style.text and using(layer) .. " with " .. style.text:gsub("GLYPH", glyph)
+        local words = { GLYPH = glyph, COLOUR = layer.colour or 7 }
+        return style.text and using(layer) .. " with " .. style.text:gsub("%u+", words)
     elseif not style[1] then
         return nil
     end
