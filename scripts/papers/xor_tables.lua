@@ -30,7 +30,7 @@ local function train(setting, seed)
         rival_rate = setting.r,
         seed = seed,
     })
-    local options = { method = "linear", centers = mix, width = 0.2, tail = "constant", ridge = 0 }
+    local options = { method = "linear", centers = mix, width = 0.2, ridge = 0 }
     return radial.rbf(data, options), data
 end
 

@@ -58,16 +58,16 @@ static void invert(radial_context *ctx, size_t d, const double *from, double *to
 
 /* Copies a component to the kernel's layout, or back. */
 static void exchange(radial_context *ctx, struct mixture *m, size_t j, double *units, bool back) {
-    size_t d = max_size(1, m->d);
+    size_t d = m->d;
     double *unit = units + unit_place(j, byy_fields(d, m->diagonal));
     double *b = m->parameters[j] + 1 + d;
     double inverse[MOST_D * MOST_D];
     invert(ctx, d, b, inverse);
-    for (size_t i = 0; i < 1 + d + d * d; i++) {
+    for (size_t i = 0, field = 0; i < 1 + d + d * d; i++) {
         size_t cell = i - 1 - d;
         if (i > d && m->diagonal && cell % (d + 1) != 0)
             continue;
-        size_t field = i == 0 ? BYY_BETA : i > d && m->diagonal ? BYY_MEAN + d + cell / d : i + 1;
+        field += i == 0 ? BYY_BETA : i == 1 ? BYY_MEAN : 1;
         double *ours = i > d ? &inverse[cell] : &m->parameters[j][i];
         *(back ? ours : &unit[field * MAX_LANES]) = back ? unit[field * MAX_LANES] : *ours;
     }

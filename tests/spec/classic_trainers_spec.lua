@@ -109,7 +109,6 @@ end)
 describe("the pseudo-inverse", function()
     it("leaves errors that are orthogonal to every unit and to the bias", function()
         local options = { method = "linear", centers = CENTERS, width = 0.8, ridge = 0 }
-        options.tail = "constant"
         local outputs, sums = radial.rbf(DATA, options):predict(DATA):column(1), { 0, 0, 0, 0 }
         for i, row in ipairs(ROWS) do
             for j = 1, 4 do
@@ -130,7 +129,6 @@ describe("orthogonal least squares", function()
             for _, row in ipairs(ROWS) do
                 chosen[step] = { row[1], row[2] }
                 local options = { method = "linear", centers = chosen, width = 1, ridge = 0 }
-                options.tail = "constant"
                 local mse = radial.rbf(DATA, options):evaluate(DATA).mse
                 if mse < least then
                     least, best = mse, chosen[step]

@@ -29,6 +29,9 @@
 ---@field history number[] # The score at each step.
 ---@field candidates table[] # The sizes tried, with their scores.
 ---@field notes string[] # Columns left out, rows skipped, floors reached.
+---@field trace number[][][]? # In competitive learning, each unit's path. It is not saved.
+---@field trace_steps number[]? # The step at each point of those paths.
+---@field expelled integer[]? # The units among them that were dropped, or own no row.
 ---@field [string] any
 
 ---@alias radial.MixtureMethod
@@ -71,7 +74,7 @@
 ---@field starts? integer # How many starts to try.
 ---@field ridge? number # Added to every variance, in the data's units, in place of the chosen floor.
 ---@field start_k? integer # The surplus size from which `"byy"` and `"rpcl"` prune.
----@field prune? number # The share below which they drop a component.
+---@field prune? number # The share below which they, and `"lbfc"`, drop a component.
 ---@field rate? number # The online rules' first learning rate.
 ---@field schedule? radial.Schedule # How that rate falls.
 ---@field rival_rate? number # How hard `"rpcl"` pushes the rival away.

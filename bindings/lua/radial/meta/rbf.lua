@@ -7,7 +7,7 @@
 ---| "lbfgs" # L-BFGS on the same problem, for many rows or units.
 ---| "linear" # Least squares for the output weights alone.
 ---| "ols" # Forward selection of centres by orthogonal least squares.
----| "lms" # Least mean squares, a row at a time, on all parameters.
+---| "lms" # Gradient descent on the weights, centres and widths.
 ---| "tail" # The linear tail alone, as a baseline.
 
 ---@alias radial.Kernel
@@ -30,7 +30,7 @@
 ---@field tail? "none"|"constant"|"linear" # The polynomial added to the units. Default: chosen.
 ---@field task? "regress"|"classify" # Default: classify if the target is text.
 ---@field init? radial.Rbf # A network to continue from, keeping its scaling and encodings.
----@field rate? number # The learning rate of `"lms"`.
+---@field rate? number # A constant learning rate for `"lms"`. Default: one that adapts.
 
 ---@class radial.RbfParameters
 ---@field centers number[][] # One row for each unit.

@@ -135,7 +135,7 @@ end
 ---@param file string?
 ---@return string
 local function terminal(figure, file)
-    local width = figure.width or not file and 79 or figure.wide and 860 or 640
+    local width = figure.width or not file and 79 or figure.wide and 860 or 600
     local height = figure.height or not file and 24 or figure.wide and 360 or 480
     if math.min(width, height) < 10 or math.max(width, height) > 8000 then
         error("options 'width' and 'height' must be from 10 to 8000", 0)
@@ -166,7 +166,6 @@ local function settings(figure, file)
         set_range(figure.xrange, "xrange"),
         set_range(figure.yrange, "yrange"),
         figure.xstep and "set xtics " .. number(figure.xstep) or "",
-        file and figure.wide and "set key tmargin right horizontal" or "",
         figure.log and "set logscale y; set format y '%g'" or "",
         figure.log and not figure.yrange and "set autoscale y" or "",
         "set offsets graph 0.02, graph 0.02" .. (figure.log and "" or ", graph 0.04, graph 0.04"),
