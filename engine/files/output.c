@@ -74,6 +74,11 @@ static radial_status open_replacement(radial_context *ctx, struct pool *pool, st
     return RADIAL_OK;
 }
 
+/* The file behind it, such as a log that the shell appends to, is not ours to replace. */
+static bool names_descriptor(const char *path) {
+    return strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
 struct output *output_open(radial_context *ctx, struct pool *pool, const char *path) {
     struct output *output = NEW(ctx, pool, struct output, 1);
     const char *name = pool_text(ctx, pool, path);
@@ -82,11 +87,11 @@ struct output *output_open(radial_context *ctx, struct pool *pool, const char *p
     *output = (struct output){.file = -1, .path = name};
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (strcmp(path, "-") == 0) {
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         fflush(stdout);
         output->file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    } else if (exists && !S_ISREG(old.st_mode)) {
-        output->file = open(path, O_WRONLY | O_CLOEXEC);
+    } else if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path))) {
+        output->file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
         open_replacement(ctx, pool, output, exists ? &old : NULL);
     }

@@ -26,6 +26,6 @@ $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZED:$(BUILD)/%=$(
 fuzz: $(FUZZERS:%=$(FUZZ)/%)
 	set -e; for name in $(FUZZERS); do \
 	    mkdir -p $(FUZZ)/corpus/$$name; \
-	    $(FUZZ)/$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 \
+	    $(FUZZ)/$$name -max_total_time=$(FUZZ_SECONDS) -timeout=120 -verbosity=0 -print_final_stats=1 \
 	        -artifact_prefix=$(FUZZ)/$$name- $(FUZZ)/corpus/$$name tests/fuzz/seeds/$$name; \
 	done

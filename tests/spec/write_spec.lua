@@ -172,6 +172,14 @@ describe("replacing a file", function()
         assert.equal("640\n", (support.run("stat -c %a " .. path)))
     end)
 
+    it("is not what writing to an open descriptor does", function()
+        for _, name in ipairs { "/dev/stdout", "/dev/fd/1" } do
+            local log = support.file("log", "earlier\n")
+            support.run(script(("radial.dataset{ 1 }:write %q"):format(name)) .. " >> " .. log)
+            assert.equal("earlier\nx1\n1\n", support.contents(log))
+        end
+    end)
+
     it("fails where there is no such folder", function()
         support.fails(function()
             radial.dataset({ 1 }):write(support.path "absent" .. "/out.csv")
