@@ -158,10 +158,14 @@ void transpose(size_t rows, size_t columns, const double *from, double *to) {
 }
 
 double dot(size_t n, const double *a, const double *b) {
-    double sum = 0;
-    for (size_t i = 0; i < n; i++)
-        sum += a[i] * b[i];
-    return sum;
+    double sums[4] = {0}; /* several, or each addition would wait for the last */
+    size_t i = 0;
+    for (; i + 4 <= n; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += a[i + lane] * b[i + lane];
+    for (; i < n; i++)
+        sums[0] += a[i] * b[i];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 double squared_distance(size_t n, const double *a, const double *b) {

@@ -7,6 +7,8 @@
  */
 #include "data/lags.h"
 
+#include "core/linalg.h"
+
 #include <math.h>
 
 enum {
@@ -69,17 +71,6 @@ static double *read_filled(radial_context *ctx, const struct column *column, siz
     return cells;
 }
 
-static double sum_of_products(size_t count, const double *a, const double *b) {
-    double sums[4] = {0};
-    size_t t = 0;
-    for (; t + 4 <= count; t += 4)
-        for (size_t i = 0; i < 4; i++)
-            sums[i] += a[t + i] * b[t + i];
-    for (; t < count; t++)
-        sums[0] += a[t] * b[t];
-    return sums[0] + sums[1] + sums[2] + sums[3];
-}
-
 /* The next lag of a column is the same cells but for one at either end. */
 static bool follows(const struct candidate *c, size_t i) {
     return i > 0 && c[i].list == c[i - 1].list && c[i].lag == c[i - 1].lag + 1;
@@ -100,7 +91,7 @@ static radial_status sum_products(struct regression *r) {
             p[i * size + j] = follows(c, i) && follows(c, j)
                                   ? p[(i - 1) * size + j - 1] + c[i].cells[0] * c[j].cells[0] -
                                         c[i].cells[n] * c[j].cells[n]
-                                  : sum_of_products(n, c[i].cells, c[j].cells);
+                                  : dot(n, c[i].cells, c[j].cells);
     }
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++)

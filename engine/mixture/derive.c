@@ -17,9 +17,11 @@ radial_status components_select(radial_context *ctx, const struct components *c,
             out->means[j * count + a] = c->means[j * c->d + inputs[a]];
     double *cell = out->covariances;
     for (size_t j = 0; j < covariance_count(c); j++)
-        for (size_t a = 0; a < count; a++)
-            for (size_t b = c->diagonal ? a : 0; b < (c->diagonal ? a + 1 : count); b++)
-                *cell++ = covariance_entry(c, j, inputs[a], inputs[b]);
+        for (size_t a = 0; a < (c->diagonal ? 1 : count); a++) {
+            const double *row = covariance_of(c, j) + (c->diagonal ? 0 : inputs[a] * c->d);
+            for (size_t b = 0; b < count; b++)
+                *cell++ = row[inputs[b]];
+        }
     return RADIAL_OK;
 }
 

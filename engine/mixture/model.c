@@ -39,8 +39,9 @@ static radial_status symmetrise(radial_context *ctx, struct components *c) {
         double *s = covariance_of(c, j);
         for (size_t a = 0; a < d; a++)
             for (size_t b = 0; b < a; b++) {
-                if (fabs(s[a * d + b] - s[b * d + a]) >
-                    1e-6 * sqrt(s[a * d + a]) * sqrt(s[b * d + b]))
+                if (s[a * d + b] != s[b * d + a] &&
+                    fabs(s[a * d + b] - s[b * d + a]) >
+                        1e-6 * sqrt(s[a * d + a]) * sqrt(s[b * d + b]))
                     return fail(ctx, RADIAL_INVALID,
                                 "the covariance of component %zu is not symmetric", j + 1);
                 s[b * d + a] = s[a * d + b];
@@ -78,6 +79,7 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
         return fail(ctx, RADIAL_INVALID, "%zu names for %zu inputs", schema_width(mix->inputs),
                     c->d);
     size_t covariance_cells = covariance_count(c) * covariance_size(c);
+    mix->heap = ctx->heap;
     mix->names = schema_feature_names(ctx, pool, mix->inputs);
     mix->centre = NEW(ctx, pool, double, c->d);
     mix->common = NEW(ctx, pool, bool, c->d);

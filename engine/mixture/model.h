@@ -15,9 +15,10 @@ struct radial_mixture {
     bool *common;   /* inputs that are independent and alike in every component */
     bool *constant; /* common inputs that never varied in training */
     struct density density;
-    /* For the tail probabilities of complete rows: kept by the first call that needs it. */
-    _Atomic(const struct tail_scale *) tail_scale;
-    atomic_bool tail_scale_claimed;
+    /* For tail probabilities: a list that grows as calls need them, while holding the flag. */
+    _Atomic(const struct tail_scale *) tail_scales;
+    atomic_bool adding_tail_scale;
+    struct heap *heap;
 };
 
 /* The variance that marks an input as constant: just wide enough for single precision, so that any

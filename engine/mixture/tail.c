@@ -50,7 +50,7 @@ static radial_status finish_pattern(radial_context *ctx, const struct tailing *j
     TRY(ctx->status);
     for (size_t a = 0; a < job->view.inputs; a++)
         missing[a] = isnan(column_number(job->view.features[a].column, head - 1));
-    TRY(tail_scale_new(ctx, job->mix, missing, &scale));
+    TRY(tail_scale_find(ctx, job->mix, job->patterns[head - 1], missing, &scale));
     while (head) {
         double levels[TILE_ROWS] = {0};
         size_t count = 0;
@@ -107,7 +107,7 @@ static radial_status tail_probability(radial_context *ctx, const radial_mixture 
     TRY(mixture_view(ctx, mix, data, 0, &job.view));
     for (size_t a = 0; a < job.view.inputs; a++)
         job.view.features[a].scale = mix->constant[a] ? 0 : 1;
-    TRY(tail_scale_complete(ctx, mix, &job.complete));
+    TRY(tail_scale_find(ctx, mix, 0, NULL, &job.complete));
     job.patterns = pool_raw(ctx, &ctx->scratch, data->rows, sizeof *job.patterns);
     *out =
         dataset_of_numbers(ctx, data->rows, (const char *[]){"tail_probability"}, 1, &job.values);

@@ -10,10 +10,12 @@
 #include <float.h>
 #include <string.h>
 
-enum { MOST_DRAWS = 1 << 16, LEAST_DRAWS = 256, MOST_KNOTS = 1024 };
+enum { DRAWS_EACH = 1 << 12, MOST_DRAWS = 1 << 15, LEAST_DRAWS = 1024 };
+enum { MOST_KNOTS = 1024, MOST_KEPT = 128 };
 
 struct draw {
     double level, weight;
+    uint32_t key; /* for sorting */
 };
 
 struct drawing {
@@ -93,32 +95,37 @@ static radial_status score_draws(struct drawing *g) {
         gaussian_kernels(ctx->isa)->softmax(density->k, density->peaks, TILE_ROWS, NULL, q, work,
                                             work + TILE_STRIDE);
         for (size_t t = 0; t < TILE_ROWS; t++)
-            g->whole[first + t] = (struct draw){work[t], g->own[first + t].weight};
+            g->whole[first + t] = (struct draw){
+                fmax(g->own[first + t].level, fmin(work[t], g->own[first + t].level + 1e6)),
+                g->own[first + t].weight};
         TRY(check_cancelled(ctx));
     }
     return RADIAL_OK;
 }
 
-/* Merges runs of doubling length: qsort's calls would take most of the time of a whole scale. */
-static struct draw *sort_draws(struct draw *from, struct draw *to, size_t count) {
-    for (size_t run = 1; run < count; run *= 2) {
-        for (size_t first = 0; first < count; first += 2 * run) {
-            size_t middle = min_size(first + run, count);
-            size_t end = min_size(middle + run, count);
-            size_t a = first, b = middle, next = first;
-            while (a < middle && b < end) {
-                size_t later = from[b].level < from[a].level;
-                to[next++] = from[later ? b : a];
-                b += later;
-                a += 1 - later;
-            }
-            memcpy(to + next, from + (a < middle ? a : b), (end - next) * sizeof *to);
-        }
-        struct draw *sorted = to;
-        to = from;
-        from = sorted;
+/* A radix sort on 32 bits of the levels' range: qsort would take most of a scale's time. */
+static void sort_draws(struct draw *draws, struct draw *spare, size_t count) {
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        least = draws[i].level < least ? draws[i].level : least;
+        most = draws[i].level > most ? draws[i].level : most;
     }
-    return from;
+    double scale = (UINT32_MAX - 1) / (most - least + 1e-9);
+    uint32_t starts[4][257] = {{0}};
+    for (size_t i = 0; i < count; i++) {
+        draws[i].key = (uint32_t)((draws[i].level - least) * scale);
+        for (size_t pass = 0; pass < 4; pass++)
+            starts[pass][(draws[i].key >> 8 * pass & 255) + 1]++;
+    }
+    for (size_t pass = 0; pass < 4; pass++) {
+        const struct draw *from = pass % 2 ? spare : draws;
+        struct draw *to = pass % 2 ? draws : spare;
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[pass][digit] += starts[pass][digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[pass][from[i].key >> 8 * pass & 255]++] = from[i];
+    }
 }
 
 /* Drops the draws without weight, sorts the rest, and replaces each weight by the weight below the
@@ -128,12 +135,11 @@ static size_t rank_draws(struct draw *draws, struct draw *spare, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (draws[i].weight > 0)
             draws[kept++] = draws[i];
-    const struct draw *sorted = sort_draws(draws, spare, kept);
+    sort_draws(draws, spare, kept);
     double below = 0;
     for (size_t i = 0; i < kept; i++) {
-        struct draw draw = sorted[i];
-        draws[i] = (struct draw){draw.level, below + draw.weight / 2};
-        below += draw.weight;
+        below += draws[i].weight;
+        draws[i].weight = below - draws[i].weight / 2;
     }
     return kept;
 }
@@ -148,7 +154,7 @@ static void match_quantiles(const struct draw *whole, const struct draw *own, si
         struct draw low = own[next - 1];
         double part =
             fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
-        scale->levels[knot] = draw.level;
+        scale->levels[knot] = knot ? fmax(draw.level, scale->levels[knot - 1]) : draw.level;
         scale->drops[knot] = draw.level - low.level - part * (own[next].level - low.level);
     }
 }
@@ -172,17 +178,20 @@ static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale
 /* The patterns with as many gaps share a budget. Each gets the same whatever else is in the data,
  * so that a row's answer depends on that row alone. */
 static size_t count_draws(const struct density *density, size_t gaps) {
-    double draws = fmin(MOST_DRAWS, 4e9 / (double)density_cost(density)) / (gaps ? 4 : 1);
+    double cost = (double)density_cost(density);
+    double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), 4e9 / cost);
+    double share = 4 * most;
     for (size_t i = 1; i <= gaps; i++)
-        draws *= (double)i / (double)(density->d + i);
-    return round_up(max_size(LEAST_DRAWS, (size_t)draws), TILE_ROWS);
+        share *= (double)i / (double)(density->d + i);
+    double least = fmin(LEAST_DRAWS, 2e6 / cost);
+    return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
 }
 
-radial_status tail_scale_new(radial_context *ctx, const radial_mixture *mix, const bool *missing,
-                             struct tail_scale *out) {
+static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                                const bool *missing, struct tail_scale *out) {
     const struct components *c = &mix->components;
     struct drawing g = {ctx};
-    *out = (struct tail_scale){c->k, .weights = c->weights};
+    *out = (struct tail_scale){c->k, .weights = c->weights, .pattern = pattern};
     out->peaks = pool_raw(ctx, &ctx->scratch, c->k + 2 * MOST_KNOTS, sizeof(double));
     size_t *present = SCRATCH(ctx, size_t, c->d);
     TRY(ctx->status);
@@ -217,30 +226,46 @@ radial_status tail_scale_new(radial_context *ctx, const radial_mixture *mix, con
     return RADIAL_OK;
 }
 
-/* Threads may share the mixture. Any that find no scale make the same one, and the first to claim
- * it keeps a copy in the mixture's pool, which nothing else changes once the mixture is made. */
-radial_status tail_scale_complete(radial_context *ctx, const radial_mixture *mix,
-                                  struct tail_scale *out) {
-    radial_mixture *keeper = (radial_mixture *)mix;
-    const struct tail_scale *known = keeper->tail_scale;
-    if (known) {
-        *out = *known;
-        return RADIAL_OK;
+static const struct tail_scale *find_kept(const radial_mixture *mix, uint64_t pattern,
+                                          size_t *count) {
+    const struct tail_scale *scale = mix->tail_scales;
+    for (*count = 0; scale && scale->pattern != pattern; ++*count)
+        scale = scale->next;
+    return scale;
+}
+
+/* Threads may share the mixture. A scale is the same whoever makes it, so one that finds the flag
+ * taken just goes without keeping it. Nothing else changes a finished mixture's pool. */
+static void keep(radial_context *ctx, radial_mixture *mix, struct tail_scale scale) {
+    struct pool *pool = &mix->object.pool;
+    size_t count = 0;
+    radial_context maker = {.heap = mix->heap}; /* a guest's allocator may not last as long */
+    ctx = ctx->heap == mix->heap ? ctx : &maker;
+    if (atomic_exchange(&mix->adding_tail_scale, true))
+        return;
+    if (!find_kept(mix, scale.pattern, &count) && count < MOST_KEPT) {
+        struct pool mark = *pool;
+        scale.peaks = pool_copy(ctx, pool, scale.peaks, scale.d ? scale.k : 0, sizeof(double));
+        scale.levels = pool_copy(ctx, pool, scale.levels, scale.knots, sizeof(double));
+        scale.drops = pool_copy(ctx, pool, scale.drops, scale.knots, sizeof(double));
+        scale.next = mix->tail_scales;
+        const struct tail_scale *kept = pool_copy(ctx, pool, &scale, 1, sizeof scale);
+        if (kept)
+            mix->tail_scales = kept;
+        else
+            pool_rewind(pool, mark);
     }
-    TRY(tail_scale_new(ctx, mix, NULL, out));
-    if (atomic_exchange(&keeper->tail_scale_claimed, true))
-        return RADIAL_OK;
-    struct pool *pool = &keeper->object.pool;
-    struct pool mark = *pool;
-    struct tail_scale copy = *out;
-    copy.peaks = pool_copy(ctx, pool, out->peaks, out->d ? out->k : 0, sizeof(double));
-    copy.levels = pool_copy(ctx, pool, out->levels, out->knots, sizeof(double));
-    copy.drops = pool_copy(ctx, pool, out->drops, out->knots, sizeof(double));
-    keeper->tail_scale = pool_copy(ctx, pool, &copy, 1, sizeof copy);
-    if (ctx->status != RADIAL_OK) {
-        pool_rewind(pool, mark);
-        keeper->tail_scale_claimed = false;
-    }
+    mix->adding_tail_scale = false;
+}
+
+radial_status tail_scale_find(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                              const bool *missing, struct tail_scale *out) {
+    size_t count = 0;
+    const struct tail_scale *kept = find_kept(mix, pattern, &count);
+    if (kept)
+        *out = *kept;
+    else if (make_scale(ctx, mix, pattern, missing, out) == RADIAL_OK)
+        keep(ctx, (radial_mixture *)mix, *out);
     return ctx->status;
 }
 

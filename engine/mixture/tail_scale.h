@@ -18,14 +18,14 @@ struct tail_scale {
     double *peaks;
     size_t knots;
     double *levels, *drops; /* at each knot; the levels ascend */
+    uint64_t pattern;
+    const struct tail_scale *next; /* among those that the mixture keeps */
 };
 
-/* For rows that lack the inputs marked `missing`, with constant ones muted. In scratch memory. */
-radial_status tail_scale_new(radial_context *ctx, const radial_mixture *mix, const bool *missing,
-                             struct tail_scale *out);
-/* The same for complete rows, which the mixture keeps for later calls. */
-radial_status tail_scale_complete(radial_context *ctx, const radial_mixture *mix,
-                                  struct tail_scale *out);
+/* For rows that lack the inputs marked `missing`, of which `pattern` is a hash, and whose constant
+ * inputs are muted. Complete rows have NULL and 0. Lasts at least as long as scratch memory. */
+radial_status tail_scale_find(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                              const bool *missing, struct tail_scale *out);
 
 /* Replaces levels by probabilities. The array must have room for a multiple of MAX_LANES. */
 void tail_scale_apply(const struct tail_scale *scale, enum isa isa, size_t count, double *levels);

@@ -1,16 +1,20 @@
 /*
  * The slopes of a network's outputs. With q = |x s - offsets|^2 for each unit, the slope along
  * input a is the sum over units of 2 weight phi'(q) s_a (x_a s_a - offset_a), which is x_a times
- * one product with phi', less another.
+ * one product with phi', less another. If all units have the same s, the first product is the same
+ * for every input but for the factor s_a^2.
  */
 #include "data/sweep.h"
 #include "kernels/products.h"
 #include "rbf/model.h"
+#include "rbf/widths.h"
 
 struct sloping {
     const radial_rbf *net;
     enum isa isa;
-    double *factors; /* (outputs x d x 2) x units: those of the two products */
+    size_t firsts; /* first products for each output: d, or 1 */
+    double
+        *factors; /* outputs x (d + firsts) x units: those of the second products, then the first */
     double *out;
 };
 
@@ -25,11 +29,11 @@ static void through_softmax(size_t outputs, size_t d, const double *p, double *s
     }
 }
 
-/* Fills the first rows of 2 x outputs x d columns of `products`. */
+/* Fills the first rows of a column of `products` for each row of factors. */
 static void sum_units(const struct sloping *job, const struct tile *strip, double *products,
                       double *work) {
     const struct layer *layer = &job->net->layer;
-    size_t columns = 2 * layer->outputs * layer->d;
+    size_t columns = layer->outputs * (layer->d + job->firsts);
     double *slopes = work + LAYER_WORK_COUNT;
     for (size_t j = 0; j == 0 || j < layer->units; j += UNITS_AT_ONCE) {
         size_t count = min_size(UNITS_AT_ONCE, layer->units - j);
@@ -51,13 +55,16 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
         size_t rows = min_size(TILE_PADDING, tile->rows - first);
         sum_units(job, &(struct tile){.padded = TILE_PADDING, .x = tile->x + first}, products,
                   work);
-        for (size_t i = 0; i < size; i++) {
-            const double *x = tile->x + i % d * TILE_STRIDE + first;
-            const double *pair = products + 2 * i * TILE_STRIDE;
-            for (size_t t = 0; t < rows; t++)
-                out[(first + t) * size + i] =
-                    layer->slopes[i] + x[t] * pair[t] - pair[TILE_STRIDE + t];
-        }
+        for (size_t o = 0, i = 0; o < layer->outputs; o++)
+            for (size_t a = 0; a < d; a++, i++) {
+                const double *x = tile->x + a * TILE_STRIDE + first;
+                const double *second = products + (o * (d + job->firsts) + a) * TILE_STRIDE;
+                const double *rate = second + (job->firsts == d ? d : d - a) * TILE_STRIDE;
+                double scale = job->firsts == d ? 1 : layer->scales[a] * layer->scales[a];
+                for (size_t t = 0; t < rows; t++)
+                    out[(first + t) * size + i] =
+                        layer->slopes[i] + x[t] * scale * rate[t] - second[t];
+            }
     }
     if (!rbf_classifies(job->net))
         return;
@@ -67,28 +74,35 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
         through_softmax(layer->outputs, d, products + t, out + t * size);
 }
 
+static void set_factors(const struct layer *layer, const struct sloping *job) {
+    size_t d = layer->d;
+    double *factor = job->factors;
+    for (size_t o = 0; o < layer->outputs; o++) {
+        const double *weights = layer->weights + o * layer->units;
+        for (size_t row = 0; row < d + job->firsts; row++) {
+            const double *scales = layer->scales + row % d;
+            const double *others = row < d ? layer->offsets + row : scales;
+            bool is_plain = row == d && job->firsts < d;
+            for (size_t j = 0; j < layer->units; j++)
+                *factor++ = 2 * weights[j] * (is_plain ? 1 : scales[j * d] * others[j * d]);
+        }
+    }
+}
+
 static radial_status gradient(radial_context *ctx, const radial_rbf *net,
                               const radial_dataset *data, double *out) {
     const struct layer *layer = &net->layer;
-    size_t d = layer->d;
-    size_t size = layer->outputs * d;
+    struct sloping job = {net, ctx->isa, shares_widths(&net->network) ? 1 : layer->d, .out = out};
+    size_t columns = layer->outputs * (layer->d + job.firsts);
     struct view view;
     TRY(rbf_view(ctx, net, data, 0, &view));
-    struct sloping job = {
-        net, ctx->isa, pool_raw(ctx, &ctx->scratch, 2 * size * layer->units, sizeof(double)), out};
+    job.factors = pool_raw(ctx, &ctx->scratch, columns * layer->units, sizeof(double));
     TRY(ctx->status);
-    for (size_t i = 0; i < size; i++) {
-        const double *weights = layer->weights + i / d * layer->units;
-        double *pair = job.factors + 2 * i * layer->units;
-        for (size_t j = 0, cell = i % d; j < layer->units; j++, cell += d) {
-            pair[j] = 2 * weights[j] * layer->scales[cell] * layer->scales[cell];
-            pair[layer->units + j] = 2 * weights[j] * layer->scales[cell] * layer->offsets[cell];
-        }
-    }
+    set_factors(layer, &job);
     return sweep(ctx,
                  &(struct sweep){&view, slope_tile, &job,
-                                 .work_count = 2 * LAYER_WORK_COUNT + 2 * size * TILE_STRIDE,
-                                 .cost = layer_cost(layer) + 2 * size * (layer->units + 8)},
+                                 .work_count = 2 * LAYER_WORK_COUNT + columns * TILE_STRIDE,
+                                 .cost = layer_cost(layer) + columns * (layer->units + 8)},
                  NULL);
 }
 

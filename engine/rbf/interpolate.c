@@ -27,7 +27,8 @@ struct search {
     struct interpolation problem;
     bool chooses_width, chooses_ridge;
     struct setting settings[TRACKS];
-    struct interpolant best[TRACKS], latest; /* on the current sites */
+    struct interpolant best[TRACKS], spare; /* on the current sites */
+    double last_error;
 };
 
 static size_t site_count(const struct search *s) {
@@ -56,14 +57,15 @@ static radial_status record(struct search *s, const struct interpolant *attempt)
 /* Keeps the setting if it is the best of its track. */
 static radial_status try_setting(struct search *s, size_t track, struct setting setting,
                                  double rounding) {
-    struct interpolant attempt = s->latest;
+    struct interpolant attempt = s->spare;
     attempt.width = setting.width;
     attempt.ridge = given_ridge(s) + setting.softness * kernel_size(&s->problem, setting.width);
     TRY(interpolant_solve(&s->problem, &attempt));
-    if (!(attempt.rounding <= rounding && attempt.error < INFINITY))
+    s->last_error = attempt.rounding <= rounding ? attempt.error : INFINITY;
+    if (!isfinite(s->last_error))
         return fit_poll(&s->job->fit);
     if (attempt.error < s->best[track].error) {
-        s->latest = s->best[track];
+        s->spare = s->best[track];
         s->best[track] = attempt;
         s->settings[track] = setting;
     }
@@ -77,14 +79,19 @@ static double spacing(const struct search *s) {
 }
 
 static radial_status try_grid(struct search *s, size_t track) {
-    static const double softnesses[] = {1e-11, 1e-7, 1e-4, 1e-2, 1};
+    static const double softnesses[] = {1, 1e-2, 1e-4, 1e-7, 1e-11};
     size_t widths = s->chooses_width ? 6 + (size_t)log2(s->problem.radius / spacing(s)) : 1;
-    for (size_t i = 0; i < widths; i++)
+    for (size_t i = 0; i < widths; i++) {
+        double softer = INFINITY;
         for (size_t j = 0; j < (track == SMOOTH ? COUNT_OF(softnesses) : 1) && !is_over(s); j++) {
             struct setting setting = {s->chooses_width ? ldexp(spacing(s), (int)i - 1) : 1,
                                       track == SMOOTH ? softnesses[j] : 0};
             TRY(try_setting(s, track, setting, CHOSEN_ROUNDING));
+            if (s->last_error > 1.1 * softer) /* it has begun to follow the noise */
+                break;
+            softer = s->last_error;
         }
+    }
     return RADIAL_OK;
 }
 
@@ -249,7 +256,7 @@ static radial_status begin(struct rbf_job *job, const struct sites *sites, struc
         {ctx, sites, job->basis, job->tail == TAIL_COUNT ? usual_tail : job->tail, units},
         .chooses_width = basis->has_width && !job->width,
         .chooses_ridge = isnan(job->options.ridge)};
-    struct interpolant *all[] = {&s->best[EXACT], &s->best[SMOOTH], &s->latest};
+    struct interpolant *all[] = {&s->best[EXACT], &s->best[SMOOTH], &s->spare};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         all[i]->weights = SCRATCH(ctx, double, (sites->count + 1 + sites->d) * sites->outputs);
         all[i]->misses = SCRATCH(ctx, double, sites->count * sites->outputs);

@@ -35,13 +35,13 @@ static const char *end_of_numbers(const char *c, const char *end, size_t *count)
     c = skip_space(c + 1, end);
     if (c == end || (*c != '-' && (*c < '0' || *c > '9')))
         return NULL;
-    *count = 1;
-    for (; c < end && *c != '"' && (*c | 0x20) != '{'; c++) {
-        if (*c == ']')
-            return c;
-        *count += *c == ',';
-    }
-    return NULL;
+    size_t length = strcspn(c, "]\"[{");
+    size_t commas = 0;
+#pragma omp simd reduction(+ : commas)
+    for (size_t i = 0; i < length; i++)
+        commas += c[i] == ',';
+    *count = commas + 1;
+    return c[length] == ']' ? c + length : NULL;
 }
 
 static bool parse_numbers(const char *c, const char *end, size_t count, double *values) {

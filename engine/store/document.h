@@ -16,7 +16,8 @@ struct document {
     size_t count;
 };
 
-/* Parses the text, and checks its format, version and checksum. Lasts as scratch memory does. */
+/* Parses the text, which a NUL must follow, and checks its format, version and checksum.
+ * The result lasts as scratch memory does. */
 radial_status document_read(radial_context *ctx, const char *text, size_t size,
                             struct document *out);
 

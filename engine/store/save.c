@@ -2,6 +2,7 @@
 #include "core/linalg.h"
 #include "mixture/model.h"
 #include "rbf/model.h"
+#include "rbf/widths.h"
 #include "store/format.h"
 #include "store/printer.h"
 
@@ -221,13 +222,11 @@ static radial_status save_mixture(radial_context *ctx, const radial_mixture *mix
 
 static void write_network(struct writer *w, const struct network *n) {
     radial_rbf_parameters p = network_parameters(n);
-    bool one_width = n->units > 1 && memcmp(n->widths, n->widths + n->d,
-                                            (n->units - 1) * n->d * sizeof(double)) == 0;
     write_text(w, "kernel", p.kernel);
     write_text(w, "tail", p.tail);
     write_whole(w, "units", (long long)p.units);
     write_matrix(w, "centers", p.centers, p.units, p.inputs);
-    write_matrix(w, "widths", p.widths, one_width ? 1 : p.units, p.inputs);
+    write_matrix(w, "widths", p.widths, shares_widths(n) ? 1 : p.units, p.inputs);
     write_matrix(w, "weights", p.weights, p.units, p.outputs);
     write_matrix(w, "bias", p.bias, 1, p.outputs);
     write_matrix(w, "slopes", p.slopes, p.inputs, p.outputs);

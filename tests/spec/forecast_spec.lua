@@ -97,9 +97,9 @@ describe("forecast", function()
 
     it("continues the series, for any horizon", function()
         for _, horizon in ipairs { 1, 4 } do
-            local forecast = fit_linear(past:lagged { lags = { 0, 2, 5, 9 }, horizon = horizon }):forecast(past, 60)
+            local forecast = fit_linear(past:lagged { lags = { 0, 2, 5, 9 }, horizon = horizon }):forecast(past, 20)
             assert.same({ "x" }, forecast.names)
-            close(ahead:column(1), forecast:column(1), 1e-4)
+            close(ahead:slice(1, 20):column(1), forecast:column(1), 1e-5)
         end
     end)
 

@@ -215,10 +215,11 @@ describe("gradient", function()
         local centers = support.matrix(70, 3, 1)
         local points = { centers[5], table.unpack(support.matrix(40, 3, 2)) }
         for kernel in pairs(KERNELS) do
+            local shared = #kernel % 2 == 0
             local net = radial.rbf {
                 kernel = kernel,
                 centers = centers,
-                widths = support.matrix(70, 3, 3, function() return 1 + math.random() end),
+                widths = support.matrix(70, 3, 3, function(_, a) return 1 + (shared and a / 3 or math.random()) end),
                 weights = support.matrix(70, 2, 4),
                 slopes = support.matrix(3, 2, 5),
             }

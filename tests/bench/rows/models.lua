@@ -89,16 +89,19 @@ rows("tail probability %d x %d, K %d", "tail", { DRAWS[1], { 1, 8, 16 }, table.u
     return tails(mixture(d, k), mixture(d, k):sample(n))
 end)
 
-rows("tail probability, first call %d x %d, K %d", "first_tail", { { 100, 8, 16 }, DRAWS[2] }, function(n, d, k)
-    local mix = mixture(d, k)
-    local data = mix:sample(n)
+-- The marginal over all inputs is a fresh copy, which has kept nothing from earlier calls.
+local function first_tails(mix, data)
     return function()
         return mix:marginal(data.names):tail_probability(data)
     end
+end
+
+rows("tail probability, first call %d x %d, K %d", "first_tail", { { 100, 8, 16 }, DRAWS[2] }, function(n, d, k)
+    return first_tails(mixture(d, k), mixture(d, k):sample(n))
 end)
 
 rows("tail probability with gaps %d x %d, K %d", "tail_with_gaps", { GAPS[2], GAPS[1], { 101, 33, 5 } }, function(n, d, k)
-    return tails(mixture(d, k), with_gaps(mixture(d, k), n))
+    return first_tails(mixture(d, k), with_gaps(mixture(d, k), n))
 end)
 
 rows("impute %d x %d, K %d", "impute", GAPS, function(n, d, k)
