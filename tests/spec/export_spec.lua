@@ -14,7 +14,9 @@ static int read_row(double *x) {
     return 1;
 }
 ]]
-local NETWORK = "#define LEVEL model_level\n" .. READ .. [[
+local NETWORK = "#define LEVEL model_level\n"
+    .. READ
+    .. [[
 int main(void) {
     for (double x[MODEL_INPUTS], y[MODEL_OUTPUTS]; read_row(x); puts("")) {
         printf("%d", model_predict(x, y));
@@ -22,7 +24,9 @@ int main(void) {
     }
 }
 ]]
-local MIXTURE = "#define LEVEL(a, text) 0\n" .. READ .. [[
+local MIXTURE = "#define LEVEL(a, text) 0\n"
+    .. READ
+    .. [[
 int main(void) {
     for (double x[MODEL_INPUTS], p[MODEL_COMPONENTS]; read_row(x); puts("")) {
         model_posterior(x, p);
@@ -72,7 +76,9 @@ local function check(model, data)
         end
         expected[i] = expected_line(model, row)
     end
-    for line in run_exported(model, model.k and MIXTURE or NETWORK, table.concat(cells, "\n")):gmatch "[^\n]+" do
+    for line in
+        run_exported(model, model.k and MIXTURE or NETWORK, table.concat(cells, "\n")):gmatch "[^\n]+"
+    do
         actual[#actual + 1] = load("return {" .. line:gsub(" ", ",") .. "}")()
     end
     support.close(expected, actual, 1e-10)
@@ -80,33 +86,46 @@ end
 
 describe("exported C", function()
     for _, case in ipairs(models) do
-        it("agrees with the engine: " .. case.name, function()
-            check(case.model, case.data)
-        end)
+        it("agrees with the engine: " .. case.name, function() check(case.model, case.data) end)
     end
 
-    it("has an empty component, a constant input that moved, and a row that is all missing", function()
-        local mix = radial.mixture {
-            weights = { 1, 0, 2 },
-            means = { { 0, 5 }, { 1, 5 }, { 2, 5 } },
-            covariances = { { 1, 1e-14 }, { 1, 1e-14 }, { 3, 1e-14 } },
-        }
-        check(mix, radial.dataset { { 0.5, 6 }, { 1, 0 / 0 }, { 0 / 0, 0 / 0 }, { 900, 5 } })
-    end)
+    it(
+        "has an empty component, a constant input that moved, and a row that is all missing",
+        function()
+            local mix = radial.mixture {
+                weights = { 1, 0, 2 },
+                means = { { 0, 5 }, { 1, 5 }, { 2, 5 } },
+                covariances = { { 1, 1e-14 }, { 1, 1e-14 }, { 3, 1e-14 } },
+            }
+            check(mix, radial.dataset { { 0.5, 6 }, { 1, 0 / 0 }, { 0 / 0, 0 / 0 }, { 900, 5 } })
+        end
+    )
 
-    it("refuses a level that was not seen", function()
-        assert.matches("^%-1 %-?nan", run_exported(models[4].model, NETWORK, "1\n2\n=purple\n"))
-    end)
+    it(
+        "refuses a level that was not seen",
+        function()
+            assert.matches("^%-1 %-?nan", run_exported(models[4].model, NETWORK, "1\n2\n=purple\n"))
+        end
+    )
 
     it("keeps names and labels as text", function()
         local names = { '*/ "; int x = 1 /*', "a\\", "??/\n#error %s\r", "é\1" .. "7" }
-        local rows = support.matrix(20, 3, 1, function(i, a) return a == 1 and i or names[1 + i % 2 + (a - 2) * 2] end)
+        local rows = support.matrix(
+            20,
+            3,
+            1,
+            function(i, a) return a == 1 and i or names[1 + i % 2 + (a - 2) * 2] end
+        )
         local data = radial.dataset(rows, { names = { table.unpack(names, 1, 3) }, target = 3 })
-        local printed = run_exported(radial.rbf(data, { method = "linear", units = 2 }), [[
+        local printed = run_exported(
+            radial.rbf(data, { method = "linear", units = 2 }),
+            [[
             int main(void) {
                 printf("%s|%s|%s|%s|%g", model_inputs[0], model_inputs[1], model_outputs[0], model_outputs[1],
                        model_level(1, "a\\"));
-            }]], "")
+            }]],
+            ""
+        )
         assert.equal(table.concat(names, "|") .. "|1", printed)
     end)
 end)

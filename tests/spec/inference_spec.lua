@@ -12,7 +12,12 @@ local COVARIANCES = {
 }
 
 local function overlapping()
-    return radial.mixture { weights = WEIGHTS, means = MEANS, covariances = COVARIANCES, names = { "a", "b", "c" } }
+    return radial.mixture {
+        weights = WEIGHTS,
+        means = MEANS,
+        covariances = COVARIANCES,
+        names = { "a", "b", "c" },
+    }
 end
 
 -- One mixture for each way of storing covariances.
@@ -20,7 +25,8 @@ local function shapes()
     local data = overlapping():sample(600)
     local all = { overlapping() }
     for _, covariance in ipairs { "tied", "diagonal", "spherical" } do
-        all[#all + 1] = radial.mixture(data, { k = 3, method = "em", covariance = covariance, iterations = 10 })
+        all[#all + 1] =
+            radial.mixture(data, { k = 3, method = "em", covariance = covariance, iterations = 10 })
     end
     return all
 end
@@ -77,14 +83,18 @@ describe("given and marginal", function()
         for _, mix in ipairs(shapes()) do
             local row = { a = 0.3, b = -2, c = 1.1 }
             local part = mix:marginal { "c", "a" }:log_density { c = row.c, a = row.a }
-            close(mix:log_density(row), part + mix:given { a = row.a, c = row.c }:log_density { row.b })
+            close(
+                mix:log_density(row),
+                part + mix:given { a = row.a, c = row.c }:log_density { row.b }
+            )
             close(mix:log_density { row.a, NAN, row.c }, part)
         end
     end)
 
-    it("stay finite far from every component", function()
-        close({ 1, 0 }, overlapping():given { a = 1e4 }.weights)
-    end)
+    it(
+        "stay finite far from every component",
+        function() close({ 1, 0 }, overlapping():given { a = 1e4 }.weights) end
+    )
 
     it("name what is wrong", function()
         local mix = overlapping()
@@ -105,7 +115,8 @@ describe("sample", function()
                 for b = 1, 3 do
                     local expected = -mean_of(mix, a) * mean_of(mix, b)
                     for j, mean in ipairs(mix.means) do
-                        expected = expected + mix.weights[j] * (mix.covariances[j][a][b] + mean[a] * mean[b])
+                        expected = expected
+                            + mix.weights[j] * (mix.covariances[j][a][b] + mean[a] * mean[b])
                     end
                     close(expected, scatter.covariances[1][a][b], 0.025)
                 end
@@ -115,7 +126,9 @@ describe("sample", function()
 
     it("is normal out to the tails", function()
         local beyond = { 0, 0, 0 }
-        for _, x in ipairs(radial.mixture { means = { { 0 } }, covariances = 1 }:sample(200000):column(1)) do
+        for _, x in
+            ipairs(radial.mixture { means = { { 0 } }, covariances = 1 }:sample(200000):column(1))
+        do
             for sd = 1, math.min(3, math.floor(math.abs(x))) do
                 beyond[sd] = beyond[sd] + 1
             end
@@ -126,7 +139,11 @@ describe("sample", function()
     end)
 
     it("normalises the weights, gives exactly n rows and mixes the components", function()
-        local mix = radial.mixture { weights = { 0.133, 0, 0.532 }, means = { { 0 }, { 50 }, { 100 } }, covariances = 1 }
+        local mix = radial.mixture {
+            weights = { 0.133, 0, 0.532 },
+            means = { { 0 }, { 50 }, { 100 } },
+            covariances = 1,
+        }
         local clusters = mix:assign(mix:sample(10007)):column(1)
         local counts, changes = { 0, 0, 0 }, 0
         for i, cluster in ipairs(clusters) do
@@ -140,12 +157,8 @@ describe("sample", function()
     end)
 
     it("depends on the seed and not on the threads", function()
-        local function draw(seed)
-            return overlapping():sample(20000, { seed = seed }):column "c"
-        end
-        local function on(threads)
-            return table.concat(support.with_threads(threads, draw), " ")
-        end
+        local function draw(seed) return overlapping():sample(20000, { seed = seed }):column "c" end
+        local function on(threads) return table.concat(support.with_threads(threads, draw), " ") end
         assert.is_true(on(1) == on(3))
         assert.are_not.equal(draw(1)[1], draw(2)[1])
     end)
@@ -157,7 +170,10 @@ describe("impute", function()
             local two = mix:given { b = 0.7 }
             close({ mean_of(two, 1), 0.7, mean_of(two, 2) }, mix:impute { NAN, 0.7, NAN })
             close(mean_of(mix:given { a = 2, b = -1 }, 1), mix:impute { a = 2, b = -1, c = NAN }.c)
-            close({ mean_of(mix, 1), mean_of(mix, 2), mean_of(mix, 3) }, mix:impute { NAN, NAN, NAN })
+            close(
+                { mean_of(mix, 1), mean_of(mix, 2), mean_of(mix, 3) },
+                mix:impute { NAN, NAN, NAN }
+            )
         end
     end)
 
@@ -165,7 +181,8 @@ describe("impute", function()
         local mix = overlapping()
         local whole = mix:sample(700)
         local data = with_gaps(whole, function(i, a) return i > 300 and i % 7 == a end)
-        local filled = mix:impute(data:add { id = function() return "text" end }:with { target = "id" })
+        local filled =
+            mix:impute(data:add { id = function() return "text" end }:with { target = "id" })
         assert.same({ "a", "b", "c", "id" }, filled.names)
         assert.same({ "id" }, filled.targets)
         for i = 1, #data do
@@ -197,7 +214,11 @@ describe("tail_probability", function()
             local d, q, expected = table.unpack(case)
             local origin = support.matrix(1, d, 1, function() return 0 end)
             local row = support.matrix(1, d, 1, function() return math.sqrt(4 * q / d) end)[1]
-            close(1, radial.mixture { means = origin, covariances = 4 }:tail_probability(row) / expected, 1e-9)
+            close(
+                1,
+                radial.mixture { means = origin, covariances = 4 }:tail_probability(row) / expected,
+                1e-9
+            )
         end
     end)
 
@@ -209,8 +230,13 @@ describe("tail_probability", function()
     end)
 
     it("matches quadrature for overlapping components, far into the tail", function()
-        local mix = radial.mixture { weights = { 5, 3, 1 }, means = { { 0 }, { 2 }, { 1 } }, covariances = { 1, 0.3, 4 } }
-        local grid = radial.dataset(support.matrix(40000, 1, 1, function(i) return (i - 20000) / 1000 end))
+        local mix = radial.mixture {
+            weights = { 5, 3, 1 },
+            means = { { 0 }, { 2 }, { 1 } },
+            covariances = { 1, 0.3, 4 },
+        }
+        local grid =
+            radial.dataset(support.matrix(40000, 1, 1, function(i) return (i - 20000) / 1000 end))
         local levels = mix:log_density(grid):column(1)
         for _, x in ipairs { -11, -5, -2, -0.5, 1, 2.5, 4, 9 } do
             local expected, own = 0, mix:log_density { x }
@@ -222,7 +248,10 @@ describe("tail_probability", function()
     end)
 
     it("is uniform on the model's own draws, whichever cells are missing", function()
-        local crowd = radial.mixture { means = support.matrix(12, 3, 5), covariances = { 0.2, 1, 1, 3, 1, 1, 2, 1, 0.5, 1, 1, 9 } }
+        local crowd = radial.mixture {
+            means = support.matrix(12, 3, 5),
+            covariances = { 0.2, 1, 1, 3, 1, 1, 2, 1, 0.5, 1, 1, 9 },
+        }
         for _, mix in ipairs { crowd, table.unpack(shapes()) } do
             local draws = mix:sample(5000, { seed = 7 })
             for gaps = 0, 2 do

@@ -3,18 +3,17 @@ local radial = require "radial"
 local support = require "support"
 local close, fails = support.close, support.fails
 
+-- The multiquadric has the sign under which a ridge is added to it.
 local KERNELS = {
     gaussian = function(r) return math.exp(-r * r / 2) end,
-    multiquadric = function(r) return -math.sqrt(1 + r * r) end, -- with the sign that the ridge is added to
+    multiquadric = function(r) return -math.sqrt(1 + r * r) end,
     inverse_multiquadric = function(r) return 1 / math.sqrt(1 + r * r) end,
     thin_plate = function(r) return r > 0 and r * r * math.log(r) or 0 end,
     cubic = function(r) return r ^ 3 end,
     matern = function(r) return (1 + 5 ^ 0.5 * r + 5 * r * r / 3) * math.exp(-5 ^ 0.5 * r) end,
 }
 
-local function surface(x, y)
-    return math.sin(3 * x) * math.cos(2 * y) + x
-end
+local function surface(x, y) return math.sin(3 * x) * math.cos(2 * y) + x end
 
 -- Rows spread evenly over a square, with no random numbers, so that SciPy can be given the same.
 local function scattered(n, side, noise)
@@ -26,9 +25,7 @@ local function scattered(n, side, noise)
     return rows
 end
 
-local function dataset(rows)
-    return radial.dataset(rows, { target = 3 })
-end
+local function dataset(rows) return radial.dataset(rows, { target = 3 }) end
 
 local function interpolate(rows, options)
     options = options or {}
@@ -71,7 +68,9 @@ local function textbook(rows, o, at)
         if j > n then
             return point[j - n - 1] or 1
         end
-        return KERNELS[o.kernel](math.sqrt((point[1] - rows[j][1]) ^ 2 + (point[2] - rows[j][2]) ^ 2) / o.width)
+        return KERNELS[o.kernel](
+            math.sqrt((point[1] - rows[j][1]) ^ 2 + (point[2] - rows[j][2]) ^ 2) / o.width
+        )
     end
     local weight = solve(support.matrix(n + terms, n + terms + 1, 1, function(i, j)
         if i > n then
@@ -94,14 +93,19 @@ describe("interpolation", function()
                 for _, ridge in ipairs { 0, 0.05 } do
                     local options = { kernel = kernel, tail = tail, width = 0.15, ridge = ridge }
                     local expected = textbook(rows, options, { 0.31, 0.62 })
-                    close(expected, interpolate(rows, options):predict { 0.31, 0.62 }, 1e-9, kernel .. " " .. tail)
+                    close(
+                        expected,
+                        interpolate(rows, options):predict { 0.31, 0.62 },
+                        1e-9,
+                        kernel .. " " .. tail
+                    )
                 end
             end
         end
     end)
 
     it("matches SciPy's RBFInterpolator", function()
-        -- SciPy's value at (0.31, 0.62), with epsilon = 1 / width, or 1 / (width sqrt 2) for the Gaussian.
+        -- The kernel, width and ridge, and SciPy's value at (0.31, 0.62).
         for _, case in ipairs {
             { "gaussian", 0.03, 0, 0.5761484684565958 },
             { "gaussian", 0.3, 0.01, 0.5709569416832242 },
@@ -113,7 +117,12 @@ describe("interpolation", function()
             { "cubic", 1, 0.01, 0.570320753913374 },
         } do
             local options = { kernel = case[1], width = case[2], ridge = case[3] }
-            close(case[4], interpolate(scattered(500), options):predict { 0.31, 0.62 }, 1e-10, case[1])
+            close(
+                case[4],
+                interpolate(scattered(500), options):predict { 0.31, 0.62 },
+                1e-10,
+                case[1]
+            )
         end
     end)
 
@@ -134,7 +143,10 @@ describe("interpolation", function()
             assert.equal(100, clean.units)
             assert.is_true(clean:evaluate(dataset(scattered(100))).rmse < 1e-5, kernel)
             assert.is_true(error_inside(clean) < 2e-3, kernel)
-            assert.is_true(error_inside(interpolate(scattered(150, 1, 0.2), { kernel = kernel })) < 0.1, kernel)
+            assert.is_true(
+                error_inside(interpolate(scattered(150, 1, 0.2), { kernel = kernel })) < 0.1,
+                kernel
+            )
         end
     end)
 
@@ -159,13 +171,27 @@ describe("interpolation", function()
         local wide = interpolate(scattered(300, 4500), { width = 10000, ridge = 0 })
         assert.matches("ridge was raised", wide.report.notes[1])
         assert.is_true(error_inside(wide, 4500) < 0.05)
-        assert.matches("width does not suit", interpolate(scattered(300, 4500), { width = 1 }).report.notes[1])
+        assert.matches(
+            "width does not suit",
+            interpolate(scattered(300, 4500), { width = 1 }).report.notes[1]
+        )
     end)
 
     it("takes points on a line, and no more points than the tail has terms", function()
-        local line = support.matrix(20, 3, 1, function(i, a) return a < 3 and a * i or math.sin(i / 3) end)
+        local line = support.matrix(
+            20,
+            3,
+            1,
+            function(i, a) return a < 3 and a * i or math.sin(i / 3) end
+        )
         close(math.sin(3.5), interpolate(line, { kernel = "cubic" }):predict { 10.5, 21 }, 1e-3)
-        close(5, interpolate({ { 0, 0, 1 }, { 1, 0, 2 }, { 0, 1, 4 } }, { kernel = "thin_plate" }):predict { 1, 1 })
+        close(
+            5,
+            interpolate({ { 0, 0, 1 }, { 1, 0, 2 }, { 0, 1, 4 } }, { kernel = "thin_plate" }):predict {
+                1,
+                1,
+            }
+        )
     end)
 
     it("trusts a row as far as its weight says", function()
@@ -174,13 +200,13 @@ describe("interpolation", function()
             row[3], row[4] = row[3] + (i == 9 and 50 or 0), i == 9 and 1e-12 or 1
         end
         local data = radial.dataset(rows, { target = 3, weights = 4 })
-        assert.is_true(error_inside(radial.rbf(data, { centers = "all", width = 0.4, ridge = 1e-6 })) < 1e-2)
+        assert.is_true(
+            error_inside(radial.rbf(data, { centers = "all", width = 0.4, ridge = 1e-6 })) < 1e-2
+        )
     end)
 
     it("gives the same bits on any number of threads, and intervals that cover", function()
-        local function fit()
-            return interpolate(scattered(450, 1, 0.2))
-        end
+        local function fit() return interpolate(scattered(450, 1, 0.2)) end
         local net = support.with_threads(1, fit)
         assert.same(net.weights, support.with_threads(3, fit).weights)
         local covered = 0
@@ -219,14 +245,22 @@ describe("gradient", function()
             local net = radial.rbf {
                 kernel = kernel,
                 centers = centers,
-                widths = support.matrix(70, 3, 3, function(_, a) return 1 + (shared and a / 3 or math.random()) end),
+                widths = support.matrix(
+                    70,
+                    3,
+                    3,
+                    function(_, a) return 1 + (shared and a / 3 or math.random()) end
+                ),
                 weights = support.matrix(70, 2, 4),
                 slopes = support.matrix(3, 2, 5),
             }
             local all = net:gradient(radial.dataset(points))
             for _, i in ipairs { 1, 2, 41 } do
                 for o = 1, 2 do
-                    local expected = differences(function(x) return net:predict(x)[o] end, points[i])
+                    local expected = differences(
+                        function(x) return net:predict(x)[o] end,
+                        points[i]
+                    )
                     close(expected, net:gradient(points[i])[o], 1e-6, kernel)
                     close(expected, { table.unpack(all:row(i), 3 * o - 2, 3 * o) }, 1e-6, kernel)
                 end
@@ -238,7 +272,10 @@ describe("gradient", function()
         local data = radial.blobs { centers = { { 0, 0 }, { 2, 0 }, { 0, 2 } }, n = 90, sd = 1 }
         local net = radial.rbf(data, { task = "classify", method = "linear", units = 5 })
         for class = 1, 3 do
-            local expected = differences(function(x) return net:probabilities(x)[class] end, { 0.8, 0.6 })
+            local expected = differences(
+                function(x) return net:probabilities(x)[class] end,
+                { 0.8, 0.6 }
+            )
             close(expected, net:gradient { 0.8, 0.6 }[class], 1e-7)
         end
     end)

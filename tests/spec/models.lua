@@ -3,7 +3,7 @@ local radial = require "radial"
 local support = require "support"
 
 local NAN = 0 / 0
-local COLOURS = { "red", "gr\"een", "blü\\e" }
+local COLOURS = { "red", 'gr"een', "blü\\e" }
 
 local function table_of(target)
     local rows = support.matrix(60, 2, 1)
@@ -15,7 +15,10 @@ local function table_of(target)
         row[2] = i % 22 == 0 and NAN or row[2]
     end
     local names = { "a", "b", "colour", "id", "fixed", "y", "z", "label", "grade" }
-    return radial.dataset(rows, { names = names, target = target, inputs = { table.unpack(names, 1, 5) } })
+    return radial.dataset(
+        rows,
+        { names = names, target = target, inputs = { table.unpack(names, 1, 5) } }
+    )
 end
 
 local models = {}
@@ -26,12 +29,29 @@ end
 
 local numbers = table_of("label"):with { inputs = { "a", "colour", "y", "fixed", "b" } }
 for _, covariance in ipairs { "full", "tied", "diagonal" } do
-    add(covariance, numbers, radial.mixture, { k = 3, method = "em", covariance = covariance, iterations = 5 })
+    add(
+        covariance,
+        numbers,
+        radial.mixture,
+        { k = 3, method = "em", covariance = covariance, iterations = 5 }
+    )
 end
-add("regression", table_of { "y", "z" }, radial.rbf, { method = "linear", units = 5, tail = "linear" })
+add(
+    "regression",
+    table_of { "y", "z" },
+    radial.rbf,
+    { method = "linear", units = 5, tail = "linear" }
+)
 add("classifier", table_of "label", radial.rbf, { method = "linear", units = 5 })
 add("grades", table_of "grade", radial.rbf, { method = "linear", units = 5, task = "classify" })
-for _, kernel in ipairs { "gaussian", "multiquadric", "inverse_multiquadric", "thin_plate", "cubic", "matern" } do
+for _, kernel in ipairs {
+    "gaussian",
+    "multiquadric",
+    "inverse_multiquadric",
+    "thin_plate",
+    "cubic",
+    "matern",
+} do
     add(kernel, table_of("y"):slice(1, 25), radial.rbf, { centers = "all", kernel = kernel })
 end
 

@@ -12,15 +12,17 @@ end
 
 local function answers(model, data)
     if model.k then
-        return { support.rows(model:posterior(data)), model:log_density(data):column(1), model:evaluate(data).bic }
+        return {
+            support.rows(model:posterior(data)),
+            model:log_density(data):column(1),
+            model:evaluate(data).bic,
+        }
     end
     local spread = model.classes and model:probabilities(data) or model:interval(data, 0.8)
     return { support.rows(model:predict(data)), support.rows(spread) }
 end
 
-local function load_text(text)
-    return radial.load(support.file("model.json", text))
-end
+local function load_text(text) return radial.load(support.file("model.json", text)) end
 
 -- Gives an edited file the checksum that doc/model-files.md describes. It must have no escapes.
 local function sealed(text)
@@ -35,7 +37,12 @@ local function sealed(text)
 end
 
 local function small_network()
-    return radial.rbf { centers = { { 0.5, 1 }, { 2, 3 } }, widths = { 1.25, 2 }, weights = { 7, -0.0 }, names = { "a b", "c" } }
+    return radial.rbf {
+        centers = { { 0.5, 1 }, { 2, 3 } },
+        widths = { 1.25, 2 },
+        weights = { 7, -0.0 },
+        names = { "a b", "c" },
+    }
 end
 
 describe("a model file", function()
@@ -52,7 +59,10 @@ describe("a model file", function()
 
     it("keeps extreme numbers, and a report's missing ones", function()
         local means = { { 5e-324, -1.7976931348623157e308, 1e22, 0.1 + 0.2 } }
-        assert.same(means, radial.load(saved(radial.mixture { means = means, covariances = 1 })).means)
+        assert.same(
+            means,
+            radial.load(saved(radial.mixture { means = means, covariances = 1 })).means
+        )
         local text = support.contents(saved(small_network()))
         local edited = text:gsub('"history": %[%]', '"history": [1.5, "NaN", "-Infinity"]')
         local history = radial.load(saved(load_text(sealed(edited)))).report.history
@@ -61,7 +71,17 @@ describe("a model file", function()
 
     it("holds no training row", function()
         local data = radial.blobs { centers = support.FIVE, n = 100, sd = 0.2 }
-        for _, method in ipairs { "harmony", "em", "kmeans", "byy", "cl", "fscl", "rpcl", "sbc", "lbfc" } do
+        for _, method in ipairs {
+            "harmony",
+            "em",
+            "kmeans",
+            "byy",
+            "cl",
+            "fscl",
+            "rpcl",
+            "sbc",
+            "lbfc",
+        } do
             local k = method ~= "sbc" and method ~= "lbfc" and 5 or nil
             local text = support.contents(saved(radial.mixture(data, { method = method, k = k })))
             for _, x in ipairs(data:column "x1") do
@@ -72,7 +92,11 @@ describe("a model file", function()
 
     it("survives other line ends, a byte order mark and reindenting", function()
         local text = support.contents(saved(small_network()))
-        for _, respelled in ipairs { text:gsub("\n", "\r\n"), "\xEF\xBB\xBF" .. text, (text:gsub("\n *", "")) } do
+        for _, respelled in ipairs {
+            text:gsub("\n", "\r\n"),
+            "\xEF\xBB\xBF" .. text,
+            (text:gsub("\n *", "")),
+        } do
             assert.equal(small_network():predict { 1, 1 }, load_text(respelled):predict { 1, 1 })
         end
     end)
@@ -81,17 +105,29 @@ describe("a model file", function()
         local text = support.contents(saved(small_network()))
         for place in text:gmatch "()%S" do
             local other = string.char(text:byte(place) ~ 1)
-            fails(function() load_text(text:sub(1, place - 1) .. other .. text:sub(place + 1)) end, "model.json: ")
-            fails(function() load_text(text:sub(1, place - 1)) end, place > 1 and "truncated" or "empty")
+            fails(
+                function() load_text(text:sub(1, place - 1) .. other .. text:sub(place + 1)) end,
+                "model.json: "
+            )
+            fails(
+                function() load_text(text:sub(1, place - 1)) end,
+                place > 1 and "truncated" or "empty"
+            )
         end
         fails(function() load_text((text:gsub("1%.25", "1.26"))) end, "altered")
         fails(function() load_text((text:gsub("a b", "ab"))) end, "altered")
-        fails(function() load_text((text:gsub('"version": 1', '"version": 2'))) end, "version 2", "newer")
+        fails(
+            function() load_text((text:gsub('"version": 1', '"version": 2'))) end,
+            "version 2",
+            "newer"
+        )
     end)
 
     it("has every field checked, even under a valid checksum", function()
         local network = support.contents(saved(small_network()))
-        local mixture = support.contents(saved(radial.mixture { means = { { 1, 2 } }, covariances = { { { 4, 1 }, { 1, 3 } } } }))
+        local mixture = support.contents(
+            saved(radial.mixture { means = { { 1, 2 } }, covariances = { { { 4, 1 }, { 1, 3 } } } })
+        )
         for _, case in ipairs {
             { network, '"units": 2', '"units": 3', "'centers' must be an array of 6 numbers" },
             { network, '"units": 2', '"units": 1e9', "'units' must be a whole number" },
@@ -122,14 +158,26 @@ describe("a model file", function()
     it("is left whole when a later save fails or is killed", function()
         local path = saved(small_network())
         local before = support.contents(path)
-        local script = support.file("save.lua", [[
+        local script = support.file(
+            "save.lua",
+            [[
             local means = {}
             for i = 1, 9000 do means[i] = { i / 7 } end
-            radial.mixture { means = means, covariances = 1 }:save(arg[1])]])
-        local command = ("ulimit -c 0; ulimit -f 64; %s %s %s"):format(support.interpreter, script, path)
+            radial.mixture { means = means, covariances = 1 }:save(arg[1])]]
+        )
+        local command = ("ulimit -c 0; ulimit -f 64; %s %s %s; exit $?"):format(
+            support.interpreter,
+            script,
+            path
+        )
         assert.matches("too large", (support.run("trap '' XFSZ; " .. command)))
         assert.are_not.equal(0, select(2, support.run(command)))
-        fails(function() radial.mixture { means = { { 1 } }, covariances = 1, names = { "\xE9" } }:save(path) end, "UTF-8")
+        fails(
+            function()
+                radial.mixture { means = { { 1 } }, covariances = 1, names = { "\xE9" } }:save(path)
+            end,
+            "UTF-8"
+        )
         assert.equal(before, support.contents(path))
     end)
 end)
