@@ -133,20 +133,30 @@ static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *
     return RADIAL_OK;
 }
 
+/* A copy for the job's inputs, with its weights as they were. */
+static radial_status encode_network(const struct rbf_job *job, const struct network *old,
+                                    struct network *n) {
+    const struct feature *inputs = job->view.features;
+    *n = *old;
+    TRY(network_allocate(job->fit.ctx, &job->fit.ctx->scratch, n));
+    memcpy(n->weights, old->weights, (n->units + 1 + n->d) * n->outputs * sizeof(double));
+    for (size_t i = 0; i < n->units * n->d; i++) {
+        n->centers[i] = (old->centers[i] - inputs[i % n->d].shift) * inputs[i % n->d].scale;
+        n->widths[i] = old->widths[i] * inputs[i % n->d].scale;
+    }
+    return RADIAL_OK;
+}
+
 /* The option `init`, in the job's units. */
 static radial_status prepare_init(struct rbf_job *job) {
-    radial_context *ctx = job->fit.ctx;
     const radial_rbf *init = job->options.init;
     const struct network *old = &init->network;
     struct network *n = &job->init;
     const struct feature *inputs = job->view.features;
     const struct feature *targets = inputs + old->d;
-    *n = *old;
-    TRY(network_allocate(ctx, &ctx->scratch, n));
-    for (size_t i = 0; i < n->units * n->d; i++) {
-        n->centers[i] = (old->centers[i] - inputs[i % n->d].shift) * inputs[i % n->d].scale;
-        n->widths[i] = old->widths[i] * inputs[i % n->d].scale;
-    }
+    TRY(encode_network(job, old, n));
+    if (init->spread.outputs > 0)
+        TRY(encode_network(job, &init->spread, &job->init_spread));
     for (size_t o = 0; o < n->outputs; o++) {
         for (size_t i = o; i < n->units * n->outputs; i += n->outputs)
             n->weights[i] = old->weights[i] * targets[o].scale;

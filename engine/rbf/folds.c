@@ -64,31 +64,27 @@ radial_status folds_new(const struct rbf_job *job, size_t members, struct folds 
     return ctx->status;
 }
 
-/* Returns the error for one output, and fills in its column of the verdict's outputs. */
-static double judge_output(const struct rbf_job *job, const struct folds *folds, double **outputs,
-                           size_t o, size_t averaged, double *joint) {
-    const struct view *trial = &folds->trial;
+struct errors {
+    double of_pair, of_average;
+};
+
+/* Also fills in the output's column of `joint`. */
+static struct errors judge_output(const struct view *trial, double **outputs, size_t o,
+                                  size_t averaged, double *joint) {
     const double *y = gathered_cells(trial, trial->inputs + o);
     double shared = 0;
     double own = 0;
     for (size_t t = 0, cell = o; t < trial->rows; t++, cell += trial->targets) {
-        double errors[2];
-        joint[cell] = 0;
-        for (size_t which = 0; which < 2; which++) {
-            double output = outputs[which][cell];
-            joint[cell] += output / 2;
-            errors[which] = (job->classifies ? fmin(1, fmax(0, output)) : output) - y[t];
-        }
-        shared += gathered_weight(trial, t) * errors[0] * errors[1];
-        own += gathered_weight(trial, t) * (errors[0] - errors[1]) * (errors[0] - errors[1]) / 2;
+        double misses[2] = {outputs[0][cell] - y[t], outputs[1][cell] - y[t]};
+        joint[cell] = (outputs[0][cell] + outputs[1][cell]) / 2;
+        double weight = gathered_weight(trial, t) / trial->weight;
+        shared += weight * misses[0] * misses[1];
+        own += weight * (misses[0] - misses[1]) * (misses[0] - misses[1]) / 2;
     }
-    double of_pair = shared + own / 2;
+    double of_pair = shared + own / 2 + EXACT_ERROR;
     /* A few rows can make the shared part negative. */
-    double error = fmax(shared + own / (double)averaged, of_pair / 2);
-    for (size_t t = 0, cell = o; t < trial->rows && !job->classifies && of_pair > 0;
-         t++, cell += trial->targets)
-        joint[cell] = y[t] + (joint[cell] - y[t]) * sqrt(error / of_pair);
-    return error / trial->weight;
+    return (struct errors){of_pair,
+                           fmax(shared + own / (double)averaged + EXACT_ERROR, of_pair / 2)};
 }
 
 /* Each block's outputs by the first or second member that it was kept from. */
@@ -116,12 +112,13 @@ radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
     double *outputs[2];
     for (size_t which = 0; which < 2; which++)
         TRY(predict_blocks(ctx, folds, drafts, which, &outputs[which]));
-    double sum = 0;
+    double share = 1 / (double)targets;
     for (size_t o = 0; o < targets; o++) {
-        double error = judge_output(job, folds, outputs, o, averaged, out->outputs) + EXACT_ERROR;
-        sum += job->classifies ? error : log(error);
+        struct errors e = judge_output(&folds->trial, outputs, o, averaged, out->outputs);
+        out->error += share * (job->classifies ? e.of_average : log(e.of_average));
+        out->ratio += share * e.of_average / e.of_pair;
     }
-    out->error = job->classifies ? sum / (double)targets : exp(sum / (double)targets);
+    out->error = job->classifies ? out->error : exp(out->error);
     pool_rewind(&ctx->scratch, mark);
     return ctx->status;
 }
@@ -160,18 +157,64 @@ radial_status folds_ratio(radial_context *ctx, const struct folds *folds, const 
         if (is_kept_from(folds, t, 0)) {
             double least = gathered_weight(&folds->trial, t) * verdict->error / 1000;
             sum += log((row_error(&folds->trial, outputs, t) + least) /
-                       (row_error(&folds->trial, verdict->outputs, t) + least));
+                       (verdict->ratio * row_error(&folds->trial, verdict->outputs, t) + least));
             rows++;
         }
     *ratio = exp(sum / rows);
     return RADIAL_OK;
 }
 
-void folds_rescale(const struct folds *folds, double ratio, struct verdict *verdict) {
-    const struct view *trial = &folds->trial;
-    for (size_t i = 0; i < trial->rows * trial->targets; i++) {
-        double y = gathered_cells(trial, trial->inputs + i % trial->targets)[i / trial->targets];
-        verdict->outputs[i] = y + (verdict->outputs[i] - y) * sqrt(ratio);
+struct trial folds_trial(const struct rbf_job *job, const struct folds *folds,
+                         struct verdict *verdict) {
+    struct trial trial = {folds->trial, verdict->outputs};
+    size_t targets = trial.view.targets;
+    for (size_t i = 0; i < trial.view.rows * targets && !job->classifies; i++)
+        trial.outputs[i] +=
+            (sqrt(verdict->ratio) - 1) * trial_miss(&trial, i / targets, i % targets);
+    verdict->ratio = 1;
+    return trial;
+}
+
+/* Going the part b of the way back to the base, a pair's squared error is misses + 2 b products +
+ * b^2 squares. The whole average has (1 - b)^2 excess less. */
+struct parabola {
+    double misses, products, squares;
+};
+
+static struct parabola way_back(const struct view *view, const struct verdict *base,
+                                const struct verdict *verdict, size_t first, size_t count) {
+    struct trial trial = {*view, verdict->outputs};
+    struct parabola p = {0};
+    for (size_t t = 0; t < view->rows; t++)
+        for (size_t o = first, cell = t * view->targets + o; o < first + count; o++, cell++) {
+            double miss = trial_miss(&trial, t, o), weight = gathered_weight(view, t);
+            double change = base->outputs[cell] - verdict->outputs[cell];
+            p.misses += weight * miss * miss;
+            p.products += weight * miss * change;
+            p.squares += weight * change * change;
+        }
+    return p;
+}
+
+void folds_blend(const struct folds *folds, const struct verdict *base, size_t sharing,
+                 struct verdict *verdict, double *shares) {
+    size_t targets = folds->trial.targets;
+    double ratio = verdict->ratio, part = (double)sharing / (double)targets;
+    for (size_t first = 0; first < targets; first += sharing) {
+        struct parabola p = way_back(&folds->trial, base, verdict, first, sharing);
+        double excess = fmin(p.misses * (1 - ratio), p.squares / 2);
+        double back =
+            p.products + excess < 0 ? fmin(1, (p.products + excess) / (excess - p.squares)) : 0;
+        for (size_t o = first; o < first + sharing; o++) {
+            shares[o] = 1 - back;
+            for (size_t i = o; i < folds->trial.rows * targets; i += targets)
+                verdict->outputs[i] += back * (base->outputs[i] - verdict->outputs[i]);
+        }
+        double of_pair = p.misses + back * (2 * p.products + back * p.squares);
+        double of_average = of_pair - (1 - back) * (1 - back) * excess;
+        if (back > 0 && of_average > 0) {
+            verdict->error *= pow(of_average / (p.misses - excess), part);
+            verdict->ratio += part * (of_average / of_pair - ratio);
+        }
     }
-    verdict->error *= ratio;
 }

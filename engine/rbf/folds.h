@@ -26,7 +26,9 @@ struct verdict {
     /* The mean squared error of an average of networks on new rows; of several targets, the
      * geometric mean. */
     double error;
-    double *outputs; /* trial rows x outputs: as far from the targets as that average would be */
+    double
+        *outputs; /* trial rows x outputs: the mean of the two members that did not see the row */
+    double ratio; /* of `error` to the error of those outputs */
 };
 
 /* For an average of `averaged` networks like these, one for each member. */
@@ -41,7 +43,13 @@ double folds_margin(const struct folds *folds, const struct verdict *challenger,
  */
 radial_status folds_ratio(radial_context *ctx, const struct folds *folds, const struct network *net,
                           const struct verdict *verdict, double *ratio);
-/* Multiplies a verdict's squared errors. */
-void folds_rescale(const struct folds *folds, double ratio, struct verdict *verdict);
+/* The verdict's outputs, moved as far from the targets as those of the whole average would be. */
+struct trial folds_trial(const struct rbf_job *job, const struct folds *folds,
+                         struct verdict *verdict);
+
+/* Moves a verdict towards `base` as far as that helps, by the same for each `sharing` outputs.
+ * Gives the share that it keeps of each output. */
+void folds_blend(const struct folds *folds, const struct verdict *base, size_t sharing,
+                 struct verdict *verdict, double *shares);
 
 #endif

@@ -19,9 +19,11 @@ static void bound_tile(const void *job, const struct tile *tile, double *sums, d
     layer_outputs(&in->net->layer, in->isa, tile, middle, work);
     layer_outputs(&in->spread, in->isa, tile, ratio, work);
     for (size_t o = 0; o < outputs; o++, middle += TILE_STRIDE, ratio += 2 * TILE_STRIDE) {
+        double mean = in->net->means[o];
         double factor = pow(in->rarity, in->net->powers[o]);
         for (size_t t = 0; t < tile->rows; t++) {
-            double half = factor * sqrt(ratio[t]) / sqrt(ratio[TILE_STRIDE + t]);
+            double reach = sqrt(in->spread.bias[2 * o + 1]) * (middle[t] - mean);
+            double half = factor * sqrt(ratio[t] + reach * reach) / sqrt(ratio[TILE_STRIDE + t]);
             in->columns[2 * o][tile->first + t] = middle[t] - half;
             in->columns[2 * o + 1][tile->first + t] = middle[t] + half;
         }

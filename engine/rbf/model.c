@@ -102,6 +102,23 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
     return net->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &net->report);
 }
 
+static radial_status find_means(radial_context *ctx, radial_rbf *net) {
+    const struct network *spread = &net->spread;
+    size_t outputs = net->network.outputs;
+    double *row = SCRATCH(ctx, double, outputs);
+    double total = 0;
+    net->means = NEW(ctx, &net->object.pool, double, outputs);
+    TRY(ctx->status);
+    for (size_t j = 0; j < spread->units; j++) {
+        double weight = spread->weights[j * spread->outputs + 1];
+        total += weight;
+        radial_rbf_predict_row(net, spread->centers + j * spread->d, row);
+        for (size_t o = 0; o < outputs && weight > 0; o++)
+            net->means[o] += weight / total * (row[o] - net->means[o]);
+    }
+    return RADIAL_OK;
+}
+
 radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
                              const radial_rbf_parameters *spread, const double *powers) {
     size_t outputs = net->network.outputs;
@@ -110,7 +127,7 @@ radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
         return fail(ctx, RADIAL_INVALID, "the spread does not fit the network");
     TRY(set_network(ctx, &net->object.pool, spread, &net->spread));
     net->powers = NEW(ctx, &net->object.pool, double, outputs);
-    TRY(ctx->status);
+    TRY(find_means(ctx, net));
     return take(ctx, "the powers", powers, outputs, net->powers);
 }
 

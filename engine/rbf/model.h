@@ -12,13 +12,15 @@ struct radial_rbf {
     struct network network; /* its slopes apply to x - origin */
     double *origin;         /* NULL: zeros */
     /* Output o has the interval +- sqrt(spread[2 o] / spread[2 o + 1]) (-ln(1 - level))^powers[o].
-     * Without intervals, the spread has no outputs. */
+     * Where the bias is all of spread[2 o + 1], far from the data, the output's distance from
+     * means[o] adds to that root in square. Without intervals, the spread has no outputs. */
     struct network spread;
     double *powers;
 
     /* Derived from the above. */
     const char **names, **target_names;
     double *centre; /* taken off each row, and what a missing input is taken to be */
+    double *means;  /* of the outputs at the spread's centres */
     struct layer layer;
     struct unit_lanes lanes;
     enum isa isa; /* for single rows, which need no context */

@@ -37,8 +37,9 @@ radial_status try_perfecting(struct rbf_job *job, const struct plan *plan,
     const double SMALL_ERROR = 1e-3;
     radial_context *ctx = job->fit.ctx;
     struct draft draft = committee->drafts[0];
-    if (job->classifies || job->fit.stopped || committee->verdict.error > SMALL_ERROR ||
-        draft.net.units == 0 || adam_steps(job->view.rows, &draft.net) < 50)
+    if (job->classifies || !plan->freedom.centers || job->fit.stopped ||
+        committee->verdict.error > SMALL_ERROR || draft.net.units == 0 ||
+        adam_steps(job->view.rows, &draft.net) < 50)
         return RADIAL_OK;
     double ratio = 0;
     TRY(draft_copy(ctx, &draft, draft.net.units, &draft));
@@ -51,10 +52,13 @@ radial_status try_perfecting(struct rbf_job *job, const struct plan *plan,
     struct random random = random_stream(job->options.fit.seed, 4);
     TRY(shuffle_rows(job, &random, &rows));
     committee->drafts[0] = draft;
+    committee->shares = NULL;
     /* Small networks can still afford some company. */
-    committee->averaged = min_size(committee->averaged, min_size(3, plan->top / draft.net.units));
+    committee->averaged = min_size(plan->members, min_size(3, plan->top / draft.net.units));
     for (size_t m = 0; m < committee->averaged; m++)
         TRY(train_to_the_end(job, plan, &rows, &committee->drafts[m]));
-    folds_rescale(committee->folds, ratio, &committee->verdict);
-    return RADIAL_OK;
+    committee->verdict.error *= ratio;
+    committee->verdict.ratio *= ratio;
+    committee_report(job, committee);
+    return ctx->status;
 }

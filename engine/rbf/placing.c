@@ -47,7 +47,7 @@ static double crowding(const struct rbf_job *job, const struct draft *draft) {
         sum += extent;
         squares += extent * extent;
     }
-    return log((double)draft->net.units) * squares / (sum * sum) + log(0.3 / sqrt(sum));
+    return log((double)draft->net.units) * squares / (sum * sum) + log(0.6 / sqrt(sum));
 }
 
 radial_status place_on_errors(const struct rbf_job *job, const struct view *view, size_t units,

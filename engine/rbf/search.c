@@ -1,12 +1,12 @@
 #include "rbf/search.h"
 
-enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, PATIENCE = 2, ROUNDS = 8 };
+enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, ROWS_FOR_A_CHEAP_UNIT = 64, PATIENCE = 2, ROUNDS = 8 };
 
 struct search {
     struct rbf_job *job;
     const struct plan *plan;
-
     struct committee latest;
+    struct verdict tail; /* without outputs, committees are not blended with it */
     struct random random;
 };
 
@@ -24,25 +24,62 @@ static radial_status train_member(struct search *s, size_t member, size_t units)
     return draft_solve(ctx, rows, true, draft);
 }
 
-static radial_status judge(struct search *s) {
-    struct committee *c = &s->latest;
-
-    for (size_t m = 0; m < s->plan->members; m++)
-        if (isinf(c->drafts[m].ridge.objective))
-            return fail(s->job->fit.ctx, RADIAL_INVALID,
-                        "the units' outputs overflow: check 'width' and 'centers'");
-
-    c->averaged = units_of(c) ? min_size(s->plan->members, s->plan->budget / units_of(c)) : 1;
-    TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged, &c->verdict));
-    struct branch candidate = add_record(s->job->fit.candidates, NULL);
-    add_count(candidate, "units", units_of(c) * c->averaged);
-    add_number(candidate, "score", c->verdict.error * s->job->error_scale);
-    return s->job->fit.ctx->status;
+/* A fall in the error that is not worth more units. For classes that includes a part of what one
+ * wrong row costs. */
+static double negligible(const struct search *s, double error) {
+    const struct view *trial = &s->latest.folds->trial;
+    return fit_tolerance(&s->job->fit, 0.005) * error +
+           (s->job->classifies ? 0.25 / (double)(trial->rows * trial->targets) : 0);
 }
 
+/* Averages as few members as are about as good as all. */
+static radial_status choose_members(struct search *s) {
+    struct committee *c = &s->latest;
+    c->averaged = units_of(c) ? min_size(s->plan->members, s->plan->budget / units_of(c)) : 1;
+    TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged, &c->verdict));
+    double bearable = c->verdict.error + negligible(s, c->verdict.error);
+    while (c->averaged > 1) {
+        struct verdict fewer;
+        TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged / 2, &fewer));
+        if (fewer.error > bearable)
+            break;
+        c->averaged /= 2;
+        c->verdict = fewer;
+    }
+    return RADIAL_OK;
+}
+
+double committee_report(struct rbf_job *job, const struct committee *committee) {
+    struct branch candidate = add_record(job->fit.candidates, NULL);
+    double score = committee->verdict.error * job->error_scale;
+    add_count(candidate, "units", units_of(committee) * committee->averaged);
+    add_number(candidate, "score", score);
+    return score;
+}
+
+static radial_status judge(struct search *s, double *score) {
+    radial_context *ctx = s->job->fit.ctx;
+    struct committee *c = &s->latest;
+    for (size_t m = 0; m < s->plan->members; m++)
+        if (isinf(c->drafts[m].ridge.objective))
+            return fail(ctx, RADIAL_INVALID,
+                        "the units' outputs overflow: check 'width' and 'centers'");
+    TRY(choose_members(s));
+    if (s->tail.outputs) {
+        c->shares = SCRATCH(ctx, double, s->job->view.targets);
+        TRY(ctx->status);
+        folds_blend(c->folds, &s->tail, c->tail.ridge.sharing, &c->verdict, c->shares);
+    }
+    *score = committee_report(s->job, c);
+    return ctx->status;
+}
+
+/* The first stage has no units, or else the given ones as they are. */
 static radial_status begin(struct search *s) {
-    struct folds *folds = SCRATCH(s->job->fit.ctx, struct folds, 1);
-    TRY(s->job->fit.ctx->status);
+    radial_context *ctx = s->job->fit.ctx;
+    struct folds *folds = SCRATCH(ctx, struct folds, 1);
+    double score = 0;
+    TRY(ctx->status);
     TRY(folds_new(s->job, s->plan->members, folds));
     s->latest.folds = folds;
     for (size_t m = 0; m < s->plan->members; m++) {
@@ -50,9 +87,14 @@ static radial_status begin(struct search *s) {
         TRY(s->plan->place ? draft_new(s->job, 0, draft) : place_as_given(s->job, draft));
         for (size_t a = 0; s->plan->leaning && a < draft->net.d; a++)
             draft->shape[a] += s->plan->leaning[a];
-        TRY(draft_solve(s->job->fit.ctx, &folds->training[m], true, draft));
+        TRY(draft_solve(ctx, &folds->training[m], true, draft));
     }
-    return judge(s);
+    TRY(judge(s, &score));
+    if (s->plan->members > 1) {
+        s->tail = s->latest.verdict;
+        s->latest.tail = s->latest.drafts[0];
+    }
+    return RADIAL_OK;
 }
 
 /* The first units must earn their place clearly, and in a series, whose future may differ from its
@@ -61,9 +103,9 @@ static bool beats(const struct search *s, const struct committee *best) {
     const struct verdict *latest = &s->latest.verdict;
     if (s->plan->exact || (units_of(best) == 0 && s->job->tail == TAIL_NONE))
         return true;
-    return latest->error < best->verdict.error * (1 - fit_tolerance(&s->job->fit, 0)) &&
+    return latest->error < best->verdict.error - negligible(s, best->verdict.error) &&
            (units_of(best) > 0 ||
-            folds_margin(best->folds, latest, &best->verdict) > (s->job->is_series ? 2 : 0.5));
+            folds_margin(best->folds, latest, &best->verdict) > (s->job->is_series ? 2 : 1));
 }
 
 static size_t next_units(const struct plan *plan, size_t units) {
@@ -71,6 +113,7 @@ static size_t next_units(const struct plan *plan, size_t units) {
     return !plan->place ? units : doubled + doubled / 4 > plan->top ? plan->top : doubled;
 }
 
+/* Fine detail shows only with enough units, so a search that has found nothing goes on longer. */
 static bool is_over(const struct search *s, const struct committee *best, size_t stages,
                     size_t failures) {
     const struct plan *plan = s->plan;
@@ -78,7 +121,9 @@ static bool is_over(const struct search *s, const struct committee *best, size_t
     if (plan->place ? units == plan->top
                     : stages == ROUNDS || !(plan->freedom.centers || plan->freedom.shared_scales))
         return true;
-    bool hopeless = failures >= PATIENCE && (units >= CHEAP_UNITS || !plan->place);
+    size_t cheap = units_of(best) ? 0 : best->folds->training->rows / ROWS_FOR_A_CHEAP_UNIT;
+    bool hopeless = failures >= PATIENCE &&
+                    (!plan->place || units >= max_size(CHEAP_UNITS, min_size(cheap, 128)));
     return !plan->exact && (hopeless || best->verdict.error < 2 * EXACT_ERROR);
 }
 
@@ -95,13 +140,13 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
             TRY(train_member(&s, m, units));
         if (fit->stopped && !plan->exact)
             break;
-        TRY(judge(&s));
+        double score = 0;
+        TRY(judge(&s, &score));
         failures = beats(&s, best) ? 0 : failures + 1;
         if (failures == 0)
             *best = s.latest;
         if (plan->reports && !fit->stopped)
-            TRY(fit_step(fit, units * s.latest.averaged,
-                         s.latest.verdict.error * job->error_scale));
+            TRY(fit_step(fit, units * s.latest.averaged, score));
     }
     fit->converged = plan->reports;
     return fit->ctx->status;

@@ -23,9 +23,15 @@ struct committee {
     size_t averaged; /* how many of the drafts make up the network */
     struct draft drafts[MOST_MEMBERS];
     struct verdict verdict;
+    /* Their average has this share of each output, and the tail alone has the rest. NULL: all. */
+    double *shares;
+    struct draft tail;
 };
 
 radial_status search_committee(struct rbf_job *job, const struct plan *plan,
                                struct committee *best);
+
+/* Lists the committee among the report's candidates, and returns its score. */
+double committee_report(struct rbf_job *job, const struct committee *committee);
 
 #endif

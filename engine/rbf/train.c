@@ -69,7 +69,7 @@ static radial_status average(struct rbf_job *job, struct committee *committee, s
     *out = committee->drafts[0].net;
     size_t units = out->units, d = out->d, outputs = out->outputs;
     out->units *= count;
-    job->trial = (struct trial){committee->folds->trial, committee->verdict.outputs};
+    job->trial = folds_trial(job, committee->folds, &committee->verdict);
     TRY(network_allocate(ctx, &ctx->scratch, out));
     for (size_t m = 0; m < count; m++) {
         const struct network *net = &committee->drafts[m].net;
@@ -81,6 +81,13 @@ static radial_status average(struct rbf_job *job, struct committee *committee, s
         for (size_t i = 0; i < (1 + d) * outputs; i++)
             out->bias[i] += net->bias[i] / (double)count; /* and on into the slopes */
     }
+    if (!committee->shares)
+        return RADIAL_OK;
+    TRY(solve_member(job, most_rows, 0, &committee->tail));
+    for (size_t i = 0; i < (out->units + 1 + d) * outputs; i++)
+        out->weights[i] *= committee->shares[i % outputs];
+    for (size_t i = 0; i < (1 + d) * outputs; i++)
+        out->bias[i] += (1 - committee->shares[i % outputs]) * committee->tail.net.bias[i];
     return RADIAL_OK;
 }
 
@@ -91,9 +98,13 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
     if (plan.place && !plan.exact) {
         /* Labels are noisy targets, for which more members do more good than longer training. */
         size_t haste = job->classifies ? 2 : 1;
-        plan.members = min_size(MOST_MEMBERS, haste * max_size(2, 26000 / job->view.rows));
+        plan.members =
+            min_size(MOST_MEMBERS,
+                     haste * max_size(2, 400000 / max_size(16, job->view.inputs) / job->view.rows));
         plan.steps = job->classifies ? 12 : plan.steps;
     }
+    if (job->options.init && plan.top > usual_top(job->view.rows))
+        plan.freedom = (struct freedom){0}; /* too few rows to move so many units */
     TRY(search_committee(job, &plan, &committee));
     if (plan.place && plan.freedom.own_scales && !plan.freedom.round && 1)
         TRY(try_fewer_inputs(job, &plan, &committee));
@@ -141,6 +152,7 @@ static radial_status refine(struct rbf_job *job, struct plan plan, descent *desc
     /* The trial judged the start. Given enough rows, the end is better judged by its own errors. */
     if (job->view.rows > 2 * shape_count(&committee.drafts[0].net))
         job->trial.outputs = NULL;
+    job->moved = shape_count(&committee.drafts[0].net);
     return RADIAL_OK;
 }
 

@@ -131,6 +131,12 @@ static radial_status cover_inputs(const struct rbf_job *job, struct network *spr
         spread->centers[i] = centres.means[i] / rows.features[i % d].scale;
         spread->widths[i] = width / rows.features[i % d].scale;
     }
+    /* A saved model is to give no row away. */
+    for (size_t j = 0; j < units; j++)
+        if (centres.weights[j] < 2.5 * rows.weight / (double)rows.rows && units > 1) {
+            centres.weights[j] = 0;
+            memset(spread->centers + j * d, 0, d * sizeof(double));
+        }
     *counts = centres.weights;
     return RADIAL_OK;
 }
@@ -191,6 +197,27 @@ static double trial_noise(const struct trial *trial, size_t o) {
     return fmax(sum / view->weight, 1e-28);
 }
 
+/* The network that is continued may have seen the trial's rows. Then it errs less on them than its
+ * own intervals expect, and its successor's errors are too small by as much. */
+static radial_status find_hindsight(const struct rbf_job *job, double *optimism) {
+    const double USUAL = 0.85; /* the mean error, in half-widths at the level 1 - 1 / e */
+    const struct view *view = &job->trial.view;
+    struct trial old = {*view};
+    double *ratios = NULL;
+    double sum = 0;
+    TRY(network_outputs(job->fit.ctx, &job->init, view, &old.outputs));
+    TRY(network_outputs(job->fit.ctx, &job->init_spread, view, &ratios));
+    for (size_t t = 0; t < view->rows; t++)
+        for (size_t o = 0; o < view->targets; o++, ratios += 2) {
+            double half =
+                sqrt(ratios[0]) / sqrt(ratios[1]) * job->view.features[view->inputs + o].scale;
+            sum += fmin(3, fabs(trial_miss(&old, t, o)) / half);
+        }
+    double seen = fmax(1e-6, sum / (double)(view->rows * view->targets));
+    *optimism *= pow(fmax(1, USUAL / seen), 2);
+    return RADIAL_OK;
+}
+
 radial_status measure_spread(struct rbf_job *job, const struct network *net, struct network *spread,
                              double **powers) {
     const double PRIOR_ROWS = 5; /* pull each unit's error towards the overall one */
@@ -200,13 +227,14 @@ radial_status measure_spread(struct rbf_job *job, const struct network *net, str
     *spread = (struct network){0};
     if (!job->trial.outputs) {
         double rows = job->view.weight;
-        double fitted = fmin((double)(net->units * (2 * net->d + 1)), rows / 2);
-        if ((double)network_terms(net) >= rows)
+        double fitted = (double)(network_terms(net) + job->moved);
+        if (fitted >= rows)
             return RADIAL_OK;
-        fitted = fmax(fitted, (double)network_terms(net));
         optimism = (rows + fitted) / (rows - fitted); /* Akaike's final prediction error */
         TRY(try_on_training_rows(job, net));
     }
+    if (job->init_spread.outputs > 0)
+        TRY(find_hindsight(job, &optimism));
     double *counts = NULL;
     struct neighbours n = {&job->trial, .isa = ctx->isa};
     TRY(cover_inputs(job, spread, &counts));
