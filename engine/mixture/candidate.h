@@ -30,6 +30,7 @@ struct search {
     struct record *records;           /* by size */
     double record_rows;               /* the weight of the sample on which they were scored */
     size_t overshoot; /* the size that the last splits reached, if they gained nothing */
+    bool misfit;      /* the last splits proposed met a component that is not Gaussian */
     double work;      /* multiply-adds so far */
 };
 

@@ -259,8 +259,8 @@ static radial_status halve(radial_context *ctx, const struct subsample *sample, 
 }
 
 /* Chance gives a Gaussian an excess too, the more so with many directions to choose from. */
-static bool beyond_chance(struct cut cut, double n, double d) {
-    return n * (cut.excess - 0.03 * cut.entropy) > 2 * sqrt(n * cut.entropy / M_LN2) + d / 2;
+static bool beyond_chance(struct cut cut, double n, double d, double errors) {
+    return n * (cut.excess - 0.03 * cut.entropy) > errors * sqrt(n * cut.entropy / M_LN2) + d / 2;
 }
 
 /* What the cut adds to the harmony, less the cost of a second mean. */
@@ -288,7 +288,8 @@ static radial_status descend(const struct tree *tree, size_t first, size_t end, 
         TRY(halve(tree->ctx, tree->sample, pieces->rows + first, end - first, &h));
     double n = h.weights[0] + h.weights[1];
     double d = (double)tree->sample->view.inputs;
-    if (h.left > 0 && (forced || beyond_chance(h.cut, n, d))) {
+    pieces->misfit |= forced && h.left > 0 && beyond_chance(h.cut, n, d, 3);
+    if (h.left > 0 && (forced || beyond_chance(h.cut, n, d, 2))) {
         double below[2];
         TRY(descend(tree, first, first + h.left, depth - 1, false, &below[0]));
         TRY(descend(tree, first + h.left, end, depth - 1, false, &below[1]));

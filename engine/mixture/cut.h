@@ -8,6 +8,7 @@ struct pieces {
     size_t *rows;   /* of the sample, piece after piece */
     size_t *ends;   /* of each piece among them; needs room for one for each row */
     size_t count;   /* of pieces */
+    bool misfit;    /* the rows are clearly not one Gaussian */
     bool promising; /* the projections alone suggest a gain */
 };
 

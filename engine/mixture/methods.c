@@ -88,7 +88,8 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     s->job = job;
     s->settings =
         (struct em){&job->view, .shrunk = true, .dof = s->criterion->seeks_clusters ? USUAL_DOF : 0,
-                    .prior = {shape, job->profiles, prior_first_choices(shape)}};
+                    .prior = {shape, job->profiles, prior_first_choices(shape),
+                              .tight = s->criterion->seeks_clusters}};
     s->least = max_size(job->k, 1);
     s->most = job->k ? job->k
                      : min_size(options->max_k ? options->max_k : RADIAL_MAX_SIZE, job->view.rows);
@@ -179,6 +180,7 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
             *squares =
                 isnan(job->options.ridge) ? fmax(*squares + 1e-4 * floor, floor) : *squares + floor;
         }
+    em->prior.tight = false;
     TRY(em_maximise(ctx, em, false));
     if (isnan(job->options.ridge))
         note_floors(job, &em->model, em->floors);

@@ -62,6 +62,7 @@ radial_status propose_splits(struct search *s, const struct candidate *c, struct
     size_t rows = s->sample.view.rows;
     size_t *memory = pool_raw(ctx, &ctx->scratch, 2 * rows, sizeof *memory);
     *out = (struct moves){SCRATCH(ctx, struct move, candidate_size(c))};
+    s->misfit = false;
     struct moments m; /* a piece, and all so far */
     TRY(moments_new(ctx, 2, em->model.d, em->model.diagonal, &m));
     for (size_t j = 0; j < candidate_size(c) && !s->job->fit.stopped; j++) {
@@ -77,6 +78,7 @@ radial_status propose_splits(struct search *s, const struct candidate *c, struct
         }
         move.gain -= prior_evidence(&em->prior, &m, 1);
         move.promising = move.pieces.promising;
+        s->misfit |= move.pieces.misfit;
         add_move(out, move);
     }
     qsort(out->list, out->count, sizeof *out->list, compare_moves);

@@ -10,7 +10,6 @@
 #define WEAKEST_SHARED (-20.0)
 #define WARY_INPUTS 10
 #define VOLUME_DOF 4.0 /* of the inverse gamma law of the volumes */
-#define MEAN_DOF 4.0   /* of the t law of the means */
 #define ROUNDING 1e-11 /* keeps a matrix of collinear inputs positive definite */
 
 /* A scatter matrix, in the layout of the moments, and its degrees of freedom. */
@@ -111,9 +110,9 @@ static double scatter_evidence(const struct prior *p, struct spread_of_rows s, d
 }
 
 static double volume_of(const struct prior *p, struct spread_of_rows s) {
-    return p->choices.own_volumes
-               ? (trace_with(p, p->precision, s) + VOLUME_DOF) / (s.dof * (double)p->d + VOLUME_DOF)
-               : 1;
+    return p->choices.own_volumes ? (trace_with(p, p->precision, s) / p->slack + VOLUME_DOF) /
+                                        (s.dof * (double)p->d + VOLUME_DOF)
+                                  : 1;
 }
 
 static double strength_of(const struct prior *p) {
@@ -139,8 +138,8 @@ double prior_evidence(const struct prior *p, const struct moments *m, size_t j) 
         q += m->means[j * p->d + a] * m->means[j * p->d + a] / p->profiles[a].variance;
         log_det += log(p->profiles[a].variance);
     }
-    double mean = gaussian_fit(p, 1, log_det, (MEAN_DOF + d) * log1p(q / MEAN_DOF)) +
-                  tails_peak(MEAN_DOF, p->d);
+    /* Means are spread like the rows, but a remote one is not impossible. */
+    double mean = gaussian_fit(p, 1, log_det, q < d ? q : d + d * log(q / d));
     /* Clusters are never quite Gaussian, and a small one could always be made of the misfit. So
      * some of the mean's entries pay as if every row had served to estimate them. */
     double log_count = log(fmax(m->counts[j], 1));
@@ -200,6 +199,14 @@ static void invert_shared(struct prior *p) {
     p->log_determinant = log_determinant(p, p->precision, true);
 }
 
+static void scale_shared(struct prior *p, double factor) {
+    for (size_t i = 0; i < size_of(p); i++) {
+        p->shared[i] *= factor;
+        p->precision[i] /= factor;
+    }
+    p->log_determinant += (double)p->d * log(factor);
+}
+
 /* Sums the scatters, each over its volume by the present T, and makes T the diagonal of that. */
 static struct spread_of_rows pool_scatters(struct prior *p, const struct moments *m, bool weigh) {
     size_t size = size_of(p);
@@ -223,6 +230,7 @@ static struct spread_of_rows pool_scatters(struct prior *p, const struct moments
         p->shared[i] = sum[i] / dof;
     if (p->shape->round)
         average_out(size, p->shared);
+    p->slack = 1;
     p->log_determinant = 0;
     for (size_t i = 0; i < size; i += p->choices.diagonal ? 1 : p->d + 1)
         p->log_determinant -= log(p->precision[i] = 1 / p->shared[i]);
@@ -246,6 +254,11 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
     double own = *strength < TIED_STRENGTH ? pooled.dof / (pooled.dof + exp(*strength)) : 0;
     blend(p, pooled, own / pooled.dof, 1 - own, p->shared);
     invert_shared(p);
+    p->slack = trace_with(p, p->precision, pooled) / (pooled.dof * (double)p->d);
+    if (p->tight) {
+        scale_shared(p, p->slack);
+        p->slack = 1;
+    }
     p->shared_parameters += own * (double)(p->d * (p->d - 1)) / 2;
     p->shared_cost += scatter_evidence(p, pooled, 1, TIED_STRENGTH) - evidence;
 }

@@ -21,10 +21,14 @@ struct prior {
     const struct shape *shape;
     const struct profile *profiles; /* the spread of each input, within which the means lie */
     struct prior_choices choices;
+    /* A shrunk matrix is wider than its own rows need, as new rows do. Volumes and tails would win
+     * that slack back as if they had explained something, so candidates are compared without it. */
+    bool tight;
     size_t d;
     double rows;
     double *shared, *precision; /* T and its inverse: d x d, or d if diagonal */
     double log_determinant;
+    double slack;                          /* of T: the mean q of its own rows, for each input */
     double shared_cost, shared_parameters; /* of T */
     double *work;
 };

@@ -3,11 +3,18 @@
 
 #include "mixture/kmeans.h"
 #include "mixture/moves.h"
+#include "mixture/tails.h"
 
 enum { FEW_PASSES = 5, MANY_PASSES = 20, LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64 };
 
 /* The first sample, the growth to the next, and the limit to that. */
-enum { FIRST_ROWS = 8192, ROWS_PER_COMPONENT = 24, GROWTH = 8, MOST_CELLS = 1 << 21 };
+enum {
+    FIRST_ROWS = 8192,
+    ROWS_PER_COMPONENT = 24,
+    AMPLE_ROWS = 256,
+    GROWTH = 8,
+    MOST_CELLS = 1 << 21
+};
 
 /* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried. */
 #define BUDGET 2e10
@@ -185,6 +192,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     struct record *records = s->records;
     double record_rows = s->record_rows;
     size_t k = candidate_size(s->best);
+    bool crowded = s->misfit || s->sample.view.rows < AMPLE_ROWS * k;
     TRY(draw(s, rows));
     struct candidate *c = NULL;
     TRY(candidate_new(s, s->best, k, &c));
@@ -197,7 +205,10 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     s->best = NULL;
     TRY(candidate_fit(s, c, FEW_PASSES));
     s->work = fmax(s->work, BUDGET);
-    TRY(improve(s, false));
+    /* A cluster that was too small to be seen shows as tails. */
+    const struct em *em = &c->em;
+    if (crowded || em->dof == 0 || tails_matter(em->dof, em->model.d, em->view->weight))
+        TRY(improve(s, false));
     if (!(*found = candidate_size(s->best) != k)) {
         s->records = records;
         s->record_rows = record_rows;
