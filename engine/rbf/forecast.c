@@ -21,11 +21,14 @@ struct forecasting {
     const struct column *own;
 };
 
+/* Only a series of a single column may go by position. */
 static radial_status find_features(radial_context *ctx, radial_field field,
-                                   const radial_dataset *data, struct feature *features) {
+                                   const radial_dataset *data, bool is_own,
+                                   struct feature *features) {
     size_t column = 0;
     field.name = field.series;
-    TRY(dataset_find(ctx, data, field.name, &column));
+    if (!is_own || data->count > 1)
+        TRY(dataset_find(ctx, data, field.name, &column));
     return schema_features(ctx, (struct schema){&field, 1}, data, RADIAL_INPUT, features);
 }
 
@@ -41,7 +44,7 @@ static radial_status add_sources(struct forecasting *f, const radial_field *fiel
     bool is_own = strcmp(field->series, target->series) == 0;
     struct feature *features = SCRATCH(ctx, struct feature, 2 * width);
     TRY(ctx->status);
-    if (find_features(ctx, *field, f->series, features) != RADIAL_OK)
+    if (find_features(ctx, *field, f->series, is_own, features) != RADIAL_OK)
         return fail_within(ctx, "the series");
     if (!is_own && f->steps > back) {
         if (!f->future || f->future->rows < f->steps - back)
@@ -49,7 +52,7 @@ static radial_status add_sources(struct forecasting *f, const radial_field *fiel
                 ctx, RADIAL_INVALID,
                 "%zu steps need the next %zu rows of '%.100s' in option 'future', which has %zu",
                 f->steps, f->steps - back, field->series, f->future ? f->future->rows : 0);
-        if (find_features(ctx, *field, f->future, features + width) != RADIAL_OK)
+        if (find_features(ctx, *field, f->future, false, features + width) != RADIAL_OK)
             return fail_within(ctx, "option 'future'");
     }
     for (size_t i = 0; i < width; i++)

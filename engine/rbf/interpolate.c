@@ -15,7 +15,7 @@ enum { GRID_SITES = 300, GROWTH = 3, MOST_TRIALS = 40, TRIAL_ROWS = 4096 };
 enum { EXACT, SMOOTH, TRACKS };
 
 /* Of the targets' spread: the rounding that chosen settings may cause, and that given ones may. */
-static const double CHOSEN_ROUNDING = 5e-11, GIVEN_ROUNDING = 1e-6;
+static const double CHOSEN_ROUNDING = 2e-11, GIVEN_ROUNDING = 1e-6;
 
 /* The ridge is the option's on the exact track, and else `softness` times the kernel's size. */
 struct setting {
@@ -29,6 +29,8 @@ struct search {
     struct setting settings[TRACKS];
     struct interpolant best[TRACKS], spare; /* on the current sites */
     double last_error;
+    bool met_rounding; /* some setting was passed over for it */
+    double magnitude;  /* of the targets, which without a tail are not centred */
 };
 
 static size_t site_count(const struct search *s) {
@@ -61,7 +63,8 @@ static radial_status try_setting(struct search *s, size_t track, struct setting 
     attempt.width = setting.width;
     attempt.ridge = given_ridge(s) + setting.softness * kernel_size(&s->problem, setting.width);
     TRY(interpolant_solve(&s->problem, &attempt));
-    s->last_error = attempt.rounding <= rounding ? attempt.error : INFINITY;
+    s->last_error = attempt.rounding <= rounding * s->magnitude ? attempt.error : INFINITY;
+    s->met_rounding |= !isfinite(s->last_error) && site_count(s) == s->problem.sites->count;
     if (!isfinite(s->last_error))
         return fit_poll(&s->job->fit);
     if (attempt.error < s->best[track].error) {
@@ -72,19 +75,20 @@ static radial_status try_setting(struct search *s, size_t track, struct setting 
     return record(s, &attempt);
 }
 
-/* How far apart the sites would be if they were spread evenly. */
-static double spacing(const struct search *s) {
-    double d = (double)s->problem.sites->d;
-    return 2 * s->problem.radius / sqrt(d) * pow((double)site_count(s), -1 / d);
+/* How far apart that many sites would be if they were spread evenly. */
+static double spacing(const struct interpolation *p, size_t count) {
+    double d = (double)p->sites->d;
+    return 2 * p->radius / sqrt(d) * pow((double)count, -1 / d);
 }
 
 static radial_status try_grid(struct search *s, size_t track) {
     static const double softnesses[] = {1, 1e-2, 1e-4, 1e-7, 1e-11};
-    size_t widths = s->chooses_width ? 6 + (size_t)log2(s->problem.radius / spacing(s)) : 1;
+    double apart = spacing(&s->problem, site_count(s));
+    size_t widths = s->chooses_width ? (size_t)(6 + log2(s->problem.radius / apart)) : 1;
     for (size_t i = 0; i < widths; i++) {
         double softer = INFINITY;
         for (size_t j = 0; j < (track == SMOOTH ? COUNT_OF(softnesses) : 1) && !is_over(s); j++) {
-            struct setting setting = {s->chooses_width ? ldexp(spacing(s), (int)i - 1) : 1,
+            struct setting setting = {s->chooses_width ? ldexp(apart, (int)i - 1) : 1,
                                       track == SMOOTH ? softnesses[j] : 0};
             TRY(try_setting(s, track, setting, CHOSEN_ROUNDING));
             if (s->last_error > 1.1 * softer) /* it has begun to follow the noise */
@@ -108,8 +112,9 @@ static radial_status carry_over(struct search *s, size_t track, size_t trials) {
     }
     if (track == EXACT || s->best[SMOOTH].error < 1e-3 || is_over(s))
         return RADIAL_OK;
+    struct setting narrow = {2 * spacing(&s->problem, site_count(s)), 1e-3};
     if (s->chooses_width)
-        return try_setting(s, track, (struct setting){2 * spacing(s), 1e-3}, CHOSEN_ROUNDING);
+        return try_setting(s, track, narrow, CHOSEN_ROUNDING);
     bool too_soft = isinf(s->best[EXACT].error) || s->best[SMOOTH].error > s->best[EXACT].error;
     return too_soft ? try_grid(s, track) : RADIAL_OK;
 }
@@ -239,6 +244,9 @@ static radial_status finish(struct search *s, const struct interpolant *best, st
     if (count < s->job->view.rows)
         fit_note(fit, "%zu rows repeat the inputs of others, and were averaged with them",
                  s->job->view.rows - count);
+    if (s->job->options.ridge == 0 && s->chooses_width && s->met_rounding && best->error > 1e-3)
+        fit_note(fit, "with ridge = 0, rounding may have kept the units too narrow: leave the "
+                      "ridge out, or take kernel = \"matern\"");
     if (best->error > 0.9 && p->held > 10)
         fit_note(fit, "rows that are left out are predicted no better than by their mean%s",
                  s->job->width ? ": the width does not suit the data" : "");
@@ -266,10 +274,10 @@ static radial_status begin(struct rbf_job *job, const struct sites *sites, struc
         units[a] = job->width ? job->width[a] : 1;
         s->problem.radius = hypot(s->problem.radius, sqrt(job->profiles[a].variance) / units[a]);
     }
+    size_t cells = sites->count * sites->outputs;
+    s->magnitude = fmax(1, sqrt(dot(cells, sites->y, sites->y) / (double)cells));
     s->problem.radius = s->problem.radius > 0 ? s->problem.radius : 1;
-    double width = s->chooses_width
-                       ? s->problem.radius * pow((double)sites->count, -1 / (double)sites->d) * 2
-                       : 1;
+    double width = s->chooses_width ? 2 * spacing(&s->problem, sites->count) : 1;
     s->settings[EXACT] = (struct setting){width, 0};
     s->settings[SMOOTH] = (struct setting){width, 1e-6};
     return RADIAL_OK;

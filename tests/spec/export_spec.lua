@@ -76,9 +76,8 @@ local function check(model, data)
         end
         expected[i] = expected_line(model, row)
     end
-    for line in
-        run_exported(model, model.k and MIXTURE or NETWORK, table.concat(cells, "\n")):gmatch "[^\n]+"
-    do
+    local output = run_exported(model, model.k and MIXTURE or NETWORK, table.concat(cells, "\n"))
+    for line in output:gmatch "[^\n]+" do
         actual[#actual + 1] = load("return {" .. line:gsub(" ", ",") .. "}")()
     end
     support.close(expected, actual, 1e-10)
@@ -121,8 +120,8 @@ describe("exported C", function()
             radial.rbf(data, { method = "linear", units = 2 }),
             [[
             int main(void) {
-                printf("%s|%s|%s|%s|%g", model_inputs[0], model_inputs[1], model_outputs[0], model_outputs[1],
-                       model_level(1, "a\\"));
+                printf("%s|%s|%s|%s|%g", model_inputs[0], model_inputs[1], model_outputs[0],
+                       model_outputs[1], model_level(1, "a\\"));
             }]],
             ""
         )

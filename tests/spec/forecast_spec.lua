@@ -150,6 +150,7 @@ describe("forecast", function()
             x[t] = net:predict { x[t - 5], x[t - 2] }
         end
         assert.same({ table.unpack(x, 201) }, net:forecast(past, 10):column(1))
+        assert.same({ x[201] }, net:forecast(radial.dataset(past:column(1)), 1):column "x")
     end)
 
     it("follows a trend with a season, with no options", function()

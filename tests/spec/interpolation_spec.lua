@@ -177,6 +177,15 @@ describe("interpolation", function()
         )
     end)
 
+    it("says when no ridge means too narrow a width", function()
+        local rows = support.matrix(200, 1, 1)
+        for _, row in ipairs(rows) do
+            row[2], row[3] = row[1], math.sin(row[1])
+        end
+        assert.matches("too narrow", interpolate(rows, { ridge = 0 }).report.notes[1])
+        assert.is_true(interpolate(rows).report.leave_one_out < 1e-6)
+    end)
+
     it("takes points on a line, and no more points than the tail has terms", function()
         local line = support.matrix(
             20,
@@ -185,13 +194,8 @@ describe("interpolation", function()
             function(i, a) return a < 3 and a * i or math.sin(i / 3) end
         )
         close(math.sin(3.5), interpolate(line, { kernel = "cubic" }):predict { 10.5, 21 }, 1e-3)
-        close(
-            5,
-            interpolate({ { 0, 0, 1 }, { 1, 0, 2 }, { 0, 1, 4 } }, { kernel = "thin_plate" }):predict {
-                1,
-                1,
-            }
-        )
+        local corners = { { 0, 0, 1 }, { 1, 0, 2 }, { 0, 1, 4 } }
+        close(5, interpolate(corners, { kernel = "thin_plate" }):predict { 1, 1 })
     end)
 
     it("trusts a row as far as its weight says", function()
