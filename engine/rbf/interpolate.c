@@ -264,10 +264,10 @@ static radial_status begin(struct rbf_job *job, const struct sites *sites, struc
         {ctx, sites, job->basis, job->tail == TAIL_COUNT ? usual_tail : job->tail, units},
         .chooses_width = basis->has_width && !job->width,
         .chooses_ridge = isnan(job->options.ridge)};
-    struct interpolant *all[] = {&s->best[EXACT], &s->best[SMOOTH], &s->spare};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        all[i]->weights = SCRATCH(ctx, double, (sites->count + 1 + sites->d) * sites->outputs);
-        all[i]->misses = SCRATCH(ctx, double, sites->count * sites->outputs);
+    for (size_t track = 0; track <= TRACKS; track++) {
+        struct interpolant *room = track < TRACKS ? &s->best[track] : &s->spare;
+        room->weights = SCRATCH(ctx, double, (sites->count + 1 + sites->d) * sites->outputs);
+        room->misses = SCRATCH(ctx, double, sites->count * sites->outputs);
     }
     TRY(ctx->status);
     for (size_t a = 0; a < sites->d; a++) {

@@ -137,7 +137,7 @@ static radial_status check_seal(radial_context *ctx, const json_t *root, const c
     checksum_spell(sum.before_string, digits);
     if (!stated || strcmp(stated, digits) != 0)
         return fail(ctx, RADIAL_INVALID,
-                    "the file was altered or damaged after it was saved: its checksum is wrong");
+                    "the file was damaged, or altered since it was saved: its checksum is wrong");
     return RADIAL_OK;
 }
 

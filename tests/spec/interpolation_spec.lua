@@ -177,12 +177,12 @@ describe("interpolation", function()
         )
     end)
 
-    it("says when no ridge means too narrow a width", function()
-        local rows = support.matrix(200, 1, 1)
+    it("says when rounding stands in the way of ridge = 0", function()
+        local rows = support.matrix(200, 1, 1, function() return math.random() end)
         for _, row in ipairs(rows) do
-            row[2], row[3] = row[1], math.sin(row[1])
+            row[2], row[3] = row[1], math.sin(5 * row[1])
         end
-        assert.matches("too narrow", interpolate(rows, { ridge = 0 }).report.notes[1])
+        assert.matches("ridge", interpolate(rows, { ridge = 0 }).report.notes[1])
         assert.is_true(interpolate(rows).report.leave_one_out < 1e-6)
     end)
 

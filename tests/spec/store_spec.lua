@@ -90,6 +90,16 @@ describe("a model file", function()
         end
     end)
 
+    it("holds no row of a network's but its centres, not even an outlier", function()
+        local rows = support.matrix(200, 3, 1)
+        rows[1] = { 123.456789, 98.7654321, 0 }
+        local net = radial.rbf(radial.dataset(rows, { target = 3 }), { centers = { { 0, 0 } } })
+        local text = support.contents(saved(net))
+        for _, row in ipairs(rows) do
+            assert.is_nil(text:find(("%.15f"):format(math.abs(row[1])):sub(1, 9), 1, true))
+        end
+    end)
+
     it("survives other line ends, a byte order mark and reindenting", function()
         local text = support.contents(saved(small_network()))
         for _, respelled in ipairs {
