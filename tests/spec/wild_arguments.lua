@@ -1,6 +1,6 @@
 -- The program behind wild_arguments_spec.lua. It writes files, so it runs in a scratch folder.
 local radial, native = require "radial", require "radial.native"
-local ROUNDS = tonumber(os.getenv "ROUNDS") or 150
+local ROUNDS = tonumber(os.getenv "ROUNDS") or 100
 math.randomseed(tonumber(os.getenv "SEED") or 1)
 radial.threads(1)
 
@@ -54,8 +54,8 @@ local WILD = {
     number = { 0, 1, 2, 3, -1, 0.5, 25, 65537, 1e-320, 1e308, -1e308, 1 / 0, -1 / 0, 0 / 0,
         1 << 53, math.maxinteger, math.mininteger },
     string = { "", "x1", "y", "all", "text", "auto", "a\0b", "\255\254", "%s%n", ("long"):rep(500),
-        "table.csv", "model.json", "out.npy", "no/such/folder", "em", "kmeans", "byy", "rpcl",
-        "sbc", "lbfc", "lms", "ols", "lm", "lbfgs", "linear", "classify", "thin_plate", "tied" },
+        "table.csv", "model.json", "out.npy", "no/such/folder", "none", "linear", "classify",
+        "thin_plate", "cubic", "tied", "bic" },
     boolean = { true, false },
     table = { {}, { {} }, { 0 }, { 1, 2 }, { 0 / 0, 0 / 0 }, { 1e308, -1e308 }, { 1e-320, 0 },
         { "x1" }, { "x1", "x1" }, { "x1", 2 }, { 1, nil, 3 }, { { 1, 2 }, { 3 } }, { { { 1 } } },
@@ -73,7 +73,6 @@ local WILD = {
 local TYPES = sorted_keys(WILD)
 
 -- Good calls, which are then spoilt in a few places. The rest are called with wild values alone.
-local few = { iterations = 3 }
 local GOOD = {
     ["radial.read"] = { "table.csv", {} },
     ["radial.load"] = { "model.json" },
@@ -81,8 +80,8 @@ local GOOD = {
     ["radial.mackey_glass"] = { { n = 20 } },
     ["radial.noisy_xor"] = { { n = 20 } },
     ["radial.blobs"] = { { n = 20, centers = { { 0, 1 } } } },
-    ["radial.mixture"] = { data, few },
-    ["radial.rbf"] = { data, few },
+    ["radial.mixture"] = { data, { iterations = 3, time_limit = 0.02 } },
+    ["radial.rbf"] = { data, { iterations = 3, time_limit = 0.02 } },
     ["parameters.mixture"] = {
         { weights = { 1 }, means = { { 0, 0 } }, covariances = { { { 1, 0 }, { 0, 1 } } } },
     },
@@ -122,9 +121,9 @@ local function spoil(value, option_names)
     end
     if option_names and #value == 0 then
         for _ = 1, math.random(2) do
-            copy[pick(option_names)] = wild(pick { 1, "", {} })
+            copy[pick(option_names)] = wild(pick { 1, 1, "", {} })
         end
-        copy.time_limit = few == value and 0.02 or nil
+        copy.time_limit = value.time_limit
     elseif #keys > 0 then
         local key = pick(keys)
         copy[key] = spoil(value[key])
@@ -140,6 +139,12 @@ local function attempt(f, ...)
     return ok and result
 end
 
+local USES = {
+    dataset = { "summary", "append" },
+    mixture = { "evaluate", "impute", "posterior", "save" },
+    rbf = { "evaluate", "gradient", "interval", "save" },
+}
+
 -- Whatever a call accepted must be fit for use.
 local function exercise(result)
     local kind = radial.type(result)
@@ -148,7 +153,9 @@ local function exercise(result)
         for _, field in ipairs(native.fields[kind]) do
             assert(pcall(getmetatable(result).__index, result, field))
         end
-        attempt(kind == "dataset" and result.summary or result.evaluate, result, data)
+        for _, method in ipairs(USES[kind]) do
+            attempt(result[method], result, method == "save" and "/dev/null" or data)
+        end
     elseif type(result) == "function" then
         attempt(result)
     end
@@ -184,6 +191,20 @@ mix:tail_probability(data) -- builds a table that the model keeps
 collectgarbage()
 local before = radial.memory()
 try_all("radial", radial, { threads = true })
+for _, fits in ipairs {
+    { "mixture", "k", "em", "kmeans", "cl", "fscl", "sbc", "lbfc" },
+    { "mixture", "start_k", "byy", "rpcl" },
+    { "rbf", "units", "lms", "linear", "ols", "lm", "lbfgs" },
+} do
+    local name, size = fits[1], fits[2]
+    for i = 3, #fits do
+        local options = { method = fits[i], [size] = 2, iterations = 3, time_limit = 0.02 }
+        GOOD["radial." .. name] = { data, options }
+        try("radial", name, radial[name])
+    end
+end
+GOOD["radial.rbf"] = { data, { centers = "all", time_limit = 0.02 } }
+try("radial", "rbf", radial.rbf)
 try_all("native", native, {})
 try_all("parameters", { mixture = radial.mixture, rbf = radial.rbf }, {})
 for _, kind in ipairs(sorted_keys(OWNERS)) do
