@@ -82,7 +82,8 @@ local function find_kind(name, sort)
     end
     local kind = KINDS[native.choose("kind", name, names)]
     if not kind.of:find(sort, 1, true) then
-        error(("kind '%s' takes a %s, not a %s"):format(name, kind.of, sort), 0)
+        local message = ("kind '%s' takes a %s, not a %s"):format(name, kind.of, sort)
+        error((message:gsub("rbf", "network")), 0)
     end
     return kind
 end

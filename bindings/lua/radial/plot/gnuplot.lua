@@ -64,7 +64,7 @@ local TERMINALS = {
             :format(2 * width, 2 * height)
     end,
     pdf = function(width, height)
-        return ("pdfcairo size %s,%s font 'sans,13' linewidth 0.75 pointscale 0.75")
+        return ("pdfcairo size %s,%s font 'sans,13' linewidth 1.4 pointscale 0.75")
             :format(width .. "/96.", height .. "/96.")
     end,
 }
