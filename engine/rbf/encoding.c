@@ -101,7 +101,8 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
                     "the dataset has no target: name one with data:with{ target = ... }");
     TRY(usable_rows(ctx, data, targets->columns, targets->count, &data, &skipped));
     if (skipped > 0)
-        fit_note(&job->fit, "%zu rows without a target were skipped", skipped);
+        fit_note(&job->fit, "%zu %s skipped", skipped,
+                 skipped == 1 ? "row without a target was" : "rows without a target were");
     TRY(describe(job, data, net));
     job->classifies = rbf_classifies(net);
     job->is_series = net->targets.fields[0].series != NULL;
@@ -115,8 +116,8 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
     for (size_t a = 0; a < view->inputs; a++) {
         struct feature *feature = &view->features[a];
         if (job->profiles[a].missing > 0 && (a == 0 || feature[-1].column != feature->column))
-            fit_note(&job->fit, "%zu missing values of column '%.100s' were filled in",
-                     job->profiles[a].missing, feature->column->name);
+            fit_note(&job->fit, "column '%.100s' was filled in where missing (%zu of %zu rows)",
+                     feature->column->name, job->profiles[a].missing, view->rows);
         TRY(feature_standardise(ctx, feature, &job->profiles[a], scale && !feature->indicator));
         feature->fill = 0;
         if (job->options.init) /* which keeps what it takes a missing value to be */

@@ -101,6 +101,7 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
         plan.members =
             min_size(MOST_MEMBERS,
                      haste * max_size(2, 400000 / max_size(16, job->view.inputs) / job->view.rows));
+        plan.budget = min_size(plan.budget, job->view.rows);
         plan.steps = job->classifies ? 12 : plan.steps;
     }
     if (job->options.init && plan.top > usual_top(job->view.rows))

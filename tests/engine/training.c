@@ -1,0 +1,120 @@
+/* The parts of training, against finite differences and plain formulas. */
+#include "support.h"
+
+#include "core/linalg.h"
+#include "rbf/search.h"
+
+enum { ROWS = 300, INPUTS = 3, TARGETS = 2, UNITS = 7, COLUMNS = INPUTS + TARGETS + 1 };
+
+/* Weighted rows, whose first input is the row's number. */
+static struct rbf_job make_job(radial_context *ctx, enum basis basis, enum tail tail) {
+    struct rbf_job job = {radial_rbf_defaults(), .fit = {ctx}, .basis = basis, .tail = tail};
+    struct random random = random_stream(7, 0);
+    struct column *columns = SCRATCH(ctx, struct column, COLUMNS);
+    assert_ok(ctx, view_new(ctx, ROWS, INPUTS, TARGETS, &job.view));
+    for (size_t a = 0; a < COLUMNS; a++) {
+        double *cells = column_new(ctx, "c", RADIAL_FLOAT64, ROWS, &columns[a]);
+        for (size_t t = 0; t < ROWS; t++)
+            cells[t] = a == 0             ? (double)t / ROWS
+                       : a == COLUMNS - 1 ? (t % 2 ? 0.5 : 1.5)
+                                          : random_normal(&random);
+        if (a < COLUMNS - 1)
+            job.view.features[a] = plain_feature(&columns[a]);
+    }
+    job.view.weights = &columns[COLUMNS - 1];
+    assert_ok(ctx, view_profile(ctx, &job.view, &job.profiles));
+    return job;
+}
+
+static struct draft random_draft(const struct rbf_job *job) {
+    struct random random = random_stream(8, 0);
+    struct draft draft;
+    assert_ok(job->fit.ctx, draft_new(job, 0, &draft));
+    assert_ok(job->fit.ctx, draft_copy(job->fit.ctx, &draft, UNITS, &draft));
+    for (size_t i = 0; i < shape_count(&draft.net); i++)
+        draft.shape[i] = 0.5 * random_normal(&random);
+    return draft;
+}
+
+static double objective_at(radial_context *ctx, const struct view *view, struct variables *v,
+                           size_t i, double value, struct draft *draft) {
+    v->values[i] = value;
+    variables_apply(v, v->values, draft);
+    v->values[i] = 0;
+    assert_ok(ctx, draft_solve(ctx, view, false, draft));
+    return draft->ridge.objective;
+}
+
+static void gradient_matches_finite_differences(void **state) {
+    const double STEP = 1e-5;
+    radial_context *ctx = *state;
+    for (size_t variant = 0; variant < BASIS_COUNT * TAIL_COUNT; variant++) {
+        struct rbf_job job = make_job(ctx, variant / TAIL_COUNT, variant % TAIL_COUNT);
+        job.classifies = variant % 2;
+        struct draft draft = random_draft(&job);
+        struct variables v;
+        struct freedom freedom = {true, true, true, .round = variant % 4 == 1};
+        assert_ok(ctx, variables_new(&job, &draft, freedom, &v));
+        objective_at(ctx, &job.view, &v, 0, 0, &draft);
+        assert_ok(ctx, variables_gradient(ctx, &job.view, &draft, &v));
+        assert_true(dot(v.count, v.gradient, v.gradient) > 0.01);
+        for (size_t i = 0; i < v.count; i++) {
+            double rise = objective_at(ctx, &job.view, &v, i, STEP, &draft) -
+                          objective_at(ctx, &job.view, &v, i, -STEP, &draft);
+            assert_close(rise / (2 * STEP), v.gradient[i], 1e-4);
+        }
+    }
+}
+
+static void a_series_is_judged_on_its_future_alone(void **state) {
+    radial_context *ctx = *state;
+    struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
+    struct folds folds;
+    job.is_series = true;
+    assert_ok(ctx, folds_new(&job, MOST_MEMBERS, &folds));
+    for (size_t m = 0; m < MOST_MEMBERS; m++) {
+        assert_int_equal(folds.training[m].rows + folds.trial.rows, ROWS);
+        for (size_t t = 0; t < folds.training[m].rows; t++)
+            for (size_t u = 0; u < folds.trial.rows; u++)
+                assert_true(gathered_cells(&folds.training[m], 0)[t] <
+                            gathered_cells(&folds.trial, 0)[u]);
+    }
+}
+
+static void each_trial_row_is_kept_from_two_members(void **state) {
+    radial_context *ctx = *state;
+    struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
+    for (size_t members = 2; members <= MOST_MEMBERS; members++) {
+        struct folds folds;
+        size_t seen[ROWS] = {0};
+        assert_ok(ctx, folds_new(&job, members, &folds));
+        for (size_t m = 0; m < members; m++)
+            for (size_t t = 0; t < folds.training[m].rows; t++)
+                seen[lround(gathered_cells(&folds.training[m], 0)[t] * ROWS)]++;
+        for (size_t t = 0; t < folds.trial.rows; t++)
+            seen[lround(gathered_cells(&folds.trial, 0)[t] * ROWS)] += 2;
+        for (size_t t = 0; t < ROWS; t++)
+            assert_int_equal(seen[t], members);
+    }
+}
+
+/* The tests use scratch memory, so each runs inside a call. */
+static int enter(void **state) {
+    radial_context *ctx = *state = radial_context_new(NULL);
+    call_begin(ctx);
+    return 0;
+}
+
+static int leave(void **state) {
+    radial_status status = call_end(*state);
+    radial_context_free(*state);
+    return status != RADIAL_OK;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(gradient_matches_finite_differences, enter, leave),
+        cmocka_unit_test_setup_teardown(a_series_is_judged_on_its_future_alone, enter, leave),
+        cmocka_unit_test_setup_teardown(each_trial_row_is_kept_from_two_members, enter, leave)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

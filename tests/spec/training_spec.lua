@@ -1,0 +1,320 @@
+-- The methods that choose a network's size, and what they say of its errors.
+local radial = require "radial"
+local support = require "support"
+local normal, close = support.normal, support.close
+
+local function surface(x)
+    return math.sin(2 * x[1]) + x[2] ^ 2 / 2
+end
+
+-- Rows of `d` inputs, uniform on [-1, 1] x 1.7, and then whatever `f` returns.
+local function draw(n, d, seed, f)
+    local rows = support.matrix(n, d, seed, function() return 3.4 * math.random() - 1.7 end)
+    for _, row in ipairs(rows) do
+        local values = { f(row) }
+        table.move(values, 1, #values, d + 1, row)
+    end
+    return rows
+end
+
+local function table_of(rows)
+    return radial.dataset(rows, { target = #rows[1] })
+end
+
+local function noisy(sd, f)
+    return function(x) return (f or surface)(x) + sd * normal() end
+end
+
+local function predictions(net, data)
+    return net:predict(data):column(1)
+end
+
+local function coverage(net, data, level)
+    local bounds, y = net:interval(data, level), data:column(data.targets[1])
+    local lower, upper, inside = bounds:column "lower", bounds:column "upper", 0
+    for i = 1, #y do
+        inside = inside + (lower[i] <= y[i] and y[i] <= upper[i] and 1 or 0)
+    end
+    return inside / #y
+end
+
+local function below(limit, value)
+    assert.is_true(value < limit, ("%.4g is not below %.4g"):format(value, limit))
+end
+
+local rows = draw(200, 2, 1, noisy(0.1))
+local train, truth = table_of(rows), table_of(draw(1000, 2, 2, surface))
+local usual = radial.rbf(train)
+
+describe("a network", function()
+    for _, method in ipairs { "auto", "linear", "lm", "lbfgs" } do
+        it("by " .. method .. " comes closer to the truth than the noise, on any threads", function()
+            local data = table_of(draw(600, 2, 1, noisy(0.1)))
+            local function fit()
+                return predictions(radial.rbf(data, { method = method, max_units = 32 }), truth)
+            end
+            local outputs = support.with_threads(1, fit)
+            assert.same(outputs, support.with_threads(7, fit))
+            local sum = 0
+            for i, y in ipairs(truth:column(3)) do
+                sum = sum + (outputs[i] - y) ^ 2
+            end
+            below(0.05, math.sqrt(sum / #truth))
+        end)
+    end
+
+    for _, kernel in ipairs { "multiquadric", "inverse_multiquadric", "thin_plate", "cubic", "matern" } do
+        it("trains with the kernel " .. kernel, function()
+            below(0.09, radial.rbf(train, { kernel = kernel, max_units = 32 }):evaluate(truth).rmse)
+        end)
+    end
+
+    it("reports the size that it returns, which is no more than the rows", function()
+        local listed = false
+        for _, candidate in ipairs(usual.report.candidates) do
+            listed = listed or candidate.units == usual.units and candidate.score > 0.005 and candidate.score < 0.03
+        end
+        assert.is_true(listed and usual.units <= #train)
+    end)
+
+    it("predicts Mackey-Glass a hundred times better than the paper", function()
+        local series = radial.mackey_glass { n = 1124 }:slice(101, 1124)
+        local past, future = series:lagged { lags = { 18, 12, 6, 0 }, horizon = 6 }:split(500)
+        below(3e-5, radial.rbf(past):evaluate(future).mse)
+    end)
+
+    it("is nearly exact without noise", function()
+        below(1e-3, radial.rbf(table_of(draw(120, 2, 1, surface))):evaluate(truth).rmse)
+    end)
+
+    it("finds nothing in pure noise", function()
+        for seed = 1, 5 do
+            local net = radial.rbf(table_of(draw(400, 4, seed, function() return normal() end)))
+            below(math.sqrt(1.03 ^ 2 - 1), net:evaluate(table_of(draw(500, 4, 9, function() return 0 end))).rmse)
+        end
+    end)
+
+    it("is no worse than the autoregression that made a series", function()
+        local values = { 0, 0 }
+        math.randomseed(3)
+        for t = 3, 600 do
+            values[t] = 1.2 * values[t - 1] - 0.5 * values[t - 2] + normal()
+        end
+        local past, future = radial.dataset(values):lagged { lags = { 0, 1, 2 } }:split(0.8)
+        local linear = radial.rbf(past, { method = "tail", ridge = 0 })
+        below(1.02 * linear:evaluate(future).rmse, radial.rbf(past):evaluate(future).rmse)
+    end)
+
+    it("sets idle inputs aside", function()
+        local net = radial.rbf(table_of(draw(250, 12, 1, noisy(0.1))))
+        below(0.08, net:evaluate(table_of(draw(500, 12, 2, surface))).rmse)
+        assert.truthy(table.concat(net.report.notes):find "the units ignore column 'x12'")
+    end)
+
+    it("is unaffected by the columns' units", function()
+        local function convert(row)
+            return { row[1] * 2 ^ -40, row[2] * 2 ^ 30, row[3] * 2 ^ 50 }
+        end
+        local converted = {}
+        for i, row in ipairs(rows) do
+            converted[i] = convert(row)
+        end
+        local net = radial.rbf(table_of(converted))
+        local query = convert { 0.3, -0.4, 0 }
+        close(usual:predict { 0.3, -0.4 }, net:predict { query[1], query[2] } * 2 ^ -50, 1e-9)
+    end)
+
+    it("is the same with a constant column as without", function()
+        local with = radial.rbf(table_of { { 1, 4, 2 }, { 2, 4, 5 }, { 3, 4, 8 } })
+        local without = radial.rbf(table_of { { 1, 2 }, { 2, 5 }, { 3, 8 } })
+        assert.equal(without:predict { 2.5 }, with:predict { 2.5, 4 })
+        close(6.5, with:predict { 2.5, 4 }, 1e-4)
+    end)
+
+    it("fits two rows, and a constant target", function()
+        close(5, radial.rbf(table_of { { 1, 2 }, { 2, 5 } }):predict { 2 }, 1e-3)
+        close(3, radial.rbf(table_of(draw(30, 2, 1, function() return 3 end))):predict { 0, 9 })
+    end)
+
+    it("keeps a noisy target from blurring a clean one", function()
+        local both = draw(300, 2, 1, function(x) return surface(x) + 0.01 * normal(), normal() end)
+        local net = radial.rbf(radial.dataset(both, { target = { 3, 4 } }))
+        local clean, noise = net:predict { 0.5, 0.5 }[1], net:predict { 0.5, 0.5 }[2]
+        close(surface { 0.5, 0.5 }, clean, 0.02)
+        close(0, noise, 0.3)
+        assert.same({ "x3_lower", "x3_upper", "x4_lower", "x4_upper" }, net:interval(truth, 0.9).names)
+    end)
+
+    it("follows the heavier rows, whatever the weights' unit", function()
+        local function fit(unit)
+            local weighted = draw(300, 2, 1, function(x)
+                local trusted = math.random() < 0.5
+                return surface(x) + (trusted and 0.05 * normal() or 3), unit * (trusted and 1 or 1e-6)
+            end)
+            return radial.rbf(radial.dataset(weighted, { target = 3, weights = 4 }))
+        end
+        local net = fit(1)
+        below(0.08, net:evaluate(truth).rmse)
+        close(net:predict { 0, 1 }, fit(1024):predict { 0, 1 }, 1e-9)
+    end)
+end)
+
+describe("the options", function()
+    it("fix the size, the width and the tail", function()
+        assert.equal(13, radial.rbf(train, { units = 13 }).units)
+        below(11, radial.rbf(train, { max_units = 10 }).units)
+        for _, method in ipairs { "auto", "linear", "lm", "lbfgs" } do
+            local net = radial.rbf(train, { method = method, units = 5, width = { 0.7, 2 }, tail = "none" })
+            close({ 0.7, 2 }, net.widths[5])
+            assert.equal(0, net:predict { 1e3, 0 })
+        end
+    end)
+
+    it("keep units round in the data's own units with scale = false", function()
+        for _, method in ipairs { "auto", "lm" } do
+            for _, width in ipairs(radial.rbf(train, { method = method, units = 6, scale = false }).widths) do
+                close(width[1], width[2])
+            end
+        end
+    end)
+
+    it("give the ridge solution on given units", function()
+        local centers, ridge = { { -1, 0 }, { 0, 1 }, { 1, -1 } }, 2.5
+        local net = radial.rbf(train, { method = "linear", centers = centers, width = 0.8, ridge = ridge })
+        close(centers, net.centers)
+        local outputs = predictions(net, train)
+        for j, c in ipairs(centers) do
+            local pull = 0
+            for i, row in ipairs(rows) do
+                pull = pull + (row[3] - outputs[i]) * math.exp(-((row[1] - c[1]) ^ 2 + (row[2] - c[2]) ^ 2) / 1.28)
+            end
+            close(ridge * net.weights[j], pull, 1e-9)
+        end
+    end)
+
+    for _, method in ipairs { "lm", "lbfgs" } do
+        it("let " .. method .. " recover a known network", function()
+            local known = radial.rbf {
+                centers = { { -0.8, 0.3 }, { 0.9, -0.4 } }, widths = { { 0.5, 0.9 }, { 0.7, 0.4 } }, weights = { 2, -1 },
+            }
+            local data = table_of(draw(200, 2, 1, function(x) return known:predict(x) end))
+            local net = radial.rbf(data, { method = method, centers = { { -1, 0 }, { 1, 0 } } })
+            close(known.centers, net.centers, 1e-4)
+            close(known.widths, net.widths, 1e-4)
+            local report = radial.rbf(train, { method = method, units = 6, iterations = 7, tolerance = 0 }).report
+            assert.same({ 7, 7, false }, { report.iterations, #report.history, report.converged })
+        end)
+    end
+
+    it("continue a network, with its units", function()
+        local more = radial.rbf(table_of(draw(1000, 2, 5, noisy(0.1))), { init = usual })
+        assert.equal(usual.units, more.units)
+        below(usual:evaluate(truth).rmse, more:evaluate(truth).rmse)
+        local again = radial.rbf(train, { init = usual })
+        close(usual:evaluate(truth).rmse, again:evaluate(truth).rmse, 0.01)
+        below(coverage(again, table_of(draw(2000, 2, 6, noisy(0.1))), 0.9), 0.84)
+    end)
+
+    it("stop a search, which keeps its best so far", function()
+        local net = radial.rbf(train, { on_step = function() return false end })
+        assert.same({ 1, false }, { net.report.iterations, net.report.converged })
+        below(0.3, net:evaluate(truth).rmse)
+        assert.equal(9, radial.rbf(train, { units = 9, time_limit = 1e-9 }).units)
+    end)
+
+    it("are refused where they conflict", function()
+        support.fails(function() radial.rbf(train, { units = 201 }) end, "201", "200 rows")
+        support.fails(function() radial.rbf(train, { units = 9, max_units = 8 }) end, "max_units")
+        support.fails(function() radial.rbf(train, { rate = 1 }) end, "rate")
+        support.fails(function() radial.rbf(train, { init = usual, units = usual.units + 1 }) end, "init")
+        local wide = table_of(draw(200, 20, 1, surface))
+        support.fails(function() radial.rbf(wide, { method = "lm", units = 100 }) end, "lbfgs")
+    end)
+end)
+
+describe("intervals", function()
+    local noises = {
+        normal = noisy(0.2),
+        ["heavy-tailed"] = function(x) return surface(x) + 0.1 * normal() * math.exp(normal() / 2) end,
+        uneven = function(x) return surface(x) + 0.1 * math.exp(x[1]) * normal() end,
+    }
+    for name, f in pairs(noises) do
+        it("cover their level under " .. name .. " noise", function()
+            local net = radial.rbf(table_of(draw(1500, 2, 1, f)), { max_units = 32 })
+            local new = table_of(draw(4000, 2, 2, f))
+            close(0.5, coverage(net, new, 0.5), 0.06)
+            close(0.9, coverage(net, new, 0.9), 0.03)
+            close(0.99, coverage(net, new, 0.99), 0.01)
+        end)
+    end
+
+    it("widen away from the data", function()
+        local bounds = usual:interval(radial.dataset { { 0, 0 }, { 2.7, 0 }, { 6, 0 } }, 0.9)
+        local function width(i)
+            return bounds:row(i)[2] - bounds:row(i)[1]
+        end
+        assert.is_true(width(1) < width(2) and width(2) < width(3) and 5 * width(1) < width(3))
+    end)
+
+    it("are refused where nothing is known", function()
+        local given = radial.rbf { centers = { { 0, 0 } }, widths = 1, weights = { 1 } }
+        support.fails(function() given:interval(truth, 0.9) end, "no intervals")
+        support.fails(function() usual:interval(truth, 90) end, "between 0 and 1")
+    end)
+end)
+
+describe("a classifier", function()
+    for _, rare in ipairs { 0, 3 } do
+        it("gives probabilities near the true ones, at log odds of -" .. rare, function()
+            local function chance(x)
+                return 1 / (1 + math.exp(rare - 1.5 * math.sin(2 * x[1]) - x[2]))
+            end
+            local function label(x)
+                return math.random() < chance(x) and "yes" or "no"
+            end
+            local net = radial.rbf(table_of(draw(3000, 2, 1, label)), { max_units = 32 })
+            local new = draw(500, 2, 2, label)
+            local miss = 0
+            for i, p in ipairs(net:probabilities(table_of(new)):column "yes") do
+                miss = miss + math.abs(p - chance(new[i])) / #new
+            end
+            below(0.04, miss)
+        end)
+    end
+
+    it("separates many classes", function()
+        local function sector(x)
+            return "s" .. math.floor(math.atan(x[2], x[1]) / math.pi * 3 + 3)
+        end
+        local scores = radial.rbf(table_of(draw(400, 2, 1, sector))):evaluate(table_of(draw(1000, 2, 2, sector)))
+        below(0.05, 1 - scores.accuracy)
+        below(0.15, scores.log_loss)
+    end)
+
+    it("learns XOR from its four rows", function()
+        local data = table_of { { 0, 0, "same" }, { 0, 1, "other" }, { 1, 0, "other" }, { 1, 1, "same" } }
+        assert.same(data:column(3), predictions(radial.rbf(data), data))
+    end)
+end)
+
+describe("a table as users have it", function()
+    local cells = support.matrix(150, 1, 1)
+    for i, row in ipairs(cells) do
+        local kind = ({ "low", "mid", "high" })[i % 3 + 1]
+        cells[i] = { "id" .. i, kind, i % 25 == 0 and 0 / 0 or row[1], i == 7 and 0 / 0 or row[1] + 5 * (i % 3) }
+    end
+    local net = radial.rbf(radial.dataset(cells, { names = { "id", "kind", "x", "y" }, target = "y" }))
+
+    it("has each repair named in the notes", function()
+        local notes = table.concat(net.report.notes, "\n")
+        for _, note in ipairs { "'id' holds too many", "'kind' was encoded", "'x' was filled in", "1 row without" } do
+            assert.truthy(notes:find(note, 1, true), note)
+        end
+    end)
+
+    it("is treated alike in prediction", function()
+        close(11, net:predict { kind = "high", x = 1 }, 0.03)
+        close(5, net:predict { kind = "mid", x = 0 / 0 }, 0.2)
+        support.fails(function() net:predict { kind = "odd", x = 1 } end, "odd", "kind")
+    end)
+end)
