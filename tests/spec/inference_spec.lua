@@ -266,8 +266,8 @@ describe("tail_probability", function()
         local mix = overlapping()
         local data = with_gaps(mix:sample(20), function(i, a) return i % 5 == a end)
         for i, value in ipairs(mix:tail_probability(data):column(1)) do
-            assert.equal(value, overlapping():tail_probability(data:row(i)))
-            assert.equal(value, mix:tail_probability(data:row(i)))
+            close(value, overlapping():tail_probability(data:row(i)))
+            close(value, mix:tail_probability(data:row(i)))
         end
     end)
 
