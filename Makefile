@@ -13,7 +13,7 @@ C_FLAGS := -std=c11 -fopenmp -fno-math-errno -Wstrict-prototypes -Wmissing-proto
 COMPILE = $(CC) $(C_FLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(LDFLAGS)
 # Unloading would take libgomp from under its live workers.
-LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete
+LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=engine/exports.map
 
 # Only OpenBLAS's OpenMP flavour shares our threads, and Debian's alternatives prefer another.
 BLAS_DIR := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch)/openblas-openmp)
@@ -41,7 +41,7 @@ $(BUILD)/%.o: %.c
 
 $(BUILD)/%.o: %.cc
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -fno-exceptions -fno-rtti $(COMMON) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	$(CXX) -std=c++17 -fno-exceptions -fno-rtti -fno-gnu-unique $(COMMON) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 define KERNEL_RULE
 $(BUILD)/%.$(1).o: %.c
@@ -57,7 +57,7 @@ $(BUILD)/libradial.so: $(ENGINE_OBJECTS)
 # One object with its internal names made local, so that they cannot clash with a host's.
 $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 	$(LD) -r --force-group-allocation $^ -o $(BUILD)/libradial.o
-	objcopy --localize-hidden $(BUILD)/libradial.o
+	objcopy --wildcard --keep-global-symbol='radial_*' $(BUILD)/libradial.o
 	$(AR) rcs $@ $(BUILD)/libradial.o
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \

@@ -29,7 +29,7 @@ Name: radial
 Description: Gaussian mixtures and RBF networks that choose their own size
 Version: $(VERSION)
 Cflags: -I$${includedir}
-Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir}) -lradial-lua -lradial
+Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir}) -lradial-lua -lradial -lm
 Libs.private: $(ENGINE_LIBS) -fopenmp
 endef
 
@@ -68,4 +68,4 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/radial-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-		--exclude=__pycache__ --transform 's,^,radial-$(VERSION)/,' $(DISTRIBUTED)
+		--exclude=__pycache__ --transform 's,^,radial-$(VERSION)/,S' $(DISTRIBUTED)

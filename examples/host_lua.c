@@ -1,7 +1,7 @@
 /*
  * A host that owns a Lua state. As rows arrive it hands the latest to a user's script, takes back
  * the network that the script trains, and predicts with it from C.
- *     cc host_lua.c $(pkg-config --cflags --libs radial lua5.4) -lm
+ *     cc host_lua.c $(pkg-config --cflags --libs radial lua5.4)
  *     ./a.out [script]
  */
 #include <radial_lua.h>

@@ -1,6 +1,6 @@
 /*
  * A host with no Lua: it lends radial its own array, and predicts into its own buffer.
- *     cc host_plain.c $(pkg-config --cflags --libs radial) -lm
+ *     cc host_plain.c $(pkg-config --cflags --libs radial)
  * This file is C++ as well.
  */
 #include <radial.h>

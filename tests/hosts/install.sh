@@ -45,10 +45,10 @@ use_libraries() {
         echo "the names above should be private" >&2
         exit 1
     fi
-    cc "$examples/host_plain.c" $(pkg-config --cflags --libs radial) -lm -o plain
+    cc "$examples/host_plain.c" $(pkg-config --cflags --libs radial) -o plain
     c++ -x c++ "$examples/host_plain.c" $(pkg-config --cflags --libs radial) -o plain++
     cc "$examples/host_plain.c" "$1/lib/libradial.a" $(pkg-config --cflags --libs --static radial) -o static
-    cc "$examples/host_lua.c" $(pkg-config --cflags --libs radial lua5.4) -lm -o with_lua
+    cc "$examples/host_lua.c" $(pkg-config --cflags --libs radial lua5.4) -o with_lua
     cc "$examples/host_confined.c" $(pkg-config --cflags --libs radial lua5.4) -pthread -o confined
     for host in plain plain++ static with_lua; do "./$host" >/dev/null; done
     ./confined 'print(radial.version)' | grep -qx "$version"
