@@ -153,7 +153,8 @@ function data:folds(k, options) end
 
 ---Turns a series into rows to learn from: inputs x(t - lag), and the target x(t + horizon).
 ---
----There is a row for every t that has them all. A network fitted on these can `net:forecast`.
+---There is a row for every t that has them all, none missing, with the weight of the target's row.
+---A network fitted on these can `net:forecast`.
 ---
 ---```lua
 ---local series = radial.dataset({ 1, 2, 3, 4, 5 }, { names = { "x" } })

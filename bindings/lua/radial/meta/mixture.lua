@@ -110,7 +110,7 @@ function radial.mixture(data, options) end
 ---
 ---A model finds its inputs in new data by column name, or by position where there are no names.
 ---A dataset in gives a dataset out. One row in (an array, or a table keyed by column name) gives
----plain Lua values out.
+---plain Lua values out. doc/inference.md shows what a mixture can answer.
 ---
 ---```lua
 ---local mix = radial.mixture(radial.noisy_xor())
@@ -216,7 +216,7 @@ function mix:scatter(data) end
 ---@class radial.SampleOptions
 ---@field seed? integer # Default: 1.
 
----Draws `n` random rows.
+---Draws `n` random rows of the inputs.
 ---
 ---```lua
 ---print(radial.tabulate(radial.mixture(radial.noisy_xor()):sample(3, { seed = 7 })))
@@ -253,7 +253,7 @@ function mix:marginal(names) end
 ---@param path string
 function mix:save(path) end
 
----Writes one C99 file that assigns and scores rows, and needs only libm.
+---Writes one C99 file that assigns and scores rows, and needs only libm. See doc/model-files.md.
 ---
 ---```lua
 ---radial.mixture(radial.noisy_xor()):export("clusters.c")

@@ -47,8 +47,8 @@
 ---Trains a network to predict the target, choosing its size; or makes one from its parameters.
 ---
 ---A text input with few levels is encoded, an identifier is left out, a missing input is filled
----in, and a row without a target is skipped; `net.report.notes` names each. doc/training.md and
----doc/methods.md have more.
+---in, and a row without a target is skipped; `net.report.notes` names each. doc/training.md,
+---doc/interpolation.md and doc/methods.md have more.
 ---
 ---```lua
 ---local train, test = radial.noisy_xor { n = 200 }:split(0.5)
@@ -127,6 +127,7 @@ function net:interval(x, level) end
 ---Gives the slope of the output along each input, as a column for each input.
 ---
 ---For one row they are an array that can also be indexed by name, or one such for each output.
+---A classifier's outputs are its probabilities.
 ---
 ---```lua
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
@@ -137,11 +138,11 @@ function net:interval(x, level) end
 function net:gradient(x) end
 
 ---@class radial.ForecastOptions
----@field future? radial.Dataset # The outside inputs for the rows ahead.
+---@field future? radial.Dataset # The outside inputs for the rows ahead, from the first on.
 
 ---Gives the next `steps` rows of a series. The network must have been fitted on `data:lagged` rows.
 ---
----doc/forecasting.md has more.
+---The one column has the name of the series. doc/forecasting.md has more.
 ---
 ---```lua
 ---local series = radial.mackey_glass { n = 200 }
@@ -182,7 +183,7 @@ function net:evaluate(data) end
 ---@param path string
 function net:save(path) end
 
----Writes one C99 file that predicts, and needs only libm.
+---Writes one C99 file that predicts, and needs only libm. See doc/model-files.md.
 ---
 ---```lua
 ---radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 }):export("xor.c")
