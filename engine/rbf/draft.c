@@ -47,6 +47,13 @@ radial_status draft_solve(radial_context *ctx, const struct view *view, bool tun
     return ridge_solve(ctx, view, &draft->ridge, tune, net);
 }
 
+radial_status draft_check(radial_context *ctx, const struct draft *draft) {
+    return isinf(draft->ridge.objective)
+               ? fail(ctx, RADIAL_INVALID,
+                      "the units' outputs overflow: check 'width' and 'centers'")
+               : RADIAL_OK;
+}
+
 /* A unit's pull on a row is -1/2 the derivative of the objective by its squared distance q. The
  * gradient follows from the sums of the pulls times x, x^2 and 1. */
 struct pulls {

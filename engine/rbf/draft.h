@@ -36,6 +36,8 @@ radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t 
 /* Brings the network up to date with the shape, and solves for its weights. */
 radial_status draft_solve(radial_context *ctx, const struct view *view, bool tune,
                           struct draft *draft);
+/* Fails if the last solve found no solution. */
+radial_status draft_check(radial_context *ctx, const struct draft *draft);
 /* Of ridge.objective with respect to the shape, after a solve on the same rows. */
 radial_status draft_gradient(radial_context *ctx, const struct view *view,
                              const struct draft *draft, double *gradient);

@@ -3,8 +3,9 @@
 
 #include "core/options.h"
 #include "mixture/model.h"
+#include "rbf/calibrate.h"
 #include "rbf/encoding.h"
-#include "rbf/trust.h"
+#include "rbf/spread.h"
 
 #include <string.h>
 

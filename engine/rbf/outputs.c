@@ -32,3 +32,9 @@ radial_status network_outputs(radial_context *ctx, const struct network *net,
                                  .cost = layer_cost(&e.layer)},
                  NULL);
 }
+
+radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net) {
+    radial_context *ctx = job->fit.ctx;
+    TRY(view_sample(ctx, &job->view, 4096, job->options.fit.seed, &job->trial.view));
+    return network_outputs(ctx, net, &job->trial.view, &job->trial.outputs);
+}

@@ -2,12 +2,14 @@
 #ifndef RBF_OUTPUTS_H
 #define RBF_OUTPUTS_H
 
-#include "data/view.h"
-#include "rbf/network.h"
+#include "rbf/fit.h"
 
 /* Gives rows x outputs values, in scratch memory. */
 radial_status network_outputs(radial_context *ctx, const struct network *net,
                               const struct view *view, double **out);
+
+/* Stands a sample of the training rows in for the job's trial. */
+radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net);
 
 static inline double gathered_weight(const struct view *view, size_t row) {
     return view->weights ? ((const double *)view->weights->cells)[row] : 1;

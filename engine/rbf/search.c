@@ -1,5 +1,7 @@
 #include "rbf/search.h"
 
+#include "rbf/calibrate.h"
+
 enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, ROWS_FOR_A_CHEAP_UNIT = 64, PATIENCE = 2, ROUNDS = 8 };
 
 struct search {
@@ -61,9 +63,7 @@ static radial_status judge(struct search *s, double *score) {
     radial_context *ctx = s->job->fit.ctx;
     struct committee *c = &s->latest;
     for (size_t m = 0; m < s->plan->members; m++)
-        if (isinf(c->drafts[m].ridge.objective))
-            return fail(ctx, RADIAL_INVALID,
-                        "the units' outputs overflow: check 'width' and 'centers'");
+        TRY(draft_check(ctx, &c->drafts[m]));
     TRY(choose_members(s));
     if (s->tail.outputs) {
         c->shares = SCRATCH(ctx, double, s->job->view.targets);
@@ -127,6 +127,20 @@ static bool is_over(const struct search *s, const struct committee *best, size_t
     return !plan->exact && (hopeless || best->verdict.error < 2 * EXACT_ERROR);
 }
 
+/* Squared error rewards units that merely flatten the outputs far from any boundary, which the
+ * softmax does anyway. So between the best classifier and the tail alone, log loss decides. */
+static radial_status keep_tail_if_likelier(const struct search *s, struct committee *best) {
+    radial_context *ctx = s->job->fit.ctx;
+    double with_units = 0;
+    double without = 0;
+    TRY(calibrated_loss(ctx, &(struct trial){best->folds->trial, best->verdict.outputs},
+                        &with_units));
+    TRY(calibrated_loss(ctx, &(struct trial){best->folds->trial, s->tail.outputs}, &without));
+    if (without < with_units + 1) /* a unit of log likelihood is no evidence */
+        *best = (struct committee){best->folds, 1, {best->tail}, s->tail};
+    return RADIAL_OK;
+}
+
 radial_status search_committee(struct rbf_job *job, const struct plan *plan,
                                struct committee *best) {
     struct fit *fit = &job->fit;
@@ -148,6 +162,8 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
         if (plan->reports && !fit->stopped)
             TRY(fit_step(fit, units * s.latest.averaged, score));
     }
+    if (job->classifies && best->shares && job->tail == TAIL_LINEAR)
+        TRY(keep_tail_if_likelier(&s, best));
     fit->converged = plan->reports;
     return fit->ctx->status;
 }

@@ -135,6 +135,14 @@ radial_status train_linear(struct rbf_job *job, struct network *out) {
     plan.place = plan.place ? place_on_clusters : NULL;
     plan.freedom.centers = plan.freedom.own_scales = false;
     plan.freedom.shared_scales &= !job->options.init;
+    /* With nothing to choose and rows in plenty, the training errors are trial enough. */
+    if (job->centers.means && job->width && !job->options.init && job->view.rows >= 10 * plan.top) {
+        TRY(place_as_given(job, committee.drafts));
+        TRY(draft_solve(job->fit.ctx, &job->view, true, committee.drafts));
+        *out = committee.drafts[0].net;
+        job->fit.converged = true;
+        return draft_check(job->fit.ctx, committee.drafts);
+    }
     TRY(search_committee(job, &plan, &committee));
     return average(job, &committee, SIZE_MAX, out);
 }

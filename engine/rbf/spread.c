@@ -1,7 +1,5 @@
-#include "rbf/trust.h"
+#include "rbf/spread.h"
 
-#include "core/linalg.h"
-#include "core/minimise.h"
 #include "data/sweep.h"
 #include "kernels/products.h"
 #include "mixture/kmeans.h"
@@ -10,76 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_ROWS = 4096 };
-
-/* Stands the training rows in for a trial. */
-static radial_status try_on_training_rows(struct rbf_job *job, const struct network *net) {
-    radial_context *ctx = job->fit.ctx;
-    TRY(view_sample(ctx, &job->view, SAMPLE_ROWS, job->options.fit.seed, &job->trial.view));
-    return network_outputs(ctx, net, &job->trial.view, &job->trial.outputs);
-}
-
-/* ---- Classes: logit = sharpness (output + shift), by greatest likelihood ---- */
-
-struct calibration {
-    const struct trial *trial;
-    double *odds;
-};
-
-/* Of the shifts' prior: they move a boundary only on good evidence. */
-static const double SHIFT_SD = 0.15;
-
-/* x holds ln sharpness, then the shifts in units of SHIFT_SD. One row's worth of doubt is spread
- * over the labels, or classes that never overlap would make the sharpness infinite. */
-static double surprise(void *user, const double *x, double *gradient) {
-    const struct calibration *c = user;
-    const struct view *view = &c->trial->view;
-    size_t classes = view->targets;
-    double sharpness = 1 + exp(x[0]), doubt = 1 / (view->weight + 2);
-    double total = dot(classes, x + 1, x + 1) / 2;
-    memcpy(gradient, x, (1 + classes) * sizeof *x);
-    gradient[0] = 0;
-    for (size_t t = 0; t < view->rows; t++) {
-        const double *outputs = c->trial->outputs + t * classes;
-        double weight = gathered_weight(view, t);
-        double top = -INFINITY, sum = 0;
-        for (size_t k = 0; k < classes; k++)
-            top = fmax(top, outputs[k] + SHIFT_SD * x[1 + k]);
-        for (size_t k = 0; k < classes; k++)
-            sum += c->odds[k] = exp(sharpness * (outputs[k] + SHIFT_SD * x[1 + k] - top));
-        total += weight * log(sum);
-        for (size_t k = 0; k < classes; k++) {
-            double label =
-                (1 - doubt) * gathered_cells(view, view->inputs + k)[t] + doubt / (double)classes;
-            double score = outputs[k] + SHIFT_SD * x[1 + k] - top;
-            double excess = weight * (c->odds[k] / sum - label);
-            total -= weight * label * sharpness * score;
-            gradient[0] += excess * score * (sharpness - 1);
-            gradient[1 + k] += excess * sharpness * SHIFT_SD;
-        }
-    }
-    return total;
-}
-
-radial_status calibrate(struct rbf_job *job, struct network *net) {
-    radial_context *ctx = job->fit.ctx;
-    size_t classes = net->outputs;
-    if (!job->trial.outputs)
-        TRY(try_on_training_rows(job, net));
-    struct calibration c = {&job->trial, SCRATCH(ctx, double, classes)};
-    double *x = SCRATCH(ctx, double, 1 + classes);
-    TRY(ctx->status);
-    x[0] = 1;
-    TRY(minimise(ctx, &(struct objective){1 + classes, surprise, NULL, &c}, 25, x));
-    for (size_t k = 0; k < classes; k++)
-        net->bias[k] += SHIFT_SD * x[1 + k];
-    for (size_t i = 0; i < (net->units + 1 + net->d) * classes; i++)
-        net->weights[i] *= 1 + exp(x[0]);
-    return RADIAL_OK;
-}
+enum { MOST_UNITS = 32, ROWS_FOR_A_UNIT = 16 };
 
 /*
- * ---- Quantities ----
  * Gaussian units on the clusters of the inputs count the rows N(x) near x, and know their mean
  * squared error. Then variance = (N local + noise + noise e) / (N + e), with e = noise / far: as
  * for a mean of N rows with prior variance `far`, it grows from the local noise to noise + far.
@@ -116,11 +47,12 @@ static radial_status cover_inputs(const struct rbf_job *job, struct network *spr
     size_t d = job->view.inputs;
     struct view rows;
     struct centres centres;
-    TRY(view_sample(ctx, &job->view, SAMPLE_ROWS / 2, job->options.fit.seed, &rows));
+    TRY(view_sample(ctx, &job->view, 2 * MOST_UNITS * ROWS_FOR_A_UNIT, job->options.fit.seed,
+                    &rows));
     for (size_t a = 0; a < d; a++)
         rows.features[a].scale =
             profile_varies(&job->profiles[a]) ? 1 / sqrt(job->profiles[a].variance) : 1;
-    size_t units = min_size(32, 1 + rows.rows / 16);
+    size_t units = min_size(MOST_UNITS, 1 + rows.rows / ROWS_FOR_A_UNIT);
     *spread = (struct network){units, d, 2 * rows.targets, BASIS_GAUSSIAN, TAIL_CONSTANT};
     TRY(network_allocate(ctx, &ctx->scratch, spread));
     TRY(centres_new(ctx, units, d, NULL, &centres));
@@ -231,7 +163,7 @@ radial_status measure_spread(struct rbf_job *job, const struct network *net, str
         if (fitted >= rows)
             return RADIAL_OK;
         optimism = (rows + fitted) / (rows - fitted); /* Akaike's final prediction error */
-        TRY(try_on_training_rows(job, net));
+        TRY(trial_on_training_rows(job, net));
     }
     if (job->init_spread.outputs > 0)
         TRY(find_hindsight(job, &optimism));
