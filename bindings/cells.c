@@ -322,4 +322,5 @@ void call_with_row(struct scope *scope, int function, const radial_dataset *data
     push_record(scope->L, data, row, names, true);
     lua_pushinteger(scope->L, (lua_Integer)row + 1);
     lua_call(scope->L, 2, 1);
+    scope_check(scope, radial_dataset_check(scope->ctx, data));
 }

@@ -172,7 +172,12 @@ void *temporary(struct scope *scope, const struct type *type) {
 
 const void *pin_object(struct scope *scope, int index, const struct type *type) {
     void **slot = temporary(scope, type);
-    return *slot = type->retain(check_handle(scope->L, index, type)->object);
+    *slot = type->retain(check_handle(scope->L, index, type)->object);
+    if (type == &dataset_type) {
+        scope_watch(slot);
+        scope_check(scope, radial_dataset_check(scope->ctx, *slot));
+    }
+    return *slot;
 }
 
 void radial_lua_push_dataset(lua_State *L, const radial_dataset *data) {

@@ -11,6 +11,7 @@ struct block {
     struct block *next;
     size_t size;
     void (*release)(void *object);
+    bool watched;
     void *items[];
 };
 
@@ -107,6 +108,16 @@ void *scope_slot(struct scope *scope, void (*release)(void *object)) {
     return block->items;
 }
 
+void scope_watch(void *slot) {
+    ((struct block *)((char *)slot - offsetof(struct block, items)))->watched = true;
+}
+
+void scope_check_watched(struct scope *scope) {
+    for (const struct block *block = scope->blocks; block; block = block->next)
+        if (block->watched)
+            scope_check(scope, radial_dataset_check(scope->ctx, block->items[0]));
+}
+
 void scope_check(struct scope *scope, radial_status status) {
     if (scope->callback_failed)
         lua_error(scope->L);
@@ -119,9 +130,10 @@ void scope_check(struct scope *scope, radial_status status) {
     raise_error(scope->L, "%s", lua_tostring(scope->L, -1));
 }
 
-/* Takes the script's function and the step. */
+/* Takes the script's function, the step and the scope. */
 static int call_on_step(lua_State *L) {
     const radial_step *step = lua_touserdata(L, 2);
+    struct scope *scope = lua_touserdata(L, 3);
     lua_settop(L, 1);
     lua_createtable(L, 0, 5);
     set_text(L, "method", step->method);
@@ -130,6 +142,7 @@ static int call_on_step(lua_State *L) {
     set_number(L, "score", step->score);
     set_number(L, "seconds", step->seconds);
     lua_call(L, 1, 1);
+    scope_check_watched(scope);
     return 1;
 }
 
@@ -142,8 +155,9 @@ static radial_verdict on_step(void *user, const radial_step *step) {
     lua_pushcfunction(L, call_on_step);
     lua_getiuservalue(L, scope->index, 1);
     lua_pushlightuserdata(L, (void *)step);
+    lua_pushlightuserdata(L, scope);
     scope->state->running_callbacks++;
-    scope->callback_failed = lua_pcall(L, 2, 1, 0) != LUA_OK;
+    scope->callback_failed = lua_pcall(L, 3, 1, 0) != LUA_OK;
     scope->state->running_callbacks--;
     if (scope->callback_failed)
         return RADIAL_ABORT;

@@ -29,6 +29,11 @@ void *scope_alloc(struct scope *scope, size_t rows, size_t columns, size_t size)
 /* A slot, at first NULL, whose object is released with the scope. */
 void *scope_slot(struct scope *scope, void (*release)(void *object));
 
+/* Marks a slot that holds a dataset, which may lie in a file that the script can rewrite. */
+void scope_watch(void *slot);
+/* After the script has run: raises an error if it has rewritten such a file. */
+void scope_check_watched(struct scope *scope);
+
 /* Raises the engine's error, if any, or the one that stopped on_step. */
 void scope_check(struct scope *scope, radial_status status);
 

@@ -193,6 +193,9 @@ radial_status radial_dataset_copy(radial_context *ctx, size_t rows, const radial
                                   size_t count, radial_dataset **out);
 radial_dataset *radial_dataset_retain(const radial_dataset *data);
 void radial_dataset_release(radial_dataset *data);
+/* Fails if the cells lie in a mapped file that has since been rewritten, and so must not be used.
+ */
+radial_status radial_dataset_check(radial_context *ctx, const radial_dataset *data);
 
 size_t radial_row_count(const radial_dataset *data);
 size_t radial_column_count(const radial_dataset *data);

@@ -13,7 +13,7 @@ luacheck:
 	luacheck -q .
 
 types:
-	$(LUALS) --check=. --checklevel=Warning --logpath=$(BUILD)/luals --metapath=$(BUILD)/luals
+	$(LUALS) --check=. --checklevel=Warning --logpath=$(abspath $(BUILD))/luals
 
 tidy: $(TIDY_TARGETS)
 

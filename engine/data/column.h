@@ -12,6 +12,7 @@ struct column {
     const size_t *rows; /* NULL: in order */
     const struct dictionary *levels;
     const void *storage, *selection; /* the objects that own `cells` and `rows`, if any do */
+    const struct mapping *mapping;   /* where the cells lie in a file */
     const char *series;              /* a lagged column is series(t + offset) */
     ptrdiff_t offset;
 };

@@ -1,10 +1,11 @@
 #include "files/npy.h"
 
+#include "data/mapping.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cells are used as they lie in the file");
@@ -23,6 +24,7 @@ struct storage {
     struct object object;
     char *bytes;
     size_t size;
+    const struct mapping *mapping; /* NULL for a copy */
 };
 
 static const char *const type_codes[] = {
@@ -128,32 +130,29 @@ static radial_status parse_header(radial_context *ctx, const struct storage *fil
     return parse_shape(ctx, value_of(header, "shape"), array);
 }
 
-static void unmap(void *argument) {
-    struct storage *storage = argument;
-    munmap(storage->bytes, storage->size);
-}
-
 /* A copy is as quick for a small file, and safe from programs that rewrite it in place. */
-static radial_status load(radial_context *ctx, struct input *input, struct storage *storage) {
+static radial_status load(radial_context *ctx, struct input *input, const char *path,
+                          struct storage *storage) {
     if (input->size <= LARGEST_COPIED) {
         storage->bytes = pool_raw(ctx, &storage->object.pool, input->size, 1);
         TRY(ctx->status);
         return input_read(ctx, input, storage->bytes, input->size, &storage->size);
     }
-    storage->size = input->size;
-    storage->bytes = mmap(NULL, input->size, PROT_READ, MAP_SHARED, input->file, 0);
-    if (storage->bytes == MAP_FAILED)
-        return fail(ctx, RADIAL_IO, "cannot map the file: %s", strerror(errno));
-    return pool_defer(ctx, &storage->object.pool, unmap, storage);
+    storage->mapping = mapping_new(ctx, &storage->object.pool, input->file, path);
+    TRY(ctx->status);
+    storage->bytes = storage->mapping->bytes;
+    storage->size = storage->mapping->size;
+    return RADIAL_OK;
 }
 
-radial_status npy_read(radial_context *ctx, struct input *input, radial_dataset **out) {
+radial_status npy_read(radial_context *ctx, struct input *input, const char *path,
+                       radial_dataset **out) {
     if (input->size == 0)
         return fail(ctx, RADIAL_INVALID, "the .npy file is empty, or is not a regular file");
     struct storage *storage = object_new(ctx, sizeof *storage);
     struct array array = {.columns = 1};
     TRY(ctx->status);
-    TRY(load(ctx, input, storage));
+    TRY(load(ctx, input, path, storage));
     TRY(parse_header(ctx, storage, &array));
     size_t size = type_size(array.type);
     size_t rows_held = (storage->size - array.offset) / size / array.columns;
@@ -169,7 +168,8 @@ radial_status npy_read(radial_context *ctx, struct input *input, radial_dataset 
             (struct column){.type = array.type,
                             .cells = storage->bytes + array.offset + i * step,
                             .stride = (ptrdiff_t)(array.by_columns ? size : array.columns * size),
-                            .storage = storage};
+                            .storage = storage,
+                            .mapping = storage->mapping};
     *out = dataset_new(ctx, array.rows, columns, array.columns);
     return ctx->status;
 }

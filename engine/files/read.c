@@ -54,7 +54,7 @@ static radial_status open_source(radial_context *ctx, radial_reader *reader,
     if ((options->missing && *options->missing) || options->type ||
         (options->column_types && *options->column_types))
         return fail(ctx, RADIAL_INVALID, "options 'missing' and 'types' are for text tables only");
-    TRY(npy_read(ctx, input, &reader->array));
+    TRY(npy_read(ctx, input, reader->path, &reader->array));
     return pool_hold(ctx, pool, reader->array);
 }
 
