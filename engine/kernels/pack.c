@@ -72,8 +72,10 @@ static void to_columns(size_t columns, size_t count, const double *from, size_t 
     for (size_t t = 0; t < whole_rows; t += LANES)
         for (size_t a = 0; a < whole_columns; a += LANES) {
             vec square[LANES];
-            UNROLLED (i, LANES)
+            UNROLLED (i, LANES) {
+                __builtin_prefetch(from + (t + i + TILE_ROWS) * stride + a, 0, 2);
                 square[i] = load(from + (t + i) * stride + a);
+            }
             vtranspose(square);
             UNROLLED (i, LANES)
                 store(x + (a + i) * TILE_STRIDE + t, square[i]);
