@@ -10,7 +10,8 @@ end
 describe("a dataset", function()
     it("keeps its cells, names and roles", function()
         local data = table_of(5)
-        assert.same({ 5, { "a", "b", "note" }, { "a", "note" }, { "b" } }, { #data, data.names, data.inputs, data.targets })
+        assert.same({ 5, { "a", "b", "note" }, { "a", "note" }, { "b" } },
+            { #data, data.names, data.inputs, data.targets })
         assert.same({ 2, 20, "row 2" }, data:row(2))
         assert.same(data:column "b", data:column(2))
         assert.same({ "x1", "x2" }, radial.dataset({ { 1, 2 } }).names)

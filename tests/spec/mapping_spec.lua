@@ -20,7 +20,8 @@ describe("a mapped file that is rewritten in place", function()
     end)
 
     it("is an error when a fit's callback does it", function()
-        support.fails(function() radial.mixture(data, { method = "kmeans", k = 3, on_step = truncate }) end, "has changed")
+        local options = { method = "kmeans", k = 3, on_step = truncate }
+        support.fails(function() radial.mixture(data, options) end, "has changed")
     end)
 
     it("is an error when a filter does it", function()

@@ -96,13 +96,17 @@ describe("a network's outputs", function()
 
     for kernel, phi in pairs(basis) do
         it("follow the formula of the kernel " .. kernel, function()
-            local net = radial.rbf { centers = centers, widths = widths, weights = weights, bias = { 1, -2 }, kernel = kernel }
+            local net = radial.rbf { centers = centers, widths = widths, weights = weights, bias = { 1, -2 },
+                kernel = kernel }
             local predicted = net:predict(radial.dataset(points))
             for i, x in ipairs(points) do
                 local y = { 1, -2 }
                 for j, c in ipairs(centers) do
-                    local s = widths[j]
-                    local value = phi(math.sqrt(((x[1] - c[1]) / s[1]) ^ 2 + ((x[2] - c[2]) / s[2]) ^ 2 + ((x[3] - c[3]) / s[3]) ^ 2))
+                    local q = 0
+                    for a = 1, 3 do
+                        q = q + ((x[a] - c[a]) / widths[j][a]) ^ 2
+                    end
+                    local value = phi(math.sqrt(q))
                     y = { y[1] + weights[j][1] * value, y[2] + weights[j][2] * value }
                 end
                 close(y, predicted:row(i), 1e-11)

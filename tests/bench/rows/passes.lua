@@ -25,14 +25,18 @@ end
 
 local function row(what, size, run)
     local name = ("%s %dx%d K=%d"):format(what, table.unpack(size))
-    bench.row { name = name, goal = size.goal, wide = not size.goal, run = function() return run(table.unpack(size)) end }
+    local function run_at_size()
+        return run(table.unpack(size))
+    end
+    bench.row { name = name, goal = size.goal, wide = not size.goal, run = run_at_size }
 end
 
 -- Our time is that of the whole fit, set-up included, over its iterations.
 local function em(shape, size)
     row("EM " .. shape, size, function(n, d, k)
         local data, start, data_file, start_file = problem(n, d, k)
-        local options = { method = "em", covariance = shape, init = unit_mixture(start), iterations = 20, tolerance = 0 }
+        local options = { method = "em", covariance = shape, init = unit_mixture(start), iterations = 20,
+            tolerance = 0 }
         local seconds, mix = bench.time(function() return radial.mixture(data, options) end)
         local iterations = n * d * k < 1e6 and 20 or 3
         local peers = bench.python("pass_peers", "em", data_file, start_file, shape, iterations)

@@ -36,7 +36,7 @@ local COLOURS = {
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
 local MOST_IN_KEY = 16
 
--- How each is drawn in a file and as `text`, if at all. Capitals stand for what depends on the layer.
+-- How each is drawn in a file and as `text`, if at all. Capitals depend on the layer.
 local STYLES = {
     dots = { "points pt 7 ps DOT", text = "points pt GLYPH", opacity = 0.7 },
     shaded = { "points pt 7 ps DOT", text = "points pt GLYPH", by_value = true },
