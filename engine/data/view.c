@@ -61,20 +61,31 @@ static bool mend(double fill, size_t rows, double *cells, bool *has_missing) {
     return finite;
 }
 
-/* How many features from the first on lie side by side in a row-major matrix of doubles. */
+/* How many features from the first on lie side by side in a row-major matrix of reals. */
 static size_t side_by_side(const struct feature *features, size_t count) {
     const struct column *first = features->column;
-    if (first->rows || first->stride <= (ptrdiff_t)sizeof(double) ||
-        ((uintptr_t)first->cells | (uintptr_t)first->stride) % sizeof(double) != 0)
+    size_t size = first->type == RADIAL_FLOAT32 ? sizeof(float) : sizeof(double);
+    if ((first->type != RADIAL_FLOAT64 && first->type != RADIAL_FLOAT32) || first->rows ||
+        first->stride <= (ptrdiff_t)size ||
+        ((uintptr_t)first->cells | (uintptr_t)first->stride) & (size - 1))
         return 0;
     size_t run = 0;
     for (; run < count; run++) {
         const struct column *column = features[run].column;
-        if (column->type != RADIAL_FLOAT64 || column->rows || column->stride != first->stride ||
-            (uintptr_t)column->cells != (uintptr_t)first->cells + run * sizeof(double))
+        if (column->type != first->type || column->rows || column->stride != first->stride ||
+            (uintptr_t)column->cells != (uintptr_t)first->cells + run * size)
             break;
     }
     return run;
+}
+
+static void transpose_run(const struct pack_kernels *pack, struct column first, size_t run,
+                          size_t rows, double *to) {
+    size_t stride = (size_t)first.stride;
+    if (first.type == RADIAL_FLOAT32)
+        pack->floats_to_columns(run, rows, (const float *)first.cells, stride / sizeof(float), to);
+    else
+        pack->to_columns(run, rows, (const double *)first.cells, stride / sizeof(double), to);
 }
 
 bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows, double *cells,
@@ -92,9 +103,7 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
         double *to = cells + a * TILE_STRIDE;
         const double *from = to;
         if (a >= transposed && (transposed = a + side_by_side(feature, count - a)) > a)
-            pack->to_columns(transposed - a, rows,
-                             (const double *)column_from(*column, first).cells,
-                             (size_t)column->stride / sizeof(double), to);
+            transpose_run(pack, column_from(*column, first), transposed - a, rows, to);
         if (column_is_packed(column))
             from = (const double *)column->cells + first;
         else if (a >= transposed)

@@ -66,23 +66,42 @@ static void to_rows(size_t columns, size_t rows, const double *x, size_t width, 
         }
 }
 
-static void to_columns(size_t columns, size_t count, const double *from, size_t stride, double *x) {
-    size_t whole_rows = count / LANES * LANES;
-    size_t whole_columns = columns / LANES * LANES;
-    for (size_t t = 0; t < whole_rows; t += LANES)
-        for (size_t a = 0; a < whole_columns; a += LANES) {
+typedef float float_vec __attribute__((vector_size(sizeof(float) * LANES), aligned(sizeof(float))));
+
+/* `single`: the cells are floats. A square may reach past the last column, but not the last cell.
+ */
+INLINE void transpose_rows(bool single, size_t columns, size_t count, const void *from,
+                           size_t stride, double *x) {
+    const float *floats = from;
+    const double *doubles = from;
+    size_t reach = (columns + LANES - 1) / LANES * LANES;
+    size_t t = 0;
+    for (; t + LANES <= count && reach <= (count - t - LANES) * stride + columns; t += LANES)
+        for (size_t a = 0; a < columns; a += LANES) {
             vec square[LANES];
             UNROLLED (i, LANES) {
-                __builtin_prefetch(from + (t + i + TILE_ROWS) * stride + a, 0, 2);
-                square[i] = load(from + (t + i) * stride + a);
+                size_t cell = (t + i) * stride + a, ahead = cell + TILE_ROWS * stride;
+                __builtin_prefetch(single ? (const void *)&floats[ahead] : &doubles[ahead], 0, 2);
+                square[i] = single ? __builtin_convertvector(*(const float_vec *)&floats[cell], vec)
+                                   : load(&doubles[cell]);
             }
             vtranspose(square);
             UNROLLED (i, LANES)
-                store(x + (a + i) * TILE_STRIDE + t, square[i]);
+                if (a + i < columns)
+                    store(x + (a + i) * TILE_STRIDE + t, square[i]);
         }
-    for (size_t a = 0; a < columns; a++)
-        for (size_t t = a < whole_columns ? whole_rows : 0; t < count; t++)
-            x[a * TILE_STRIDE + t] = from[t * stride + a];
+    for (; t < count; t++)
+        for (size_t a = 0; a < columns; a++)
+            x[a * TILE_STRIDE + t] = single ? floats[t * stride + a] : doubles[t * stride + a];
 }
 
-DEFINE_KERNELS(pack) = {standardise, summarise, to_rows, to_columns};
+static void to_columns(size_t columns, size_t count, const double *from, size_t stride, double *x) {
+    transpose_rows(false, columns, count, from, stride, x);
+}
+
+static void floats_to_columns(size_t columns, size_t count, const float *from, size_t stride,
+                              double *x) {
+    transpose_rows(true, columns, count, from, stride, x);
+}
+
+DEFINE_KERNELS(pack) = {standardise, summarise, to_rows, to_columns, floats_to_columns};

@@ -20,6 +20,8 @@ struct pack_kernels {
     void (*to_rows)(size_t columns, size_t rows, const double *x, size_t width, double *to);
     /* Copies `count` rows that lie `stride` apart to a tile's columns. */
     void (*to_columns)(size_t columns, size_t count, const double *from, size_t stride, double *x);
+    void (*floats_to_columns)(size_t columns, size_t count, const float *from, size_t stride,
+                              double *x);
 };
 DECLARE_KERNELS(pack)
 

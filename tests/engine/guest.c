@@ -220,6 +220,45 @@ static void wrapped_rows_are_not_copied(void **state) {
     radial_context_free(ctx);
 }
 
+static double last_mean(radial_dataset *table) {
+    radial_mixture_options options = radial_mixture_defaults();
+    options.method = "kmeans";
+    options.k = 1;
+    radial_mixture *mix;
+    assert_ok(context, radial_mixture_fit(context, table, &options, &mix));
+    radial_mixture_parameters p = radial_mixture_get(mix);
+    double mean = p.means[p.inputs - 1];
+    radial_mixture_release(mix);
+    radial_dataset_release(table);
+    return mean;
+}
+
+/* The arrays have no slack, so that a sanitizer sees any reading past them. */
+static void row_major_arrays_of_any_width_are_read_in_place(void **state) {
+    (void)state;
+    enum { WIDEST = 11, LENGTH = 272 };
+    for (size_t d = 1; d <= WIDEST; d++) {
+        double *doubles = malloc(LENGTH * d * sizeof *doubles), expected = 0;
+        float *floats = malloc(LENGTH * d * sizeof *floats);
+        radial_column columns[WIDEST];
+        for (size_t i = 0; i < LENGTH * d; i++) {
+            doubles[i] = floats[i] = sinf((float)i);
+            expected += i % d == d - 1 ? doubles[i] / LENGTH : 0;
+        }
+        for (size_t a = 0; a < d; a++)
+            columns[a] =
+                (radial_column){NULL, RADIAL_FLOAT32, floats + a, (ptrdiff_t)(d * sizeof *floats)};
+        radial_dataset *table;
+        assert_ok(context, radial_dataset_wrap(context, LENGTH, columns, d, &table));
+        assert_close(expected, last_mean(table), 1e-12);
+        assert_ok(context, radial_dataset_wrap_matrix(context, (radial_matrix){doubles, LENGTH, d},
+                                                      NULL, &table));
+        assert_close(expected, last_mean(table), 1e-12);
+        free(doubles);
+        free(floats);
+    }
+}
+
 static int set_up(void **state) {
     (void)state;
     context = radial_context_new(NULL);
@@ -234,10 +273,12 @@ static int set_up(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(eight_threads_give_the_bits_of_one),
-                                       cmocka_unit_test(another_thread_cancels_a_fit),
-                                       cmocka_unit_test(a_forked_child_can_fit),
-                                       cmocka_unit_test(it_prints_nothing_and_changes_no_setting),
-                                       cmocka_unit_test(wrapped_rows_are_not_copied)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(eight_threads_give_the_bits_of_one),
+        cmocka_unit_test(another_thread_cancels_a_fit),
+        cmocka_unit_test(a_forked_child_can_fit),
+        cmocka_unit_test(it_prints_nothing_and_changes_no_setting),
+        cmocka_unit_test(wrapped_rows_are_not_copied),
+        cmocka_unit_test(row_major_arrays_of_any_width_are_read_in_place)};
     return cmocka_run_group_tests(tests, set_up, NULL);
 }
