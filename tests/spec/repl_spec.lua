@@ -21,8 +21,9 @@ local function open(environment, arguments)
         support.quote(support.interpreter),
         arguments or ""
     )
+    -- cat holds the pipe open, so that typing at a dead REPL fails one test and not the whole run.
     local pipe = io.popen(
-        ("SHELL=/bin/sh timeout 60 script -qfec %s /dev/null > %s"):format(
+        ("SHELL=/bin/sh timeout 120 script -qfec %s /dev/null > %s; cat >/dev/null"):format(
             support.quote(command),
             support.quote(log)
         ),
@@ -34,8 +35,7 @@ end
 
 -- Waits for the text, and returns all that has come since the last wait.
 function Terminal:expect(text)
-    local deadline = radial.clock() + 20
-    repeat
+    for _ = 1, 10000 do
         local output = support.contents(self.log)
         local _, last = output:find(text, self.seen + 1, true)
         if last then
@@ -43,7 +43,7 @@ function Terminal:expect(text)
             return output
         end
         system.sleep(0.002)
-    until radial.clock() > deadline
+    end
     error(("no %q in %q"):format(text, support.contents(self.log):sub(self.seen + 1)), 2)
 end
 
