@@ -1,4 +1,4 @@
-/* Which rows each component owns, which components meet, and how far they overlap. */
+/* Which rows each component owns, and which components meet. */
 #ifndef MIXTURE_BORDERS_H
 #define MIXTURE_BORDERS_H
 
@@ -21,9 +21,5 @@ struct territory {
 /* From the claims of k components, finds the rest but for the charges. */
 radial_status territory_map(radial_context *ctx, struct pool *pool, const struct subsample *sample,
                             size_t k, struct territory *territory);
-/* Charges each border the entropy that its two sides would have if only their places told them
- * apart, unless a valley lies between. A halo around another component is charged infinity. */
-radial_status charge_overlaps(radial_context *ctx, const struct subsample *sample,
-                              const struct components *model, struct territory *territory);
 
 #endif

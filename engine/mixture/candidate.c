@@ -1,5 +1,7 @@
 #include "mixture/candidate.h"
 
+#include "mixture/overlap.h"
+
 #define SETTLED 0.002 /* a gain in log-likelihood, for each row of a typical component */
 #define EMPTY 0.5     /* rows */
 
@@ -44,10 +46,12 @@ static double pass_work(const struct em *em) {
 
 static double penalised_likelihood(const struct search *s, const struct em *em) {
     const struct criterion *criterion = s->criterion;
-    return em->moments.log_likelihood - criterion->per_entropy * em->moments.entropy -
-           (criterion->seeks_clusters
-                ? em->cost
-                : criterion_cost(criterion, em->model.free_parameters, em->view->weight));
+    double cost = em->prior.shared_cost;
+    for (size_t j = 0; j < em->model.k; j++)
+        cost += em->costs[j];
+    if (!criterion->seeks_clusters)
+        cost = criterion_cost(criterion, em->model.free_parameters, em->view->weight);
+    return em->moments.log_likelihood - criterion->per_entropy * em->moments.entropy - cost;
 }
 
 static radial_status run_em(struct search *s, struct candidate *c, size_t passes) {

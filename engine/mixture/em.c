@@ -22,7 +22,7 @@ static void add_floors(struct em *em) {
 
 radial_status em_expect(radial_context *ctx, struct em *em, struct claim *claims) {
     struct expect_options options = {em->dof > 0 ? &em->dof : NULL, em->shrunk ? em->floors : NULL,
-                                     claims};
+                                     claims, em->costs};
     TRY(expect(ctx, em->view, &em->model, options, &em->moments));
     add_floors(em);
     return RADIAL_OK;
@@ -35,11 +35,7 @@ radial_status em_maximise(radial_context *ctx, struct em *em, bool choose) {
         return RADIAL_OK;
     }
     TRY(prior_fit(ctx, &em->prior, &em->moments, choose));
-    TRY(prior_estimate(ctx, &em->prior, &em->moments, &em->model, em->costs));
-    em->cost = em->prior.shared_cost;
-    for (size_t j = 0; j < em->model.k; j++)
-        em->cost += em->costs[j];
-    return RADIAL_OK;
+    return prior_estimate(ctx, &em->prior, &em->moments, &em->model, em->costs);
 }
 
 radial_status em_start(radial_context *ctx, struct em *em, const struct components *start) {

@@ -14,7 +14,7 @@ struct em {
     struct prior prior;   /* without `shrunk`, only its shape counts */
     struct moments moments;
     struct components model;
-    double *costs, cost; /* if shrunk: see prior_estimate; their sum, with that of the prior */
+    double *costs; /* if shrunk: see prior_estimate */
 };
 
 /* Gives a copy of another's state, or one whose settings are made, arrays for k components. */

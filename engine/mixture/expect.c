@@ -175,8 +175,11 @@ radial_status expect(radial_context *ctx, const struct view *view, const struct 
     if (weighs_rows(&options)) {
         /* Dividing the scatter by the sum of r u, not of r, has the same fixed point and gets
          * there sooner (Kent, Tyler and Vardi 1994). */
-        for (size_t j = 0; j < c->k; j++)
+        for (size_t j = 0; j < c->k; j++) {
+            if (out->counts[j] > sums[COUNTS + j])
+                options.costs[j] += (double)c->d / 2 * log(out->counts[j] / sums[COUNTS + j]);
             moments_recount(out, j, sums[COUNTS + j]);
+        }
         *options.dof = tails_improve(*options.dof, c->d, sums[EXCESS_MISFIT] / view->weight);
     }
     pool_rewind(&ctx->scratch, mark);

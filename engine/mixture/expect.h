@@ -17,8 +17,11 @@ struct expect_options {
     double *dof;        /* makes the components Student's t, and takes one step to a better value */
     const double *blur; /* scores the rows as if they had noise of these variances */
     struct claim *claims; /* receives one for each row */
-    bool plain_moments;   /* the tails decide the shares, but do not weigh the rows */
-    bool no_moments;      /* only the log-likelihood and the entropy are wanted */
+    /* A mean that sits on a row is sharper under a t than under a Gaussian, and so costs more. With
+     * `dof`, this has the difference added for each component. */
+    double *costs;
+    bool plain_moments; /* the tails decide the shares, but do not weigh the rows */
+    bool no_moments;    /* only the log-likelihood and the entropy are wanted */
 };
 
 /* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */

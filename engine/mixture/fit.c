@@ -108,12 +108,6 @@ static radial_status list_inputs(struct mixture_job *job, const radial_dataset *
     return view_new(ctx, data->rows, d, 0, &in->view);
 }
 
-/* A constant input gets a spread just wide enough for single precision, so that any real change
- * stands out. */
-static double constant_sd(double value) {
-    return 1e-7 * (value == 0 ? 1 : fmin(fmax(fabs(value), 1e-140), 1e150));
-}
-
 static radial_status prepare_view(struct mixture_job *job, const struct method *method,
                                   const radial_dataset *data, struct inputs *in) {
     radial_context *ctx = job->fit.ctx;
@@ -141,7 +135,7 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
                                 fit_scales(&job->fit, !method->places_centres)));
         bool dropped = !profile_varies(&in->profiles[a]) && !method->places_centres;
         job->log_jacobian +=
-            log(dropped ? 1 / (sqrt(2 * M_PI) * constant_sd(feature->shift)) : feature->scale) *
+            log(dropped ? 1 / sqrt(2 * M_PI * constant_variance(feature->shift)) : feature->scale) *
             (1 - (double)in->profiles[a].missing / (double)in->view.rows);
         if (dropped) {
             fit_note(&job->fit, "column '%.100s' is constant", feature->column->name);
@@ -224,8 +218,8 @@ static radial_status to_data_units(const struct mixture_job *job, const struct i
         double *covariance = covariance_of(out, j);
         out->weights[j] = found->weights[from];
         for (size_t a = 0; a < d; a++) {
-            double sd = constant_sd(out->means[j * d + a] = in->view.features[a].shift);
-            covariance[out->diagonal ? a : a * d + a] = sd * sd;
+            double value = out->means[j * d + a] = in->view.features[a].shift;
+            covariance[out->diagonal ? a : a * d + a] = constant_variance(value);
         }
         for (size_t a = 0; a < found->d; a++) {
             const struct feature *features = job->view.features;

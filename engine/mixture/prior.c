@@ -6,8 +6,7 @@
 #include <string.h>
 
 #define TIED_STRENGTH 10.0 /* from e^10 rows on, it is taken to be infinite */
-#define WEAKEST (-2.0)
-#define WEAKEST_SHARED (-20.0)
+#define WEAKEST (-20.0)
 #define WARY_INPUTS 10
 #define VOLUME_DOF 4.0 /* of the inverse gamma law of the volumes */
 #define ROUNDING 1e-11 /* keeps a matrix of collinear inputs positive definite */
@@ -170,8 +169,7 @@ static double height(const struct hill *hill, double strength) {
 
 /* Walks uphill in unit steps, and ends on the parabola through the last three heights. */
 static double climb(const struct hill *hill, double *strength) {
-    double weakest = hill->clusters ? WEAKEST : WEAKEST_SHARED;
-    double x = fmin(fmax(round(*strength), weakest + 1), TIED_STRENGTH - 1);
+    double x = fmin(fmax(round(*strength), WEAKEST + 1), TIED_STRENGTH - 1);
     double below = height(hill, x - 1);
     double here = height(hill, x);
     double above = height(hill, x + 1);
@@ -180,7 +178,7 @@ static double climb(const struct hill *hill, double *strength) {
         here = above;
         above = height(hill, ++x + 1);
     }
-    while (below > here && below > above && x > weakest + 1) {
+    while (below > here && below > above && x > WEAKEST + 1) {
         above = here;
         here = below;
         below = height(hill, --x - 1);
@@ -237,6 +235,25 @@ static struct spread_of_rows pool_scatters(struct prior *p, const struct moments
     return (struct spread_of_rows){sum, p->choices.diagonal, dof};
 }
 
+/* What is saved if some inputs have one mean in all clusters: the average over which they are,
+ * at the better of two guesses at their share. */
+static double idle_input_credit(const struct prior *p, const struct moments *m) {
+    const double idle_shares[] = {0.5, 0.9};
+    double credits[COUNT_OF(idle_shares)] = {0};
+    double log_counts = -log(p->rows);
+    for (size_t j = 0; j < m->k; j++)
+        log_counts += log(fmax(m->counts[j], 1));
+    for (size_t a = 0; a < p->d; a++) {
+        double between = 0;
+        for (size_t j = 0; j < m->k; j++)
+            between += m->counts[j] * m->means[j * p->d + a] * m->means[j * p->d + a];
+        double saved = (log_counts - between * p->precision[a]) / 2;
+        for (size_t i = 0; i < COUNT_OF(idle_shares); i++)
+            credits[i] += fmax(log(idle_shares[i]) + saved, log(1 - idle_shares[i]));
+    }
+    return fmax(fmax(credits[0], credits[1]), 0);
+}
+
 /* T stands to its own diagonal as the clusters' matrices stand to T. */
 static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
     struct spread_of_rows pooled = pool_scatters(p, m, false);
@@ -244,8 +261,10 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
         pooled = pool_scatters(p, m, true);
     p->shared_parameters = p->shape->round ? 1 : (double)p->d;
     p->shared_cost = p->shared_parameters / 2 * log(pooled.dof);
-    if (p->choices.diagonal)
+    if (p->choices.diagonal) {
+        p->shared_cost -= idle_input_credit(p, m);
         return;
+    }
     struct hill hill = {.prior = p, .pooled = pooled};
     double *strength = &p->choices.shared_strength;
     if (choose)

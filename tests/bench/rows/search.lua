@@ -1,0 +1,94 @@
+-- Choosing the number of components, and whole fits at a fixed number.
+local bench = require "bench"
+
+local function label_count(data)
+    local seen, count = {}, 0
+    for _, label in ipairs(data:column "label") do
+        count, seen[label] = count + (seen[label] and 0 or 1), true
+    end
+    return count
+end
+
+-- Sums the figures that `measure` returns for each labelled set.
+local function over_sets(measure)
+    local sums = { sets = 0 }
+    for _, path in ipairs(bench.files "clusters") do
+        sums.sets = sums.sets + 1
+        for name, figure in pairs(measure(radial.read(path, { target = "label" }))) do
+            sums[name] = (sums[name] or 0) + figure
+        end
+    end
+    return sums
+end
+
+bench.row {
+    name = "choosing K, labelled sets", goal = 20, needs_data = true,
+    run = function()
+        radial.threads(1) -- on sets this small, the peer is slower with more
+        local sums = over_sets(function(data)
+            local seconds, mix = bench.time(function() return radial.mixture(data) end)
+            local peer, k = bench.python("search_peers", "sweep", bench.file("data.npy", data)), label_count(data)
+            return { seconds = seconds, ari = mix:evaluate(data).ari, right = mix.k == k and 1 or 0,
+                peer_seconds = peer.seconds, peer_ari = peer.ari, peer_right = peer.k == k and 1 or 0 }
+        end)
+        return sums.seconds, { ["scikit-learn"] = sums.peer_seconds },
+            ("ARI %.3f against %.3f; true K on %d against %d of %d"):format(sums.ari / sums.sets,
+                sums.peer_ari / sums.sets, sums.right, sums.peer_right, sums.sets)
+    end,
+}
+
+bench.row {
+    name = "choosing K by BIC, unseen rows", needs_data = true, wide = true,
+    run = function()
+        radial.threads(1)
+        local sums = over_sets(function(data)
+            local train, test = data:split(0.8, { shuffle = true })
+            local seconds, mix = bench.time(function() return radial.mixture(train, { criterion = "bic" }) end)
+            local peer = bench.python("search_peers", "held_out", bench.file("data.npy", train),
+                bench.file("test.npy", test))
+            local lead = mix:evaluate(test).log_likelihood - peer.likelihood
+            return { seconds = seconds, peer_seconds = peer.seconds, lead = lead, ahead = lead > 0 and 1 or 0 }
+        end)
+        return sums.seconds, { ["scikit-learn"] = sums.peer_seconds },
+            ("log-likelihood %+.3f a row; ahead on %d of %d"):format(sums.lead / sums.sets, sums.ahead, sums.sets)
+    end,
+}
+
+bench.row {
+    name = "choosing K 1000000x8 K=20, 5 peer passes", goal = 1,
+    run = function()
+        local data, centers = bench.blobs(1000000, 8, 20, 12)
+        local seconds, mix = bench.time(function() return radial.mixture(data) end)
+        local pass = bench.program("armadillo", "full", bench.file("data.npy", data),
+            bench.file("start.npy", radial.dataset(centers)), 8, 1)
+        return seconds, { Armadillo = 5 * pass.Armadillo }, ("K = %d, ARI %.3f"):format(mix.k, mix:evaluate(data).ari)
+    end,
+}
+
+for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 20011, 3, 11 }, { 1009, 256, 3 } } do
+    bench.row {
+        name = ("choosing K %dx%d K=%d"):format(table.unpack(size)), wide = true,
+        run = function()
+            local data = bench.blobs(size[1], size[2], size[3], 14)
+            local seconds, mix = bench.time(function() return radial.mixture(data) end)
+            local peer = bench.python("search_peers", "sweep", bench.file("data.npy", data))
+            return seconds, { ["scikit-learn"] = peer.seconds },
+                ("ARI %.3f against %.3f"):format(mix:evaluate(data).ari, peer.ari)
+        end,
+    }
+end
+
+for _, size in ipairs { { 100, 1, 2 }, { 5003, 13, 10 }, { 200003, 8, 20 }, { 5003, 128, 4 }, { 20011, 5, 300 } } do
+    for _, method in ipairs { "em", "harmony" } do
+        bench.row {
+            name = ("%s whole fit %dx%d K=%d"):format(method, table.unpack(size)), wide = true,
+            run = function()
+                local data, k = bench.blobs(size[1], size[2], size[3], 14), size[3]
+                local seconds, mix = bench.time(function() return radial.mixture(data, { method = method, k = k }) end)
+                local peer = bench.python("search_peers", "fixed_k", bench.file("data.npy", data), k)
+                return seconds, { ["scikit-learn"] = peer.seconds },
+                    ("log-likelihood %+.3f a row"):format(mix:evaluate(data).log_likelihood - peer.likelihood)
+            end,
+        }
+    end
+end
