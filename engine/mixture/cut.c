@@ -173,9 +173,21 @@ static void try_principal_axis(struct pursuit *p) {
     sharpen(p, 2);
 }
 
+/* A power iteration on the third moments. Unequal halves can have a Gaussian's kurtosis. */
+static void try_skew_axis(struct pursuit *p) {
+    for (int step = 0; step < POWER_STEPS; step++) {
+        regress(p);
+        project(p);
+        double scale = p->weight / (weighted_dot(p->n, p->w, p->line, p->line) + 1e-300);
+        for (size_t i = 0; i < p->n; i++)
+            p->line[i] *= p->line[i] * scale;
+    }
+    try_direction(p);
+}
+
 /* Clusters that lie side by side hide from the variance, but not from the fourth moments of the
  * whitened rows (Cardoso 1989): the least kurtosis shows halves, the greatest a small group. */
-static radial_status try_kurtosis_axes(radial_context *ctx, struct pursuit *p) {
+static radial_status try_whitened_axes(radial_context *ctx, struct pursuit *p) {
     size_t n = p->n;
     size_t d = p->d;
     double *factor = SCRATCH(ctx, double, (2 * d + 1) * d);
@@ -196,12 +208,14 @@ static radial_status try_kurtosis_axes(radial_context *ctx, struct pursuit *p) {
     memset(p->line, 0, n * sizeof *p->line);
     for (size_t a = 0; a < d; a++)
         for (size_t i = 0; i < n; i++)
-            p->line[i] += p->w[i] * y[a * n + i] * y[a * n + i];
+            p->line[i] += y[a * n + i] * y[a * n + i];
     for (size_t a = 0; a < d; a++)
         for (size_t i = 0; i < n; i++)
-            weighted[a * n + i] = p->line[i] * y[a * n + i];
+            weighted[a * n + i] = p->w[i] * p->line[i] * y[a * n + i];
     multiply(d, d, n, 1 / p->weight, weighted, false, y, true, 0, axes);
     TRY(symmetric_eigen(ctx, d, axes, axes + d * d));
+ if (d > 2)
+ try_skew_axis(p);
     for (size_t i = 0; i < d; i++)
         if (i < 2 || i == d - 1) {
             unwhiten(p, axes + i * d);
@@ -250,7 +264,7 @@ static radial_status halve(radial_context *ctx, const struct subsample *sample, 
     for (size_t a = 0; a < p.d; a++)
         try_line(&p, p.z + a * n, p.floors[a]);
     if (p.d > 1 && p.d <= MOST_WHITENED && n > ROWS_PER_INPUT * p.d && p.weight > 0)
-        TRY(try_kurtosis_axes(ctx, &p));
+        TRY(try_whitened_axes(ctx, &p));
     *out = (struct halves){p.best};
     if (p.best.excess > -INFINITY)
         part_rows(&p, rows, out);

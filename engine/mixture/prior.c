@@ -24,7 +24,7 @@ static struct spread_of_rows cluster(const struct moments *m, size_t j) {
 
 struct prior_choices prior_first_choices(const struct shape *shape) {
     double strength = shape->shared || shape->round ? TIED_STRENGTH : 3;
-    return (struct prior_choices){!shape->may_be_full, shape->round, {strength, strength}, 3};
+    return (struct prior_choices){shape->may_be_diagonal, shape->round, {strength, strength}, 3};
 }
 
 radial_status prior_allocate(radial_context *ctx, struct pool *pool, struct prior *prior) {
@@ -282,26 +282,34 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
     p->shared_cost += scatter_evidence(p, pooled, 1, TIED_STRENGTH) - evidence;
 }
 
+/* Tunes the strengths for the other choices as they stand, and keeps them all if they do best. */
+static void try_choices(const radial_context *ctx, struct prior *p, const struct moments *m,
+                        struct prior_choices *best, double *most) {
+    fit_shared(p, m, true);
+    struct hill hill = {ctx, p, m};
+    double *strength = &p->choices.strengths[p->choices.diagonal];
+    double evidence = m->k > 1 ? climb(&hill, strength) : height(&hill, *strength = TIED_STRENGTH);
+    evidence -= p->shared_cost + (p->choices.diagonal ? 0 : 1); /* a tie goes to the cheaper */
+    if (evidence > *most) {
+        *most = evidence;
+        *best = p->choices;
+    }
+}
+
 static void revise_choices(const radial_context *ctx, struct prior *p, const struct moments *m) {
-    const struct shape *shape = p->shape;
     struct prior_choices best = p->choices;
     double most = -INFINITY;
-    for (int diagonal = shape->may_be_diagonal; diagonal >= !shape->may_be_full; diagonal--)
-        for (int volumes = 0; volumes <= (m->k > 1); volumes++) {
-            p->choices.diagonal = diagonal;
-            p->choices.own_volumes = volumes;
-            fit_shared(p, m, true);
-            struct hill hill = {ctx, p, m};
-            double *strength = &p->choices.strengths[diagonal];
-            double evidence =
-                (m->k > 1 ? climb(&hill, strength) : height(&hill, *strength = TIED_STRENGTH)) -
-                p->shared_cost;
-            if (evidence > most + 1e-6) {
-                most = evidence;
-                best = p->choices;
-            }
-        }
+    for (int volumes = 0; volumes <= (m->k > 1); volumes++) {
+        p->choices.own_volumes = volumes;
+        try_choices(ctx, p, m, &best, &most);
+    }
+    if (p->shape->may_be_diagonal && p->shape->may_be_full) {
+        p->choices = best;
+        p->choices.diagonal = !best.diagonal;
+        try_choices(ctx, p, m, &best, &most);
+    }
     best.strengths[!best.diagonal] = p->choices.strengths[!best.diagonal];
+    best.shared_strength = best.diagonal ? p->choices.shared_strength : best.shared_strength;
     p->choices = best;
 }
 

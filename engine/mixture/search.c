@@ -71,6 +71,11 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
     return RADIAL_OK;
 }
 
+static bool hopeless(const struct candidate *c, struct move removal) {
+    const double *counts = c->em.moments.counts;
+    return removal.gain < -0.5 * (counts[removal.component] + counts[removal.heir]);
+}
+
 /* Tries the least bad removals and splits one by one, until one gains after all. The moves are
  * those of the best, so any change to that ends the tries. */
 static radial_status try_singly(struct search *s, struct moves splits) {
@@ -82,7 +87,7 @@ static radial_status try_singly(struct search *s, struct moves splits) {
     for (size_t i = 0; i < 2 * SINGLE_TRIES && s->best->score == before && may_explore(s); i++) {
         struct candidate *c = NULL;
         size_t split = i - SINGLE_TRIES + (splits.promising == 1);
-        if (i < min_size(SINGLE_TRIES, removals.count))
+        if (i < min_size(SINGLE_TRIES, removals.count) && (i == 0 || !hopeless(parent, removals.list[i])))
             TRY(apply_removals(s, parent, removals.list + i, 1, s->least, &c));
         else if (i >= SINGLE_TRIES && split < splits.count)
             TRY(apply_splits(s, parent, splits.list + split, 1, &c));
