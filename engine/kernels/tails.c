@@ -18,15 +18,15 @@ static void bend(double dof, double offset, size_t rows, const double *present, 
         }
 }
 
-static double weigh(size_t rows, double negligible, const double *u, const double *misfit,
-                    double *r, double *count) {
+static double weigh(size_t rows, double negligible, double most, const double *u,
+                    const double *misfit, double *r, double *count) {
     vec shares = {0};
     vec sum = {0};
     for (size_t t = 0; t < rows; t += LANES) {
         vec share = vselect(load(r + t) > negligible, load(r + t), splat(0));
         shares += share;
         sum += share * load(misfit + t);
-        store(r + t, share * load(u + t));
+        store(r + t, share * vmin(load(u + t), splat(most)));
     }
     *count += vsum(shares);
     return vsum(sum);

@@ -10,10 +10,10 @@ struct tails_kernels {
      * (dof + present) ln z, and gives the row's weight u = (1 + present / dof) / z and ln z + u. */
     void (*bend)(double dof, double offset, size_t rows, const double *present, double *q,
                  double *u, double *misfit);
-    /* Multiplies r by u, clearing shares below `negligible`. Gives the sum of the old r, and
-     * returns that of r misfit. */
-    double (*weigh)(size_t rows, double negligible, const double *u, const double *misfit,
-                    double *r, double *count);
+    /* Multiplies r by u, or by `most` if that is less, clearing shares below `negligible`. Adds the
+     * old r to *count, and returns the sum of r misfit. */
+    double (*weigh)(size_t rows, double negligible, double most, const double *u,
+                    const double *misfit, double *r, double *count);
     /* For l_j = peaks[j] - q_j / 2, three columns: the best j, the second best, and their gap. */
     void (*rank)(size_t k, const double *peaks, size_t rows, const double *q, double *out);
 };

@@ -214,8 +214,8 @@ static radial_status try_whitened_axes(radial_context *ctx, struct pursuit *p) {
             weighted[a * n + i] = p->w[i] * p->line[i] * y[a * n + i];
     multiply(d, d, n, 1 / p->weight, weighted, false, y, true, 0, axes);
     TRY(symmetric_eigen(ctx, d, axes, axes + d * d));
- if (d > 2)
- try_skew_axis(p);
+    if (d > 2)
+        try_skew_axis(p);
     for (size_t i = 0; i < d; i++)
         if (i < 2 || i == d - 1) {
             unwhiten(p, axes + i * d);
@@ -261,6 +261,7 @@ static radial_status halve(radial_context *ctx, const struct subsample *sample, 
     TRY(pursuit_begin(ctx, sample, rows, n, &p));
     if (p.d > 1)
         try_principal_axis(&p);
+    TRY(check_cancelled(ctx));
     for (size_t a = 0; a < p.d; a++)
         try_line(&p, p.z + a * n, p.floors[a]);
     if (p.d > 1 && p.d <= MOST_WHITENED && n > ROWS_PER_INPUT * p.d && p.weight > 0)

@@ -10,6 +10,7 @@
 
 /* Heavy tails give every component a sliver of every row, which is not worth its moments. */
 #define NEGLIGIBLE_SHARE 1e-6
+#define OUTLIER_WEIGHT 0.1
 
 struct expectation {
     struct expect_options options;
@@ -94,10 +95,6 @@ static void record_claims(const struct expectation *e, const struct tile *tile, 
     }
 }
 
-static bool weighs_rows(const struct expect_options *options) {
-    return options->dof && !options->plain_moments;
-}
-
 static void expect_tile(const void *job, const struct tile *tile, double *sums, double *columns) {
     const struct expectation *e = job;
     size_t k = e->density.k;
@@ -112,9 +109,10 @@ static void expect_tile(const void *job, const struct tile *tile, double *sums, 
                                       columns + LOG_DENSITY * TILE_STRIDE,
                                       columns + ROW_ENTROPY * TILE_STRIDE);
     products_kernels(e->isa)->gram(1, 2, tile->padded, tile->w, columns, false, sums, 2);
-    for (size_t j = 0; weighs_rows(&e->options) && j < k; j++)
+    double most = e->options.plain_moments ? OUTLIER_WEIGHT : INFINITY;
+    for (size_t j = 0; e->options.dof && j < k; j++)
         sums[EXCESS_MISFIT] += tails_kernels(e->isa)->weigh(
-            tile->padded, NEGLIGIBLE_SHARE, r + (k + j) * TILE_STRIDE,
+            tile->padded, NEGLIGIBLE_SHARE, most, r + (k + j) * TILE_STRIDE,
             r + (2 * k + j) * TILE_STRIDE, r + j * TILE_STRIDE, sums + COUNTS + j);
     if (!e->options.no_moments)
         moments_add(&e->density, e->diagonal, e->isa, tile, r, sums + head_count(k), work);
@@ -172,7 +170,7 @@ radial_status expect(radial_context *ctx, const struct view *view, const struct 
     out->entropy = sums[ENTROPY];
     if (!options.no_moments)
         moments_finish(density, sums + head_count(c->k), out);
-    if (weighs_rows(&options)) {
+    if (options.dof) {
         /* Dividing the scatter by the sum of r u, not of r, has the same fixed point and gets
          * there sooner (Kent, Tyler and Vardi 1994). */
         for (size_t j = 0; j < c->k; j++) {

@@ -20,7 +20,7 @@ struct expect_options {
     /* A mean that sits on a row is sharper under a t than under a Gaussian, and so costs more. With
      * `dof`, this has the difference added for each component. */
     double *costs;
-    bool plain_moments; /* the tails decide the shares, but do not weigh the rows */
+    bool plain_moments; /* the tails decide the shares, but weigh down only gross outliers */
     bool no_moments;    /* only the log-likelihood and the entropy are wanted */
 };
 

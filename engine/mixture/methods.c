@@ -171,7 +171,9 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
     bool afresh = em->dof > 0 && !job->fit.stopped;
     if (afresh)
         TRY(expect(ctx, em->view, &em->model,
-                   (struct expect_options){&em->dof, em->floors, .plain_moments = true}, m));
+                   (struct expect_options){&em->dof, em->floors, .costs = em->costs,
+                                           .plain_moments = true},
+                   m));
     for (size_t j = 0; j < m->k; j++)
         for (size_t a = 0; a < m->d; a++) {
             double floor = m->counts[j] * em->floors[a];

@@ -69,6 +69,7 @@ radial_status propose_splits(struct search *s, const struct candidate *c, struct
         size_t first = c->territory.firsts[j];
         struct move move = {.component = j, .pieces = {memory + first, memory + rows + first}};
         TRY(cut_component(s, &c->territory, j, &move.pieces));
+        TRY(fit_poll(&s->job->fit));
         if (move.pieces.count < 2)
             continue;
         for (size_t i = 0; i < move.pieces.count; i++) {

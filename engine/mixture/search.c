@@ -87,7 +87,8 @@ static radial_status try_singly(struct search *s, struct moves splits) {
     for (size_t i = 0; i < 2 * SINGLE_TRIES && s->best->score == before && may_explore(s); i++) {
         struct candidate *c = NULL;
         size_t split = i - SINGLE_TRIES + (splits.promising == 1);
-        if (i < min_size(SINGLE_TRIES, removals.count) && (i == 0 || !hopeless(parent, removals.list[i])))
+        if (i < min_size(SINGLE_TRIES, removals.count) &&
+            (i == 0 || !hopeless(parent, removals.list[i])))
             TRY(apply_removals(s, parent, removals.list + i, 1, s->least, &c));
         else if (i >= SINGLE_TRIES && split < splits.count)
             TRY(apply_splits(s, parent, splits.list + split, 1, &c));
@@ -232,7 +233,9 @@ radial_status search_run(struct search *s) {
     const struct view *view = &s->job->view;
     size_t most_rows = MOST_CELLS / (view->inputs + 8);
     TRY(pool_defer(ctx, &ctx->scratch, free_slots, s));
-    TRY(draw(s, max_size(min_size(FIRST_ROWS, 2 * most_rows), ROWS_PER_COMPONENT * s->least)));
+    /* Unequal weights make each row worth less. */
+    double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
+    TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
     TRY(search_afresh(s));
     for (bool found = s->least < s->most; found && !search_is_over(s);) {
         size_t rows = min_size(GROWTH * s->sample.view.rows, most_rows);

@@ -61,6 +61,14 @@ describe("the default mixture", function()
         end), 3, 0.9)
     end)
 
+    it("keeps its clusters beside a wild value", function()
+        local data = radial.blobs { centers = THREE, n = 300, sd = 1 }
+        for _, wild in ipairs { 1e2, 1e4, 1e7 } do
+            local spoilt = data:append(radial.blobs { centers = { { wild, wild, 0 } }, n = 1, sd = 1 })
+            assert.is_true(radial.mixture(spoilt):evaluate(data).ari > 0.99)
+        end
+    end)
+
     it("parts overlapping clusters where the rows show a valley, and only there", function()
         found(draw(4000, 2, 1, function(label) return near { 3 * label, 0 } end), 2, 0.7)
         found(draw(4000, 2, 1, function(label) return near { 1.5 * label, 0 } end), 1, 0)
@@ -174,9 +182,8 @@ describe("a criterion", function()
         end)
     end
 
-    it("bic spends more components on a skewed density than harmony does", function()
-        local skewed = draw(3000, 1, 1, function() return { math.exp(0.5 * normal()), normal() } end)
-        local train, test = skewed:split(2000)
+    it("bic spends more components on a flat density than harmony does", function()
+        local train, test = draw(3000, 1, 1, function() return { math.random(), math.random() } end):split(2000)
         local density, groups = radial.mixture(train, { criterion = "bic" }), radial.mixture(train)
         assert.equal(1, groups.k)
         assert.is_true(density:evaluate(test).log_likelihood > groups:evaluate(test).log_likelihood + 0.1)

@@ -41,16 +41,24 @@ bench.row {
     name = "choosing K by BIC, unseen rows", needs_data = true, wide = true,
     run = function()
         radial.threads(1)
+        local leads = {}
         local sums = over_sets(function(data)
-            local train, test = data:split(0.8, { shuffle = true })
+            local rows = { {}, {} }
+            for i = 1, #data do
+                table.insert(rows[i % 5 == 0 and 2 or 1], i)
+            end
+            local train, test = data:rows(rows[1]), data:rows(rows[2])
             local seconds, mix = bench.time(function() return radial.mixture(train, { criterion = "bic" }) end)
             local peer = bench.python("search_peers", "held_out", bench.file("data.npy", train),
                 bench.file("test.npy", test))
             local lead = mix:evaluate(test).log_likelihood - peer.likelihood
+            leads[#leads + 1] = lead
             return { seconds = seconds, peer_seconds = peer.seconds, lead = lead, ahead = lead > 0 and 1 or 0 }
         end)
+        table.sort(leads)
         return sums.seconds, { ["scikit-learn"] = sums.peer_seconds },
-            ("log-likelihood %+.3f a row; ahead on %d of %d"):format(sums.lead / sums.sets, sums.ahead, sums.sets)
+            ("lead in log-likelihood: mean %+.3f, median %+.3f, least %+.3f; ahead on %d of %d")
+            :format(sums.lead / sums.sets, leads[(#leads + 1) // 2], leads[1], sums.ahead, sums.sets)
     end,
 }
 
