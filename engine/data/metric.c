@@ -14,9 +14,11 @@ static bool can_expand(size_t count, size_t d, const double *scales, const doubl
     for (size_t j = 0; j < count; j++) {
         double factor = scales[j * d] / scales[0];
         for (size_t a = 0; a < d; a++)
-            if (!(fabs(factor * scales[a] - scales[j * d + a]) <= 4 * DBL_EPSILON * scales[j * d + a]))
+            if (!(fabs(factor * scales[a] - scales[j * d + a]) <=
+                  4 * DBL_EPSILON * scales[j * d + a]))
                 return false;
-        if (!(dot(d, offsets + j * d, offsets + j * d) <= FARTHEST_EXPANDED && factor > 1e-50 && factor < 1e50))
+        if (!(dot(d, offsets + j * d, offsets + j * d) <= FARTHEST_EXPANDED && factor > 1e-50 &&
+              factor < 1e50))
             return false;
     }
     return count >= FEWEST_EXPANDED && d >= FEWEST_EXPANDED;
@@ -48,5 +50,6 @@ void metric_distances(const struct metric *metric, enum isa isa, size_t first, s
     if (metric->expansion.linear)
         products->expanded_distances(first, count, d, &metric->expansion, rows, x, q);
     else
-        products->distances(count, d, metric->scales + first * d, metric->offsets + first * d, rows, x, q);
+        products->distances(count, d, metric->scales + first * d, metric->offsets + first * d, rows,
+                            x, q);
 }

@@ -8,7 +8,7 @@
 struct metric {
     size_t d;
     const double *scales, *offsets; /* count x d */
-    struct expansion expansion;     /* its `linear` is NULL where the square is not multiplied out */
+    struct expansion expansion; /* its `linear` is NULL where the square is not multiplied out */
 };
 
 /* Borrows both arrays. */

@@ -251,7 +251,7 @@ static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out)
         }
     }
     out->valley = valley_depth(&valley, sqrt(fmax(within, 0) / p->weight)) > CLEAR_VALLEY;
-    out->left %= p->n;
+    out->left = out->left < p->n ? out->left : 0;
 }
 
 static radial_status halve(radial_context *ctx, const struct subsample *sample, size_t *rows,

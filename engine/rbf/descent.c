@@ -17,9 +17,8 @@ radial_status variables_new(const struct rbf_job *job, const struct draft *draft
                               .gains = SCRATCH(ctx, double, size),
                               .shape_gradient = SCRATCH(ctx, double, size)};
     TRY(ctx->status);
-    for (size_t i = 0; i < size; i++) {
-        size_t a = i % d;
-        bool is_center = i / d % 2 == 1;
+    for (size_t i = 0, a = 0, row = 0; i < size; i++, a = a + 1 < d ? a + 1 : 0, row += a == 0) {
+        bool is_center = row % 2 == 1;
         if (!(is_center ? freedom.centers : i < d ? freedom.shared_scales : freedom.own_scales))
             continue;
         out->count += is_center || !freedom.round || a == 0;

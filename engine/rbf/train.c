@@ -107,7 +107,7 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
     if (job->options.init && plan.top > usual_top(job->view.rows))
         plan.freedom = (struct freedom){0}; /* too few rows to move so many units */
     TRY(search_committee(job, &plan, &committee));
-    if (plan.place && plan.freedom.own_scales && !plan.freedom.round && 1)
+    if (plan.place && plan.freedom.own_scales && !plan.freedom.round)
         TRY(try_fewer_inputs(job, &plan, &committee));
     TRY(try_perfecting(job, &plan, &committee));
     /* The weights' share of the error is terms / rows, and so soon ceases to matter. */

@@ -29,10 +29,11 @@ static void draw(radial_context *ctx, struct problem *p, double apart, double mi
                     (a == b) + tilt * cos((double)a - (double)b);
         }
     }
-    for (size_t i = 0; i < ROWS * d; i++)
-        p->x[i] = random_uniform(&random) < missing
-                      ? NAN
-                      : c->means[i % (c->k * d)] + random_normal(&random);
+    for (size_t t = 0, j = 0; t < ROWS; t++, j = j + 1 < c->k ? j + 1 : 0)
+        for (size_t a = 0; a < d; a++)
+            p->x[t * d + a] = random_uniform(&random) < missing
+                                  ? NAN
+                                  : c->means[j * d + a] + random_normal(&random);
 }
 
 /* Returns the row's log density under component j, and gives its conditional mean and covariance.
@@ -51,10 +52,11 @@ static double condition(const struct components *c, size_t j, const double *x, d
         double surprise = x[a] - mean[a];
         memcpy(column, spread + a * d, d * sizeof *column);
         log_density -= (log(2 * M_PI * column[a]) + surprise * surprise / column[a]) / 2;
-        for (size_t b = 0; b < d; b++)
+        for (size_t b = 0; b < d; b++) {
             mean[b] += column[b] / column[a] * surprise;
-        for (size_t i = 0; i < d * d; i++)
-            spread[i] -= column[i / d] * column[i % d] / column[a];
+            for (size_t i = 0; i < d; i++)
+                spread[b * d + i] -= column[b] * column[i] / column[a];
+        }
     }
     return log_density;
 }

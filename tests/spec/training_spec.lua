@@ -195,7 +195,8 @@ describe("the options", function()
     for _, method in ipairs { "lm", "lbfgs" } do
         it("let " .. method .. " recover a known network", function()
             local known = radial.rbf {
-                centers = { { -0.8, 0.3 }, { 0.9, -0.4 } }, widths = { { 0.5, 0.9 }, { 0.7, 0.4 } }, weights = { 2, -1 },
+                centers = { { -0.8, 0.3 }, { 0.9, -0.4 } }, widths = { { 0.5, 0.9 }, { 0.7, 0.4 } },
+                weights = { 2, -1 },
             }
             local data = table_of(draw(200, 2, 1, function(x) return known:predict(x) end))
             local net = radial.rbf(data, { method = method, centers = { { -1, 0 }, { 1, 0 } } })
