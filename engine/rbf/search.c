@@ -129,15 +129,15 @@ static bool is_over(const struct search *s, const struct committee *best, size_t
 
 /* Squared error rewards units that merely flatten the outputs far from any boundary, which the
  * softmax does anyway. So between the best classifier and the tail alone, log loss decides. */
-static radial_status keep_tail_if_likelier(const struct search *s, struct committee *best) {
-    radial_context *ctx = s->job->fit.ctx;
+static radial_status keep_tail_if_likelier(radial_context *ctx, const struct committee *tail,
+                                           struct committee *best) {
     double with_units = 0;
     double without = 0;
     TRY(calibrated_loss(ctx, &(struct trial){best->folds->trial, best->verdict.outputs},
                         &with_units));
-    TRY(calibrated_loss(ctx, &(struct trial){best->folds->trial, s->tail.outputs}, &without));
+    TRY(calibrated_loss(ctx, &(struct trial){tail->folds->trial, tail->verdict.outputs}, &without));
     if (without < with_units + 1) /* a unit of log likelihood is no evidence */
-        *best = (struct committee){best->folds, 1, {best->tail}, s->tail};
+        *best = *tail;
     return RADIAL_OK;
 }
 
@@ -146,7 +146,8 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
     struct fit *fit = &job->fit;
     struct search s = {job, plan, .random = random_stream(job->options.fit.seed, 1)};
     TRY(begin(&s));
-    *best = s.latest;
+    const struct committee first = s.latest;
+    *best = first;
     for (size_t stages = 0, failures = 0; !is_over(&s, best, stages, failures); stages++) {
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
         size_t units = next_units(plan, units_of(&s.latest));
@@ -163,7 +164,7 @@ radial_status search_committee(struct rbf_job *job, const struct plan *plan,
             TRY(fit_step(fit, units * s.latest.averaged, score));
     }
     if (job->classifies && best->shares && job->tail == TAIL_LINEAR)
-        TRY(keep_tail_if_likelier(&s, best));
+        TRY(keep_tail_if_likelier(fit->ctx, &first, best));
     fit->converged = plan->reports;
     return fit->ctx->status;
 }
