@@ -112,10 +112,16 @@ describe("plot", function()
             local data = radial.dataset(rows, { names = { words, "y", "label" }, target = 3 })
             local svg = drawn(data, { title = words })
             local _, count = svg:gsub(">" .. words:gsub("\n", " "):gsub("%p", "%%%0") .. "</t", "")
-            assert.is_true(count >= 3, words)
+            assert.is_true(count >= 2, words)
         end
         holds(drawn(series, { title = "<b> & \255" }, "|`touch ran` '.svg"), "&lt;b> &amp; ?")
         assert.is_nil(io.open(mark))
+    end)
+
+    it("shortens a long label, which would push the key off the picture", function()
+        local rows = { { 1, 2, ("é"):rep(90) .. "1" }, { 2, 1, "`ls`" } }
+        local svg = drawn(radial.dataset(rows, { target = 3 }), {})
+        holds(svg, ">" .. ("é"):rep(11) .. ".." .. ("é"):rep(10) .. "1<", ">`ls`<")
     end)
 
     it("says what is wrong, and leaves an old file alone", function()

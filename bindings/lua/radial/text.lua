@@ -16,17 +16,32 @@ function text.number(number, digits)
     return ("%." .. digits .. "g"):format(number)
 end
 
+---Control characters in a user's text would break a table, or drive the terminal.
+---@param line string
+---@return string line in valid UTF-8
+function text.printable(line)
+    return (line:gsub(utf8.len(line) and "[\0-\31\127]" or "[^ -~]", function(byte)
+        return byte:byte() < 128 and " " or "?"
+    end))
+end
+
 ---@param line string
 ---@return integer characters
 function text.width(line)
     return utf8.len(line) or #line
 end
 
----Control characters in a user's text would break a table, or drive the terminal.
+---Cuts out the middle, as long names tend to differ at one end.
 ---@param line string
+---@param most integer characters
 ---@return string
-function text.printable(line)
-    return (line:gsub("[\0-\31\127]", " "))
+function text.shorten(line, most)
+    line = text.printable(line)
+    if text.width(line) <= most then
+        return line
+    end
+    local each = (most - 2) // 2
+    return line:sub(1, utf8.offset(line, each + 1) - 1) .. ".." .. line:sub(utf8.offset(line, -each))
 end
 
 return text

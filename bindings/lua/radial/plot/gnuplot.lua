@@ -34,7 +34,7 @@ local COLOURS = {
     [0] = 0x9a9a9a,
 }
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
-local MOST_IN_KEY = 16
+local MOST_IN_KEY, LONGEST_IN_KEY = 16, 24
 
 -- How each is drawn in a file and as `text`, if at all. Capitals depend on the layer.
 local STYLES = {
@@ -82,11 +82,7 @@ local VIRIDIS = "0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725'
 ---@param words string
 ---@return string
 local function quote(words)
-    words = text.printable(words)
-    if not utf8.len(words) then
-        words = words:gsub("[\128-\255]", "?")
-    end
-    return '"' .. words:gsub("[!-/:-@[-`{-~]", function(mark)
+    return '"' .. text.printable(words):gsub("[!-/:-@[-`{-~]", function(mark)
         return (mark:byte() < 64 and "\\%04o" or "\\%o"):format(mark:byte())
     end) .. '"'
 end
@@ -235,6 +231,7 @@ local function script(figure, file)
             end
             lines[#lines + 1] = "END"
             local title = titles <= MOST_IN_KEY and layer.title
+            title = title and text.shorten(title, LONGEST_IN_KEY)
             clauses[#clauses + 1] =
                 ("$layer%d %s %s"):format(i, how, title and "title " .. quote(title) or "notitle")
         end
