@@ -112,8 +112,9 @@ static const struct type writer_type;
 
 static int writer_add(lua_State *L) {
     struct scope *scope = scope_open_for_files(L, 2);
+    const radial_dataset *data = pin_object(scope, 2, &dataset_type);
     radial_writer *writer = check_handle(L, 1, &writer_type)->object;
-    scope_check(scope, radial_writer_add(scope->ctx, writer, radial_lua_check_dataset(L, 2)));
+    scope_check(scope, radial_writer_add(scope->ctx, writer, data));
     return 0;
 }
 

@@ -17,6 +17,8 @@ describe("a mapped file that is rewritten in place", function()
     it("is an error at the next use", function()
         truncate()
         support.fails(function() data:summary() end, "mapped.npy", "has changed")
+        local writer <close> = radial.writer(support.path "copy.csv")
+        support.fails(function() writer:add(data) end, "has changed")
     end)
 
     it("is an error when a fit's callback does it", function()

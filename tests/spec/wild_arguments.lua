@@ -4,6 +4,14 @@ local ROUNDS = tonumber(os.getenv "ROUNDS") or 100
 math.randomseed(tonumber(os.getenv "SEED") or 1)
 radial.threads(1)
 
+-- An error would pass for a refusal, and the machine's own limit takes minutes to reach.
+debug.sethook(function()
+    if collectgarbage "count" > 300000 then
+        io.stderr:write(debug.traceback "a call is eating memory", "\n")
+        os.exit(1)
+    end
+end, "", 100000)
+
 local function pick(list)
     return list[math.random(#list)]
 end
@@ -75,6 +83,13 @@ local TYPES = sorted_keys(WILD)
 -- Good calls, which are then spoilt in a few places. The rest are called with wild values alone.
 local GOOD = {
     ["radial.read"] = { "table.csv", {} },
+    ["radial.chunks"] = { "table.csv", {} },
+    ["radial.writer"] = { "out.csv" },
+    ["radial.plot"] = { mix, { data = data, file = "plot.svg" } },
+    ["radial.compare"] = { { { k = 1 } }, function() return { score = 1 } end, {} },
+    ["radial.cross_validate"] = { data, function() return net end, {} },
+    ["native.choose"] = { "name", "x1", { "x1" } },
+    ["native.write_bytes"] = { "out", "bytes" },
     ["radial.load"] = { "model.json" },
     ["radial.dataset"] = { { { 1, "a" }, { 2, "b" } }, { names = { "x1", "y" } } },
     ["radial.mackey_glass"] = { { n = 20 } },
@@ -91,7 +106,7 @@ local GOOD = {
     ["dataset.with"] = { data, {} },
     ["dataset.add"] = { data, { z = data:column(1) } },
     ["dataset.append"] = { data, data },
-    ["dataset.where"] = { data, next },
+    ["dataset.where"] = { data, type },
     ["dataset.rows"] = { data, { 1, 2 } },
     ["dataset.slice"] = { data, 1, 2 },
     ["dataset.split"] = { data, 2, {} },
@@ -163,6 +178,9 @@ end
 
 local function try(group, name, f)
     local label = group .. "." .. name
+    if GOOD[label] then
+        f(table.unpack(GOOD[label]))
+    end
     for round = 1, ROUNDS do
         local good = GOOD[label]
             or OWNERS[group] and { OWNERS[group], pick { data, { 1, 2 }, 1, "out" } }
@@ -187,9 +205,6 @@ local function try_all(group, functions, skipped)
     end
 end
 
-mix:tail_probability(data) -- builds a table that the model keeps
-collectgarbage()
-local before = radial.memory()
 try_all("radial", radial, { threads = true })
 for _, fits in ipairs {
     { "mixture", "k", "em", "kmeans", "cl", "fscl", "sbc", "lbfc" },
@@ -205,19 +220,30 @@ for _, fits in ipairs {
 end
 GOOD["radial.rbf"] = { data, { centers = "all", time_limit = 0.02 } }
 try("radial", "rbf", radial.rbf)
-try_all("native", native, {})
+try_all("native", native, { chunks = true, writer = true })
 try_all("parameters", { mixture = radial.mixture, rbf = radial.rbf }, {})
 for _, kind in ipairs(sorted_keys(OWNERS)) do
     try_all(kind, native.methods[kind], { close = true })
     try_all(kind, getmetatable(OWNERS[kind]), { __gc = true, __close = true })
 end
 try("radial", "threads", radial.threads)
-collectgarbage()
-assert(radial.memory() == before, "the engine kept memory")
+OWNERS.writer = radial.writer "chunks.csv"
+GOOD["writer.add"] = { OWNERS.writer, data }
+try("writer", "add", OWNERS.writer.add)
+try("writer", "finish", OWNERS.writer.finish)
 
 -- Last, since these close the objects that the others use.
 for _, kind in ipairs(sorted_keys(OWNERS)) do
-    try(kind, "close", native.methods[kind].close)
+    try(kind, "close", OWNERS[kind].close)
     try(kind, "__gc", getmetatable(OWNERS[kind]).__gc)
 end
-print(("%d calls succeeded, %d were refused"):format(succeeded, refused))
+
+-- A mixture keeps tables for its tail probabilities, so only with no object left is the count known.
+for _, object in ipairs(WILD.userdata) do
+    if radial.type(object) then
+        object:close()
+    end
+end
+collectgarbage()
+assert(radial.memory() == 0, "the engine kept memory")
+io.stderr:write(("%d calls succeeded, %d were refused\n"):format(succeeded, refused))

@@ -7,7 +7,7 @@ describe("wild arguments", function()
         local folder = support.path "wild"
         os.execute("mkdir -p " .. support.quote(folder))
         local output, code = support.run(
-            ('cd %s && %s "$OLDPWD/tests/spec/wild_arguments.lua" </dev/null'):format(
+            ('cd %s && %s "$OLDPWD/tests/spec/wild_arguments.lua" </dev/null >printed'):format(
                 support.quote(folder),
                 support.quote(support.interpreter)
             )
