@@ -18,6 +18,14 @@ static inline struct random random_stream(uint64_t seed, uint64_t stream) {
     return (struct random){.seed = seed, .stream = stream};
 }
 
+/* The number that SplitMix64 draws from this state: a cheap hash that loses nothing. */
+static inline uint64_t scramble(uint64_t bits) {
+    bits += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
 uint64_t random_bits(struct random *random);
 /* In [0, 1). */
 double random_uniform(struct random *random);

@@ -1,30 +1,68 @@
 #include "store/checksum.h"
 
+#include "core/random.h"
+
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-struct checksum checksum_start(void) {
-    return (struct checksum){.hash = 0xcbf29ce484222325};
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return scramble(hash ^ word);
 }
 
-void checksum_add(struct checksum *sum, const char *bytes, size_t size) {
-    struct checksum s = *sum;
+uint64_t place_of_member(uint64_t object, const char *name) {
+    do
+        object = mix(object, (unsigned char)*name);
+    while (*name++);
+    return object;
+}
+
+uint64_t place_of_item(uint64_t array, size_t index) {
+    return mix(array, index);
+}
+
+/* Not every JSON tool keeps the sign of a zero. */
+uint64_t checksum_number(uint64_t place, double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return mix(place, number == 0 ? 0 : bits);
+}
+
+uint64_t checksum_text(uint64_t place, const char *text) {
+    return place_of_member(checksum_other(place, '"'), text);
+}
+
+uint64_t checksum_other(uint64_t place, char first) {
+    return mix(place, (unsigned char)first);
+}
+
+uint64_t checksum_numbers(uint64_t array, const double *numbers, size_t count) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += checksum_number(place_of_item(array, i), numbers[i]);
+    return sum;
+}
+
+/* FNV-1a up to the last string, which states it, less the white space outside strings. */
+uint64_t checksum_of_bytes(const char *text, size_t size) {
+    uint64_t hash = 0xcbf29ce484222325, before_string = 0;
+    bool in_string = false, escaped = false;
     for (size_t i = 0; i < size; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (s.in_string) {
-            s.in_string = s.escaped || byte != '"';
-            s.escaped = !s.escaped && byte == '\\';
+        unsigned char byte = (unsigned char)text[i];
+        if (in_string) {
+            in_string = escaped || byte != '"';
+            escaped = !escaped && byte == '\\';
         } else if (byte <= ' ') {
             continue;
         } else if (byte == '"') {
-            s.before_string = s.hash;
-            s.in_string = true;
+            before_string = hash;
+            in_string = true;
         }
-        s.hash = (s.hash ^ byte) * 0x100000001b3;
+        hash = (hash ^ byte) * 0x100000001b3;
     }
-    *sum = s;
+    return before_string;
 }
 
-void checksum_spell(uint64_t hash, char digits[CHECKSUM_DIGITS + 1]) {
-    snprintf(digits, CHECKSUM_DIGITS + 1, "%016" PRIx64, hash);
+void checksum_spell(uint64_t sum, char digits[CHECKSUM_DIGITS + 1]) {
+    snprintf(digits, CHECKSUM_DIGITS + 1, "%016" PRIx64, sum);
 }

@@ -13,7 +13,6 @@
 struct document {
     json_t *root;
     double *numbers;
-    size_t count;
 };
 
 /* Parses the text, which a NUL must follow, and checks its format, version and checksum.

@@ -133,6 +133,12 @@ static const double *spelled_numbers(radial_context *ctx, const json_t *node, si
     return values;
 }
 
+/* A JSON tool may have respelled the 0.0 seconds as 0. */
+static bool is_count(const char *name, const json_t *node) {
+    return json_is_integer(node) && json_integer_value(node) >= 0 &&
+           json_integer_value(node) <= 1LL << 62 && !(name && strcmp(name, "seconds") == 0);
+}
+
 static void read_value(const struct loader *l, const char *name, json_t *node,
                        struct branch parent);
 
@@ -158,8 +164,7 @@ static void read_value(const struct loader *l, const char *name, json_t *node,
             read_value(l, NULL, json_array_get(node, i), list);
     } else if (json_is_object(node)) {
         read_members(l, node, add_record(parent, name));
-    } else if (json_is_integer(node) && json_integer_value(node) >= 0 &&
-               json_integer_value(node) <= 1LL << 62) {
+    } else if (is_count(name, node)) {
         add_count(parent, name, (size_t)json_integer_value(node));
     } else if (as_number(node, &number)) {
         add_number(parent, name, number);

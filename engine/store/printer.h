@@ -3,18 +3,15 @@
 #define STORE_PRINTER_H
 
 #include "files/output.h"
-#include "store/checksum.h"
 
 struct printer {
     radial_context *ctx;
     struct output *output;
     char *buffer;
     size_t used, flushed;
-    struct checksum checksum; /* of what has been flushed */
 };
 
 radial_status printer_open(radial_context *ctx, const char *path, struct printer *out);
-void printer_flush(struct printer *printer);
 /* Puts the file in place. */
 radial_status printer_close(struct printer *printer);
 
@@ -23,8 +20,14 @@ void print_format(struct printer *printer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* A finite number, with a point or an exponent, so that neither JSON nor C takes it for whole. */
 void print_number(struct printer *printer, double value);
-/* The numbers with commas between, and `line_start` after every `per_line` but the last. */
-void print_numbers(struct printer *printer, const double *values, size_t count, size_t per_line,
-                   const char *line_start);
+
+/* Lines hold from `shortest` to `longest` numbers in turn, and then start over. */
+struct lines {
+    size_t shortest, longest;
+    const char *start; /* what goes before each line */
+};
+
+/* The numbers with commas between. */
+void print_numbers(struct printer *printer, const double *values, size_t count, struct lines lines);
 
 #endif

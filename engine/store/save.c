@@ -3,16 +3,24 @@
 #include "mixture/model.h"
 #include "rbf/model.h"
 #include "rbf/widths.h"
+#include "store/checksum.h"
 #include "store/format.h"
 #include "store/printer.h"
 
 #include <jansson.h>
 #include <string.h>
 
+/* An open array or object. */
+struct level {
+    uint64_t place;
+    size_t count;
+};
+
 struct writer {
     struct printer printer;
     size_t depth, items;
-    bool follows; /* the open array or object has an item already */
+    struct level levels[MAX_DEPTH + 2];
+    uint64_t checksum;
     char line_start[2 * MAX_DEPTH + 4];
 };
 
@@ -38,81 +46,84 @@ static bool quote(struct writer *w, const char *text) {
     return valid;
 }
 
-/* A note may have cut a long name short within a character, which is no reason to lose a model. */
-static void quote_loosely(struct writer *w, const char *text) {
+/* A note may have cut a long name short within a character, which is no reason to lose a model.
+ * Returns the text as it was written. */
+static const char *quote_loosely(struct writer *w, const char *text) {
     if (quote(w, text))
-        return;
+        return text;
     char *plain = pool_text(w->printer.ctx, &w->printer.ctx->scratch, text);
     for (char *c = plain; c && *c; c++)
         *c = (char)(*c & 0x80 ? '?' : *c);
-    quote(w, plain ? plain : "");
+    return plain && quote(w, plain) ? plain : "";
 }
 
-/* `name` is NULL within an array. */
-static void begin_item(struct writer *w, const char *name) {
-    print(&w->printer, w->follows ? "," : "");
-    print(&w->printer, w->depth ? w->line_start : "");
-    if (name) {
-        quote_loosely(w, name);
-        print(&w->printer, ": ");
-    }
-    w->follows = true;
+/* `name` is NULL within an array. Returns the item's place. */
+static uint64_t begin_item(struct writer *w, const char *name) {
+    struct level *level = &w->levels[w->depth];
+    print(&w->printer, level->count++ ? "," : "");
+    print(&w->printer, w->line_start);
     w->items++;
+    if (!name)
+        return w->depth ? place_of_item(level->place, level->count - 1) : 0;
+    name = quote_loosely(w, name);
+    print(&w->printer, ": ");
+    return place_of_member(level->place, name);
 }
 
 static void begin(struct writer *w, const char *name, const char *bracket) {
-    begin_item(w, name);
+    uint64_t place = begin_item(w, name);
+    w->checksum += checksum_other(place, *bracket);
     print(&w->printer, bracket);
     indent(w, w->depth + 1);
-    w->follows = false;
+    w->levels[w->depth] = (struct level){place};
     w->items++;
 }
 
 static void end(struct writer *w, const char *bracket) {
+    bool empty = w->levels[w->depth].count == 0;
     indent(w, w->depth - 1);
-    print(&w->printer, w->follows ? w->line_start : "");
+    print(&w->printer, empty ? "" : w->line_start);
     print(&w->printer, bracket);
-    w->follows = true;
 }
 
 static void write_text(struct writer *w, const char *name, const char *text) {
-    begin_item(w, name);
+    w->checksum += checksum_text(begin_item(w, name), text);
     if (!quote(w, text))
         fail(w->printer.ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8",
              text);
 }
 
 static void write_whole(struct writer *w, const char *name, long long value) {
-    begin_item(w, name);
+    w->checksum += checksum_number(begin_item(w, name), (double)value);
     print_format(&w->printer, "%lld", value);
 }
 
 static void write_flag(struct writer *w, const char *name, bool flag) {
-    begin_item(w, name);
-    print(&w->printer, flag ? "true" : "false");
+    const char *word = flag ? "true" : "false";
+    w->checksum += checksum_other(begin_item(w, name), *word);
+    print(&w->printer, word);
 }
 
-static void write_row(struct writer *w, const double *values, size_t count) {
-    print(&w->printer, w->follows ? "," : "");
-    print(&w->printer, w->line_start);
-    print_numbers(&w->printer, values, count, count, "");
-    w->follows = true;
-}
-
-/* One flat array, with a line for each row. Nothing is written for NULL. */
-static void write_matrix(struct writer *w, const char *name, const double *values, size_t rows,
-                         size_t columns) {
+/* One flat array, in lines of `shortest` to `longest` numbers. Nothing is written for NULL. */
+static void write_array(struct writer *w, const char *name, const double *values, size_t count,
+                        size_t shortest, size_t longest) {
     if (!values)
         return;
     begin(w, name, "[");
-    for (size_t i = 0; i < rows && columns > 0; i++)
-        write_row(w, values + i * columns, columns);
+    w->levels[w->depth].count = count;
+    w->checksum += checksum_numbers(w->levels[w->depth].place, values, count);
+    print_numbers(&w->printer, values, count, (struct lines){shortest, longest, w->line_start});
     end(w, "]");
+}
+
+static void write_matrix(struct writer *w, const char *name, const double *values, size_t rows,
+                         size_t columns) {
+    write_array(w, name, values, rows * columns, columns, columns);
 }
 
 static void write_number(struct writer *w, const char *name, double value) {
     if (isfinite(value)) {
-        begin_item(w, name);
+        w->checksum += checksum_number(begin_item(w, name), value);
         print_number(&w->printer, value);
     } else {
         write_text(w, name,
@@ -137,8 +148,8 @@ static void write_report(struct writer *w, const char *name, const radial_value 
     } else if (value->kind == RADIAL_VALUE_FLAG) {
         write_flag(w, name, value->number != 0);
     } else if (value->kind == RADIAL_VALUE_TEXT) {
-        begin_item(w, name);
-        quote_loosely(w, value->text);
+        uint64_t place = begin_item(w, name);
+        w->checksum += checksum_text(place, quote_loosely(w, value->text));
     } else if (value->kind == RADIAL_VALUE_NUMBERS && all_finite(value->count, value->numbers)) {
         write_matrix(w, name, value->numbers, 1, value->count);
     } else {
@@ -190,15 +201,23 @@ static radial_status begin_model(radial_context *ctx, const char *path, const ch
 static radial_status end_model(struct writer *w, const radial_value *report) {
     char digits[CHECKSUM_DIGITS + 1];
     write_report(w, "report", report);
-    begin_item(w, "checksum");
-    printer_flush(&w->printer);
-    checksum_spell(w->printer.checksum.hash, digits);
-    print_format(&w->printer, "\"%s\"\n}\n", digits);
+    checksum_spell(w->checksum, digits);
+    write_text(w, "checksum", digits);
+    end(w, "}\n");
     if (w->items > MAX_ITEMS || w->printer.flushed + w->printer.used > MAX_FILE_BYTES)
         return fail(w->printer.ctx, RADIAL_INVALID,
                     "the model is too large to save: a file may have %zu bytes and %d items",
                     MAX_FILE_BYTES, MAX_ITEMS);
     return printer_close(&w->printer);
+}
+
+static void write_lower_triangles(struct writer *w, const struct components *c) {
+    size_t count = covariance_count(c) * c->d * (c->d + 1) / 2;
+    double *packed = pool_raw(w->printer.ctx, &w->printer.ctx->scratch, count, sizeof *packed);
+    double *to = packed;
+    for (size_t row = 0; packed && row < covariance_count(c) * c->d; row++)
+        to = mempcpy(to, c->covariances + row * c->d, (row % c->d + 1) * sizeof *to);
+    write_array(w, "covariances", packed, count, 1, c->d);
 }
 
 static radial_status save_mixture(radial_context *ctx, const radial_mixture *mix,
@@ -212,11 +231,10 @@ static radial_status save_mixture(radial_context *ctx, const radial_mixture *mix
     write_whole(&w, "free_parameters", (long long)components_free_parameters(c));
     write_matrix(&w, "weights", c->weights, 1, c->k);
     write_matrix(&w, "means", c->means, c->k, c->d);
-    begin(&w, "covariances", "[");
-    for (size_t j = 0; j < covariance_count(c); j++)
-        for (size_t a = 0; a < (c->diagonal ? 1 : c->d); a++)
-            write_row(&w, covariance_of(c, j) + a * c->d, c->diagonal ? c->d : a + 1);
-    end(&w, "]");
+    if (c->diagonal)
+        write_matrix(&w, "covariances", c->covariances, covariance_count(c), c->d);
+    else
+        write_lower_triangles(&w, c);
     return end_model(&w, mix->report);
 }
 

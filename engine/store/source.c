@@ -29,8 +29,8 @@ void source_constant(struct printer *printer, const char *name, size_t value) {
 }
 
 void source_numbers(struct printer *printer, const char *name, const double *values, size_t count) {
-    print_format(printer, "static const double %s[] = {\n    %s", name, count ? "" : "0");
-    print_numbers(printer, values, count, 4, "\n    ");
+    print_format(printer, "static const double %s[] = {%s", name, count ? "" : "0");
+    print_numbers(printer, values, count, (struct lines){4, 4, "\n    "});
     print(printer, "};\n");
 }
 

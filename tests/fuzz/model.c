@@ -1,5 +1,5 @@
-/* The checksum would stop nearly every input, so each is also tried with the right one. A model
- * that loads must be fit for use. */
+/* The checksum would stop nearly every input, so each is also tried with the right one for version
+ * 1. A model that loads must be fit for use. */
 #include "fuzz.h"
 #include "store/checksum.h"
 
@@ -8,9 +8,7 @@
 
 static void seal(char *text, size_t size) {
     char digits[CHECKSUM_DIGITS + 1];
-    struct checksum sum = checksum_start();
-    checksum_add(&sum, text, size);
-    checksum_spell(sum.before_string, digits);
+    checksum_spell(checksum_of_bytes(text, size), digits);
     char *end = memrchr(text, '"', size);
     if (end && end - text > CHECKSUM_DIGITS)
         memcpy(end - CHECKSUM_DIGITS, digits, CHECKSUM_DIGITS);

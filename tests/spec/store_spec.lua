@@ -1,4 +1,5 @@
 -- Saving and loading models.
+local json = require "dkjson"
 local radial = require "radial"
 local support = require "support"
 local models = require "models"
@@ -24,16 +25,61 @@ end
 
 local function load_text(text) return radial.load(support.file("model.json", text)) end
 
--- Gives an edited file the checksum that doc/model-files.md describes. It must have no escapes.
-local function sealed(text)
-    local body, hash, quoted = text:match '^(.*"checksum": )"', 0xcbf29ce484222325, false
-    for byte in body:gmatch "." do
-        quoted = quoted ~= (byte == '"')
-        if quoted or not byte:match "%s" then
-            hash = (hash ~ byte:byte()) * 0x100000001b3
-        end
+local function mix(hash, word)
+    local z = (hash ~ word) + 0x9e3779b97f4a7c15
+    z = (z ~ z >> 30) * 0xbf58476d1ce4e5b9
+    z = (z ~ z >> 27) * 0x94d049bb133111eb
+    return z ~ z >> 31
+end
+
+local function mix_text(hash, text)
+    for byte in (text .. "\0"):gmatch "." do
+        hash = mix(hash, byte:byte())
     end
-    return ('%s"%016x"}'):format(body, hash)
+    return hash
+end
+
+-- The checksum as doc/model-files.md describes it.
+local function checksum(value, place)
+    if type(value) == "number" then
+        return mix(place, value == 0 and 0 or string.unpack("i8", string.pack("d", value)))
+    elseif type(value) == "string" then
+        return mix_text(mix(place, ('"'):byte()), value)
+    elseif type(value) == "boolean" then
+        return mix(place, tostring(value):byte())
+    end
+    local is_array = getmetatable(value).__jsontype == "array"
+    local sum = mix(place, (is_array and "[" or "{"):byte())
+    for key, item in pairs(value) do
+        sum = sum + checksum(item, is_array and mix(place, key - 1) or mix_text(place, key))
+    end
+    return sum
+end
+
+local function sealed(text)
+    local tree = json.decode(text)
+    tree.checksum = nil
+    return (text:gsub('"checksum": "%x+"', ('"checksum": "%016x"'):format(checksum(tree, 0))))
+end
+
+-- What a JSON tool might make of a value: members in reverse order, no blanks, other spellings.
+local function respelled(value)
+    if type(value) == "number" then
+        return value == 0 and "0" or ("%.17g"):format(value)
+    elseif type(value) == "string" then
+        return (json.encode(value):gsub("é", "\\u00e9"))
+    elseif type(value) == "boolean" then
+        return tostring(value)
+    end
+    local parts, is_array = {}, getmetatable(value).__jsontype == "array"
+    for key, item in pairs(value) do
+        parts[is_array and key or #parts + 1] = (is_array and "" or respelled(key) .. ":")
+            .. respelled(item)
+    end
+    if not is_array then
+        table.sort(parts, function(a, b) return a > b end)
+    end
+    return (is_array and "[%s]" or "{%s}"):format(table.concat(parts, ","))
 end
 
 local function small_network()
@@ -84,6 +130,7 @@ describe("a model file", function()
         } do
             local k = method ~= "sbc" and method ~= "lbfc" and 5 or nil
             local text = support.contents(saved(radial.mixture(data, { method = method, k = k })))
+            assert.equal(method, load_text(text).report.method)
             for _, x in ipairs(data:column "x1") do
                 assert.is_nil(text:find(("%.15f"):format(math.abs(x)):sub(1, 13), 1, true), method)
             end
@@ -102,13 +149,40 @@ describe("a model file", function()
 
     it("survives other line ends, a byte order mark and reindenting", function()
         local text = support.contents(saved(small_network()))
-        for _, respelled in ipairs {
+        for _, other in ipairs {
             text:gsub("\n", "\r\n"),
             "\xEF\xBB\xBF" .. text,
             (text:gsub("\n *", "")),
         } do
-            assert.equal(small_network():predict { 1, 1 }, load_text(respelled):predict { 1, 1 })
+            assert.equal(small_network():predict { 1, 1 }, load_text(other):predict { 1, 1 })
         end
+    end)
+
+    it("survives a tool that reorders the members and respells the values", function()
+        for _, case in ipairs(models) do
+            local text = support.contents(saved(case.model))
+            assert.equal(text, sealed(text), case.name)
+            local loaded = load_text(respelled(json.decode(text)))
+            assert.same(answers(case.model, case.data), answers(loaded, case.data), case.name)
+        end
+    end)
+
+    it("is the same for any number of threads when it is large", function()
+        local data = radial.dataset(support.matrix(400, 70, 1))
+        local model = radial.mixture(data, { method = "em", k = 9, covariance = "full" })
+        local threads, texts = radial.threads(), {}
+        for count = 1, 3 do
+            radial.threads(count)
+            texts[count] = support.contents(saved(model))
+            assert.same(model.covariances, load_text(texts[count]).covariances)
+        end
+        radial.threads(threads)
+        assert.is_true(texts[1] == texts[2] and texts[1] == texts[3])
+        local _, lines = texts[1]:match('"covariances": (%b[])'):gsub("\n", "")
+        assert.equal(9 * 70 + 1, lines)
+        local late = texts[1]:find('"report"', 1, true) - 500
+        local damaged = texts[1]:sub(1, late) .. "x" .. texts[1]:sub(late + 2)
+        fails(function() load_text(damaged) end, "malformed number at byte")
     end)
 
     it("is refused with any one character changed, or cut short anywhere", function()
@@ -125,10 +199,11 @@ describe("a model file", function()
             )
         end
         fails(function() load_text((text:gsub("1%.25", "1.26"))) end, "altered")
+        fails(function() load_text((text:gsub("2%.0, 3%.0", "3.0, 2.0"))) end, "altered")
         fails(function() load_text((text:gsub("a b", "ab"))) end, "altered")
         fails(
-            function() load_text((text:gsub('"version": 1', '"version": 2'))) end,
-            "version 2",
+            function() load_text((text:gsub('"version": 2', '"version": 3'))) end,
+            "version 3",
             "newer"
         )
     end)

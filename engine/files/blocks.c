@@ -1,0 +1,45 @@
+#include "files/blocks.h"
+
+#include "core/parallel.h"
+
+enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_THREAD = 4 };
+
+struct batch {
+    struct rendering items;
+    size_t first, block_items, block_size;
+    char *bytes;
+    size_t *sizes;
+};
+
+static void render_block(void *job, size_t block, size_t worker) {
+    (void)worker;
+    const struct batch *batch = job;
+    size_t first = batch->first + block * batch->block_items;
+    size_t count = min_size(batch->block_items, batch->items.count - first);
+    char *to = batch->bytes + block * batch->block_size;
+    batch->sizes[block] = (size_t)(batch->items.render(batch->items.job, first, count, to) - to);
+}
+
+radial_status write_blocks(radial_context *ctx, struct output *output, struct rendering items,
+                           size_t *written) {
+    struct pool mark = ctx->scratch;
+    struct batch batch = {items};
+    batch.block_items = max_size(1, min_size(items.count, BLOCK_BYTES / items.item_bytes));
+    batch.block_size = batch.block_items * items.item_bytes;
+    size_t left = (items.count + batch.block_items - 1) / batch.block_items;
+    size_t blocks = min_size(left, BLOCKS_PER_THREAD * ctx->threads);
+    batch.bytes = pool_raw(ctx, &ctx->scratch, blocks, batch.block_size);
+    batch.sizes = SCRATCH(ctx, size_t, blocks);
+    TRY(ctx->status);
+    for (; left > 0; left -= blocks, batch.first += blocks * batch.block_items) {
+        blocks = min_size(blocks, left);
+        parallel_for(ctx->threads, blocks, render_block, &batch);
+        for (size_t i = 0; i < blocks; i++) {
+            TRY(output_write(ctx, output, batch.bytes + i * batch.block_size, batch.sizes[i]));
+            if (written)
+                *written += batch.sizes[i];
+        }
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
