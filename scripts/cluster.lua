@@ -3,6 +3,8 @@ local command = require("interpreter.command")
 local show = require("interpreter.show")
 local tables = require("interpreter.tables")
 
+local ROWS_AT_ONCE = 65536
+
 local given = command.parse({
     name = "cluster",
     files = { "FILE" },
@@ -26,6 +28,31 @@ local given = command.parse({
     },
 }, ...)
 
+---Methods that only place centres give them equal weights, so their rows have to be counted.
+---@param mix radial.Mixture
+---@param data radial.Dataset
+---@return number[]
+local function shares_of(mix, data)
+    local weights, shares, total = mix.weights, {}, 0
+    for j, weight in ipairs(weights) do
+        if weight ~= weights[1] or mix.k == 1 then
+            return weights
+        end
+        shares[j] = 0
+    end
+    for first = 1, #data, ROWS_AT_ONCE do
+        local rows = data:slice(first, math.min(#data, first + ROWS_AT_ONCE - 1))
+        local counts = data.weights and rows:column(data.weights) or {}
+        for i, cluster in ipairs(mix:assign(rows):column(1)) do
+            shares[cluster], total = shares[cluster] + (counts[i] or 1), total + (counts[i] or 1)
+        end
+    end
+    for j, share in ipairs(shares) do
+        shares[j] = share / total
+    end
+    return shares
+end
+
 local data = tables.read(given[1], given)
 local mix = radial.mixture(data, {
     k = given.k,
@@ -40,7 +67,7 @@ command.say_notes(mix)
 
 local report = command.reporter(given.labels, given.model)
 report("%s in %s\n", command.count(mix.k, "cluster"), command.count(#data, "row"))
-report("%s", show.clusters(mix))
+report("%s", show.clusters(mix, shares_of(mix, data)))
 if given.target then
     local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
     report("\nagreement with %s: %.3f (adjusted Rand index)", data.targets[1], ari)

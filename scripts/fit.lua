@@ -4,6 +4,7 @@ local tables = require("interpreter.tables")
 
 -- A shuffle takes memory for every row, and a file this long may not fit in it.
 local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
+local MOST_CLASSES_SHOWN = 30
 
 local given = command.parse({
     name = "fit",
@@ -77,7 +78,7 @@ end
 ---@param net radial.Rbf
 ---@param train radial.Dataset
 ---@param test radial.Dataset
----@return radial.Dataset test, integer scored how many of its rows have a target
+---@return radial.Dataset
 local function answerable(net, train, test)
     local summary, target = test:summary(), net.targets[1]
     for _, name in ipairs(net.inputs) do
@@ -85,8 +86,28 @@ local function answerable(net, train, test)
             test = only_known(test, name, train:column(name))
         end
     end
-    test = net.classes and only_known(test, target, net.classes) or test
-    return test, #test - test:summary()[target].missing
+    return net.classes and only_known(test, target, net.classes) or test
+end
+
+---@param data radial.Dataset
+---@return string rows that have the target, or of several the one most often missing
+local function count_rows(data)
+    local summary, missing = data:summary(), 0
+    for _, name in ipairs(data.targets) do
+        missing = math.max(missing, summary[name].missing)
+    end
+    return command.count(#data - missing, "row")
+end
+
+---@param scores radial.RbfScores
+---@return string
+local function confusion_table(scores)
+    local rows, headings = {}, { "true \\ predicted" }
+    for i, class in ipairs(scores.classes) do
+        headings[i + 1] = tostring(class)
+        rows[i] = { tostring(class), table.unpack(scores.confusion[i]) }
+    end
+    return radial.tabulate(rows, { columns = headings })
 end
 
 local data = tables.read(given[1], given)
@@ -94,8 +115,10 @@ local train, test = hold_out(data)
 local net = radial.rbf(train, settings)
 local linear = radial.rbf(train, { method = "tail", task = settings.task })
 command.say_notes(net)
-local scored
-test, scored = answerable(net, train, test)
+if net.units == 0 and given.method ~= "tail" then
+    command.say("note: units brought no clear gain, so the network too is linear")
+end
+test = answerable(net, train, test)
 
 local columns = net.classes and { "model", "accuracy", "log_loss" }
     or { "model", "rmse", "mae", "r2" }
@@ -104,20 +127,16 @@ local scores, baseline = net:evaluate(test), linear:evaluate(test)
 scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
 local report = command.reporter(given.model)
 report("%s from %s", table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
-report("trained on %s, scored on %d others\n", command.count(#train, "row"), scored)
+local over = #net.targets > 1 and ", over all targets" or ""
+report("trained on %s, scored on %s held out%s\n", count_rows(train), count_rows(test), over)
 report("%s", radial.tabulate({ scores, baseline }, { columns = columns }))
-if net.classes then
-    local rows, headings = {}, { "true \\ predicted" }
-    for i, class in ipairs(net.classes) do
-        headings[i + 1] = tostring(class)
-        rows[i] = { tostring(class), table.unpack(scores.confusion[i]) }
-    end
-    report("\n%s", radial.tabulate(rows, { columns = headings }))
+if net.classes and #net.classes <= MOST_CLASSES_SHOWN then
+    report("\n%s", confusion_table(scores))
 end
 
 if given.model then
     local whole = given.test and net or radial.rbf(data, settings)
     whole:save(given.model)
-    command.say("saved %s, trained on all %s", given.model, command.count(#data, "row"))
+    command.say("saved %s, trained on all %s", given.model, count_rows(data))
 end
 command.plot(given.plot, net, { data = test })

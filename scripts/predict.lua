@@ -25,6 +25,8 @@ elseif given.anomaly and not is_mixture then
     error("--anomaly needs a mixture, but " .. given[1] .. " holds a network")
 elseif given.probabilities and not (is_mixture or model.classes) then
     error("--probabilities needs classes or clusters; for a quantity, use --interval")
+elseif not is_mixture and model.targets[1]:find("%(t%+%d+%)$") then
+    error(("%s continues a series: use radial forecast --load"):format(given[1]))
 end
 
 local queries = { model.assign or model.predict }

@@ -124,7 +124,7 @@ local function key_of(option)
     return (option[1]:sub(3):gsub("%-", "_"))
 end
 
--- A slip such as `--model data.csv` must not cost the user their data.
+-- A slip such as `--model data.csv` must not cost the user their data, nor a wrong folder a fit.
 ---@param spec interpreter.Command
 ---@param given table
 local function check_files(spec, given)
@@ -132,6 +132,10 @@ local function check_files(spec, given)
     local function claim(placeholder, path)
         if not path or path == "-" and placeholder ~= "OUT" then
             return
+        end
+        local folder = placeholder == "OUT" and path:match("^.*/")
+        if folder and not terminal.exists(folder) then
+            error(("there is no folder '%s'"):format(folder))
         end
         for i, other in ipairs(paths) do
             local clash = placeholder == "OUT" or written[i]

@@ -110,8 +110,7 @@ end
 ---@param path string
 ---@return boolean
 local function is_file(path)
-    local file <close> = io.open(path)
-    return file ~= nil and select(2, file:read(0)) == nil
+    return terminal.exists(path) and not terminal.exists(path .. "/")
 end
 
 ---@param name string
@@ -122,6 +121,12 @@ local function load_script(name)
         return function(...)
             require("interpreter.command").run(shipped, ...)
         end
+    elseif name == "help" and not is_file(name) then
+        return function()
+            print(USAGE)
+        end
+    elseif name:find("%.[ct]sv$") or name:find("%.npy$") then
+        error(("a table is no script: try radial cluster %s, or radial --help"):format(name), 0)
     elseif name:find("^%a+$") and not is_file(name) then
         error(("there is no file or command '%s' (see radial --help)"):format(name), 0)
     end

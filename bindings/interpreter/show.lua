@@ -4,11 +4,12 @@ local show = {}
 local PREVIEW_ROWS, MOST_ROWS, MOST_COLUMNS = 5, 20, 10
 
 ---@param mix radial.Mixture
+---@param shares number[]
 ---@return string table the share and the mean of each cluster
-function show.clusters(mix)
-    local rows, weights = {}, mix.weights
+function show.clusters(mix, shares)
+    local rows = {}
     for i, mean in ipairs(mix.means) do
-        rows[i] = { i, weights[i], table.unpack(mean) }
+        rows[i] = { i, shares[i], table.unpack(mean) }
     end
     return radial.tabulate(rows, { columns = { "cluster", "share", table.unpack(mix.inputs) } })
 end
@@ -23,7 +24,7 @@ local function describe(object)
         lines[2] = radial.tabulate(object:slice(1, count), { columns = columns })
         lines[3] = (count < #object or #columns < #object.names) and "..." or nil
     elseif kind == "mixture" and object.k <= MOST_ROWS and #object.inputs <= MOST_COLUMNS then
-        lines[2] = show.clusters(object)
+        lines[2] = show.clusters(object, object.weights)
     end
     for _, note in ipairs(kind ~= "dataset" and object.report.notes or {}) do
         lines[#lines + 1] = "note: " .. note

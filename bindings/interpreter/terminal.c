@@ -109,6 +109,11 @@ static int remember(lua_State *L) {
     return 0;
 }
 
+static int exists(lua_State *L) {
+    lua_pushboolean(L, access(luaL_checkstring(L, 1), F_OK) == 0);
+    return 1;
+}
+
 static int same_file(lua_State *L) {
     struct stat first, second;
     lua_pushboolean(L, stat(luaL_checkstring(L, 1), &first) == 0 &&
@@ -124,9 +129,13 @@ static int program_path(lua_State *L) {
 }
 
 int terminal_open(lua_State *L) {
-    static const luaL_Reg functions[] = {{"start_editing", start_editing}, {"edit_line", edit_line},
-                                         {"remember", remember},           {"same_file", same_file},
-                                         {"program_path", program_path},   {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"start_editing", start_editing},
+                                         {"edit_line", edit_line},
+                                         {"remember", remember},
+                                         {"exists", exists},
+                                         {"same_file", same_file},
+                                         {"program_path", program_path},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     lua_pushboolean(L, isatty(STDIN_FILENO));
     lua_setfield(L, -2, "has_keyboard");

@@ -25,6 +25,10 @@ function terminal.remember(line, history_path) end
 ---@return function?
 function terminal.shipped_script(name) end
 
+---@param path string
+---@return boolean
+function terminal.exists(path) end
+
 ---@param first string
 ---@param second string
 ---@return boolean

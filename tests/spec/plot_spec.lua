@@ -55,6 +55,15 @@ describe("plot", function()
         holds(drawn(net, {}), "<image", "centre")
     end)
 
+    it("draws a network that has no units", function()
+        for _, centers in ipairs { { { 0 }, { 2 } }, { { 0, 0 }, { 2, 2 } } } do
+            local data = radial.blobs { centers = centers, n = 60 }
+            local linear = radial.rbf(data, { method = "tail", task = "classify" })
+            holds(drawn(linear, { data = data }), ">x1<")
+            support.fails(function() drawn(linear, { kind = "regions" }) end, "option 'data'")
+        end
+    end)
+
     it("draws the other kinds", function()
         local rpcl = radial.mixture(xor, { method = "rpcl" })
         holds(drawn(rpcl, { kind = "trace" }), "unit 8", "expelled")

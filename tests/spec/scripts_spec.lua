@@ -70,6 +70,20 @@ describe("the shipped scripts", function()
         assert.matches("share +width\n.*agreement with kind: 1.000", report)
     end)
 
+    it("cluster: gives the true shares for a method that only places centres", function()
+        write("uneven.csv", { "x" }, 10, function(i)
+            return { i <= 8 and i or 100 + i }
+        end)
+        assert.matches(" 0.8000 .* 0.2000 ", (succeed "cluster uneven.csv --method kmeans --k 2"))
+    end)
+
+    it("fit: counts only the rows that have a target", function()
+        write("gaps.csv", { "x", "y" }, 40, function(i)
+            return { i, i % 4 == 0 and 0 / 0 or i }
+        end)
+        assert.matches("30 rows, scored on 30", (succeed "fit gaps.csv --target y --test gaps.csv"))
+    end)
+
     it("fit: beats the linear model on a curve, and saves what predict applies", function()
         local output = succeed "fit curve.csv --target y --model curve.json --plot curve.svg"
         assert.matches("80 rows, scored on 20", output)
@@ -85,7 +99,7 @@ describe("the shipped scripts", function()
     end)
 
     it("fit: classifies a text target", function()
-        local output = succeed "fit plants.csv --target Kind --model kind.json"
+        local output = succeed "fit plants.csv --target Kind --model kind.json --plot kind.svg"
         assert.matches("accuracy.*units? +1%f[%D].*fern +oak +rose", output)
         local predicted = table_from "predict kind.json plants.csv --probabilities"
         assert.same(radial.read(path "plants.csv"):column "kind", predicted:column "kind")
@@ -111,10 +125,42 @@ describe("the shipped scripts", function()
         write("down.csv", { "date", "level" }, 80, function(i)
             return day(81 - i)
         end)
-        for _, arguments in ipairs { "up.csv --plot ahead.svg", "down.csv --lags 0,1" } do
+        for _, arguments in ipairs {
+            "up.csv --plot ahead.svg --model wave.json",
+            "down.csv --lags 0,1",
+            "down.csv --load wave.json",
+        } do
             local ahead = table_from("forecast --steps 2 " .. arguments)
-            support.close({ { 1, day(81)[2] }, { 2, day(82)[2] } }, support.rows(ahead), 0.01)
+            assert.same({ "step", "date", "level" }, ahead.names)
+            assert.same({ day(81)[1], day(82)[1] }, ahead:column "date")
+            support.close({ day(81)[2], day(82)[2] }, ahead:column "level", 0.01)
         end
+        assert.matches("radial forecast", (select(2, run "predict wave.json up.csv")))
+    end)
+
+    it("forecast: dates the rows ahead, where the times are even", function()
+        local say = stub(require "interpreter.command", "say")
+        finally(function()
+            say:revert()
+        end)
+        for _, case in ipairs {
+            { "2020-02-26", "2020-02-27", "2020-02-28", next = "2020-02-29" },
+            { "1900-02-14", "1900-02-21", "1900-02-28", next = "1900-03-07" },
+            { "1960-10", "1960-11", "1960-12", next = "1961-01" },
+            { "2023-06-15", "2023-07-15", "2023-08-15", next = "2023-09-15" },
+            { "2023-11-30", "2023-12-31", "2024-01-31", next = "2024-02-29" },
+            { "2023-04-01", "2023-07-01", "2023-10-01", next = "2024-01-01" },
+            { "2021-03-27 23:00", "2021-03-27 23:30", next = "2021-03-28 00:00" },
+            { "2021-12-31T23:59:58Z", "2021-12-31T23:59:59Z", next = "2022-01-01T00:00:00Z" },
+            { 1990, 1995, 2000, next = 2005 },
+            { "2021-01-07", "2021-01-08", "2021-01-11" },
+            { "01/02/2021", "01/03/2021" },
+        } do
+            local series = radial.dataset({ table.unpack(case) }, { names = { "date" } })
+            series = series:add({ y = function() return 0 end }):with { target = "y" }
+            assert.same({ 1, case.next }, require("interpreter.timeline").ahead(series, 1):row(1))
+        end
+        assert.stub(say).was.called(1)
     end)
 
     it("forecast: reverses rows only where their dates surely run backwards", function()
@@ -137,7 +183,7 @@ describe("the shipped scripts", function()
             local data = radial.dataset(rows, { names = { name, "y" }, target = "y" })
             assert.equal(
                 reversed and 2 or 1,
-                require "interpreter.oldest_first"(data):row(1)[2],
+                require("interpreter.timeline").oldest_first(data):row(1)[2],
                 first
             )
         end
@@ -177,6 +223,8 @@ describe("the shipped scripts", function()
             ["cluster curve.csv --modle m"] = { "did you mean '--model'", 2 },
             ["cluster curve.csv --model ./curve.csv"] = { "would be overwritten", 2 },
             ["cluster curve.csv --model m --labels m"] = { "would be overwritten", 2 },
+            ["cluster curve.csv --model absent/m"] = { "there is no folder 'absent/'", 2 },
+            ["curve.csv"] = { "radial cluster curve.csv", 1 },
             ["fit curve.csv"] = { "--target is missing", 2 },
             ["fit curve.csv --target"] = { "--target needs a value", 2 },
             ["fit curve.csv --target z"] = { "radial: there is no column 'z', only x, y\n", 1 },

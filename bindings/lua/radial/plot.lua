@@ -1,4 +1,5 @@
 -- radial.plot: chooses the picture, has it composed as a figure, and hands that to gnuplot.
+local Slice = require("radial.plot.slice")
 local clusters = require("radial.plot.clusters")
 local columns = require("radial.plot.columns")
 local curves = require("radial.plot.curves")
@@ -62,11 +63,9 @@ end
 
 function usual_kind.rbf(subject)
     local net = subject.model
-    if not subject.data and #net.centers[1] ~= #net.inputs then
-        return "learning" -- only data can tell which text to hold an input at
-    elseif subject.data and columns.is_lagged(net.targets[1]) then
+    if subject.data and columns.is_lagged(net.targets[1]) then
         return "prediction"
-    elseif #net.inputs == 1 and #net.centers[1] == 1 then
+    elseif #net.inputs == 1 and Slice.of(subject).free[1] then
         return "curve"
     end
     return subject.data and not net.classes and "parity" or "regions"

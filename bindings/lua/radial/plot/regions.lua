@@ -109,7 +109,7 @@ local function of_network(subject)
     local figure = columns.plane(layers, xlabel, ylabel)
     figure.classes, figure.shade = labels and #labels, name
     local centres = net.centers
-    if #centres[1] == 2 and #centres <= 64 then
+    if #net.inputs == 2 and Slice.spans_inputs(net) and #centres <= 64 then
         for j, centre in ipairs(centres) do
             centres[j] = { centre[x], centre[y] }
         end

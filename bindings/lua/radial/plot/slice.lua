@@ -10,6 +10,13 @@ local radial = require("radial.core")
 local Slice = {}
 Slice.__index = Slice
 
+---Whether a network's centres can stand in for data: it has some, and no input is a text.
+---@param net radial.Rbf
+---@return boolean
+function Slice.spans_inputs(net)
+    return net.units > 0 and #net.centers[1] == #net.inputs
+end
+
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Slice
 function Slice.of(subject)
@@ -18,8 +25,8 @@ function Slice.of(subject)
     local model = subject.model
     local widths = radial.type(model) == "rbf" and model.widths
     local centres = widths and model.centers or model.means
-    if not data and #centres[1] ~= #names then
-        error("a network with text inputs needs the option 'data' to be drawn", 0)
+    if widths and not data and not Slice.spans_inputs(model) then
+        error("a network with text inputs or no units needs the option 'data' to be drawn", 0)
     end
     local covariances = not data and not widths and model.covariances or {}
     local numeric = {}
