@@ -118,7 +118,6 @@ static void set_option_names(lua_State *L) {
 int open_native(lua_State *L) {
     static const luaL_Reg functions[] = {{"confined", confined},
                                          {"choose", choose},
-                                         {"source", part_source},
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},
                                          {"write_bytes", file_write_bytes},

@@ -8,7 +8,5 @@
 int open_core(lua_State *L);
 /* "radial.native": what the Lua half and the REPL need besides. */
 int open_native(lua_State *L);
-/* native.source(name): the text of a part that is written in Lua, or nil. */
-int part_source(lua_State *L);
 
 #endif

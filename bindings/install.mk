@@ -8,9 +8,10 @@ LUA_MODULE_DIR ?= $(PREFIX)/lib/lua/5.4
 # The interpreter finds its plug-ins from where it stands itself.
 PLUGIN_DIR = $(patsubst %/bin,%,$(BINDIR))/lib/radial
 
+HEADERS := engine/radial.h engine/radial_options.h bindings/radial_lua.h
 SHIPPED := $(shell find scripts -name '*.lua') $(wildcard examples/*.lua examples/*.c)
 ANNOTATIONS := $(wildcard bindings/lua/radial/meta/*.lua)
-DISTRIBUTED := Makefile LICENSE $(wildcard *.md *.rockspec .ci .clang-* .gitignore .lua*) \
+DISTRIBUTED := Makefile LICENSE $(wildcard *.md *.rockspec .busted .ci .clang-* .gitignore .lua*) \
 	bindings doc engine examples scripts tests
 
 .PHONY: install install-module uninstall dist
@@ -39,7 +40,7 @@ install-module: $(BUILD)/radial.so
 install: export RADIAL_PC = $(PKG_CONFIG_FILE)
 install: all install-module
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/radial
-	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" engine/radial.h bindings/radial_lua.h
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" $(HEADERS)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libradial.a $(BUILD)/libradial-lua.a
 	install -m 755 $(BUILD)/libradial.so "$(DESTDIR)$(LIBDIR)/libradial.so.$(VERSION)"
 	ln -sf libradial.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
@@ -56,7 +57,7 @@ install: all install-module
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/radial" "$(DESTDIR)$(LUA_MODULE_DIR)/radial.so" \
 		"$(DESTDIR)$(PLUGIN_DIR)/radial-mpi.so" "$(DESTDIR)$(DATADIR)/man/man1/radial.1" \
-		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",radial.h radial_lua.h) \
+		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",$(notdir $(HEADERS))) \
 		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libradial.a libradial-lua.a libradial.so $(SONAME) \
 			libradial.so.$(VERSION) pkgconfig/radial.pc)
 	@rm -f $(patsubst %,"$(DESTDIR)$(DATADIR)/radial/%",$(SHIPPED) \

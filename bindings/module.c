@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static int open_native_with_source(lua_State *L);
+
 /* The files under lua/, which the Makefile turns into rows of this table. */
 static const struct part {
     const char *name;
@@ -11,7 +13,7 @@ static const struct part {
     lua_CFunction open;
 } parts[] = {
 #include "lua_parts.inc"
-    {"radial.core", NULL, open_core}, {"radial.native", NULL, open_native}};
+    {"radial.core", NULL, open_core}, {"radial.native", NULL, open_native_with_source}};
 
 static const struct part *find_part(const char *name) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -20,9 +22,17 @@ static const struct part *find_part(const char *name) {
     return NULL;
 }
 
-int part_source(lua_State *L) {
+/* native.source(name): the text of a part that is written in Lua, or nil. */
+static int part_source(lua_State *L) {
     const struct part *part = find_part(luaL_checkstring(L, 1));
     lua_pushstring(L, part ? (const char *)part->source : NULL);
+    return 1;
+}
+
+static int open_native_with_source(lua_State *L) {
+    open_native(L);
+    lua_pushcfunction(L, part_source);
+    lua_setfield(L, -2, "source");
     return 1;
 }
 
@@ -61,7 +71,7 @@ void radial_lua_require(lua_State *L, const char *name) {
 
 int luaopen_radial(lua_State *L) {
     get_state(L);
-    radial_lua_require(L, find_part("radial.init") ? "radial.init" : "radial.core");
+    radial_lua_require(L, "radial.init");
     return 1;
 }
 

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "callback.h"
 #include "handle.h"
 #include "values.h"
 
@@ -90,7 +91,7 @@ static void store(struct scope *scope, const radial_option *option, const char *
     case RADIAL_OPTION_RBF:
         *(const void **)field = pin_object(scope, value, kinds[option->type].type);
         break;
-    case RADIAL_OPTION_CALLBACK: *(radial_callback *)field = scope_callback(scope); break;
+    case RADIAL_OPTION_CALLBACK: *(radial_callback *)field = read_callback(scope); break;
     }
 }
 

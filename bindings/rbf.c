@@ -59,17 +59,12 @@ static void push_targets(struct scope *scope, const void *net) {
 static void push_classes(struct scope *scope, const void *net) {
     lua_State *L = scope->L;
     const radial_field *target = class_field(net);
-    if (!target) {
+    if (!target)
         lua_pushnil(L);
-    } else if (target->levels) {
+    else if (target->levels)
         push_texts(L, target->levels, target->level_count);
-    } else {
-        push_array(L, target->level_count);
-        for (size_t i = 0; i < target->level_count; i++) {
-            push_whole(L, target->level_values[i]);
-            lua_rawseti(L, -2, (lua_Integer)i + 1);
-        }
-    }
+    else
+        push_wholes(L, target->level_values, target->level_count);
 }
 
 static void push_kernel(struct scope *scope, const void *net) {
@@ -261,11 +256,7 @@ static int forecast(lua_State *L) {
 static void push_confusion(lua_State *L, const double *counts, size_t classes) {
     push_array(L, classes);
     for (size_t i = 0; i < classes; i++) {
-        push_array(L, classes);
-        for (size_t j = 0; j < classes; j++) {
-            push_whole(L, counts[i * classes + j]);
-            lua_rawseti(L, -2, (lua_Integer)j + 1);
-        }
+        push_wholes(L, counts + i * classes, classes);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }

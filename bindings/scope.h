@@ -37,7 +37,4 @@ void scope_check_watched(struct scope *scope);
 /* Raises the engine's error, if any, or the one that stopped on_step. */
 void scope_check(struct scope *scope, radial_status status);
 
-/* Pops a Lua function and makes it the call's on_step. */
-radial_callback scope_callback(struct scope *scope);
-
 #endif

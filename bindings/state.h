@@ -3,6 +3,7 @@
 #define BINDINGS_STATE_H
 
 #include "radial_lua.h"
+#include "radial_options.h"
 
 #include <lauxlib.h>
 

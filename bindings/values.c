@@ -46,6 +46,14 @@ void push_numbers(lua_State *L, const double *numbers, size_t count) {
     }
 }
 
+void push_wholes(lua_State *L, const double *numbers, size_t count) {
+    push_array(L, count);
+    for (size_t i = 0; i < count; i++) {
+        push_whole(L, numbers[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
 void push_matrix(lua_State *L, const double *values, size_t rows, size_t columns) {
     push_array(L, rows);
     for (size_t i = 0; i < rows; i++) {

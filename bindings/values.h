@@ -16,6 +16,7 @@ void push_array(lua_State *L, size_t count);
 /* As an integer, if it is one. */
 void push_whole(lua_State *L, double number);
 void push_numbers(lua_State *L, const double *numbers, size_t count);
+void push_wholes(lua_State *L, const double *numbers, size_t count);
 void push_matrix(lua_State *L, const double *values, size_t rows, size_t columns);
 void push_texts(lua_State *L, const char *const *texts, size_t count);
 void push_field_names(lua_State *L, const radial_field *fields, size_t count);

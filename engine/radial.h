@@ -193,8 +193,7 @@ radial_status radial_dataset_copy(radial_context *ctx, size_t rows, const radial
                                   size_t count, radial_dataset **out);
 radial_dataset *radial_dataset_retain(const radial_dataset *data);
 void radial_dataset_release(radial_dataset *data);
-/* Fails if the cells lie in a mapped file that has since been rewritten, and so must not be used.
- */
+/* Fails if the cells lie in a mapped file that has been rewritten, and so must not be used. */
 radial_status radial_dataset_check(radial_context *ctx, const radial_dataset *data);
 
 size_t radial_row_count(const radial_dataset *data);
@@ -205,6 +204,7 @@ radial_status radial_column_find(radial_context *ctx, const radial_dataset *data
                                  size_t *column);
 /* The columns in a role other than RADIAL_UNUSED, in order. */
 const size_t *radial_role_columns(const radial_dataset *data, radial_role role, size_t *count);
+/* Like the other accessors, these two check no index. */
 void radial_column_numbers(const radial_dataset *data, size_t column, size_t first, size_t count,
                            double *out);
 /* NULL where the cell is missing. */
@@ -328,7 +328,7 @@ radial_mixture_parameters radial_mixture_get(const radial_mixture *mix);
 const radial_field *radial_mixture_inputs(const radial_mixture *mix, size_t *count);
 const radial_value *radial_mixture_report(const radial_mixture *mix);
 
-/* Clusters are numbered from 1. */
+/* Each of these five gives a row for each row of `data`. Clusters are numbered from 1. */
 radial_status radial_mixture_assign(radial_context *ctx, const radial_mixture *mix,
                                     const radial_dataset *data, radial_dataset **out);
 radial_status radial_mixture_posterior(radial_context *ctx, const radial_mixture *mix,
@@ -466,38 +466,6 @@ radial_status radial_load(radial_context *ctx, const char *path, radial_mixture 
 radial_status radial_mixture_export(radial_context *ctx, const radial_mixture *mix,
                                     const char *path);
 radial_status radial_rbf_export(radial_context *ctx, const radial_rbf *net, const char *path);
-
-/* ---- For bindings ----------------------------------------------------------------------- */
-
-typedef enum radial_option_type {
-    RADIAL_OPTION_SIZE,     /* size_t */
-    RADIAL_OPTION_SEED,     /* uint64_t */
-    RADIAL_OPTION_NUMBER,   /* double */
-    RADIAL_OPTION_FLAG,     /* int */
-    RADIAL_OPTION_TEXT,     /* const char * */
-    RADIAL_OPTION_TEXTS,    /* const char *const * */
-    RADIAL_OPTION_PAIRS,    /* const char *const *: key, value, key, value, ... */
-    RADIAL_OPTION_MATRIX,   /* radial_matrix */
-    RADIAL_OPTION_MIXTURE,  /* const radial_mixture * */
-    RADIAL_OPTION_RBF,      /* const radial_rbf * */
-    RADIAL_OPTION_CALLBACK, /* radial_callback */
-} radial_option_type;
-
-/* A field of an options struct. A name that takes several types has a row for each. */
-typedef struct radial_option {
-    const char *name; /* NULL ends a table */
-    radial_option_type type;
-    size_t offset;
-    double initial, least, most; /* of a size, seed, number or flag */
-} radial_option;
-
-extern const radial_option radial_mackey_glass_option_table[], radial_blob_option_table[],
-    radial_mixture_option_table[], radial_rbf_option_table[], radial_read_option_table[];
-
-/* Finds `name` among `count` names that lie `stride` bytes apart. The error for an unknown one,
- * which is called a `what`, suggests the nearest. */
-radial_status radial_choose(radial_context *ctx, const char *what, const char *name,
-                            const char *const *names, size_t count, size_t stride, size_t *index);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

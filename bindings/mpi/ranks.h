@@ -4,8 +4,7 @@
 
 #include "radial.h"
 
-/* Starts MPI, which stops again when the process exits. `neighbours` counts this machine's ranks.
- */
+/* Starts MPI until the process exits. `neighbours` counts this machine's ranks. */
 radial_ranks ranks_start(size_t *neighbours);
 
 /* Every rank calls these two in turn: the first gives rank 0's size, the second its bytes. */

@@ -2,7 +2,7 @@
 #ifndef CORE_REFUSE_H
 #define CORE_REFUSE_H
 
-#include "core/context.h"
+#include "core/options.h"
 
 /* Fails if one of the options in `names`, which end in NULL, has been set. */
 radial_status options_refuse(radial_context *ctx, const radial_option *table, const void *options,

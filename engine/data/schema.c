@@ -43,6 +43,13 @@ radial_status schema_of_role(radial_context *ctx, struct pool *pool, const radia
     return ctx->status;
 }
 
+static const char *default_name(radial_context *ctx, struct pool *pool, const char *stem, size_t i,
+                                size_t count) {
+    if (count == 1 && strcmp(stem, "x") != 0)
+        return pool_text(ctx, pool, stem);
+    return pool_format(ctx, pool, "%s%zu", stem, i + 1);
+}
+
 radial_status schema_of_names(radial_context *ctx, struct pool *pool, const char *const *names,
                               size_t count, const char *stem, struct schema *out) {
     size_t given = 0;
@@ -53,10 +60,8 @@ radial_status schema_of_names(radial_context *ctx, struct pool *pool, const char
     struct dictionary *seen = dictionary_new(ctx);
     TRY(schema_new(ctx, pool, count, out));
     for (size_t i = 0; i < count; i++) {
-        const char *name = out->fields[i].name = names ? pool_text(ctx, pool, names[i])
-                                                 : count == 1 && strcmp(stem, "x") != 0
-                                                     ? pool_text(ctx, pool, stem)
-                                                     : pool_format(ctx, pool, "%s%zu", stem, i + 1);
+        const char *name = out->fields[i].name =
+            names ? pool_text(ctx, pool, names[i]) : default_name(ctx, pool, stem, i, count);
         TRY(ctx->status);
         if (dictionary_add(ctx, seen, name, strlen(name)) != (int32_t)i)
             return fail(ctx, RADIAL_INVALID, "the name '%.100s' is given twice", name);

@@ -12,8 +12,7 @@ struct schema {
 /* A field of numbers for each column in the role. */
 radial_status schema_of_role(radial_context *ctx, struct pool *pool, const radial_dataset *data,
                              radial_role role, struct schema *out);
-/* `count` fields of numbers. Without names they are `stem` (if only one and not "x"), or stem1, ...
- */
+/* Fields of numbers. Without names they are `stem` (if only one and not "x"), or stem1, ... */
 radial_status schema_of_names(radial_context *ctx, struct pool *pool, const char *const *names,
                               size_t count, const char *stem, struct schema *out);
 radial_status schema_copy(radial_context *ctx, struct pool *pool, struct schema from,

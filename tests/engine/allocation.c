@@ -169,6 +169,34 @@ static radial_status rbf_call(radial_context *ctx, const void *what, struct made
     } /* clang-format on */
 }
 
+static radial_status copy_in_chunks(radial_context *ctx, const char *from, const char *to) {
+    radial_reader *reader = NULL;
+    radial_writer *writer = NULL;
+    radial_dataset *chunk = NULL;
+    radial_status status = radial_reader_open(ctx, from, NULL, &reader);
+    status = status ? status : radial_writer_open(ctx, to, &writer);
+    status = status ? status : radial_reader_next(ctx, reader, &chunk);
+    status = status ? status : radial_writer_add(ctx, writer, chunk);
+    status = status ? status : radial_writer_finish(ctx, writer);
+    radial_dataset_release(chunk);
+    radial_writer_release(writer);
+    radial_reader_release(reader);
+    return status;
+}
+
+/* Too many numbers for the printer's own buffer. */
+static radial_status save_large(radial_context *ctx, const char *path) {
+    enum { K = 3000 };
+    static const double means[K];
+    radial_mixture_parameters parameters = {K, 1, .means = means, .covariances = ones,
+                                            .shared = true};
+    radial_mixture *mix;
+    radial_status status = radial_mixture_new(ctx, &parameters, &mix);
+    status = status ? status : radial_mixture_save(ctx, mix, path);
+    radial_mixture_release(mix);
+    return status;
+}
+
 /* Each reader follows the writer of its file. */
 static radial_status file_call(radial_context *ctx, const void *what, struct made *out) {
     switch (*(const int *)what) { /* clang-format off */
@@ -180,6 +208,9 @@ static radial_status file_call(radial_context *ctx, const void *what, struct mad
     case 6: return radial_rbf_save(ctx, given.classifier, "a.json");
     case 8: return radial_mixture_export(ctx, given.mix, "a.c");
     case 9: return radial_rbf_export(ctx, given.classifier, "a.c");
+    case 10: return copy_in_chunks(ctx, "a.csv", "a.csv");
+    case 11: return copy_in_chunks(ctx, "a.npy", "a.npy");
+    case 12: return save_large(ctx, "a.json");
     default: return radial_load(ctx, "a.json", &out->mix, &out->net);
     } /* clang-format on */
 }
@@ -205,7 +236,7 @@ static void files(void **state) {
     (void)state;
     char folder[] = "/tmp/radial-XXXXXX";
     assert_int_equal(0, chdir(mkdtemp(folder)));
-    starve_each(file_call, 10);
+    starve_each(file_call, 14);
     assert_int_equal(0, remove("a.csv") | remove("a.npy") | remove("a.json") | remove("a.c"));
     assert_int_equal(0, chdir("/") | rmdir(folder));
 }
@@ -236,7 +267,8 @@ static radial_status fit_rbf(radial_context *ctx, const void *what, struct made 
     options.units = fitting->size;
     options.center_rule = fitting->center_rule;
     options.init = fitting->continues ? given.net : NULL;
-    options.max_units = options.units || options.center_rule || options.init ? 0 : 2;
+    bool is_tail = options.method && strcmp(options.method, "tail") == 0;
+    options.max_units = options.units || options.center_rule || options.init || is_tail ? 0 : 2;
     options.fit.iterations = 1;
     return radial_rbf_fit(ctx, *fitting->data, &options, &out->net);
 }
@@ -255,9 +287,10 @@ static void mixture_fits(void **state) {
 static void rbf_fits(void **state) {
     (void)state;
     static const struct fitting fittings[] = {
-        {NULL, 0, &given.data},  {NULL, 2, &given.mixed},    {NULL, 0, &given.data, NULL, true},
-        {"lms", 2, &given.data}, {"linear", 2, &given.data}, {"ols", 0, &given.data},
-        {"lm", 2, &given.data},  {"lbfgs", 2, &given.data},  {NULL, 0, &given.data, "all"}};
+        {NULL, 0, &given.data},   {NULL, 2, &given.mixed},    {NULL, 0, &given.data, NULL, true},
+        {"lms", 2, &given.data},  {"linear", 2, &given.data}, {"ols", 0, &given.data},
+        {"lm", 2, &given.data},   {"lbfgs", 2, &given.data},  {NULL, 0, &given.data, "all"},
+        {"tail", 0, &given.data}, {NULL, 0, &given.lagged}};
     for (size_t i = 0; i < COUNT(fittings); i++)
         starve(fit_rbf, &fittings[i]);
 }
