@@ -44,8 +44,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     return moved;
 }
 
-/* radial_cancel stops the engine; this hook stops Lua, at every instruction so as to outlast pcall.
- */
+/* radial_cancel stops the engine; this stops Lua, at every instruction so as to outlast pcall. */
 static void stop_if_late(lua_State *L, lua_Debug *event) {
     (void)event;
     void *guest;

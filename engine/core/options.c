@@ -71,7 +71,7 @@ radial_status options_check(radial_context *ctx, const radial_option *table, con
     return RADIAL_OK;
 }
 
-enum { LONGEST_COMPARED = 64 };
+enum { LONGEST_COMPARED = 64, LONGEST_LIST = 120 };
 
 static int lower_case(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -100,6 +100,23 @@ static const char *name_at(const char *const *names, size_t stride, size_t i) {
     return *(const char *const *)((const char *)names + i * stride);
 }
 
+/* As many as fit. A table of options repeats a name for each of its types. */
+static void list_names(const char *const *names, size_t count, size_t stride,
+                       char list[LONGEST_LIST + sizeof ", ..."]) {
+    char *to = list;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = name_at(names, stride, i);
+        if (i > 0 && strcmp(name, name_at(names, stride, i - 1)) == 0)
+            continue;
+        to = stpcpy(to, i > 0 ? ", " : "");
+        if ((size_t)(to - list) + strlen(name) > LONGEST_LIST) {
+            stpcpy(to, "...");
+            return;
+        }
+        to = stpcpy(to, name);
+    }
+}
+
 radial_status choose(radial_context *ctx, const char *what, const char *name,
                      const char *const *names, size_t count, size_t stride, size_t *index) {
     for (*index = 0; *index < count; ++*index)
@@ -117,8 +134,13 @@ radial_status choose(radial_context *ctx, const char *what, const char *name,
     }
     if (!nearest)
         return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s'", what, name);
-    return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (did you mean '%.100s'?)", what, name,
-                nearest);
+    if (2 * least <= max_size(strlen(name), strlen(nearest)))
+        return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (did you mean '%.100s'?)", what, name,
+                    nearest);
+    char list[LONGEST_LIST + sizeof ", ..."];
+    list_names(names, count, stride, list);
+    return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (the nearest is '%.100s', among %s)",
+                what, name, nearest, list);
 }
 
 radial_status radial_choose(radial_context *ctx, const char *what, const char *name,

@@ -28,10 +28,14 @@ static radial_status find_target(radial_context *ctx, const radial_dataset *seri
             *target = role->columns[i];
             found++;
         }
-    return found == 1
-               ? RADIAL_OK
-               : fail(ctx, RADIAL_INVALID,
-                      "the series has %zu columns of numbers: name one with 'target'", found);
+    if (found == 0 && series->roles[RADIAL_TARGET].count)
+        return fail(ctx, RADIAL_INVALID,
+                    "the target '%.100s' holds text: name a column of numbers with 'target'",
+                    role_column(series, RADIAL_TARGET, 0)->name);
+    if (found != 1)
+        return fail(ctx, RADIAL_INVALID,
+                    "the series has %zu columns of numbers: name one with 'target'", found);
+    return RADIAL_OK;
 }
 
 static radial_status list_lags(radial_context *ctx, const radial_dataset *series, size_t target,

@@ -97,11 +97,22 @@ static radial_status join_cells(radial_context *ctx, const struct column parts[2
     return ctx->status;
 }
 
+static radial_status fail_widths(radial_context *ctx, const radial_dataset *data,
+                                 const radial_dataset *more) {
+    const radial_dataset *wider = more->count > data->count ? more : data;
+    const radial_dataset *narrower = wider == more ? data : more;
+    const struct column *extra = wider->columns;
+    while (dictionary_find(narrower->names, extra->name) >= 0)
+        extra++;
+    return fail(ctx, RADIAL_INVALID, "only %s the column '%.100s' (%zu columns against %zu)",
+                wider == more ? "the rows to append have" : "the dataset appended to has",
+                extra->name, wider->count, narrower->count);
+}
+
 static radial_status append(radial_context *ctx, const radial_dataset *data,
                             const radial_dataset *more, radial_dataset **out) {
     if (more->count != data->count)
-        return fail(ctx, RADIAL_INVALID, "cannot append %zu columns to %zu", more->count,
-                    data->count);
+        return fail_widths(ctx, data, more);
     bool by_position = true;
     for (size_t i = 0; i < more->count; i++)
         by_position &= is_default_name(more->columns[i].name) &&

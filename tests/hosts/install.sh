@@ -9,6 +9,13 @@ unset LD_LIBRARY_PATH LUA_CPATH LUA_CPATH_5_4
 job=$work/main_job.lua
 cp tests/hosts/main_job.lua "$job"
 make -s dist BUILD="$work"
+if [ -e .git ]; then
+    tar -tzf "$work/radial-$version.tar.gz" | sed 's,^[^/]*/,,' >"$work/archived"
+    if git ls-files | grep -vxFf "$work/archived"; then
+        echo "the files above are missing from the archive" >&2
+        exit 1
+    fi
+fi
 cd "$work"
 
 unpack() {
@@ -56,6 +63,7 @@ use_libraries() {
 
 echo "from the archive, staged and then moved into place"
 unpack source
+test -z "$(find source -xtype l)"
 build -C source install PREFIX="$work/a" DESTDIR="$work/stage"
 test ! -e a
 cp -a "stage$work/a" a
