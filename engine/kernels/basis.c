@@ -2,13 +2,16 @@
 
 #include "kernels/vector.h"
 
-INLINE vec phi(enum basis basis, vec q, vec *slope) {
+/* The power of 2 by which a Gaussian or a Matern decays. */
+INLINE vec decay_exponent(enum basis basis, vec q) {
+    return basis == BASIS_GAUSSIAN ? q * (-M_LOG2E / 2) : -vsqrt(5 * vmin(splat(1e300), q)) * M_LOG2E;
+}
+
+INLINE vec phi(enum basis basis, vec q, vec decay, vec *slope) {
     switch (basis) {
-    case BASIS_GAUSSIAN: {
-        vec value = vexp2(q * (-M_LOG2E / 2));
-        *slope = -0.5 * value;
-        return value;
-    }
+    case BASIS_GAUSSIAN:
+        *slope = -0.5 * decay;
+        return decay;
     case BASIS_MULTIQUADRIC: {
         vec value = vsqrt(1 + q);
         *slope = 0.5 / value;
@@ -31,22 +34,37 @@ INLINE vec phi(enum basis basis, vec q, vec *slope) {
     }
     default: {
         vec s = vsqrt(5 * vmin(splat(1e300), q));
-        vec decay = vexp(-s);
         *slope = -5.0 / 6 * (1 + s) * decay;
         return (1 + s + s * s * (1.0 / 3)) * decay;
     }
     }
 }
 
+INLINE void phi_strip(enum basis basis, vec q[STRIP], vec slopes[STRIP]) {
+    vec decay[STRIP] = {0};
+    if (basis == BASIS_GAUSSIAN || basis == BASIS_MATERN) {
+        UNROLLED (v, STRIP)
+            decay[v] = decay_exponent(basis, q[v]);
+        exp2_each(STRIP, decay);
+    }
+    UNROLLED (v, STRIP)
+        q[v] = phi(basis, q[v], decay[v], &slopes[v]);
+}
+
 INLINE void activate_with(enum basis basis, size_t count, size_t rows, double *q, double *slopes) {
     for (size_t j = 0; j < count; j++)
-        for (size_t t = j * TILE_STRIDE; t < j * TILE_STRIDE + rows; t += STRIP_ROWS)
+        for (size_t t = j * TILE_STRIDE; t < j * TILE_STRIDE + rows; t += STRIP_ROWS) {
+            vec values[STRIP];
+            vec slope[STRIP];
+            UNROLLED (v, STRIP)
+                values[v] = load(q + t + v * LANES);
+            phi_strip(basis, values, slope);
             UNROLLED (v, STRIP) {
-                vec slope;
-                store(q + t + v * LANES, phi(basis, load(q + t + v * LANES), &slope));
+                store(q + t + v * LANES, values[v]);
                 if (slopes)
-                    store(slopes + t + v * LANES, slope);
+                    store(slopes + t + v * LANES, slope[v]);
             }
+        }
 }
 
 static void activate(enum basis basis, size_t count, size_t rows, double *q, double *slopes) {
@@ -71,10 +89,8 @@ static void add_row(const struct unit_lanes *layer, const double *x, const doubl
                 q[v] += z * z;
             }
         }
-        UNROLLED (v, STRIP) {
-            vec slope;
-            q[v] = phi(layer->basis, q[v], &slope);
-        }
+        vec slopes[STRIP];
+        phi_strip(layer->basis, q, slopes);
         for (size_t o = 0; o < layer->outputs; o++) {
             vec sum = {0};
             UNROLLED (v, STRIP)

@@ -11,13 +11,13 @@ INLINE void add_squares(size_t top, size_t height, size_t d, const double *facto
             y[i][v] = splat(-offset[top + i]);
     for (size_t a = 0; a < top; a++)
         UNROLLED (v, STRIP) {
-            vec xa = load(x + a * TILE_STRIDE + v * LANES);
+            vec xa = load_once(x + a * TILE_STRIDE + v * LANES);
             UNROLLED (i, height)
                 y[i][v] += factor[(top + i) * d + a] * xa;
         }
     UNROLLED (a, height)
         UNROLLED (v, STRIP) {
-            vec xa = load(x + (top + a) * TILE_STRIDE + v * LANES);
+            vec xa = load_once(x + (top + a) * TILE_STRIDE + v * LANES);
             UNROLLED (i, height)
                 if (i >= a)
                     y[i][v] += factor[(top + i) * d + top + a] * xa;
@@ -29,10 +29,9 @@ static void mahalanobis(size_t d, const double *factor, const double *offset, si
                         const double *x, double *out) {
     for (size_t t = 0; t < rows; t += STRIP_ROWS) {
         vec q[STRIP] = {0};
-        if (d % 2 == 1)
-            add_squares(0, 1, d, factor, offset, x + t, q);
-        if (d % BLOCK >= 2)
-            add_squares(d % 2, 2, d, factor, offset, x + t, q);
+        UNROLLED (odd, BLOCK)
+            if (odd > 0 && d % BLOCK == odd)
+                add_squares(0, odd, d, factor, offset, x + t, q);
         for (size_t top = d % BLOCK; top < d; top += BLOCK)
             add_squares(top, BLOCK, d, factor, offset, x + t, q);
         UNROLLED (v, STRIP)
@@ -55,15 +54,17 @@ INLINE void softmax_strip(size_t k, const double *peaks, const double *w, double
             store(cell, l);
             top[v] = vmax(top[v], l);
         }
-    for (size_t j = 0; j < k; j++)
+    for (double *cells = q; cells < q + k * TILE_STRIDE; cells += TILE_STRIDE) {
+        vec e[STRIP];
+        UNROLLED (v, STRIP)
+            e[v] = load(cells + v * LANES) - top[v];
+        exp2_each(STRIP, e);
         UNROLLED (v, STRIP) {
-            double *cell = q + j * TILE_STRIDE + v * LANES;
-            vec l = load(cell) - top[v];
-            vec e = vexp2(l);
-            store(cell, e);
-            sum[v] += e;
-            moment[v] += e * l;
+            sum[v] += e[v];
+            moment[v] += e[v] * (load(cells + v * LANES) - top[v]);
+            store(cells + v * LANES, e[v]);
         }
+    }
     UNROLLED (v, STRIP) {
         vec log_sum = vlog(sum[v]);
         vec share = 1 / sum[v];
@@ -210,7 +211,7 @@ INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32
     return count;
 }
 
-enum { OUTER_HEIGHT = MAX_LANES, OUTER_WIDTH = BLOCK / 2 };
+enum { OUTER_HEIGHT = LANES > 4 ? LANES : 4, OUTER_WIDTH = 3 };
 
 /* second += z'z, over OUTER_HEIGHT rows from `a` and `vectors` vectors of columns from `b`. */
 INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t width,
@@ -219,23 +220,22 @@ INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t
     UNROLLED (i, OUTER_HEIGHT)
         UNROLLED (v, vectors)
             sum[i][v] = load(second + (a + i) * width + b + v * LANES);
-    for (const double *row = z; row < z + count * width; row += width)
+    for (const double *row = z; count-- > 0; row += batch_stride(width)) {
+        vec right[OUTER_WIDTH];
+        UNROLLED (v, vectors)
+            right[v] = load_once(row + b + v * LANES);
         UNROLLED (i, OUTER_HEIGHT)
             UNROLLED (v, vectors)
-                sum[i][v] += row[a + i] * load(row + b + v * LANES);
+                sum[i][v] += row[a + i] * right[v];
+    }
     UNROLLED (i, OUTER_HEIGHT)
         UNROLLED (v, vectors)
             store(second + (a + i) * width + b + v * LANES, sum[i][v]);
 }
 
 static void add_outer_products(size_t count, size_t width, const double *z, double *second) {
-    for (size_t a = 0; a < width; a += OUTER_HEIGHT) {
-        size_t b = 0;
-        for (; b + OUTER_WIDTH * LANES <= a + OUTER_HEIGHT; b += OUTER_WIDTH * LANES)
-            outer_block(a, b, OUTER_WIDTH, count, width, z, second);
-        if (b < a + OUTER_HEIGHT)
-            outer_block(a, b, 1, count, width, z, second);
-    }
+    for (size_t a = 0; a < width; a += OUTER_HEIGHT)
+        IN_BLOCKS(b, vectors, (a + OUTER_HEIGHT) / LANES, OUTER_WIDTH, outer_block(a, b * LANES, vectors, count, width, z, second))
 }
 
 /* The rows go through in batches that fit the nearest cache, each scaled by the root of its share.
@@ -258,7 +258,7 @@ static void full_moments(size_t width, const double *mean, size_t rows, const do
             vec sum = {0};
             for (size_t i = 0; i < batch; i++) {
                 vec scaled = roots[start + i] * (load(x + list[start + i] * width + a) - centre);
-                store(z + i * width + a, scaled);
+                store(z + i * batch_stride(width) + a, scaled);
                 sum += roots[start + i] * scaled;
             }
             store(first + a, load(first + a) + sum);

@@ -26,8 +26,8 @@ struct gaussian_kernels {
     void (*few_moments)(size_t d, const double *mean, size_t rows, const double *x, const double *r,
                         double *count, double *first, double *second);
     /* Here x is row-major, and it, `mean`, `first` and `second` are padded to `width` inputs, a
-     * multiple of MAX_LANES. Rows with r below `negligible` are skipped. Needs MOMENT_BATCH rows of
-     * `work`. */
+     * multiple of MAX_LANES. Rows with r below `negligible` are skipped. `work` holds
+     * MOMENT_BATCH rows, batch_stride apart. */
     void (*full_moments)(size_t width, const double *mean, size_t rows, const double *x,
                          const double *r, double negligible, double *count, double *first,
                          double *second, double *work);
@@ -35,5 +35,10 @@ struct gaussian_kernels {
 DECLARE_KERNELS(gaussian)
 
 enum { FEW_INPUTS = 5, MOMENT_BATCH = 48 };
+
+/* An odd number of cache lines, or the rows would fall in the same few sets. */
+static inline size_t batch_stride(size_t width) {
+    return width | MAX_LANES;
+}
 
 #endif

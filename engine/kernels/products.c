@@ -6,7 +6,7 @@ INLINE void add_products(size_t m, size_t n, const double *c, size_t stride, con
                          vec sum[BLOCK][STRIP]) {
     for (size_t j = 0; j < n; j++)
         UNROLLED (v, STRIP) {
-            vec xj = load(x + j * TILE_STRIDE + v * LANES);
+            vec xj = load_once(x + j * TILE_STRIDE + v * LANES);
             UNROLLED (i, m)
                 sum[i][v] += c[i * stride + j] * xj;
         }
@@ -26,13 +26,8 @@ INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, co
 
 static void combine(size_t m, size_t n, const double *c, size_t stride, size_t rows,
                     const double *x, bool add, double *out) {
-    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
-        size_t i = 0;
-        for (; i + BLOCK <= m; i += BLOCK)
-            combine_block(BLOCK, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t);
-        for (; i < m; i++)
-            combine_block(1, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t);
-    }
+    for (size_t t = 0; t < rows; t += STRIP_ROWS)
+        IN_BLOCKS(i, height, m, BLOCK, combine_block(height, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t))
 }
 
 /* m x STRIP products, of which the first `n` columns exist. */
@@ -46,7 +41,7 @@ INLINE void gram_block(size_t m, size_t n, size_t rows, const double *a, const d
         column[j] = b + (j < n ? j : 0) * TILE_STRIDE;
     for (size_t t = 0; t < rows; t += LANES)
         UNROLLED (j, STRIP) {
-            vec bj = load(column[j] + t);
+            vec bj = load_once(column[j] + t);
             UNROLLED (i, m)
                 sum[i * STRIP + j] += load(a + i * TILE_STRIDE + t) * bj;
         }
@@ -70,15 +65,7 @@ INLINE void gram_band(size_t m, size_t n, size_t rows, const double *a, const do
 
 static void gram(size_t m, size_t n, size_t rows, const double *a, const double *b, bool lower,
                  double *c, size_t stride) {
-    for (size_t i = 0; i < m;) {
-        size_t height = i + BLOCK <= m ? BLOCK : 1;
-        size_t width = lower && i + height < n ? i + height : n;
-        if (height == BLOCK)
-            gram_band(BLOCK, width, rows, a + i * TILE_STRIDE, b, c + i * stride, stride);
-        else
-            gram_band(1, width, rows, a + i * TILE_STRIDE, b, c + i * stride, stride);
-        i += height;
-    }
+    IN_BLOCKS(i, height, m, BLOCK, gram_band(height, lower && i + height < n ? i + height : n, rows, a + i * TILE_STRIDE, b, c + i * stride, stride))
 }
 
 INLINE void distance_block(size_t count, size_t d, const double *scales, const double *offsets,
@@ -101,22 +88,16 @@ INLINE void distance_block(size_t count, size_t d, const double *scales, const d
 
 static void distances(size_t count, size_t d, const double *scales, const double *offsets,
                       size_t rows, const double *x, double *out) {
-    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
-        size_t j = 0;
-        for (; j + BLOCK <= count; j += BLOCK)
-            distance_block(BLOCK, d, scales + j * d, offsets + j * d, x + t,
-                           out + j * TILE_STRIDE + t);
-        for (; j < count; j++)
-            distance_block(1, d, scales + j * d, offsets + j * d, x + t, out + j * TILE_STRIDE + t);
-    }
+    for (size_t t = 0; t < rows; t += STRIP_ROWS)
+        IN_BLOCKS(j, size, count, EVEN_BLOCK, distance_block(size, d, scales + j * d, offsets + j * d, x + t, out + j * TILE_STRIDE + t))
 }
 
 INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
-                           const vec square[STRIP], const double *x, double *out) {
+                           const double *squares, const double *x, double *out) {
     vec sum[BLOCK][STRIP];
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            sum[j][v] = terms->factors[first + j] * square[v] + terms->constants[first + j];
+            sum[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) + terms->constants[first + j];
     add_products(count, d, terms->linear + first * d, d, x, sum);
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
@@ -125,21 +106,19 @@ INLINE void expanded_block(size_t first, size_t count, size_t d, const struct ex
 
 static void expanded_distances(size_t first, size_t count, size_t d, const struct expansion *terms,
                                size_t rows, const double *x, double *out) {
+    double squares[TILE_ROWS];
     for (size_t t = 0; t < rows; t += STRIP_ROWS) {
-        vec square[STRIP];
-        UNROLLED (v, STRIP)
-            square[v] = splat(0);
+        vec sum[STRIP] = {0};
         for (size_t a = 0; a < d; a++)
             UNROLLED (v, STRIP) {
                 vec scaled = terms->scales[a] * load(x + a * TILE_STRIDE + t + v * LANES);
-                square[v] += scaled * scaled;
+                sum[v] += scaled * scaled;
             }
-        size_t j = 0;
-        for (; j + BLOCK <= count; j += BLOCK)
-            expanded_block(first + j, BLOCK, d, terms, square, x + t, out + j * TILE_STRIDE + t);
-        for (; j < count; j++)
-            expanded_block(first + j, 1, d, terms, square, x + t, out + j * TILE_STRIDE + t);
+        UNROLLED (v, STRIP)
+            store(squares + t + v * LANES, sum[v]);
     }
+    for (size_t t = 0; t < rows; t += STRIP_ROWS)
+        IN_BLOCKS(j, size, count, BLOCK, expanded_block(first + j, size, d, terms, squares + t, x + t, out + j * TILE_STRIDE + t))
 }
 
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {

@@ -18,7 +18,7 @@ enum { LANES = 8, BLOCK = 4 };
 #define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 #elif defined __AVX2__
-enum { LANES = 4, BLOCK = 2 };
+enum { LANES = 4, BLOCK = 3 };
 #define X86(operation) _mm256_##operation##_pd
 #define ZIP_LOW 0, 4, 1, 5
 #define ZIP_HIGH 2, 6, 3, 7
@@ -30,6 +30,9 @@ enum { LANES = 2, BLOCK = 2 };
 #define X86(operation) _mm_##operation##_pd
 #endif
 #endif
+
+/* For kernels that need more registers beside the accumulators. */
+enum { EVEN_BLOCK = BLOCK / 2 * 2 };
 
 /* A strip is the rows in flight at once: enough vectors to hide the latency of a multiply-add. */
 enum { STRIP = 4, STRIP_ROWS = STRIP * LANES };
@@ -44,6 +47,18 @@ typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
 #define UNROLLED(index, count)                                                                     \
     _Pragma("GCC unroll 32") for (size_t index = 0; (index) < (count); (index)++)
 
+/* Runs a statement on blocks of at most `most` that cover 0 .. count - 1, with `size` a constant in
+ * each copy of it. A last block of one would wait on its own sums, so it shares with the one before. */
+#define IN_BLOCKS(first, size, count, most, ...) \
+    for (size_t first = 0, left = (count), step = 0; left > 0; (first) += step, left -= step) { \
+        step = left < (most) ? left : left == (most) + 1 ? (left + 1) / 2 : (most); \
+        UNROLLED (fewer, most) { \
+            size_t size = (most) - fewer; \
+            if (step == (size)) \
+                __VA_ARGS__; \
+        } \
+    }
+
 #define JOIN_NOW(name, isa) name##_##isa
 #define JOIN(name, isa) JOIN_NOW(name, isa)
 /* Starts the definition of the table that DECLARE_KERNELS announced. */
@@ -57,6 +72,15 @@ typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
 
 INLINE vec load(const double *from) {
     return *(const unaligned_vec *)from;
+}
+
+/* For an operand that serves several times, which GCC would otherwise load again for each. */
+INLINE vec load_once(const void *from) {
+    vec v = load(from);
+#ifdef __AVX2__
+    __asm__("" : "+v"(v));
+#endif
+    return v;
 }
 
 INLINE void store(double *to, vec v) {
@@ -138,10 +162,13 @@ INLINE void vtranspose(vec v[LANES]) {
     }
 }
 
-/* 2^x for x < 1024, to about an ulp; 0 below -960, which keeps slow subnormals out of the sums.
- * The polynomials are minimax fits to (2^r - 1) / r. */
-INLINE vec vexp2(vec x) {
 #ifdef __AVX512F__
+/* 2^x = 2^floor(n) 2^frac(n) 2^r, where n is in sixteenths and the middle factor is looked up. */
+static const double EXP2_ROUNDER = 0x1.8p48;
+static const double EXP2_SERIES[] = {0.00015403723980749256, 0.0013333781576784268, 0.009618129106919537,
+    0.0555041086566393, 0.24022650695910075, 0.6931471805599457};
+
+INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
     const vec low = {1.0,
                      1.0442737824274138,
                      1.0905077326652577,
@@ -153,33 +180,43 @@ INLINE vec vexp2(vec x) {
     const vec high = {1.4142135623730951, 1.4768261459394993, 1.5422108254079407,
                       1.6104903319492543, 1.681792830507429,  1.7562521603732995,
                       1.8340080864093424, 1.9152065613971474};
-    vec shifted = x + 0x1.8p48; /* leaves round(16 x) in the lowest bits */
-    vec n = shifted - 0x1.8p48;
-    vec r = x - n;
-    vec power = _mm512_permutex2var_pd(low, (__m512i)shifted, high); /* 2^frac(n) */
-    vec p = r * 0.00015403723980749256 + 0.0013333781576784268;
-    p = p * r + 0.009618129106919537;
-    p = p * r + 0.0555041086566393;
-    p = p * r + 0.24022650695910075;
-    p = p * r + 0.6931471805599457;
-    __mmask8 kept = _mm512_cmp_pd_mask(n, splat(-960), _CMP_NLT_UQ);
-    return _mm512_maskz_scalef_pd(kept, p * r * power + power, n);
+    vec power = _mm512_permutex2var_pd(low, (__m512i)shifted, high);
+    __mmask8 kept = _mm512_cmp_pd_mask(x, splat(-960), _CMP_NLT_UQ);
+    return _mm512_maskz_scalef_pd(kept, series * r * power + power, shifted - EXP2_ROUNDER);
+}
 #else
-    vec shifted = x + (0x1.8p52 + 1023); /* leaves the biased exponent in the lowest bits */
-    vec r = x - (shifted - (0x1.8p52 + 1023));
-    vec s = r * r;
-    vec even = s * 4.4549605981865186e-10 + 1.0178062445845774e-07;
-    vec odd = s * 7.072585949269223e-09 + 1.321544258792169e-06;
-    even = even * s + 1.525273382983612e-05;
-    odd = odd * s + 0.0001540353044173605;
-    even = even * s + 0.0013333558146416936;
-    odd = odd * s + 0.009618129107606888;
-    even = even * s + 0.0555041086648216;
-    odd = odd * s + 0.24022650695910097;
-    vec p = (even * s + 0.6931471805599453) + odd * r;
+/* 2^x = 2^n 2^r, and adding this leaves n's biased exponent in the lowest bits. */
+static const double EXP2_ROUNDER = 0x1.8p52 + 1023;
+static const double EXP2_SERIES[] = {4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07,
+    1.321544258792169e-06, 1.525273382983612e-05, 0.0001540353044173605, 0.0013333558146416936,
+    0.009618129107606888, 0.0555041086648216, 0.24022650695910097, 0.6931471805599453};
+
+INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
     vec power = (vec)((bits)shifted << 52);
-    return (vec)((mask)(p * r * power + power) & ~(x < splat(-960)));
+    return (vec)((mask)((series * r + 1) * power) & ~(x < splat(-960)));
+}
 #endif
+
+/* Replaces up to STRIP vectors by 2^x, for x < 1024, to about an ulp; 0 below -960, which keeps slow
+ * subnormals out of the sums. The series is a minimax fit to (2^r - 1) / r. The vectors take their
+ * steps in turn, since one alone would wait for each. */
+INLINE void exp2_each(size_t count, vec *x) {
+    vec r[STRIP];
+    vec series[STRIP];
+    UNROLLED (v, count) {
+        r[v] = x[v] - ((x[v] + EXP2_ROUNDER) - EXP2_ROUNDER);
+        series[v] = splat(EXP2_SERIES[0]);
+    }
+    UNROLLED (i, sizeof EXP2_SERIES / sizeof *EXP2_SERIES - 1)
+        UNROLLED (v, count)
+            series[v] = series[v] * r[v] + EXP2_SERIES[i + 1];
+    UNROLLED (v, count)
+        x[v] = exp2_joined(x[v], x[v] + EXP2_ROUNDER, r[v], series[v]);
+}
+
+INLINE vec vexp2(vec x) {
+    exp2_each(1, &x);
+    return x;
 }
 
 INLINE vec vexp(vec x) {

@@ -14,7 +14,7 @@
 /* Rows weigh about 1, so shares below this are lost in the rounding of the sums anyway. */
 #define NEGLIGIBLE 0x1p-46
 #define MOST_RAW_REMOTENESS 1e3
-enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48, PRODUCTS_AT_ONCE = 4 };
+enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48, PRODUCTS_AT_ONCE = 12 };
 
 radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal,
                           struct moments *out) {
@@ -71,7 +71,7 @@ size_t moment_sum_count(const struct density *density, bool diagonal) {
 }
 
 size_t moment_work_count(const struct density *density, bool diagonal) {
-    size_t rows = by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * density->width : 0;
+    size_t rows = by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width) : 0;
     return max_size(rows, PRODUCTS_AT_ONCE * TILE_STRIDE) +
            (density->gaps.k ? density->d * TILE_STRIDE + gap_work_count(&density->gaps) : 0);
 }

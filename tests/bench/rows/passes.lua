@@ -12,13 +12,14 @@ local function problem(n, d, k)
     return data, start, bench.file("data.npy", data), bench.file("start.npy", radial.dataset(start))
 end
 
-local function unit_mixture(means)
-    local identity, covariances = bench.normal_rows(#means[1], #means[1], 0), {}
+-- Unit variances, in the form that the peers are given for this shape.
+local function unit_mixture(means, shape)
+    local identity, ones, covariances = bench.normal_rows(#means[1], #means[1], 0), {}, {}
     for a, row in ipairs(identity) do
-        row[a] = 1
+        row[a], ones[a] = 1, 1
     end
     for j = 1, #means do
-        covariances[j] = identity
+        covariances[j] = (shape == "full" or shape == "tied") and identity or ones
     end
     return radial.mixture { means = means, covariances = covariances }
 end
@@ -35,8 +36,8 @@ end
 local function em(shape, size)
     row("EM " .. shape, size, function(n, d, k)
         local data, start, data_file, start_file = problem(n, d, k)
-        local options = { method = "em", covariance = shape, init = unit_mixture(start), iterations = 20,
-            tolerance = 0 }
+        local options = { method = "em", covariance = shape, init = unit_mixture(start, shape),
+            iterations = 20, tolerance = 0 }
         local seconds, mix = bench.time(function() return radial.mixture(data, options) end)
         local iterations = n * d * k < 1e6 and 20 or 3
         local peers = bench.python("pass_peers", "em", data_file, start_file, shape, iterations)
@@ -65,8 +66,8 @@ bench.row {
         local data, start, data_file, start_file = problem(20000, 5, 4)
         local worst, seconds = 0, nil
         for _, shape in ipairs { "spherical", "diagonal", "tied", "full" } do
-            local options = { method = "em", covariance = shape, init = unit_mixture(start), iterations = 25,
-                tolerance = 0, ridge = 1e-3, scale = false }
+            local options = { method = "em", covariance = shape, init = unit_mixture(start, shape),
+                iterations = 25, tolerance = 0, ridge = 1e-3, scale = false }
             local mix = radial.mixture(data, options)
             local theirs = bench.python("pass_peers", "em_likelihood", data_file, start_file, shape, 25, 1e-3)
             worst = math.max(worst, math.abs(mix:evaluate(data).log_likelihood - theirs.likelihood))
