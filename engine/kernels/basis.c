@@ -4,14 +4,13 @@
 
 /* The power of 2 by which a Gaussian or a Matern decays. */
 INLINE vec decay_exponent(enum basis basis, vec q) {
-    return basis == BASIS_GAUSSIAN ? q * (-M_LOG2E / 2) : -vsqrt(5 * vmin(splat(1e300), q)) * M_LOG2E;
+    return basis == BASIS_GAUSSIAN ? q * (-M_LOG2E / 2)
+                                   : -vsqrt(5 * vmin(splat(1e300), q)) * M_LOG2E;
 }
 
 INLINE vec phi(enum basis basis, vec q, vec decay, vec *slope) {
     switch (basis) {
-    case BASIS_GAUSSIAN:
-        *slope = -0.5 * decay;
-        return decay;
+    case BASIS_GAUSSIAN: *slope = -0.5 * decay; return decay;
     case BASIS_MULTIQUADRIC: {
         vec value = vsqrt(1 + q);
         *slope = 0.5 / value;

@@ -1,6 +1,6 @@
 #include "kernels/pack.h"
 
-#include "kernels/vector.h"
+#include "kernels/single.h"
 
 static bool standardise(size_t count, const double *from, double shift, double scale, double *to) {
     bits flaws = {0}; /* 0 v is a zero unless v is NaN or infinite */
@@ -65,8 +65,6 @@ static void to_rows(size_t columns, size_t rows, const double *x, size_t width, 
                 store(to + (t + i) * width + a, square[i]);
         }
 }
-
-typedef float float_vec __attribute__((vector_size(sizeof(float) * LANES), aligned(sizeof(float))));
 
 /* `single`: the cells are floats. A square may reach past the last column, but not the last cell.
  */

@@ -27,7 +27,9 @@ INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, co
 static void combine(size_t m, size_t n, const double *c, size_t stride, size_t rows,
                     const double *x, bool add, double *out) {
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(i, height, m, BLOCK, combine_block(height, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t))
+        IN_BLOCKS(
+            i, height, m, BLOCK,
+            combine_block(height, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t))
 }
 
 /* m x STRIP products, of which the first `n` columns exist. */
@@ -64,9 +66,10 @@ INLINE void gram_band(size_t m, size_t n, size_t rows, const double *a, const do
 }
 
 static void gram(size_t m, size_t n, size_t rows, const double *a, const double *b, bool lower,
-                 double *c, size_t stride) {
-    IN_BLOCKS(i, height, m, BLOCK, gram_band(height, lower && i + height < n ? i + height : n, rows, a + i * TILE_STRIDE, b, c + i * stride, stride))
-}
+                 double *c, size_t stride){
+    IN_BLOCKS(i, height, m, BLOCK,
+              gram_band(height, lower &&i + height < n ? i + height : n, rows, a + i * TILE_STRIDE,
+                        b, c + i * stride, stride))}
 
 INLINE void distance_block(size_t count, size_t d, const double *scales, const double *offsets,
                            const double *x, double *out) {
@@ -89,7 +92,9 @@ INLINE void distance_block(size_t count, size_t d, const double *scales, const d
 static void distances(size_t count, size_t d, const double *scales, const double *offsets,
                       size_t rows, const double *x, double *out) {
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, EVEN_BLOCK, distance_block(size, d, scales + j * d, offsets + j * d, x + t, out + j * TILE_STRIDE + t))
+        IN_BLOCKS(j, size, count, EVEN_BLOCK,
+                  distance_block(size, d, scales + j * d, offsets + j * d, x + t,
+                                 out + j * TILE_STRIDE + t))
 }
 
 INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
@@ -97,7 +102,8 @@ INLINE void expanded_block(size_t first, size_t count, size_t d, const struct ex
     vec sum[BLOCK][STRIP];
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            sum[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) + terms->constants[first + j];
+            sum[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) +
+                        terms->constants[first + j];
     add_products(count, d, terms->linear + first * d, d, x, sum);
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
@@ -118,7 +124,9 @@ static void expanded_distances(size_t first, size_t count, size_t d, const struc
             store(squares + t + v * LANES, sum[v]);
     }
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, BLOCK, expanded_block(first + j, size, d, terms, squares + t, x + t, out + j * TILE_STRIDE + t))
+        IN_BLOCKS(j, size, count, BLOCK,
+                  expanded_block(first + j, size, d, terms, squares + t, x + t,
+                                 out + j * TILE_STRIDE + t))
 }
 
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {

@@ -14,12 +14,12 @@
 /* BLOCK x STRIP accumulators, and their operands, fit in the registers. */
 #if defined __AVX512F__
 enum { LANES = 8, BLOCK = 4 };
-#define X86(operation) _mm512_##operation##_pd
+#define X86(operation) _mm512_##operation
 #define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 #elif defined __AVX2__
 enum { LANES = 4, BLOCK = 3 };
-#define X86(operation) _mm256_##operation##_pd
+#define X86(operation) _mm256_##operation
 #define ZIP_LOW 0, 4, 1, 5
 #define ZIP_HIGH 2, 6, 3, 7
 #else
@@ -27,7 +27,7 @@ enum { LANES = 2, BLOCK = 2 };
 #define ZIP_LOW 0, 2
 #define ZIP_HIGH 1, 3
 #ifdef __x86_64__
-#define X86(operation) _mm_##operation##_pd
+#define X86(operation) _mm_##operation
 #endif
 #endif
 
@@ -48,15 +48,16 @@ typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
     _Pragma("GCC unroll 32") for (size_t index = 0; (index) < (count); (index)++)
 
 /* Runs a statement on blocks of at most `most` that cover 0 .. count - 1, with `size` a constant in
- * each copy of it. A last block of one would wait on its own sums, so it shares with the one before. */
-#define IN_BLOCKS(first, size, count, most, ...) \
-    for (size_t first = 0, left = (count), step = 0; left > 0; (first) += step, left -= step) { \
-        step = left < (most) ? left : left == (most) + 1 ? (left + 1) / 2 : (most); \
-        UNROLLED (fewer, most) { \
-            size_t size = (most) - fewer; \
-            if (step == (size)) \
-                __VA_ARGS__; \
-        } \
+ * each copy of it. A last block of one would wait on its own sums, so it shares with the one
+ * before. */
+#define IN_BLOCKS(first, size, count, most, ...)                                                   \
+    for (size_t first = 0, left = (count), step = 0; left > 0; (first) += step, left -= step) {    \
+        step = left < (most) ? left : left == (most) + 1 ? (left + 1) / 2 : (most);                \
+        UNROLLED (fewer, most) {                                                                   \
+            size_t size = (most)-fewer;                                                            \
+            if (step == (size))                                                                    \
+                __VA_ARGS__;                                                                       \
+        }                                                                                          \
     }
 
 #define JOIN_NOW(name, isa) name##_##isa
@@ -75,12 +76,15 @@ INLINE vec load(const double *from) {
 }
 
 /* For an operand that serves several times, which GCC would otherwise load again for each. */
-INLINE vec load_once(const void *from) {
-    vec v = load(from);
+INLINE vec held(vec v) {
 #ifdef __AVX2__
     __asm__("" : "+v"(v));
 #endif
     return v;
+}
+
+INLINE vec load_once(const double *from) {
+    return held(load(from));
 }
 
 INLINE void store(double *to, vec v) {
@@ -102,7 +106,7 @@ INLINE vec vselect(mask condition, vec yes, vec no) {
 /* Like vmin, gives b if either is NaN. */
 INLINE vec vmax(vec a, vec b) {
 #ifdef X86
-    return X86(max)(a, b);
+    return X86(max_pd)(a, b);
 #else
     return vselect(a > b, a, b);
 #endif
@@ -110,7 +114,7 @@ INLINE vec vmax(vec a, vec b) {
 
 INLINE vec vmin(vec a, vec b) {
 #ifdef X86
-    return X86(min)(a, b);
+    return X86(min_pd)(a, b);
 #else
     return vselect(a < b, a, b);
 #endif
@@ -118,7 +122,7 @@ INLINE vec vmin(vec a, vec b) {
 
 INLINE vec vsqrt(vec a) {
 #ifdef X86
-    return X86(sqrt)(a);
+    return X86(sqrt_pd)(a);
 #else
     return (vec){sqrt(a[0]), sqrt(a[1])};
 #endif
@@ -129,7 +133,7 @@ INLINE unsigned lanes_above(vec a, vec b) {
 #if defined __AVX512F__
     return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ);
 #elif defined X86
-    return (unsigned)X86(movemask)((vec)(a > b));
+    return (unsigned)X86(movemask_pd)((vec)(a > b));
 #else
     return (unsigned)(a[0] > b[0]) | (unsigned)(a[1] > b[1]) << 1;
 #endif
@@ -165,8 +169,9 @@ INLINE void vtranspose(vec v[LANES]) {
 #ifdef __AVX512F__
 /* 2^x = 2^floor(n) 2^frac(n) 2^r, where n is in sixteenths and the middle factor is looked up. */
 static const double EXP2_ROUNDER = 0x1.8p48;
-static const double EXP2_SERIES[] = {0.00015403723980749256, 0.0013333781576784268, 0.009618129106919537,
-    0.0555041086566393, 0.24022650695910075, 0.6931471805599457};
+static const double EXP2_SERIES[] = {0.00015403723980749256, 0.0013333781576784268,
+                                     0.009618129106919537,   0.0555041086566393,
+                                     0.24022650695910075,    0.6931471805599457};
 
 INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
     const vec low = {1.0,
@@ -187,9 +192,10 @@ INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
 #else
 /* 2^x = 2^n 2^r, and adding this leaves n's biased exponent in the lowest bits. */
 static const double EXP2_ROUNDER = 0x1.8p52 + 1023;
-static const double EXP2_SERIES[] = {4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07,
-    1.321544258792169e-06, 1.525273382983612e-05, 0.0001540353044173605, 0.0013333558146416936,
-    0.009618129107606888, 0.0555041086648216, 0.24022650695910097, 0.6931471805599453};
+static const double EXP2_SERIES[] = {
+    4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07, 1.321544258792169e-06,
+    1.525273382983612e-05,  0.0001540353044173605, 0.0013333558146416936,  0.009618129107606888,
+    0.0555041086648216,     0.24022650695910097,   0.6931471805599453};
 
 INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
     vec power = (vec)((bits)shifted << 52);
@@ -197,9 +203,9 @@ INLINE vec exp2_joined(vec x, vec shifted, vec r, vec series) {
 }
 #endif
 
-/* Replaces up to STRIP vectors by 2^x, for x < 1024, to about an ulp; 0 below -960, which keeps slow
- * subnormals out of the sums. The series is a minimax fit to (2^r - 1) / r. The vectors take their
- * steps in turn, since one alone would wait for each. */
+/* Replaces up to STRIP vectors by 2^x, for x < 1024, to about an ulp; 0 below -960, which keeps
+ * slow subnormals out of the sums. The series is a minimax fit to (2^r - 1) / r. The vectors take
+ * their steps in turn, since one alone would wait for each. */
 INLINE void exp2_each(size_t count, vec *x) {
     vec r[STRIP];
     vec series[STRIP];

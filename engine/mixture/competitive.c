@@ -159,7 +159,7 @@ static radial_status expel(struct mixture_job *job, struct surplus surplus, stru
     note_surplus(job, surplus, kept);
     end.k = kept;
     if (kept < surplus.k) /* the push has also moved the others off their clusters */
-        TRY(kmeans_step(ctx, view, &end));
+        TRY(lloyd_step(ctx, view, NULL, &end));
     return components_of_centres(ctx, view, kept, end.means, end.error, out);
 }
 

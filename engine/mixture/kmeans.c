@@ -1,78 +1,9 @@
 #include "mixture/kmeans.h"
 
 #include "core/linalg.h"
-#include "data/sweep.h"
-#include "kernels/nearest.h"
-#include "kernels/pack.h"
 #include "mixture/fit.h"
 
 #include <string.h>
-
-radial_status centres_new(radial_context *ctx, size_t k, size_t d, const double *means,
-                          struct centres *out) {
-    *out = (struct centres){k, SCRATCH(ctx, double, k *d), SCRATCH(ctx, double, k)};
-    if (means && out->means)
-        memcpy(out->means, means, k * d * sizeof *means);
-    return ctx->status;
-}
-
-struct lloyd {
-    enum isa isa;
-    size_t k, d, width;
-    double *means, *halves;
-};
-
-/* The sums: k x width shifts, k weights, and the error. */
-static void lloyd_tile(const void *job, const struct tile *tile, double *sums, double *work) {
-    const struct lloyd *l = job;
-    const struct nearest_kernels *kernels = nearest_kernels(l->isa);
-    double *labels = work;
-    double *rows = work + TILE_STRIDE;
-    double *weights = sums + l->k * l->width;
-    kernels->label(l->k, l->d, l->width, l->means, l->halves, tile->padded, tile->x, labels);
-    for (size_t t = 0; t < tile->rows; t += TILE_PADDING) {
-        pack_kernels(l->isa)->to_rows(l->d, TILE_PADDING, tile->x + t, l->width, rows);
-        weights[l->k] += kernels->gather(l->width, l->means, min_size(TILE_PADDING, tile->rows - t),
-                                         rows, tile->w + t, labels + t, weights, sums);
-    }
-}
-
-radial_status kmeans_step(radial_context *ctx, const struct view *view, struct centres *centres) {
-    struct pool mark = ctx->scratch;
-    size_t k = centres->k;
-    size_t d = view->inputs;
-    size_t width = round_up(d, MAX_LANES);
-    struct lloyd job = {ctx->isa, k, d, width, SCRATCH(ctx, double, k *(width + 1))};
-    struct sweep pass = {view,
-                         lloyd_tile,
-                         &job,
-                         .sum_count = k * (width + 1) + 1,
-                         .work_count = TILE_STRIDE + TILE_PADDING * width,
-                         .cost = k * (d + 2) + 8 * width};
-    double *sums = pool_raw(ctx, &ctx->scratch, pass.sum_count, sizeof *sums);
-    TRY(ctx->status);
-    job.halves = job.means + k * width;
-    for (size_t j = 0; j < k; j++) {
-        const double *mean =
-            memcpy(job.means + j * width, centres->means + j * d, d * sizeof *mean);
-        job.halves[j] = dot(d, mean, mean) / 2;
-    }
-    TRY(sweep(ctx, &pass, sums));
-    centres->error = sums[pass.sum_count - 1];
-    centres->moved = 0;
-    for (size_t j = 0; j < k; j++) {
-        double weight = centres->weights[j] = sums[k * width + j];
-        for (size_t a = 0; a < d && weight > 0; a++) {
-            double step = sums[j * width + a] / weight;
-            centres->means[j * d + a] += step;
-            centres->moved += step * step;
-            centres->error -= weight * step * step;
-        }
-    }
-    centres->error = fmax(centres->error, 0);
-    pool_rewind(&ctx->scratch, mark);
-    return RADIAL_OK;
-}
 
 /* The centres have settled when their step is small beside the spread of their own rows. */
 static bool settled(const struct view *view, const struct centres *centres, double tolerance) {
@@ -82,9 +13,12 @@ static bool settled(const struct view *view, const struct centres *centres, doub
 radial_status kmeans(radial_context *ctx, const struct view *view, size_t iterations,
                      struct random *random, struct centres *centres) {
     TRY(seed_centres(ctx, view, 0, centres->k, random, centres->means));
+    struct pool mark = ctx->scratch;
+    struct ledger *ledger = ledger_new(ctx, view, centres->k);
     for (size_t i = 0; i < iterations && (i == 0 || !settled(view, centres, 1e-3)); i++)
-        TRY(kmeans_step(ctx, view, centres));
-    return RADIAL_OK;
+        TRY(lloyd_step(ctx, view, ledger, centres));
+    pool_rewind(&ctx->scratch, mark);
+    return ctx->status;
 }
 
 radial_status components_of_centres(radial_context *ctx, const struct view *view, size_t k,
@@ -162,9 +96,10 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     if (!job->init.means)
         TRY(start(job, &centres));
     size_t iterations = fit_iterations(fit, 300);
+    struct ledger *ledger = ledger_new(ctx, view, centres.k);
     while (fit->iterations < iterations && !fit->converged && !fit->stopped) {
         bool revived = false;
-        TRY(kmeans_step(ctx, view, &centres));
+        TRY(lloyd_step(ctx, view, ledger, &centres));
         TRY(revive(job, &centres, &revived));
         fit->converged = !revived && settled(view, &centres, fit_tolerance(fit, 1e-4));
         TRY(fit_step(fit, centres.k, centres.error / view->weight));
@@ -172,7 +107,7 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     if (fit->iterations == 0) { /* only to measure the error */
         struct centres moved;
         TRY(centres_new(ctx, job->k, view->inputs, centres.means, &moved));
-        TRY(kmeans_step(ctx, view, &moved));
+        TRY(lloyd_step(ctx, view, NULL, &moved));
         centres.error = moved.error;
     }
     return components_of_centres(ctx, view, centres.k, centres.means, centres.error, out);

@@ -165,7 +165,7 @@ radial_status measure_centres(radial_context *ctx, const struct view *view, size
     size_t d = view->inputs;
     struct centres moved;
     TRY(centres_new(ctx, k, d, means, &moved));
-    TRY(kmeans_step(ctx, view, &moved));
+    TRY(lloyd_step(ctx, view, NULL, &moved));
     *error = moved.error;
     for (size_t j = 0; j < k; j++)
         *error += moved.weights[j] * squared_distance(d, means + j * d, moved.means + j * d);

@@ -41,7 +41,7 @@ static radial_status try_next(struct scan *s) {
         TRY(compete(&job->fit, &s->course, s->course.epochs * s->course.epoch_steps, &units,
                     &error));
         competitors_means(&units, run.means);
-        TRY(kmeans_step(ctx, s->rows, &run));
+        TRY(lloyd_step(ctx, s->rows, NULL, &run));
         if (i == 0 || run.error < best->error) {
             best->error = run.error;
             memcpy(best->means, run.means, k * d * sizeof *run.means);
@@ -132,6 +132,6 @@ radial_status fit_sbc(struct mixture_job *job, struct components *out) {
     }
     job->fit.converged = true;
     struct centres *best = &s.fits[knee];
-    TRY(kmeans_step(ctx, &job->view, best));
+    TRY(lloyd_step(ctx, &job->view, NULL, best));
     return components_of_centres(ctx, &job->view, knee, best->means, best->error, out);
 }

@@ -2,6 +2,7 @@
 
 #include "data/sweep.h"
 #include "kernels/gaussian.h"
+#include "mixture/screen.h"
 
 #include <string.h>
 
@@ -76,6 +77,55 @@ static void log_density_tile(const struct scoring *scoring, const struct tile *t
     memcpy((double *)scoring->job + tile->first, work, tile->rows * sizeof *work);
 }
 
+struct nearness {
+    struct screen screen;
+    enum isa isa;
+    int32_t *clusters;
+    atomic_bool *met_gap;
+};
+
+static void nearest_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct nearness *n = job;
+    uint32_t labels[TILE_ROWS];
+    float leads[TILE_ROWS];
+    (void)sums;
+    if (tile->has_missing)
+        *n->met_gap = true;
+    if (*n->met_gap)
+        return;
+    nearest_kernels(n->isa)->label(&n->screen, tile->rows, NULL, tile->x, labels, leads, work);
+    for (size_t t = 0; t < tile->rows; t++)
+        n->clusters[tile->first + t] = (int32_t)labels[t] + 1;
+}
+
+/* Whether a row's component is just its nearest centre, and the job large enough to gain by that.
+ */
+static bool goes_by_nearness(const struct density *density, size_t rows) {
+    for (size_t j = 1; j < density->k; j++)
+        if (density->peaks[j] != density->peaks[0])
+            return false;
+    return density->shared && density->diagonal && density->k * density->d >= 256 &&
+           rows >= TILE_ROWS;
+}
+
+static radial_status assign_nearest(radial_context *ctx, const struct density *density,
+                                    const struct view *view, int32_t *clusters, bool *done) {
+    atomic_bool met_gap = false;
+    struct nearness job = {.isa = ctx->isa, clusters, &met_gap};
+    struct view whitened;
+    TRY(view_slice(ctx, view, 0, view->rows, &whitened));
+    for (size_t a = 0; a < density->d; a++)
+        whitened.features[a].scale *= density->factors[a];
+    TRY(screen_prepare(ctx, density->k, density->d, density->offsets, &job.screen));
+    TRY(sweep(ctx,
+              &(struct sweep){&whitened, nearest_tile, &job,
+                              .work_count = screen_work_count(&job.screen),
+                              .cost = density_cost(density) / 4},
+              NULL));
+    *done = !met_gap;
+    return RADIAL_OK;
+}
+
 static radial_status assign(radial_context *ctx, const radial_mixture *mix,
                             const radial_dataset *data, radial_dataset **out) {
     struct view view;
@@ -84,7 +134,10 @@ static radial_status assign(radial_context *ctx, const radial_mixture *mix,
     struct column column;
     int32_t *clusters = column_new(ctx, "cluster", RADIAL_INT32, data->rows, &column);
     *out = dataset_new(ctx, data->rows, &column, 1);
-    return mixture_score(ctx, mix, &view, assign_tile, clusters, 0);
+    bool done = false;
+    if (goes_by_nearness(&mix->density, data->rows))
+        TRY(assign_nearest(ctx, &mix->density, &view, clusters, &done));
+    return done ? RADIAL_OK : mixture_score(ctx, mix, &view, assign_tile, clusters, 0);
 }
 
 static radial_status posterior(radial_context *ctx, const radial_mixture *mix,

@@ -5,9 +5,9 @@
 #include "core/random.h"
 #include "kernels/basis.h"
 #include "kernels/gaussian.h"
-#include "kernels/nearest.h"
 #include "kernels/pack.h"
 #include "kernels/products.h"
+#include "mixture/screen.h"
 
 #include <string.h>
 
@@ -152,18 +152,39 @@ static void moments(enum isa isa, size_t form, size_t d) {
         }
 }
 
+/* Centres 1e-6 apart are more than single precision can tell, and 1e60 is beyond its range. */
 static void nearest(enum isa isa, size_t k, size_t d) {
-    double halves[MOST] = {0};
-    for (size_t i = 0; i < k * d; i++)
-        halves[i / d] += pow(small[i / d * MOST + i % d], 2) / 2;
-    nearest_kernels(isa)->label(k, d, MOST, small, halves, ROWS, x, out);
-    for (size_t t = 0; t < ROWS; t++) {
+    static const double closeness[] = {1, 1e-6, 1e-3};
+    static _Alignas(64) double work[CELLS];
+    double centres[MOST * MOST];
+    uint32_t list[TILE_ROWS];
+    uint32_t labels[TILE_ROWS];
+    float leads[TILE_ROWS];
+    double size = k % 2 ? 1 : 1e60;
+    for (size_t j = 0; j < k; j++)
+        for (size_t a = 0; a < d; a++)
+            centres[j * d + a] = size * (other[a] + closeness[(k + d) % 3] * small[j * d + a]);
+    for (size_t i = 0; i < CELLS; i++)
+        out[i] = size * x[i];
+    for (size_t t = 0; t < ROWS; t++)
+        list[t] = (uint32_t)(d % 2 ? t : 2 * t + 1);
+    radial_context *ctx = radial_context_new(NULL);
+    struct screen screen;
+    assert_int_equal(screen_prepare(ctx, k, d, centres, &screen), RADIAL_OK);
+    nearest_kernels(isa)->label(&screen, ROWS - 5, d % 2 ? NULL : list, out, labels, leads, work);
+    for (size_t t = 0; t < ROWS - 5; t++) {
         double distance[MOST] = {0};
-        for (size_t i = 0; i < k * d; i++)
-            distance[i / d] += pow(AT(x, i % d, t) - small[i / d * MOST + i % d], 2);
         for (size_t j = 0; j < k; j++)
-            assert_true(distance[(size_t)out[t]] <= distance[j] + 1e-12);
+            for (size_t a = 0; a < d; a++)
+                distance[j] = hypot(distance[j], AT(out, a, list[t]) - centres[j * d + a]);
+        for (size_t j = 0; j < k; j++) {
+            double lead = (distance[j] - distance[labels[t]]) * screen.unit;
+            assert_true(j == labels[t] ||
+                        (lead >= -1e-15 && leads[t] <= lead * (1 + 1e-7) + 1e-15));
+        }
     }
+    scratch_leave(ctx);
+    radial_context_free(ctx);
 }
 
 static void to_columns(enum isa isa, size_t count, size_t d) {

@@ -2,19 +2,24 @@ local radial = require "radial"
 local support = require "support"
 local close = support.close
 
+local function nearest_to(x, means)
+    local nearest, least = nil, math.huge
+    for j, mean in ipairs(means) do
+        local distance = 0
+        for a = 1, #x do
+            distance = distance + (x[a] - mean[a]) ^ 2
+        end
+        if distance < least then
+            nearest, least = j, distance
+        end
+    end
+    return nearest
+end
+
 local function lloyd(points, means)
     local sums, counts = support.matrix(#means, #means[1], 0, function() return 0 end), {}
     for _, x in ipairs(points) do
-        local nearest, least = nil, math.huge
-        for j, mean in ipairs(means) do
-            local distance = 0
-            for a = 1, #x do
-                distance = distance + (x[a] - mean[a]) ^ 2
-            end
-            if distance < least then
-                nearest, least = j, distance
-            end
-        end
+        local nearest = nearest_to(x, means)
         counts[nearest] = (counts[nearest] or 0) + 1
         for a = 1, #x do
             sums[nearest][a] = sums[nearest][a] + x[a]
@@ -32,6 +37,36 @@ describe("k-means", function()
             local mix = radial.mixture(radial.dataset(points), options)
             close(lloyd(points, lloyd(points, lloyd(points, start))), mix.means, 1e-11)
             assert.equal(3, mix.report.iterations)
+        end
+    end)
+
+    it("passes over no row that should move, even where single precision cannot tell", function()
+        for _, case in ipairs { { d = 2, apart = 0 }, { d = 9, apart = 0 }, { d = 2, apart = 1e9 } } do
+            local points = support.matrix(1500, case.d, 5, function(i) return i % 2 * case.apart + support.normal() end)
+            local start = { table.unpack(points, 1, 30) }
+            local means = start
+            for _ = 1, 25 do
+                means = lloyd(points, means)
+            end
+            local data = radial.dataset(points)
+            local mix = radial.mixture(data, { method = "kmeans", init = start, iterations = 25, tolerance = 0 })
+            for j, mean in ipairs(means) do
+                assert.near(mean[2], mix.means[j][2], 1e-12 * (1 + case.apart))
+            end
+            for i, cluster in ipairs(mix:assign(data):column(1)) do
+                assert.equal(nearest_to(points[i], means), cluster)
+            end
+        end
+    end)
+
+    it("assigns incomplete rows among many centres as it does one at a time", function()
+        local points = support.matrix(600, 16, 3)
+        local mix = radial.mixture(radial.dataset(points), { method = "kmeans", k = 20, scale = true })
+        for _, gap in ipairs { points[500][3], 0 / 0 } do
+            points[500][3] = gap
+            for i, cluster in ipairs(mix:assign(radial.dataset(points)):column(1)) do
+                assert.equal(mix:assign(points[i]), cluster)
+            end
         end
     end)
 

@@ -46,7 +46,7 @@ def em_likelihood(data, means, shape, iterations, ridge):
 def kmeans(data, means, iterations):
     x, centres = load(data, means)
     model = KMeans(len(centres), init=centres, n_init=1, max_iter=iterations, tol=0)
-    figures = {"scikit-learn": least_seconds(lambda: model.fit(x)) / model.n_iter_}
+    figures = {"scikit-learn": least_seconds(lambda: model.fit(x)) / model.n_iter_, "passes": model.n_iter_}
     if importlib.util.find_spec("faiss"):
         import faiss
 

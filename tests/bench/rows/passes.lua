@@ -82,9 +82,12 @@ for _, size in ipairs { { 200000, 8, 64, goal = 4 }, { 100000, 64, 64, goal = 2 
     { 1000000, 2, 17 }, { 30011, 256, 5 }, { 30011, 33, 1000 }, { 20011, 256, 257 } } do
     row("k-means pass", size, function(n, d, k)
         local data, start, data_file, start_file = problem(n, d, k)
-        local options = { method = "kmeans", init = start, iterations = 30, tolerance = 0 }
+        -- Passes after convergence would cost us next to nothing, so we stop where the peer does.
+        local peers = bench.python("pass_peers", "kmeans", data_file, start_file, 30)
+        local options = { method = "kmeans", init = start, iterations = peers.passes, tolerance = 0 }
         local seconds = bench.time(function() return radial.mixture(data, options) end)
-        return seconds / 30, bench.python("pass_peers", "kmeans", data_file, start_file, 30)
+        peers.passes = nil
+        return seconds / options.iterations, peers, ("%d passes"):format(options.iterations)
     end)
 end
 
