@@ -1,6 +1,7 @@
 #include "store/document.h"
 
 #include "core/parallel.h"
+#include "files/input.h"
 #include "files/number.h"
 #include "store/checksum.h"
 #include "store/format.h"
@@ -12,7 +13,7 @@
 
 enum { LONGEST_REFERENCE = 32, BYTES_PER_ITEM = 160 /* at most, in jansson */ };
 
-enum { PIECE_BYTES = 32 << 10, NUMBERS_PER_THREAD = 4096 };
+enum { PIECE_BYTES = WINDOW_BYTES / 32, NUMBERS_PER_THREAD = 4096 };
 
 /* A run of numbers, from the bracket or comma before it to the one after. */
 struct piece {
@@ -63,7 +64,8 @@ static void append(struct skeleton *skeleton, const char *text, size_t size) {
 }
 
 static size_t count_commas(const char *text, size_t size) {
-    uint16_t commas = 0; /* enough for a piece, and narrow enough for many lanes */
+    _Static_assert(PIECE_BYTES <= UINT16_MAX, "a narrow count gives many lanes");
+    uint16_t commas = 0;
 #pragma omp simd reduction(+ : commas)
     for (size_t i = 0; i < size; i++)
         commas += text[i] == ',';

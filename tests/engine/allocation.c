@@ -184,6 +184,16 @@ static radial_status copy_in_chunks(radial_context *ctx, const char *from, const
     return status;
 }
 
+/* A title, row names, a repeated name, a decimal comma, a marker and another encoding. */
+static radial_status read_awkward(radial_context *ctx, const char *path, radial_dataset **out) {
+    static const char text[] = "Title\n;a;a;b\n1;2,5;x;\n2;-9;y;\n";
+    radial_read_options options = radial_read_defaults();
+    options.encoding = "latin1";
+    options.missing = (const char *[]){"-9", NULL};
+    radial_status status = radial_write_bytes(ctx, path, text, strlen(text));
+    return status ? status : radial_read(ctx, path, &options, out);
+}
+
 /* Too many numbers for the printer's own buffer. */
 static radial_status save_large(radial_context *ctx, const char *path) {
     enum { K = 3000 };
@@ -211,6 +221,7 @@ static radial_status file_call(radial_context *ctx, const void *what, struct mad
     case 10: return copy_in_chunks(ctx, "a.csv", "a.csv");
     case 11: return copy_in_chunks(ctx, "a.npy", "a.npy");
     case 12: return save_large(ctx, "a.json");
+    case 14: return read_awkward(ctx, "a.csv", &out->data);
     default: return radial_load(ctx, "a.json", &out->mix, &out->net);
     } /* clang-format on */
 }
@@ -236,7 +247,7 @@ static void files(void **state) {
     (void)state;
     char folder[] = "/tmp/radial-XXXXXX";
     assert_int_equal(0, chdir(mkdtemp(folder)));
-    starve_each(file_call, 14);
+    starve_each(file_call, 15);
     assert_int_equal(0, remove("a.csv") | remove("a.npy") | remove("a.json") | remove("a.c"));
     assert_int_equal(0, chdir("/") | rmdir(folder));
 }

@@ -77,54 +77,6 @@ static void a_table_takes_less_than_twice_its_size_and_its_chunks_far_less(void 
     radial_context_free(ctx);
 }
 
-static void *allocate_within(void *allowance, size_t size) {
-    return (*(long *)allowance)-- > 0 ? malloc(size) : NULL;
-}
-
-static void release(void *allowance, void *block) {
-    (void)allowance;
-    free(block);
-}
-
-static radial_status copy_file(radial_context *ctx, const char *from,
-                               const radial_read_options *options, const char *to) {
-    radial_dataset *data = NULL;
-    radial_status status = radial_read(ctx, from, options, &data);
-    if (status == RADIAL_OK)
-        status = radial_write(ctx, data, to);
-    radial_dataset_release(data);
-    return status;
-}
-
-static void fail_each_allocation(const char *from, const radial_read_options *options,
-                                 const char *to) {
-    long allowance = 2;
-    radial_context *ctx =
-        radial_context_new(&(radial_allocator){allocate_within, release, &allowance});
-    radial_status status = RADIAL_NO_MEMORY;
-    for (long allowed = 0; status == RADIAL_NO_MEMORY; allowed++) {
-        allowance = allowed;
-        status = copy_file(ctx, from, options, to);
-        assert_int_equal(0, radial_memory_used(ctx));
-    }
-    assert_ok(ctx, status);
-    radial_context_free(ctx);
-}
-
-static void any_allocation_may_fail(void **state) {
-    (void)state;
-    char path[] = P_tmpdir "/radial-XXXXXX.npy";
-    close(mkstemps(path, 4));
-    radial_read_options options = radial_read_defaults();
-    options.encoding = "latin1";
-    options.missing = (const char *[]){"-9", NULL};
-    fail_each_allocation(file_of("Title\n;a;a;b\n1;2,5;x;\n2;-9;y;\n", "", 0), &options,
-                         "/dev/null");
-    fail_each_allocation(file_of("1 2\n3 4\n", "", 0), NULL, path);
-    fail_each_allocation(path, NULL, path);
-    unlink(path);
-}
-
 static void *cancel_soon(void *ctx) {
     usleep(20000);
     radial_cancel(ctx);
@@ -161,7 +113,6 @@ int main(void) {
         cmocka_unit_test(input_past_the_limits_is_refused_in_little_memory),
         cmocka_unit_test(the_widest_table_is_read),
         cmocka_unit_test(a_table_takes_less_than_twice_its_size_and_its_chunks_far_less),
-        cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(a_stalled_pipe_can_be_cancelled_at_either_end)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
