@@ -23,42 +23,79 @@ local given = command.parse({
 }, ...)
 
 ---@param series radial.Dataset
----@return radial.Rbf
-local function train(series)
-    local lags = given.lags
-    for i, word in ipairs(lags or {}) do
-        lags[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
+---@return string
+local function target_of(series)
+    local numeric = {}
+    for _, column in ipairs(series:slice(1, 1):summary()) do
+        numeric[#numeric + 1] = column.type == "number" and column.name or nil
     end
-    if given.inputs then
-        local target = series.targets[1] or error("--inputs needs --target")
-        local by_column = { [target] = lags or true }
-        for _, name in ipairs(series.inputs) do
-            by_column[name] = lags or true
-        end
-        lags = by_column
-    end
-    local settings = { time_limit = given.time_limit, seed = given.seed }
-    local net = radial.rbf(series:lagged({ lags = lags }), settings)
-    command.say_notes(net)
-    return net
+    return series.targets[1]
+        or #numeric == 1 and numeric[1]
+        or error("name the series with --target: " .. table.concat(series.names, ", "))
 end
 
----@return radial.Rbf
+---@param series radial.Dataset
+---@param seasons interpreter.Season[]
+---@return table<string, integer[]|true>
+local function lags_by_column(series, seasons)
+    local listed = given.lags
+    for i, word in ipairs(listed or {}) do
+        listed[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
+    end
+    local lags = { [target_of(series)] = listed or true }
+    for _, name in ipairs(given.inputs and series.inputs or {}) do
+        lags[name] = listed or true
+    end
+    for _, season in ipairs(seasons) do
+        lags[season[1]], lags[season[2]] = { 0 }, { 0 }
+        command.say("note: the time of %s is an input", season.name)
+    end
+    return lags
+end
+
+---@return radial.Rbf net, interpreter.Season[] seasons those that it was trained with
 local function load_network()
     if given.lags or given.inputs then
         error("a network from --load has its own --lags and --inputs")
     end
-    local model = radial.load(given.load) --[[@as radial.Rbf]]
-    return radial.type(model) == "rbf" and model or error(given.load .. " holds a mixture")
+    local net, seasons = radial.load(given.load), {}
+    if radial.type(net) ~= "rbf" then
+        error(given.load .. " holds a mixture, not a network")
+    end
+    for _, season in ipairs(timeline.SEASONS) do
+        for _, input in ipairs(net.inputs) do
+            seasons[#seasons + 1] = input == season[1] .. "(t)" and season or nil
+        end
+    end
+    return net --[[@as radial.Rbf]], seasons
 end
 
 local series = timeline.oldest_first(tables.read(given[1], given))
-local net = given.load and load_network() or train(series)
-local future = given.future and radial.read(given.future, tables.read_options(given))
-local ahead = net:forecast(series, given.steps, {
-    future = future and timeline.oldest_first(future),
-})
-tables.join(timeline.ahead(series, #ahead), ahead, "_ahead"):write(given.output or "-")
+local future = given.future
+    and timeline.oldest_first(radial.read(given.future, tables.read_options(given)))
+local dated = timeline.ahead(series, math.max(2, given.steps, future and #future or 0))
+
+local net, seasons, lags, target
+if given.load then
+    net, seasons = load_network()
+else
+    seasons = timeline.long_seasons(dated, #series)
+    target, lags = target_of(series), lags_by_column(series, seasons)
+end
+if seasons[1] then
+    local time = dated.names[2] or error("the network needs evenly spaced ISO dates")
+    future = future or dated
+    future = timeline.add_seasons(future, dated:slice(1, #future):column(time), seasons)
+    series = timeline.add_seasons(series, series:column(time), seasons)
+end
+if not net then
+    local settings = { time_limit = given.time_limit, seed = given.seed }
+    net = radial.rbf(series:lagged({ target = target, lags = lags }), settings)
+    command.say_notes(net)
+end
+
+local ahead = net:forecast(series, given.steps, { future = future })
+tables.join(dated:slice(1, #ahead), ahead, "_ahead"):write(given.output or "-")
 if given.model then
     net:save(given.model)
 end

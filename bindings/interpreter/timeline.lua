@@ -6,6 +6,15 @@ local timeline = {}
 local TIME_NAMES = { year = true, date = true, timestamp = true }
 local DAY, RECENT_ROWS = 86400, 13
 
+---A cycle of the calendar, with the names of the two columns that tell the place in it.
+---@alias interpreter.Season { name: string, seconds: number, [integer]: string }
+
+---@type interpreter.Season[]
+timeline.SEASONS = {
+    { name = "year", seconds = 365.2425 * DAY, "year_sine", "year_cosine" },
+    { name = "day", seconds = DAY, "day_sine", "day_cosine" },
+}
+
 ---@param cell string
 ---@return string? key that sorts by time; the year alone where the month is a word
 ---@return string? other the key if the month comes first, as in 03/04/2020
@@ -153,6 +162,35 @@ function timeline.ahead(series, count)
         rows[step] = { step, ahead and ahead(step) or nil }
     end
     return radial.dataset(rows, { names = { "step", ahead and name or nil } })
+end
+
+---Lags follow a short cycle well, but let a long one fade from a noisy series.
+---@param dated radial.Dataset the rows ahead, at least two
+---@param rows integer of the series
+---@return interpreter.Season[] seasons those that take many rows, and have come round three times
+function timeline.long_seasons(dated, rows)
+    local first, second, seasons = seconds_of(dated:row(1)[2]), seconds_of(dated:row(2)[2]), {}
+    for _, season in ipairs(first and timeline.SEASONS or {}) do
+        local period = season.seconds / (second - first)
+        seasons[#seasons + 1] = period >= 24 and rows >= 3 * period and season or nil
+    end
+    return seasons
+end
+
+---@param data radial.Dataset
+---@param times any[] one for each row
+---@param seasons interpreter.Season[]
+---@return radial.Dataset
+function timeline.add_seasons(data, times, seasons)
+    for _, season in ipairs(seasons) do
+        local sines, cosines = {}, {}
+        for i, time in ipairs(times) do
+            local angle = 2 * math.pi * (seconds_of(time) or 0 / 0) / season.seconds
+            sines[i], cosines[i] = math.sin(angle), math.cos(angle)
+        end
+        data = data:add({ [season[1]] = sines, [season[2]] = cosines })
+    end
+    return data
 end
 
 return timeline

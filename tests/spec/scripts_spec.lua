@@ -138,6 +138,20 @@ describe("the shipped scripts", function()
         assert.matches("radial forecast", (select(2, run "predict wave.json up.csv")))
     end)
 
+    it("forecast: keeps the seasons of a noisy daily series for a year ahead", function()
+        local function season(t)
+            return math.sin(2 * math.pi * t / 365.25)
+        end
+        write("years.csv", { "date", "level" }, 1500, function(t)
+            return { os.date("!%Y-%m-%d", 86400 * t), season(t) + support.normal() }
+        end)
+        local ahead = succeed "forecast years.csv --steps 365 --model years.json"
+        for step, level in ipairs(radial.read(support.file("ahead.csv", ahead)):column "level") do
+            support.close(season(1500 + step), level, 0.3)
+        end
+        assert.equal(ahead, (succeed "forecast years.csv --steps 365 --load years.json"))
+    end)
+
     it("forecast: dates the rows ahead, where the times are even", function()
         local say = stub(require "interpreter.command", "say")
         finally(function()
