@@ -94,6 +94,21 @@ describe("plot", function()
         holds(drawn(data, { x = "c", y = 1 }), ">c<", ">a<")
     end)
 
+    it("picks a second input for what the first leaves together, and rings mistakes", function()
+        local rows = support.matrix(90, 3, 1)
+        for i, row in ipairs(rows) do
+            local class = i % 3 + 1
+            local apart = class == 1 and 30 or 0
+            rows[i] = { row[1] + apart, row[2] + apart, row[3] + 9 * (class // 3), "c" .. class }
+        end
+        local data = radial.dataset(rows, { target = 4 })
+        local classifier = radial.rbf(data)
+        holds(drawn(data, {}), ">x3<")
+        assert.not_matches("mistaken", drawn(classifier, { data = data }))
+        rows[1][4] = "c1"
+        holds(drawn(classifier, { data = radial.dataset(rows, { target = 4 }) }), ">mistaken<")
+    end)
+
     it("thins large data, but keeps every cluster and a lone spike", function()
         local svg = drawn(radial.noisy_xor { n = 400000 }, {})
         holds(svg, "y = 0", "y = 1")

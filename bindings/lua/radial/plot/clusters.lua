@@ -51,7 +51,7 @@ function clusters.scatter(subject)
     end
     local target = data.targets[1]
     local values = target and data:column(target)
-    local labels = values and columns.labels(values, #data)
+    local labels = values and columns.labels(values)
     local x, y = columns.axes(subject, names, function(place)
         return data:column(names[place])
     end, labels and values)
@@ -181,7 +181,7 @@ function clusters.trace(subject)
     local x, y = plane.x, plane.y
     local rows = y and columns.points(plane.xs, plane.ys) or {}
     local layers, expelled = { { style = "dots", colour = 0, points = rows } }, {}
-    local starts = { style = "starts", title = "start", points = {} }
+    local starts = { style = "rings", title = "start", points = {} }
     local ends = { style = "centres", title = "end", points = {} }
     for _, unit in ipairs(report.expelled) do
         expelled[unit] = true

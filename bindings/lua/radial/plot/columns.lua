@@ -3,7 +3,7 @@ local native = require("radial.native")
 
 local columns = {}
 
-local MOST_POINTS, MOST_LABELS = 4000, 12
+local MOST_POINTS, MOST_LABELS, MOST_GROUPS_PARTED = 4000, 12, 32
 local GOLDEN = (math.sqrt(5) - 1) / 2
 
 ---@param name string?
@@ -81,13 +81,11 @@ function columns.range(values)
 end
 
 ---@param values any[]
----@param count integer the rows, as a missing text leaves a hole
 ---@return any[]? labels the different values in order, if they are texts or a few whole numbers
-function columns.labels(values, count)
+function columns.labels(values)
     local labels, seen = {}, {}
-    for i = 1, count do
-        local value = values[i]
-        if value and value == value and not seen[value] then
+    for _, value in ipairs(values) do
+        if value == value and not seen[value] then
             labels[#labels + 1], seen[value] = value, true
             if type(value) == "number" and (value % 1 ~= 0 or #labels > MOST_LABELS) then
                 return nil
@@ -134,53 +132,76 @@ function columns.dots_by_label(xs, ys, values, labels, name)
     return layers
 end
 
----The share of a column's variance that lies between the groups.
 ---@param values number[]
 ---@param groups any[]
----@return number
-local function separation(values, groups)
-    local sums, counts, count, mean, total = {}, {}, 0, 0, 0
+---@param labels any[] the groups that count
+---@return number[] gaps for each pair of those: the squared gap of their means, in variances
+local function gaps_between(values, groups, labels)
+    local counts, means, within, gaps = {}, {}, 0, {}
     for i, value in ipairs(values) do
         local group = groups[i]
-        if group and group == group and columns.is_finite(value) then
-            sums[group], counts[group] = (sums[group] or 0) + value, (counts[group] or 0) + 1
-            count = count + 1
-            total = total + (value - mean) ^ 2 * (count - 1) / count
-            mean = mean + (value - mean) / count
+        if group == group and columns.is_finite(value) then
+            local count, before = (counts[group] or 0) + 1, means[group] or 0
+            counts[group], means[group] = count, before + (value - before) / count
+            within = within + (value - before) * (value - means[group]) / #values
         end
     end
-    local between = 0
-    for group, sum in pairs(sums) do
-        between = between + counts[group] * (sum / counts[group] - mean) ^ 2
+    for i, one in ipairs(labels) do
+        for j = 1, i - 1 do
+            local gap = means[one] and means[labels[j]] and means[one] - means[labels[j]] or 0
+            gaps[#gaps + 1] = gap ~= 0 and gap ^ 2 / within or 0
+        end
     end
-    return total > 0 and between / total or -1
+    return gaps
 end
 
----The places among `names` of the two columns to draw: those asked for, or else those that best
----part the groups of rows, or else the first.
+---The column that leaves the least overlap between groups, by Bhattacharyya's bound.
+---@param gaps number[][] by column
+---@param partner integer? the column on the other axis
+---@return integer
+local function most_telling(gaps, partner)
+    local best, least = 1, math.huge
+    for place, own in ipairs(gaps) do
+        local overlap = 0
+        for pair, gap in ipairs(own) do
+            overlap = overlap + math.exp(-(gap + (partner and gaps[partner][pair] or 0)) / 8)
+        end
+        if place ~= partner and overlap < least then
+            best, least = place, overlap
+        end
+    end
+    return best
+end
+
+---The places among `names` of the two columns to draw: those asked for, or else those that together
+---best part the groups of rows, or else the first.
 ---@param subject radial.plot.Subject
 ---@param names string[]
----@param values (fun(place: integer): number[])?
+---@param values fun(place: integer): number[]
 ---@param groups any[]?
 ---@return integer x
 ---@return integer? y
 function columns.axes(subject, names, values, groups)
     local x = subject.x and columns.place(subject.x, names)
     local y = subject.y and columns.place(subject.y, names)
-    local others, merit = {}, {}
-    for place = 1, #names do
-        others[#others + 1] = place ~= x and place ~= y and place or nil
-        merit[place] = values and groups and #names > 2 and separation(values(place), groups) or 0
-    end
-    table.sort(others, function(a, b)
-        return merit[a] > merit[b] or merit[a] == merit[b] and a < b
-    end)
     if #names == 1 then
         return 1, nil
-    elseif x or y then
-        return x or others[1], y or others[1]
     end
-    return math.min(others[1], others[2]), math.max(others[1], others[2])
+    local labels, seen, gaps = {}, {}, {}
+    for _, group in ipairs(groups or {}) do
+        if group == group and not seen[group] and #labels < MOST_GROUPS_PARTED then
+            labels[#labels + 1], seen[group] = group, true
+        end
+    end
+    for place = 1, #names do
+        gaps[place] = groups and gaps_between(values(place), groups, labels) or {}
+    end
+    if x or y then
+        return x or most_telling(gaps, y), y or most_telling(gaps, x)
+    end
+    local first = most_telling(gaps)
+    local second = most_telling(gaps, first)
+    return math.min(first, second), math.max(first, second)
 end
 
 ---Axes that span nearly the same are likely in the same units, and get the same scale.

@@ -42,7 +42,7 @@ local STYLES = {
     shaded = { "points pt 7 ps DOT", text = "points pt GLYPH", by_value = true },
     crosses = { "points pt 1 ps 0.7", text = "points pt '+'" },
     centres = { "points pt 2 ps 1.1 lw 2.2", text = "points pt '@'" },
-    starts = { "points pt 6 ps 0.9 lw 1.4" },
+    rings = { "points pt 6 ps 0.9 lw 1.4" },
     chosen = { "points pt 6 ps 2.2 lw 1.8", text = "points pt '@'" },
     line = { "lines lw 1.6", text = "lines lt COLOUR" },
     dashes = { "lines lw 1.2 dt (5, 4)" },

@@ -88,6 +88,20 @@ local function places_of(labels, outputs)
     return places
 end
 
+---With further inputs, a row may lie in another class's region and still be labelled rightly.
+---@param predicted any[]
+---@param truth any[]
+---@param xs number[]
+---@param ys number[]
+---@return radial.plot.Layer
+local function mistakes(predicted, truth, xs, ys)
+    local points = {}
+    for i, label in ipairs(truth) do
+        points[#points + 1] = label == label and label ~= predicted[i] and { xs[i], ys[i] } or nil
+    end
+    return { style = "rings", title = "mistaken", points = points }
+end
+
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 local function of_network(subject)
@@ -97,7 +111,7 @@ local function of_network(subject)
     end
     local target = slice:target(net)
     local truth = target and slice.data:column(target)
-    local labels = net.classes or truth and columns.labels(truth, #slice.data)
+    local labels = net.classes or truth and columns.labels(truth)
     labels = labels and (net.classes or #labels == 2) and labels or nil
     local x, y = columns.axes(subject, slice.free, function(place)
         return slice.values[slice.free[place]]
@@ -106,6 +120,9 @@ local function of_network(subject)
     local xs, ys = slice.data and slice.values[xlabel] or {}, slice.values[ylabel]
     local layers = labels and columns.dots_by_label(xs, ys, truth or {}, labels, name .. " =")
         or { { style = "dots", points = columns.points(xs, ys) } }
+    if net.classes and truth and #net.inputs > 2 then
+        layers[#layers + 1] = mistakes(net:predict(slice.data):column(1), truth, xs, ys)
+    end
     local figure = columns.plane(layers, xlabel, ylabel)
     figure.classes, figure.shade = labels and #labels, name
     local centres = net.centers
