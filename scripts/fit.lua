@@ -1,4 +1,5 @@
 -- radial fit FILE --target NAME
+local answerable = require("radial.answerable")
 local command = require("interpreter.command")
 local tables = require("interpreter.tables")
 
@@ -52,43 +53,6 @@ local function hold_out(data)
     return data:split(1 - (given.hold_out or 0.2), { shuffle = true, seed = given.seed })
 end
 
----Leaves out the test rows whose cell in the column is none of the labels, and says so.
----@param test radial.Dataset
----@param name string
----@param labels any[]
----@return radial.Dataset
-local function only_known(test, name, labels)
-    local known, cells, kept = {}, test:column(name), {}
-    for _, label in ipairs(labels) do
-        known[label == label and label] = true
-    end
-    for i, cell in ipairs(cells) do
-        kept[#kept + 1] = (cell ~= cell or known[cell]) and i or nil
-    end
-    if #kept == 0 then
-        error(("no held-out row has a '%s' that the training rows have"):format(name))
-    elseif #kept < #cells then
-        local rows = command.count(#cells - #kept, "held-out row")
-        command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
-    end
-    return test:rows(kept)
-end
-
----A network refuses a text or a class that it has never seen, and a rare one may be held out.
----@param net radial.Rbf
----@param train radial.Dataset
----@param test radial.Dataset
----@return radial.Dataset
-local function answerable(net, train, test)
-    local summary, target = test:summary(), net.targets[1]
-    for _, name in ipairs(net.inputs) do
-        if summary[name] and summary[name].type == "text" then
-            test = only_known(test, name, train:column(name))
-        end
-    end
-    return net.classes and only_known(test, target, net.classes) or test
-end
-
 ---@param data radial.Dataset
 ---@return string rows that have the target, or of several the one most often missing
 local function count_rows(data)
@@ -118,7 +82,12 @@ command.say_notes(net)
 if net.units == 0 and given.method ~= "tail" then
     command.say("note: units brought no clear gain, so the network too is linear")
 end
-test = answerable(net, train, test)
+local dropped
+test, dropped = answerable(net, train, test)
+for name, count in pairs(dropped) do
+    local rows = command.count(count, "held-out row")
+    command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
+end
 
 local columns = net.classes and { "model", "accuracy", "log_loss" }
     or { "model", "rmse", "mae", "r2" }

@@ -46,16 +46,26 @@ local function is_incomplete(message)
     return message ~= nil and message:find("<eof>$") ~= nil
 end
 
+---@param line string
+---@return string? code for `help`, `help split` or `?mix`, none of which is Lua
+local function as_help(line)
+    local topic = (line:gsub("^%s*%?", "help ") .. " "):match("^%s*help%s+([%w_.:]*)%s*$")
+    local variables = session.variables()
+    if topic and variables.help == radial.help then
+        local is_value = topic == "" or radial.type(variables[topic:match("^[%w_]*")])
+        return is_value and "help(" .. topic:gsub(":", ".") .. ")" or ("help(%q)"):format(topic)
+    end
+end
+
 ---@param name string for the chunk
 ---@return function|false|nil chunk false if abandoned, nil at the end of input
 local function read_chunk(name)
     local code = read_line("> ")
     local word = code and code:match("^%s*(%a+)%s*$")
-    if word == "help" and session.variables().help == radial.help then
-        code = "help()"
-    elseif (word == "exit" or word == "quit") and session.variables()[word] == nil then
+    if (word == "exit" or word == "quit") and session.variables()[word] == nil then
         return nil
     end
+    code = code and as_help(code) or code
     while code do
         trace.sources[name] = code
         local chunk, message = session.compile(code, name)

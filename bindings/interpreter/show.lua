@@ -1,4 +1,7 @@
 -- What the REPL prints for a value: a glimpse of a dataset's rows, a model's gist, or a table.
+local article = require("radial.article")
+local reference = require("radial.reference")
+
 local show = {}
 
 local PREVIEW_ROWS, MOST_ROWS, MOST_COLUMNS = 5, 20, 10
@@ -57,6 +60,10 @@ end
 function show.value(value)
     if radial.type(value) and not tostring(value):find("^%a+: closed$") then
         return describe(value)
+    end
+    local entry = type(value) == "function" and reference.entry_of(value)
+    if entry then
+        return table.concat(article.usages(entry), "\n") .. "\n" .. article.summary(entry)
     end
     return is_list_of_records(value) and radial.tabulate(value) or radial.inspect(value)
 end

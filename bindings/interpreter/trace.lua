@@ -1,4 +1,6 @@
 -- Errors as a user wants them: the cause, then their own lines, and none of radial's.
+local native = require("radial.native")
+
 local trace = {}
 
 local MOST_LEVELS, MOST_FRAMES, LONGEST_QUOTE = 60, 8, 100
@@ -30,22 +32,6 @@ local function cause_of(thrown)
     return ("a %s was raised as an error"):format(type(thrown))
 end
 
----A message handler for xpcall.
----@param thrown any
----@return interpreter.Failure
-function trace.capture(thrown)
-    local frames = {}
-    for level = 2, MOST_LEVELS do
-        local frame = debug.getinfo(level, "Sl")
-        if not frame or #frames == MOST_FRAMES then
-            break
-        elseif frame.currentline > 0 and not is_ours(frame.short_src) then
-            frames[#frames + 1] = frame
-        end
-    end
-    return { cause = cause_of(thrown), frames = frames }
-end
-
 ---@param frame debuginfo
 ---@return string?
 local function source_line(frame)
@@ -62,6 +48,41 @@ local function source_line(frame)
             return line:match("^%s*(.-)%s*$"):sub(1, LONGEST_QUOTE)
         end
     end
+end
+
+---The module is a plain table, so Lua's own message for a misspelt function suggests nothing.
+---@param cause string
+---@param frame debuginfo?
+---@return string
+local function with_suggestion(cause, frame)
+    local name = cause:match("attempt to call a nil value %(field '([%w_]+)'%)")
+    local line = name and frame and source_line(frame)
+    if not (line and line:find("radial." .. name, 1, true)) then
+        return cause
+    end
+    local names = {}
+    for key in pairs(radial) do
+        names[#names + 1] = key
+    end
+    table.sort(names)
+    local _, message = pcall(native.choose, "function", name, names)
+    return cause:match("^(.-)attempt") .. message
+end
+
+---A message handler for xpcall.
+---@param thrown any
+---@return interpreter.Failure
+function trace.capture(thrown)
+    local frames = {}
+    for level = 2, MOST_LEVELS do
+        local frame = debug.getinfo(level, "Sl")
+        if not frame or #frames == MOST_FRAMES then
+            break
+        elseif frame.currentline > 0 and not is_ours(frame.short_src) then
+            frames[#frames + 1] = frame
+        end
+    end
+    return { cause = with_suggestion(cause_of(thrown), frames[1]), frames = frames }
 end
 
 ---@param failure any what xpcall gave

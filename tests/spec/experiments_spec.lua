@@ -27,6 +27,16 @@ describe("cross_validate", function()
         assert.same(data:column(1), tested)
     end)
 
+    it("counts the rows whose text or class no training row has, and scores the rest", function()
+        local rows = {}
+        for i = 1, 40 do
+            local class = i == 1 and "odd" or i > 20 and "high" or "low"
+            rows[i] = { i + i // 21 * 100, i == 2 and "rare" or "t" .. i % 2, class }
+        end
+        local means = radial.cross_validate(radial.dataset(rows, { target = 3 }), radial.rbf)
+        assert.same({ 2, 1 }, { means.unscored, means.accuracy })
+    end)
+
     it("trains only on the past when ordered", function()
         local _, folds = radial.cross_validate(data, spy, { folds = 2, ordered = true })
         assert.same({ size = 3, train = { 1, 2, 3 }, test = { 4, 5, 6 } }, folds[1])
@@ -72,6 +82,19 @@ describe("compare", function()
 end)
 
 describe("tabulate", function()
+    it("does not round small numbers away beside large ones", function()
+        assert.equal("59.6\n6300", radial.tabulate { { 59.6 }, { 6300 } })
+    end)
+
+    it("refuses a table whose holes make it seem huge", function()
+        local sparse = {}
+        for power = 40, 0, -1 do
+            sparse[1 << power] = {}
+        end
+        support.fails(function() radial.tabulate(sparse) end, "row 3 must be a table")
+        support.fails(function() radial.tabulate { sparse } end, "at most 65536 columns")
+    end)
+
     it("aligns texts left and points under points, and marks gaps", function()
         local rows = { { who = "Zoë", x = 12.5, n = 1 }, { who = "a\nb\27", x = 0.25 } }
         assert.equal("who   n      x\nZoë   1  12.50\na b   -   0.25", radial.tabulate(rows))

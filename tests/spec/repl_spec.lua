@@ -147,6 +147,15 @@ describe("the REPL", function()
         assert.equal("dataset: closed\n", answers("d = radial.noisy_xor()", "d:close()", "d"))
     end)
 
+    it("takes help without brackets, and explains a function or a misspelt one", function()
+        assert.matches("^data:split%(", answers "help split")
+        assert.matches("^radial.blobs%(", answers "?radial.blobs")
+        assert.matches("^data:slice%(", answers("local d = radial.noisy_xor()", "help d:slice"))
+        assert.matches("Next: help", answers "help")
+        assert.matches("^radial.load%(path%)", answers "radial.load")
+        assert.matches("did you mean 'mixture'", answers "radial.mixtre()")
+    end)
+
     it("shares locals with closures, and makes no globals of them", function()
         assert.equal(
             "3\tnil\n",

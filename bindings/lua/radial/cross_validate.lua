@@ -1,4 +1,5 @@
 -- radial.cross_validate: scores on rows that the fit has not seen.
+local answerable = require("radial.answerable")
 local options = require("radial.options")
 local radial = require("radial.core")
 local statistics = require("radial.statistics")
@@ -35,13 +36,17 @@ return function(data, fit, given)
     end
     local folds = settings.ordered and ordered_folds(data, count)
         or data:folds(count, { shuffle = true, seed = settings.seed })
-    local scores = {}
+    local scores, scored, tested = {}, 0, 0
     for train, test in folds do
         local model = fit(train)
         if type(model) ~= "table" and type(model) ~= "userdata" or not model.evaluate then
             options.refuse(1, "the fitting function must return a model, not %s", type(model))
         end
-        scores[#scores + 1] = model:evaluate(test)
+        local rows = radial.type(model) == "rbf" and answerable(model, train, test) or test
+        scores[#scores + 1] = model:evaluate(rows)
+        scored, tested = scored + #rows, tested + #test
     end
-    return (statistics(scores)), scores
+    local means = statistics(scores)
+    means.unscored = scored < tested and tested - scored or nil
+    return means, scores
 end

@@ -4,6 +4,7 @@ local radial = require("radial.core")
 local text = require("radial.text")
 
 local OPTIONS = { columns = "table", digits = "integer" }
+local MOST_COLUMNS = 65536
 -- What `data:summary()` and the reports hold reads best in this order.
 local USUAL_KEYS = { "name", "type", "role", "missing", "levels", "mean", "sd", "min", "max" }
 
@@ -28,7 +29,7 @@ local function keys_of(rows)
 end
 
 -- One count of decimals for the column, so that the points line up: enough for `digits` of its
--- largest number. Where that would show a size (an error, a time) with under two, each number goes
+-- largest number. Where that would show a size (an error, a time) with too few, each number goes
 -- its own way. Negative numbers mark a column of positions, in which 0.00 is as good as any.
 ---@param values table<integer, any>
 ---@param digits integer
@@ -46,7 +47,8 @@ local function shared_format(values, digits)
         return nil
     end
     local decimals = whole and 0 or math.max(0, digits - 1 - math.floor(math.log(most, 10)))
-    local shows_all = whole or signed or least * 10 ^ decimals >= math.min(10, 10 ^ (digits - 1))
+    local fewest = math.min(digits, decimals == 0 and 3 or 2)
+    local shows_all = whole or signed or least * 10 ^ decimals >= 10 ^ (fewest - 1)
     return shows_all and ("%%.%df"):format(decimals) or nil
 end
 
@@ -82,13 +84,17 @@ end
 ---@return table<integer, any>[] columns, string[] headings
 local function columns_of(rows, headings)
     local width = 0
-    for i, row in ipairs(rows) do
+    for i = 1, #rows do
+        local row = rows[i]
         if type(row) ~= "table" then
             options.refuse(2, "row %d must be a table, not a %s", i, type(row))
         end
         width = math.max(width, #row)
     end
     headings = headings or width == 0 and keys_of(rows) or {}
+    if math.max(width, #headings) > MOST_COLUMNS then
+        options.refuse(2, "a table may have at most %d columns", MOST_COLUMNS)
+    end
     local columns = {}
     for j = 1, math.max(width, #headings) do
         columns[j] = {}

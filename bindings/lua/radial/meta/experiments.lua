@@ -11,6 +11,7 @@
 ---
 ---`fit` gets the training rows of each fold and returns a model. The results are the mean over the
 ---folds of each number that the model's `evaluate` gives, and then the scores of each fold.
+---A network cannot score a row whose text or class it has not seen: `unscored` counts any such rows.
 ---
 ---```lua
 ---local scores = radial.cross_validate(radial.noisy_xor { n = 100 }, function(train)
