@@ -42,6 +42,7 @@ local function lags_by_column(series, seasons)
     for i, word in ipairs(listed or {}) do
         listed[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
     end
+    ---@type table<string, integer[]|true>
     local lags = { [target_of(series)] = listed or true }
     for _, name in ipairs(given.inputs and series.inputs or {}) do
         lags[name] = listed or true

@@ -1,5 +1,5 @@
 -- The command line of a shipped script: its arguments, its --help and its messages.
-local native = require("radial.native")
+local choose = require("radial.options").choose
 local terminal = require("interpreter.terminal")
 
 local command = {}
@@ -88,12 +88,13 @@ end
 ---@param word string such as "--k"
 ---@return interpreter.Option
 local function find_option(spec, word)
-    local options, names = { table.unpack(spec.options) }, {}
-    table.move(READ_OPTIONS, 1, #READ_OPTIONS, #options + 1, options)
-    for i, option in ipairs(options) do
-        names[i] = option[1]
+    local by_name = {}
+    for _, options in ipairs({ spec.options, READ_OPTIONS }) do
+        for _, option in ipairs(options) do
+            by_name[option[1]] = option
+        end
     end
-    return options[native.choose("option", word, names)]
+    return choose("option", word, by_name)
 end
 
 ---@param option interpreter.Option

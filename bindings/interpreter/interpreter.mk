@@ -1,6 +1,6 @@
 # The `radial` program, with its Lua half and the shipped scripts compiled in.
 INTERPRETER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bindings/interpreter/*.c))
-SHIPPED_SCRIPTS := $(wildcard $(patsubst %,scripts/%.lua,cluster fit predict forecast convert))
+SHIPPED_SCRIPTS := $(patsubst %,scripts/%.lua,cluster fit predict forecast convert)
 
 all: $(BUILD)/radial
 

@@ -144,7 +144,8 @@ local function continuation(name, cells)
         command.say("note: '%s' is uneven, but each row counts as one step", name)
     end
     return ahead and is_date and function(steps)
-        local written = os.date("!%Y-%m-%d" .. last:sub(11, 11) .. "%H:%M:%S", ahead(steps))
+        local format = "!%Y-%m-%d" .. last:sub(11, 11) .. "%H:%M:%S"
+        local written = os.date(format, ahead(steps)) --[[@as string]]
         return written:sub(1, #last) .. last:sub(#written + 1)
     end or ahead
 end
@@ -185,7 +186,7 @@ function timeline.add_seasons(data, times, seasons)
     for _, season in ipairs(seasons) do
         local sines, cosines = {}, {}
         for i, time in ipairs(times) do
-            local angle = 2 * math.pi * (seconds_of(time) or 0 / 0) / season.seconds
+            local angle = 2 * math.pi * (seconds_of(time) or (0 / 0)) / season.seconds
             sines[i], cosines[i] = math.sin(angle), math.cos(angle)
         end
         data = data:add({ [season[1]] = sines, [season[2]] = cosines })

@@ -1,5 +1,5 @@
 -- Errors as a user wants them: the cause, then their own lines, and none of radial's.
-local native = require("radial.native")
+local options = require("radial.options")
 
 local trace = {}
 
@@ -60,13 +60,8 @@ local function with_suggestion(cause, frame)
     if not (line and line:find("radial." .. name, 1, true)) then
         return cause
     end
-    local names = {}
-    for key in pairs(radial) do
-        names[#names + 1] = key
-    end
-    table.sort(names)
-    local _, message = pcall(native.choose, "function", name, names)
-    return cause:match("^(.-)attempt") .. message
+    local exists, message = pcall(options.choose, "function", name, radial)
+    return exists and cause or cause:match("^(.-)attempt") .. message
 end
 
 ---A message handler for xpcall.

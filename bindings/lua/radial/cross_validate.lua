@@ -47,6 +47,8 @@ return function(data, fit, given)
         scored, tested = scored + #rows, tested + #test
     end
     local means = statistics(scores)
-    means.unscored = scored < tested and tested - scored or nil
+    if scored < tested then
+        means.unscored = tested - scored
+    end
     return means, scores
 end

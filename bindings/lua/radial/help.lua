@@ -4,7 +4,6 @@ local reference = require("radial.reference")
 local text = require("radial.text")
 
 local WIDTH = 80
-local ALIASES = { dataset = "radial.Dataset", mixture = "radial.Mixture", rbf = "radial.Rbf" }
 
 ---@param paragraph string Markdown
 ---@param lead string what the first line starts with; the others are indented as far
@@ -99,11 +98,9 @@ local function look_up(word)
         return entry.name == word or entry.name:match("[%w_]+$") == word or entry.variable == word
     end)
     if #named == 1 then
-        local class = ALIASES[word]
-            and ('\n\nFor its methods: help("%s")'):format(
-                reference.entries[ALIASES[word]].variable
-            )
-        return page(named[1]) .. (class or "")
+        local class = reference.entries[reference.CLASS_OF[word]]
+        local more = class and ('\n\nFor its methods: help("%s")'):format(class.variable)
+        return page(named[1]) .. (more or "")
     end
     local found = named[1] and named
         or find(function(entry)

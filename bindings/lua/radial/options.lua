@@ -10,6 +10,22 @@ function options.refuse(depth, format, ...)
     error(format:format(...), depth + 2)
 end
 
+---Looks a name up, or raises an error that suggests the nearest.
+---@generic T
+---@param what string such as "option"
+---@param name any
+---@param choices table<string, T>
+---@return T
+function options.choose(what, name, choices)
+    local names = {}
+    for key in pairs(choices) do
+        names[#names + 1] = key
+    end
+    table.sort(names)
+    local known, place = pcall(native.choose, what, tostring(name), names)
+    return known and choices[names[place]] or error(place, 0)
+end
+
 ---@param value any
 ---@return string
 local function kind_of(value)
@@ -23,17 +39,12 @@ function options.check(given, kinds)
     if given ~= nil and type(given) ~= "table" then
         options.refuse(2, "the options must be a table, not a %s", type(given))
     end
-    local names = {}
-    for name in pairs(kinds) do
-        names[#names + 1] = name
-    end
-    table.sort(names)
     for name, value in pairs(given or {}) do
-        local known, message = pcall(native.choose, "option", tostring(name), names)
+        local known, kind = pcall(options.choose, "option", name, kinds)
         if not known then
-            options.refuse(2, "%s", message)
-        elseif not kinds[name]:find(kind_of(value), 1, true) then
-            options.refuse(2, "option '%s': %s expected, got %s", name, kinds[name], type(value))
+            options.refuse(2, "%s", kind)
+        elseif not kind:find(kind_of(value), 1, true) then
+            options.refuse(2, "option '%s': %s expected, got %s", name, kind, type(value))
         end
     end
     return given or {}

@@ -35,17 +35,17 @@ local OPTIONS = {
 }
 
 local KINDS = {
-    { name = "scatter", of = "dataset", compose = clusters.scatter },
-    { name = "series", of = "dataset", compose = curves.series },
-    { name = "histogram", of = "dataset", compose = clusters.histogram },
-    { name = "clusters", of = "mixture", compose = clusters.clusters },
-    { name = "trace", of = "mixture", compose = clusters.trace },
-    { name = "curve", of = "rbf", compose = curves.curve },
-    { name = "prediction", of = "rbf", compose = curves.prediction, needs_data = true },
-    { name = "parity", of = "rbf", compose = curves.parity, needs_data = true },
-    { name = "regions", of = "mixture or rbf", compose = regions },
-    { name = "scores", of = "mixture or rbf", compose = curves.scores },
-    { name = "learning", of = "mixture or rbf", compose = curves.learning },
+    scatter = { of = "dataset", compose = clusters.scatter },
+    series = { of = "dataset", compose = curves.series },
+    histogram = { of = "dataset", compose = clusters.histogram },
+    clusters = { of = "mixture", compose = clusters.clusters },
+    trace = { of = "mixture", compose = clusters.trace },
+    curve = { of = "rbf", compose = curves.curve },
+    prediction = { of = "rbf", compose = curves.prediction, needs_data = true },
+    parity = { of = "rbf", compose = curves.parity, needs_data = true },
+    regions = { of = "mixture or rbf", compose = regions },
+    scores = { of = "mixture or rbf", compose = curves.scores },
+    learning = { of = "mixture or rbf", compose = curves.learning },
 }
 
 ---@type table<string, fun(subject: radial.plot.Subject): string>
@@ -75,11 +75,7 @@ end
 ---@param sort string
 ---@return { compose: function, needs_data: boolean? }
 local function find_kind(name, sort)
-    local names = {}
-    for i, kind in ipairs(KINDS) do
-        names[i] = kind.name
-    end
-    local kind = KINDS[native.choose("kind", name, names)]
+    local kind = options.choose("kind", name, KINDS)
     if not kind.of:find(sort, 1, true) then
         local message = ("kind '%s' takes a %s, not a %s"):format(name, kind.of, sort)
         error((message:gsub("rbf", "network")), 0)

@@ -31,7 +31,7 @@ reference.sections = {
 ---@type table<string, radial.reference.Entry>
 reference.entries = {}
 
-local CLASS_OF = { dataset = "radial.Dataset", mixture = "radial.Mixture", rbf = "radial.Rbf" }
+reference.CLASS_OF = { dataset = "radial.Dataset", mixture = "radial.Mixture", rbf = "radial.Rbf" }
 local TYPE_OF = { data = "dataset", mix = "mixture", net = "rbf" }
 
 ---@param text string such as `name? type # comment`
@@ -142,7 +142,7 @@ end
 ---@return radial.reference.Entry? entry for a function, an object or the module
 function reference.entry_of(value)
     if value == radial or radial.type(value) then
-        return reference.entries[CLASS_OF[radial.type(value)] or "radial"]
+        return reference.entries[reference.CLASS_OF[radial.type(value)] or "radial"]
     end
     for _, section in ipairs(reference.sections) do
         for _, entry in ipairs(section.entries) do

@@ -41,7 +41,8 @@ function text.shorten(line, most)
         return line
     end
     local each = (most - 2) // 2
-    return line:sub(1, utf8.offset(line, each + 1) - 1) .. ".." .. line:sub(utf8.offset(line, -each))
+    local head = line:sub(1, utf8.offset(line, each + 1) - 1)
+    return head .. ".." .. line:sub(utf8.offset(line, -each))
 end
 
 return text

@@ -175,7 +175,7 @@ end
 function clusters.trace(subject)
     local report, names = subject.model.report, subject.inputs
     if not report.trace then
-        error("the report has no trace: only competitive learning leaves one, which is not saved", 0)
+        error("the report has no trace: competitive learning leaves one, which is not saved", 0)
     end
     local plane = clusters.plane(subject)
     local x, y = plane.x, plane.y
