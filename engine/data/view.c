@@ -136,7 +136,7 @@ static double packed_cell(const struct feature *feature, size_t row) {
     return packed(feature, column_number(feature->column, row));
 }
 
-static double packed_weight(const struct view *view, size_t row) {
+double view_weight(const struct view *view, size_t row) {
     return view->weights ? column_number(view->weights, row) * view->weight_scale : 1;
 }
 
@@ -156,7 +156,7 @@ radial_status view_fail_infinite(radial_context *ctx, const struct view *view) {
 double view_row(const struct view *view, size_t row, double *values) {
     for (size_t a = 0; a < view->inputs + view->targets; a++)
         values[a] = packed_cell(&view->features[a], row);
-    return packed_weight(view, row);
+    return view_weight(view, row);
 }
 
 /* A view like `view` of `rows` rows, over `columns` that are for the caller to set. */
@@ -176,7 +176,7 @@ static struct column *view_like(radial_context *ctx, const struct view *view, si
 static void total_weights(struct view *view) {
     view->weight = view->weights ? 0 : (double)view->rows;
     for (size_t t = 0; view->weights && t < view->rows; t++)
-        view->weight += packed_weight(view, t);
+        view->weight += view_weight(view, t);
 }
 
 radial_status view_slice(radial_context *ctx, const struct view *view, size_t first, size_t count,
@@ -248,34 +248,4 @@ radial_status view_sample(radial_context *ctx, const struct view *view, size_t c
         start = end;
     }
     return view_gather(ctx, view, rows, count, out);
-}
-
-radial_status view_count_distinct(radial_context *ctx, const struct view *view, size_t enough,
-                                  size_t *count) {
-    struct pool mark = ctx->scratch;
-    size_t size = 2 * min_size(enough, view->rows) + 1;
-    uint64_t *seen = SCRATCH(ctx, uint64_t, size); /* the rows' hashes: 64 bits do not collide */
-    *count = 0;
-    for (size_t t = 0; t < view->rows && *count < enough; t++) {
-        TRY(check_cancelled(ctx));
-        uint64_t hash = 0;
-        for (size_t a = 0; a < view->inputs; a++) {
-            double value = packed_cell(&view->features[a], t);
-            value = isnan(value) ? INFINITY : value + 0.0; /* one NaN, and one zero */
-            uint64_t word = 0;
-            memcpy(&word, &value, sizeof word);
-            hash = (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15 + 1;
-            hash ^= hash >> 29;
-        }
-        hash += hash == 0;
-        size_t slot = hash % size;
-        while (seen[slot] != 0 && seen[slot] != hash)
-            slot = (slot + 1) % size;
-        if (seen[slot] == 0 && packed_weight(view, t) > 0) {
-            seen[slot] = hash;
-            ++*count;
-        }
-    }
-    pool_rewind(&ctx->scratch, mark);
-    return ctx->status;
 }

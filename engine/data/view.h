@@ -46,6 +46,7 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
                struct tile *tile);
 /* Names the first cell that is infinite, or too large to pack. */
 radial_status view_fail_infinite(radial_context *ctx, const struct view *view);
+double view_weight(const struct view *view, size_t row);
 /* One row's packed inputs and targets. Returns its weight. */
 double view_row(const struct view *view, size_t row, double *values);
 
@@ -63,9 +64,5 @@ radial_status view_sample(radial_context *ctx, const struct view *view, size_t c
 static inline const double *gathered_cells(const struct view *view, size_t feature) {
     return (const double *)view->features[feature].column->cells;
 }
-
-/* Counts the distinct packed inputs among the rows of positive weight, stopping at `enough`. */
-radial_status view_count_distinct(radial_context *ctx, const struct view *view, size_t enough,
-                                  size_t *count);
 
 #endif

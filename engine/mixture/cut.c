@@ -250,7 +250,7 @@ static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out)
             rows[out->left++] = row;
         }
     }
-    out->valley = valley_depth(&valley, sqrt(fmax(within, 0) / p->weight)) > CLEAR_VALLEY;
+    out->valley = valley_depth(&valley, sqrt(fmax(within, 0) / p->weight), 0) > CLEAR_VALLEY;
     out->left = out->left < p->n ? out->left : 0;
 }
 

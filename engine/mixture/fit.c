@@ -2,6 +2,7 @@
 #include "mixture/fit.h"
 
 #include "core/options.h"
+#include "data/copies.h"
 #include "mixture/model.h"
 
 #include <stdlib.h>

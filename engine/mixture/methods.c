@@ -1,6 +1,7 @@
 /* The methods "harmony" and "em": a search on a sample, or the user's start, then EM on all rows.
  */
 #include "core/refuse.h"
+#include "data/copies.h"
 #include "mixture/search.h"
 #include "mixture/tails.h"
 
@@ -195,6 +196,9 @@ radial_status fit_harmony(struct mixture_job *job, struct components *out) {
     size_t limit = fit_iterations(fit, SIZE_MAX);
     struct search *s = NULL;
     TRY(search_new(job, true, &s));
+    if (!job->k && s->criterion->seeks_clusters)
+        TRY(merge_copies(fit, &job->view));
+    s->most = min_size(s->most, job->view.rows);
     struct em em = s->settings;
     if (job->init.covariances && limit == 0) {
         *out = job->init;

@@ -2,6 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/options.h"
+#include "data/copies.h"
 #include "kernels/pack.h"
 #include "mixture/kmeans.h"
 

@@ -106,8 +106,13 @@ static double depth_between(struct pair *p, const struct subsample *sample,
                 weight *= dot(c->d, p->normals + wall * c->d, x) <= p->bounds[wall];
             valley_add(&valley, dot(c->d, p->direction, x), weight);
         }
-    return valley_depth(&valley, sqrt(fmin(variance_along(c, sides[0], p->direction),
-                                           variance_along(c, sides[1], p->direction))));
+    double rounding = 0;
+    for (size_t a = 0; a < c->d; a++)
+        rounding += p->direction[a] * p->direction[a] * sample->floors[a];
+    return valley_depth(&valley,
+                        sqrt(fmin(variance_along(c, sides[0], p->direction),
+                                  variance_along(c, sides[1], p->direction))),
+                        sqrt(rounding));
 }
 
 /* One side is wider than the other in a typical input, or else both in all and along the pair. */

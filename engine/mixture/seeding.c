@@ -1,6 +1,7 @@
 #include "mixture/seeding.h"
 
 #include "core/parallel.h"
+#include "data/copies.h"
 #include "kernels/nearest.h"
 #include "kernels/products.h"
 

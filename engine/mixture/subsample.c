@@ -2,11 +2,12 @@
 
 #include "core/linalg.h"
 #include "core/random.h"
+#include "data/copies.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { DONORS = 128, ROUNDING_ROWS = 1024 };
+enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_VALUES = 12 };
 
 /* The mean square difference over the cells that both have, counting one more that is typical. */
 static double unlikeness(size_t d, const double *row, const double *donor) {
@@ -88,20 +89,26 @@ static int compare_numbers(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* The median distance from a value to the nearest other one; infinite if there is none. */
+/* The distance from a value to the nearest other one: its median or, among few values, its greatest
+ * for any that is common. Infinite if all are equal. */
 static double typical_step(size_t count, double *values) {
     qsort(values, count, sizeof *values, compare_numbers);
     double below = INFINITY;
-    for (size_t first = 0, end = 0; first < count;) {
+    double widest = 0;
+    size_t distinct = 0;
+    for (size_t first = 0, end = 0; first < count; distinct++) {
         while (end < count && values[end] == values[first])
             end++;
         double above = end < count ? values[end] - values[first] : INFINITY;
+        if (end - first > 2 + count / 100)
+            widest = fmax(widest, fmin(below, above));
         while (first < end)
             values[first++] = fmin(below, above);
         below = above;
     }
     qsort(values, count, sizeof *values, compare_numbers);
-    return count > 0 ? values[(count - 1) / 2] : INFINITY;
+    return count > 0 ? fmax(values[(count - 1) / 2], distinct <= FEW_VALUES ? widest : 0)
+                     : INFINITY;
 }
 
 radial_status rounding_floors(radial_context *ctx, const struct view *view,

@@ -5,8 +5,9 @@
 
 enum { POINTS = 9 };
 
-double valley_depth(const struct valley *valley, double sd) {
-    double width = VALLEY_SPAN * fmin(sd / fabs(valley->to - valley->from), 1.0 / 3) / 2;
+double valley_depth(const struct valley *valley, double sd, double rounding) {
+    double length = fabs(valley->to - valley->from);
+    double width = VALLEY_SPAN * fmax(fmin(sd, length / 3) / 2, rounding) / length;
     double kernel[VALLEY_BINS];
     for (int i = 0; i < VALLEY_BINS; i++)
         kernel[i] = exp(-fmin(i * i / (2 * fmax(width * width, 1)), 50));

@@ -17,7 +17,8 @@ static inline void valley_add(struct valley *valley, double position, double wei
         valley->bins[(int)bin] += weight;
 }
 
-/* By how many standard errors the density dips, for clusters whose spread is `sd`. */
-double valley_depth(const struct valley *valley, double sd);
+/* By how many standard errors the density dips, for clusters whose spread is `sd`. The rows are
+ * smoothed by at least `rounding`, so that the gaps between rounded values are no valleys. */
+double valley_depth(const struct valley *valley, double sd, double rounding);
 
 #endif

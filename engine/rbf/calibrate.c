@@ -65,6 +65,15 @@ radial_status calibrated_loss(radial_context *ctx, const struct trial *trial, do
     return least_surprise(ctx, trial, &x, loss);
 }
 
+/* Outputs fitted to 0-or-1 columns sum to 1 everywhere, and the shifts to 0. */
+void uncalibrate(struct network *net) {
+    double sharpness = 0;
+    for (size_t k = 0; k < net->outputs; k++)
+        sharpness += net->bias[k];
+    for (size_t i = 0; i < (net->units + 1 + net->d) * net->outputs; i++)
+        net->weights[i] = sharpness >= 1 ? net->weights[i] / sharpness : 0;
+}
+
 radial_status calibrate(struct rbf_job *job, struct network *net) {
     double *x = NULL;
     double loss = 0;

@@ -8,5 +8,7 @@
 radial_status calibrate(struct rbf_job *job, struct network *net);
 /* The summed log loss that calibration would leave on a trial. */
 radial_status calibrated_loss(radial_context *ctx, const struct trial *trial, double *loss);
+/* From a classifier's logits back to the outputs that least squares gave, or else to zeros. */
+void uncalibrate(struct network *net);
 
 #endif

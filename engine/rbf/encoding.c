@@ -29,16 +29,20 @@ static radial_status set_levels(radial_context *ctx, struct pool *pool, const st
     return RADIAL_OK;
 }
 
+/* A network needs one input, so the last hope of one may be constant. */
 static radial_status describe_input(struct fit *fit, struct pool *pool, const struct column *column,
-                                    size_t rows, radial_field *field) {
+                                    size_t rows, bool last_hope, radial_field *field) {
     bool text = column->type == RADIAL_TEXT;
     struct labels labels;
     TRY(labels_find(fit->ctx, column, rows, text ? min_size(MAX_LEVELS, max_size(2, rows / 2)) : 1,
                     false, &labels));
-    const char *flaw = column_is_empty(column, rows) ? "holds no values"
-                       : labels.count == 1           ? "is constant"
-                       : text && labels.count == 0   ? "holds too many different texts"
-                                                     : NULL;
+    const char *flaw = column_is_empty(column, rows)     ? "holds no values"
+                       : labels.count == 1 && !last_hope ? "is constant"
+                       : text && labels.count == 0       ? "holds too many different texts"
+                                                         : NULL;
+    if (flaw && last_hope)
+        return fail(fit->ctx, RADIAL_INVALID, "no input is of use: column '%.100s' %s", field->name,
+                    flaw);
     field->ignored = flaw != NULL;
     if (flaw)
         fit_note(fit, "column '%.100s' %s and was left out", field->name, flaw);
@@ -82,12 +86,14 @@ static radial_status describe(struct rbf_job *job, const radial_dataset *data, r
     }
     TRY(describe_targets(job, data, net));
     TRY(schema_of_role(ctx, pool, data, RADIAL_INPUT, &net->inputs));
-    for (size_t i = 0; i < net->inputs.count; i++)
+    size_t d = 0;
+    for (size_t i = 0; i < net->inputs.count; i++) {
         TRY(describe_input(&job->fit, pool, role_column(data, RADIAL_INPUT, i), data->rows,
-                           &net->inputs.fields[i]));
-    size_t d = schema_width(net->inputs);
+                           d == 0 && i + 1 == net->inputs.count, &net->inputs.fields[i]));
+        d += field_width(&net->inputs.fields[i]);
+    }
     if (d < 1 || d > RADIAL_MAX_INPUTS)
-        return fail(ctx, RADIAL_INVALID, "a network needs from 1 to %d inputs that vary, not %zu",
+        return fail(ctx, RADIAL_INVALID, "a network needs from 1 to %d inputs, not %zu",
                     RADIAL_MAX_INPUTS, d);
     return RADIAL_OK;
 }
@@ -111,6 +117,10 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
     TRY(view_new(ctx, data->rows, schema_width(net->inputs), schema_width(net->targets), view));
     TRY(schema_features(ctx, net->inputs, data, RADIAL_INPUT, view->features));
     TRY(schema_features(ctx, net->targets, data, RADIAL_TARGET, view->features + view->inputs));
+    const struct column *target = role_column(data, RADIAL_TARGET, 0);
+    if (net->targets.count == 1 && view->features[view->inputs].column != target)
+        return fail(ctx, RADIAL_INVALID, "the target is '%.100s', but 'init' predicts '%.100s'",
+                    target->name, net->targets.fields[0].name);
     TRY(view_weigh(ctx, data, view));
     TRY(view_profile(ctx, view, &job->profiles));
     for (size_t a = 0; a < view->inputs; a++) {

@@ -168,6 +168,8 @@ static radial_status prepare_init(struct rbf_job *job) {
             n->bias[o] += slope * (inputs[a].shift - (init->origin ? init->origin[a] : 0));
         }
     }
+    if (job->classifies)
+        uncalibrate(n);
     return RADIAL_OK;
 }
 

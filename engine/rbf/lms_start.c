@@ -1,6 +1,7 @@
 #include "rbf/lms_start.h"
 
 #include "core/linalg.h"
+#include "data/copies.h"
 #include "data/sweep.h"
 #include "kernels/gaussian.h"
 #include "mixture/density.h"

@@ -121,8 +121,7 @@ radial_status place_as_given(const struct rbf_job *job, struct draft *out) {
         for (size_t a = 0; a < d && init && !job->width; a++)
             draft_scales(out, j)[a] = -log(init->widths[j * d + a]) - out->shape[a];
     }
-    /* A classifier's weights give logits, which least squares cannot continue from. */
-    if (init && !job->classifies && !job->width && init->basis == job->basis)
+    if (init && !job->width && init->basis == job->basis)
         out->ridge.prior = init->weights;
     return RADIAL_OK;
 }

@@ -70,6 +70,23 @@ describe("a mixture", function()
         end
     end)
 
+    it("makes no clusters of records that are each given six times", function()
+        local rows = support.matrix(100, 2, 4)
+        local mix = radial.mixture(radial.dataset(support.matrix(600, 2, 0, function(i, a)
+            return rows[i % 100 + 1][a]
+        end)))
+        assert.equal(1, mix.k)
+        assert.matches("500 rows are copies", mix.report.notes[1])
+    end)
+
+    it("makes no clusters of a few uneven values", function()
+        for _, values in ipairs { { 12, 24, 36, 60 }, { 1, 2, 5, 10 }, { 10, 20, 50 } } do
+            found(draw(2000, 2, 1, function(label)
+                return { 8 * label + normal(), normal(), values[math.random(#values)] }
+            end), 2, 0.99)
+        end
+    end)
+
     it("of one-hot columns can score, sample, save and load", function()
         local data = radial.dataset(support.matrix(60, 12, 1, function(i, a) return i % 12 + 1 == a and 1 or 0 end))
         for _, method in ipairs { "harmony", "em" } do

@@ -136,6 +136,18 @@ describe("a network", function()
         close(3, radial.rbf(table_of(draw(30, 2, 1, function() return 3 end))):predict { 0, 9 })
     end)
 
+    it("is the same when every record is given three times", function()
+        local data = table_of(rows)
+        local once, thrice = radial.rbf(data), radial.rbf(data:append(data):append(data))
+        assert.equal(once.units, thrice.units)
+        close(once:evaluate(data).rmse, thrice:evaluate(data).rmse, 1e-3)
+    end)
+
+    it("continues a constant series", function()
+        local series = radial.dataset(support.matrix(50, 1, 0, function() return 4 end))
+        close({ 4, 4, 4 }, radial.rbf(series:lagged()):forecast(series, 3):column(1))
+    end)
+
     it("keeps a noisy target from blurring a clean one", function()
         local both = draw(300, 2, 1, function(x) return surface(x) + 0.01 * normal(), normal() end)
         local net = radial.rbf(radial.dataset(both, { target = { 3, 4 } }))
@@ -290,6 +302,14 @@ describe("a classifier", function()
         local scores = radial.rbf(table_of(draw(400, 2, 1, sector))):evaluate(table_of(draw(1000, 2, 2, sector)))
         below(0.05, 1 - scores.accuracy)
         below(0.15, scores.log_loss)
+    end)
+
+    it("keeps what it knew when it continues on a few rows", function()
+        local function classes(n, seed)
+            return table_of(draw(n, 2, seed, function(x) return surface(x) > 0.5 and "high" or "low" end))
+        end
+        local known, few, test = radial.rbf(classes(600, 1)), classes(12, 2), classes(2000, 3)
+        below(0.1, 1 - radial.rbf(few, { init = known }):evaluate(test).accuracy)
     end)
 
     it("learns XOR from its four rows", function()

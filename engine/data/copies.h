@@ -1,0 +1,17 @@
+/* Rows that equal each other, as packed. */
+#ifndef DATA_COPIES_H
+#define DATA_COPIES_H
+
+#include "core/fit.h"
+#include "data/view.h"
+
+/* Counts the distinct inputs among the rows of positive weight, stopping at `enough`. */
+radial_status view_count_distinct(radial_context *ctx, const struct view *view, size_t enough,
+                                  size_t *count);
+
+/* A record that stands in a table twice is no second observation, and would mislead any choice of
+ * size. Where the columns take too many values for rows to agree by chance, this replaces copies by
+ * one row of their joint weight, with a note. */
+radial_status merge_copies(struct fit *fit, struct view *view);
+
+#endif
