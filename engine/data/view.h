@@ -65,4 +65,8 @@ static inline const double *gathered_cells(const struct view *view, size_t featu
     return (const double *)view->features[feature].column->cells;
 }
 
+static inline double gathered_weight(const struct view *view, size_t row) {
+    return view->weights ? ((const double *)view->weights->cells)[row] : 1;
+}
+
 #endif

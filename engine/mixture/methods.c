@@ -6,7 +6,8 @@
 #include "mixture/tails.h"
 
 /* Tolerances are gains in the mean log-likelihood that are still to come. */
-#define PLAIN_TOLERANCE 1e-7
+#define PLAIN_TOLERANCE 2.5e-8 /* times k squared: among many, some pair is always creeping */
+#define LOOSEST_TOLERANCE 1e-3
 #define SHRUNK_TOLERANCE 1e-4
 enum { PLAIN_ITERATIONS = 1000, SHRUNK_ITERATIONS = 100 };
 
@@ -135,8 +136,8 @@ static radial_status plain_em(struct mixture_job *job, const struct shape *shape
     TRY(em_start(fit->ctx, em, &start));
     if (iterations == 0 || fit->stopped)
         return em_maximise(fit->ctx, em, false);
-    TRY(iterate(job, em, iterations,
-                counted ? fit_tolerance(fit, PLAIN_TOLERANCE) : PLAIN_TOLERANCE, counted));
+    double usual = fmin(PLAIN_TOLERANCE * (double)(start.k * start.k), LOOSEST_TOLERANCE);
+    TRY(iterate(job, em, iterations, counted ? fit_tolerance(fit, usual) : usual, counted));
     if (isnan(job->options.ridge))
         note_floors(job, &em->model, em->floors);
     return RADIAL_OK;

@@ -71,7 +71,8 @@ size_t moment_sum_count(const struct density *density, bool diagonal) {
 }
 
 size_t moment_work_count(const struct density *density, bool diagonal) {
-    size_t rows = by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width) : 0;
+    size_t rows =
+        by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width) : 0;
     return max_size(rows, PRODUCTS_AT_ONCE * TILE_STRIDE) +
            (density->gaps.k ? density->d * TILE_STRIDE + gap_work_count(&density->gaps) : 0);
 }

@@ -22,6 +22,8 @@ enum {
 /* With many components the tails look light, so restarts begin from the other side. */
 #define RESTART_DOF 4.0
 
+#define CLEAR 0.005 /* entropy for each row */
+
 static bool may_explore(const struct search *s) {
     return s->work < BUDGET && !search_is_over(s);
 }
@@ -165,10 +167,19 @@ static radial_status restart(struct search *s) {
     return RADIAL_OK;
 }
 
+/* Every component looks Gaussian and next to no row is in doubt. */
+static bool is_clear(const struct search *s) {
+    const struct em *best = &s->best->em;
+    return best->model.k > 1 && !s->misfit && best->moments.entropy < CLEAR * best->view->weight;
+}
+
 static radial_status search_afresh(struct search *s) {
     struct candidate *c = NULL;
     TRY(seed(s, s->least, 0, &c));
     if (s->most == 1)
+        return RADIAL_OK;
+    TRY(improve(s, false));
+    if (s->least > 1 && is_clear(s) && !s->job->options.starts)
         return RADIAL_OK;
     if (s->least > 1 && may_explore(s)) {
         struct moves splits;
@@ -176,9 +187,9 @@ static radial_status search_afresh(struct search *s) {
         TRY(propose_splits(s, c, &splits));
         TRY(grow(s, c, splits));
     }
-    TRY(improve(s, false));
+    double before = s->best->score;
     TRY(restart(s));
-    return improve(s, true);
+    return is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK : improve(s, true);
 }
 
 static radial_status draw(struct search *s, size_t rows) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_VALUES = 12 };
+enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_COLUMNS = 8, FEW_VALUES = 12 };
 
 /* The mean square difference over the cells that both have, counting one more that is typical. */
 static double unlikeness(size_t d, const double *row, const double *donor) {
@@ -64,8 +64,11 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
     out->cells = pool_raw(ctx, &ctx->scratch, rows * (d + 1), sizeof(double));
     TRY(ctx->status);
     out->weights = out->cells + rows * d;
-    for (size_t t = 0; t < rows; t++)
-        out->weights[t] = view_row(&out->view, t, out->cells + t * d);
+    for (size_t t = 0; t < rows; t++) {
+        out->weights[t] = gathered_weight(&out->view, t);
+        for (size_t a = 0; a < d; a++)
+            out->cells[t * d + a] = gathered_cells(&out->view, a)[t];
+    }
     out->filled = out->view;
     if (!view->has_missing)
         return RADIAL_OK;
@@ -115,8 +118,9 @@ radial_status rounding_floors(radial_context *ctx, const struct view *view,
                               const struct profile *profiles, double *floors) {
     struct pool mark = ctx->scratch;
     struct view few;
-    double *values = SCRATCH(ctx, double, ROUNDING_ROWS);
-    TRY(view_sample(ctx, view, ROUNDING_ROWS, 0, &few));
+    size_t rows = view->inputs > FEW_COLUMNS ? ROUNDING_ROWS / 4 : ROUNDING_ROWS;
+    double *values = SCRATCH(ctx, double, rows);
+    TRY(view_sample(ctx, view, rows, 0, &few));
     for (size_t a = 0; a < few.inputs; a++) {
         size_t count = 0;
         for (size_t t = 0; t < few.rows; t++) {

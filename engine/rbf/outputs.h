@@ -11,8 +11,4 @@ radial_status network_outputs(radial_context *ctx, const struct network *net,
 /* Stands a sample of the training rows in for the job's trial. */
 radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net);
 
-static inline double gathered_weight(const struct view *view, size_t row) {
-    return view->weights ? ((const double *)view->weights->cells)[row] : 1;
-}
-
 #endif

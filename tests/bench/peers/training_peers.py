@@ -41,7 +41,7 @@ def svm_grid(x, y):
 
 
 def mlp(x, y):
-    return MLPRegressor((100, 100), early_stopping=True, random_state=0).fit(x, y)
+    return MLPRegressor(hidden_layer_sizes=(100, 100), early_stopping=True, random_state=0).fit(x, y)
 
 
 def train_and_test(name, train, test):
