@@ -29,8 +29,10 @@ static radial_verdict draw_progress(void *user, const radial_step *step) {
         fflush(stdout);
     } else if (step->seconds > 1 && radial_clock() - drawn_at > 0.1) {
         drawn_at = radial_clock();
-        printf("\0337%s: step %zu, size %zu, score %.6g, %.1f s\0338", step->method,
-               step->iteration, step->size, step->score, step->seconds);
+        printf("\0337%s: ", step->method);
+        if (step->iteration > 0)
+            printf("step %zu, size %zu, score %.6g, ", step->iteration, step->size, step->score);
+        printf("%.1f s\0338", step->seconds);
         fflush(stdout);
         /* This waits in the buffer, and erases the line just before whatever is written next. */
         fputs("\033[K", stdout);
