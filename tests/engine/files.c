@@ -1,4 +1,4 @@
-/* Reading and writing under limits, failing allocations and cancellation. */
+/* Reading and writing under limits and cancellation. */
 #include "support.h"
 
 #include <pthread.h>
