@@ -109,6 +109,18 @@ describe("plot", function()
         holds(drawn(classifier, { data = radial.dataset(rows, { target = 4 }) }), ">mistaken<")
     end)
 
+    it("lets an input that is not drawn follow the one that is", function()
+        local rows = support.matrix(200, 2, 1)
+        for _, row in ipairs(rows) do
+            row[2] = 3 * row[1] + row[2] / 100
+        end
+        local data = radial.dataset(rows)
+        local model = radial.rbf { centers = { { 0, 0 } }, widths = 1, weights = { 1 } }
+        local subject = { model = model, data = data, inputs = data.inputs }
+        local slice = require("radial.plot.slice").of(subject)
+        support.close({ { -1, -3 }, { 2, 6 } }, support.rows(slice:rows { x1 = { -1, 2 } }), 0.05)
+    end)
+
     it("thins large data, but keeps every cluster and a lone spike", function()
         local svg = drawn(radial.noisy_xor { n = 400000 }, {})
         holds(svg, "y = 0", "y = 1")

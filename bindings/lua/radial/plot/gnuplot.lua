@@ -27,10 +27,10 @@ local gnuplot = {}
 ---@field classes integer? an image holds colours 1 to this, not quantities
 ---@field shade string? what the colour of an image or of "shaded" points stands for
 
--- The first seven are Okabe and Ito's, which colour-blind readers can tell apart.
+-- The first six are Okabe and Ito's, which colour-blind readers can tell apart.
 local COLOURS = {
-    0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9, 0xb8a800,
-    0x6a3d9a, 0x8c564b, 0x17becf, 0xe7298a, 0x556b2f,
+    0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9,
+    0x6a3d9a, 0x8c564b, 0x17becf, 0xe7298a, 0x556b2f, 0xb8a800,
     [0] = 0x9a9a9a,
 }
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"

@@ -67,7 +67,7 @@ local function of_mixture(subject)
     local shown = { figure.xlabel, figure.ylabel }
     local marginal = #subject.inputs > 2 and mix:marginal(shown) or mix
     local slice = Slice.of(subject)
-    slice.names, figure.classes = shown, mix.k
+    slice.names, slice.free, figure.classes = shown, shown, mix.k
     return paint(figure, slice, function(rows)
         return marginal:assign(rows):column(1)
     end)

@@ -1,6 +1,8 @@
--- Asking a model about points along one or two of its inputs, with the others held still.
+-- Asking a model about points along one or two of its inputs, with likely values for the others.
 local columns = require("radial.plot.columns")
 local radial = require("radial.core")
+
+local MOST_FOLLOWING = 64
 
 ---@class radial.plot.Slice
 ---@field names string[] the model's inputs
@@ -75,23 +77,39 @@ local function typical(values)
     return present[(#present + 1) // 2] or 0
 end
 
+---@return radial.Mixture gaussian one component, over the inputs that hold numbers
+function Slice:trend()
+    local first, numeric = self.free[1], {}
+    for _, name in ipairs(self.free) do
+        numeric[name] = self.values[name]
+    end
+    local data = radial.dataset(self.values[first], { names = { first } }):add(numeric)
+    return radial.mixture(data, { k = 1, covariance = "full" })
+end
+
+---Held still, an input that goes with a moving one would show the model far from any real row. So
+---given data, the other numbers follow their linear regression on those that move.
 ---@param moving table<string, number[]> the values of some inputs, row by row
 ---@return radial.Dataset
 function Slice:rows(moving)
-    local held, rows = {}, {}
+    local held, rows, follows = {}, {}, {}
+    for _, name in ipairs(self.data and #self.free <= MOST_FOLLOWING and self.free or {}) do
+        follows[name] = not moving[name] or nil
+    end
     for a, name in ipairs(self.names) do
-        held[a] = typical(self.values[name])
+        held[a] = follows[name] and 0 / 0 or typical(self.values[name])
     end
     for i = 1, #select(2, next(moving)) do
         rows[i] = held
     end
-    return radial.dataset(rows, { names = self.names }):add(moving)
+    local data = radial.dataset(rows, { names = self.names }):add(moving)
+    return next(follows) and self:trend():impute(data) or data
 end
 
 ---@param shown integer how many inputs move
 ---@return string? remark
 function Slice:remark(shown)
-    return #self.names > shown and "other inputs at their medians" or nil
+    return #self.names > shown and "other inputs at likely values" or nil
 end
 
 ---@param net radial.Rbf
