@@ -65,13 +65,15 @@ local mix = radial.mixture(data, {
 })
 command.say_notes(mix)
 
-local report = command.reporter(given.labels, given.model)
-report("%s in %s\n", command.count(mix.k, "cluster"), command.count(#data, "row"))
-report("%s", show.clusters(mix, shares_of(mix, data)))
+local report = {
+    ("%s in %s"):format(command.count(mix.k, "cluster"), command.count(#data, "row")),
+    show.clusters(mix, shares_of(mix, data)),
+}
 if given.target then
     local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
-    report("\nagreement with %s: %.3f (adjusted Rand index)", data.targets[1], ari)
+    report[3] = ("agreement with %s: %.3f (adjusted Rand index)"):format(data.targets[1], ari)
 end
+command.report(report, given)
 
 if given.labels then
     tables.join(data, mix:assign(data), "_new"):write(given.labels)

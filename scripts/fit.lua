@@ -94,14 +94,13 @@ local columns = net.classes and { "model", "accuracy", "log_loss" }
 ---@type table, table
 local scores, baseline = net:evaluate(test), linear:evaluate(test)
 scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
-local report = command.reporter(given.model)
-report("%s from %s", table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
-local over = #net.targets > 1 and ", over all targets" or ""
-report("trained on %s, scored on %s held out%s\n", count_rows(train), count_rows(test), over)
-report("%s", radial.tabulate({ scores, baseline }, { columns = columns }))
-if net.classes and #net.classes <= MOST_CLASSES_SHOWN then
-    report("\n%s", confusion_table(scores))
-end
+local task = ("%s from %s"):format(table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
+local rows = ("trained on %s, scored on %s held out"):format(count_rows(train), count_rows(test))
+command.report({
+    task .. "\n" .. rows .. (#net.targets > 1 and ", over all targets" or ""),
+    radial.tabulate({ scores, baseline }, { columns = columns }),
+    net.classes and #net.classes <= MOST_CLASSES_SHOWN and confusion_table(scores) or nil,
+}, given)
 
 if given.model then
     local whole = given.test and net or radial.rbf(data, settings)

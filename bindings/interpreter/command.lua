@@ -224,17 +224,14 @@ function command.run(script, ...)
     end
 end
 
----Results go to standard output, unless one of these paths has claimed it.
----@return fun(format: string, ...) report
-function command.reporter(...)
-    for i = 1, select("#", ...) do
-        if select(i, ...) == "-" then
-            return command.say
-        end
-    end
-    return function(format, ...)
-        print(format:format(...))
-    end
+---Prints results, on standard error if a file has claimed standard output. They go in one piece,
+---so that `| head` cannot end the script before it has written its files.
+---@param paragraphs string[]
+---@param given table
+function command.report(paragraphs, given)
+    local stream = (given.labels == "-" or given.model == "-") and io.stderr or io.stdout
+    stream:write(table.concat(paragraphs, "\n\n") .. "\n")
+    stream:flush()
 end
 
 ---@param count integer

@@ -77,6 +77,11 @@ describe("the shipped scripts", function()
         assert.matches(" 0.8000 .* 0.2000 ", (succeed "cluster uneven.csv --method kmeans --k 2"))
     end)
 
+    it("fit: saves its model although only the first line is read", function()
+        succeed "fit plants.csv --target kind --model first.json 2>/dev/null | head -1"
+        assert.same({ "kind" }, radial.load(path "first.json").targets)
+    end)
+
     it("fit: counts only the rows that have a target", function()
         write("gaps.csv", { "x", "y" }, 40, function(i)
             return { i, i % 4 == 0 and 0 / 0 or i }
