@@ -102,7 +102,7 @@ size_t radial_memory_used(const radial_context *ctx);
 void radial_cancel(radial_context *ctx);
 void radial_resume(radial_context *ctx);
 
-/* Hears each step of every fit, then a NULL step when the fit ends. Its verdict is ignored. */
+/* Often hears a fit's latest step (0 before the first), then NULL. Its verdict is ignored. */
 void radial_set_progress(radial_context *ctx, radial_callback progress);
 void radial_set_ranks(radial_context *ctx, radial_ranks ranks);
 

@@ -61,7 +61,18 @@ radial_status report_unfitted(radial_context *ctx, struct pool *pool, const char
     return report_end(&fit, 0);
 }
 
+static void announce_latest(const struct fit *fit) {
+    radial_callback progress = fit->ctx->progress;
+    if (!progress.call)
+        return;
+    radial_step step = fit->latest;
+    step.method = fit->method;
+    step.seconds = radial_clock() - fit->started;
+    progress.call(progress.user, &step);
+}
+
 radial_status fit_poll(struct fit *fit) {
+    announce_latest(fit);
     TRY(check_cancelled(fit->ctx));
     double limit = fit->options.time_limit;
     if (!fit->stopped && isfinite(limit) &&
@@ -90,9 +101,7 @@ static radial_status record(struct fit *fit, double score) {
 radial_status fit_step(struct fit *fit, size_t size, double score) {
     radial_context *ctx = fit->ctx;
     TRY(record(fit, score));
-    radial_step step = {fit->method, ++fit->iterations, size, score, radial_clock() - fit->started};
-    if (ctx->progress.call)
-        ctx->progress.call(ctx->progress.user, &step);
+    radial_step step = fit->latest = (radial_step){fit->method, ++fit->iterations, size, score};
     radial_callback on_step = fit->options.on_step;
     if (on_step.call && !fit->stopped) {
         step.seconds = agreed_seconds(fit);

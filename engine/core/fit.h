@@ -10,6 +10,7 @@ struct fit {
     const char *method;
     struct branch report, candidates, notes; /* a method adds to these as it goes */
     size_t iterations;
+    radial_step latest;
     bool converged; /* for the method to set */
     bool stopped;   /* by time_limit or on_step: return the best model so far */
     double started;
@@ -24,7 +25,7 @@ radial_status fit_end(struct fit *fit);
 
 /* Counts an iteration, adds its score to the history, tells the callbacks, and polls. */
 radial_status fit_step(struct fit *fit, size_t size, double score);
-/* For work between steps: fails if cancelled, and sets `stopped` when the time is up. */
+/* For work between steps: shows progress, fails if cancelled, and sets `stopped` in due time. */
 radial_status fit_poll(struct fit *fit);
 
 void fit_note(struct fit *fit, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -119,6 +119,34 @@ static void another_thread_cancels_a_fit(void **state) {
     assert_ok(context, fit_large(context, 1, (radial_callback){0}, &mean));
 }
 
+struct heard {
+    size_t early_calls, iteration, ends;
+};
+
+static radial_verdict hear(void *user, const radial_step *step) {
+    struct heard *heard = user;
+    heard->early_calls += step && step->iteration == 0;
+    heard->iteration = step ? step->iteration : heard->iteration;
+    heard->ends += !step;
+    return RADIAL_ABORT;
+}
+
+static void progress_is_heard_before_the_first_step(void **state) {
+    (void)state;
+    struct heard heard = {0};
+    radial_mixture_options options = radial_mixture_defaults();
+    options.method = "kmeans";
+    options.k = 3;
+    radial_mixture *mix;
+    radial_set_progress(context, (radial_callback){hear, &heard});
+    assert_ok(context, radial_mixture_fit(context, data, &options, &mix));
+    radial_set_progress(context, (radial_callback){0});
+    assert_true(heard.early_calls > 0 && heard.ends == 1);
+    assert_int_equal(radial_value_get(radial_mixture_report(mix), "iterations")->number,
+                     heard.iteration);
+    radial_mixture_release(mix);
+}
+
 static void a_forked_child_can_fit(void **state) {
     (void)state;
     double mean, again;
@@ -276,6 +304,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_give_the_bits_of_one),
         cmocka_unit_test(another_thread_cancels_a_fit),
+        cmocka_unit_test(progress_is_heard_before_the_first_step),
         cmocka_unit_test(a_forked_child_can_fit),
         cmocka_unit_test(it_prints_nothing_and_changes_no_setting),
         cmocka_unit_test(wrapped_rows_are_not_copied),

@@ -86,6 +86,7 @@ local GOOD = {
     ["radial.chunks"] = { "table.csv", {} },
     ["radial.writer"] = { "out.csv" },
     ["radial.plot"] = { mix, { data = data, file = "plot.svg" } },
+    ["radial.tabulate"] = { { { a = 1, b = "text" } }, {} },
     ["radial.compare"] = { { { k = 1 } }, function() return { score = 1 } end, {} },
     ["radial.cross_validate"] = { data, function() return net end, {} },
     ["native.choose"] = { "name", "x1", { "x1" } },
