@@ -1,5 +1,6 @@
 #include "data/copies.h"
 
+#include "core/random.h"
 #include "data/sweep.h"
 
 #include <string.h>
@@ -16,8 +17,7 @@ static uint64_t hash_more(uint64_t hash, double value) {
     value = isnan(value) ? INFINITY : value + 0.0; /* one NaN, and one zero */
     uint64_t word = 0;
     memcpy(&word, &value, sizeof word);
-    hash = (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15 + 1;
-    return hash ^ hash >> 29;
+    return scramble(hash ^ word);
 }
 
 struct tally {

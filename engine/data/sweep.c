@@ -102,7 +102,7 @@ static void sum_leaf(struct plan *plan, size_t leaf, double *sums, double *memor
 /* `spare` has a block of sums for each level below this one. */
 static void sum_subtree(struct plan *plan, size_t first, size_t leaves, double *sums, double *spare,
                         double *memory) {
-    if (leaves == 1) {
+    if (leaves == 1 || plan->ctx->cancelled) {
         sum_leaf(plan, first, sums, memory);
         return;
     }

@@ -150,7 +150,8 @@ radial_status output_commit(radial_context *ctx, struct output *output) {
     return RADIAL_OK;
 }
 
-radial_status replace_file(radial_context *ctx, const char *path, const void *bytes, size_t size) {
+static radial_status replace_file(radial_context *ctx, const char *path, const void *bytes,
+                                  size_t size) {
     struct output *output = output_open(ctx, &ctx->scratch, path);
     TRY(ctx->status);
     TRY(output_write(ctx, output, bytes, size));

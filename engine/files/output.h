@@ -4,10 +4,8 @@
 
 #include "core/context.h"
 
-/* "-" is standard output. It, a pipe or a device is written as it stands. */
-radial_status replace_file(radial_context *ctx, const char *path, const void *bytes, size_t size);
-
-/* The same in steps. Freeing `pool` before the commit discards what was written. NULL on failure.
+/* "-" is standard output. It, a pipe or a device is written as it stands. Freeing `pool` before the
+ * commit discards what was written. NULL on failure.
  */
 struct output *output_open(radial_context *ctx, struct pool *pool, const char *path);
 radial_status output_write(radial_context *ctx, struct output *output, const void *bytes,

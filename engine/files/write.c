@@ -1,14 +1,11 @@
-/* Writing datasets as CSV or .npy. Blocks of rows are rendered in parallel and written in order. */
-#include "core/parallel.h"
+/* Writing datasets as CSV or .npy. */
+#include "files/blocks.h"
 #include "files/dialect.h"
 #include "files/npy.h"
 #include "files/number.h"
-#include "files/output.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_THREAD = 4 };
 
 struct radial_writer {
     struct object object;
@@ -169,42 +166,20 @@ static const struct format npy = {npy_begin, npy_measure, npy_render, npy_end};
 struct batch {
     const radial_writer *writer;
     const radial_dataset *data;
-    size_t first, block_rows, block_size;
-    char *bytes;
-    size_t *sizes;
 };
 
-static void render_block(void *job, size_t block, size_t worker) {
-    (void)worker;
+static char *render_rows(const void *job, size_t first, size_t count, char *to) {
     const struct batch *batch = job;
-    size_t first = batch->first + block * batch->block_rows;
-    size_t count = min_size(batch->block_rows, batch->data->rows - first);
-    char *to = batch->bytes + block * batch->block_size;
-    char *end = batch->writer->format->render(batch->writer, batch->data, first, count, to);
-    batch->sizes[block] = (size_t)(end - to);
+    return batch->writer->format->render(batch->writer, batch->data, first, count, to);
 }
 
 static radial_status write_rows(radial_context *ctx, radial_writer *writer,
                                 const radial_dataset *data) {
-    size_t row_size = 0;
-    TRY(writer->format->measure(ctx, writer, data, &row_size));
     struct batch batch = {writer, data};
-    batch.block_rows = max_size(1, min_size(data->rows, BLOCK_BYTES / row_size));
-    batch.block_size = batch.block_rows * row_size;
-    size_t left = (data->rows + batch.block_rows - 1) / batch.block_rows;
-    size_t blocks = min_size(left, BLOCKS_PER_THREAD * ctx->threads);
-    batch.bytes = pool_raw(ctx, &ctx->scratch, blocks, batch.block_size);
-    batch.sizes = SCRATCH(ctx, size_t, blocks);
-    TRY(ctx->status);
-    for (; left > 0; left -= blocks, batch.first += blocks * batch.block_rows) {
-        blocks = min_size(blocks, left);
-        parallel_for(ctx->threads, blocks, render_block, &batch);
-        for (size_t i = 0; i < blocks; i++)
-            TRY(output_write(ctx, writer->output, batch.bytes + i * batch.block_size,
-                             batch.sizes[i]));
-    }
+    struct rendering rows = {data->rows, .render = render_rows, .job = &batch};
+    TRY(writer->format->measure(ctx, writer, data, &rows.item_bytes));
     writer->rows += data->rows;
-    return RADIAL_OK;
+    return write_blocks(ctx, writer->output, rows, NULL);
 }
 
 static radial_status check_same_columns(radial_context *ctx, const struct dictionary *names,

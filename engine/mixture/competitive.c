@@ -89,7 +89,7 @@ static void trace_add(struct trace *trace, const struct competitors *units, size
 
 static radial_status report_trace(struct mixture_job *job, const struct trace *trace, size_t k) {
     size_t d = job->view.inputs;
-    double *path = SCRATCH(job->fit.ctx, double, trace->count *d);
+    double *path = SCRATCH(job->fit.ctx, double, (trace->count * d));
     TRY(job->fit.ctx->status);
     struct branch paths = add_list(job->fit.report, "trace");
     for (size_t j = 0; j < k; j++) {
@@ -110,7 +110,7 @@ static radial_status learn(struct mixture_job *job, struct course *course,
     size_t cells = units->k * units->d;
     size_t most = max_size(2, min_size(TRACE_POINTS, TRACE_CELLS / cells));
     struct trace trace = {0, most, SCRATCH(fit->ctx, double, most),
-                          SCRATCH(fit->ctx, double, most *cells)};
+                          SCRATCH(fit->ctx, double, (most * cells))};
     TRY(fit->ctx->status);
     trace_add(&trace, units, 0);
     for (double last = INFINITY;

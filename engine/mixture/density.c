@@ -39,7 +39,7 @@ radial_status density_prepare(radial_context *ctx, struct pool *pool, const stru
     *out = (struct density){k, d, c->shared, c->diagonal, .width = width};
     out->factors = pool_copy(ctx, pool, c->covariances, covariance_count(c) * covariance_size(c),
                              sizeof(double));
-    out->means = NEW(ctx, pool, double, k *(width + 2 * d + 1));
+    out->means = NEW(ctx, pool, double, (k * (width + 2 * d + 1)));
     TRY(ctx->status);
     out->scales = out->means + k * width;
     out->offsets = out->scales + k * d;
@@ -73,8 +73,8 @@ radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
     size_t d = density->d;
     size_t lanes = round_up(density->k, MAX_LANES);
     size_t size = density->diagonal ? d : d * d;
-    double *means = SCRATCH(ctx, double, d *lanes);
-    double *precisions = SCRATCH(ctx, double, size *lanes);
+    double *means = SCRATCH(ctx, double, (d * lanes));
+    double *precisions = SCRATCH(ctx, double, (size * lanes));
     double *precision = SCRATCH(ctx, double, size);
     TRY(ctx->status);
     for (size_t lane = 0; lane < lanes; lane++) {

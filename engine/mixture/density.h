@@ -10,8 +10,7 @@ struct density {
     size_t k, d;
     bool shared, diagonal;
     double *peaks;
-    double
-        *factors; /* for each covariance, F with F'F its inverse; only the diagonal if diagonal */
+    double *factors;          /* for each covariance, F with F'F its inverse, or F's diagonal */
     double *scales, *offsets; /* k x d: offsets are F mean, and scales serve the diagonal kernel */
     double *means;            /* k x width */
     size_t width;             /* d, in whole vectors */

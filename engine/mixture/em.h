@@ -3,7 +3,7 @@
 #define MIXTURE_EM_H
 
 #include "mixture/expect.h"
-#include "mixture/fit.h"
+#include "mixture/job.h"
 #include "mixture/prior.h"
 
 struct em {

@@ -1,5 +1,5 @@
 /* From a dataset and options to a method's job, and from its result to a mixture. */
-#include "mixture/fit.h"
+#include "mixture/job.h"
 
 #include "core/options.h"
 #include "data/copies.h"

@@ -1,7 +1,7 @@
 #include "mixture/kmeans.h"
 
 #include "core/linalg.h"
-#include "mixture/fit.h"
+#include "mixture/job.h"
 
 #include <string.h>
 
@@ -74,7 +74,7 @@ static radial_status revive(struct mixture_job *job, struct centres *centres, bo
     struct pool mark = ctx->scratch;
     struct random random = random_stream(job->options.fit.seed, ~(uint64_t)job->fit.iterations);
     struct view sample;
-    double *sorted = SCRATCH(ctx, double, centres->k *d);
+    double *sorted = SCRATCH(ctx, double, (centres->k * d));
     TRY(seeding_sample(ctx, &job->view, centres->k, job->options.fit.seed, &sample));
     for (size_t j = 0, next = 0; j < centres->k; j++)
         if (centres->weights[j] > 0)

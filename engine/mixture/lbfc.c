@@ -119,7 +119,7 @@ static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
                         .work_size = TILE_STRIDE + round_up(d, MAX_LANES)};
     size_t tile_size = view_width(&rows) * TILE_STRIDE;
     double *cells = pool_raw(ctx, &ctx->scratch, s->tile_count * tile_size, sizeof *cells);
-    double *places = SCRATCH(ctx, double, s->count *d);
+    double *places = SCRATCH(ctx, double, (s->count * d));
     s->tiles = SCRATCH(ctx, struct tile, s->tile_count);
     s->centroids = SCRATCH(ctx, struct centroid, s->count);
     s->work = SCRATCH(ctx, double, ctx->threads * s->work_size);

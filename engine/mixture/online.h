@@ -5,7 +5,7 @@
 #include "core/random.h"
 #include "core/refuse.h"
 #include "kernels/online.h"
-#include "mixture/fit.h"
+#include "mixture/job.h"
 
 #define REFUSE_OPTIONS(job, ...)                                                                   \
     REFUSE(&(job)->fit, radial_mixture_option_table, &(job)->options, __VA_ARGS__)

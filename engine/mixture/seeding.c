@@ -44,8 +44,8 @@ static radial_status shelve(radial_context *ctx, const struct view *view, size_t
     *s = (struct seeding){ctx->isa, d, view->rows * d * trials > PARALLEL_COST ? ctx->threads : 1,
                           (view->rows + TILE_ROWS - 1) / TILE_ROWS};
     s->shelves = SCRATCH(ctx, struct shelf, s->shelf_count);
-    s->ones = SCRATCH(ctx, double, trials *d);
-    s->candidates = SCRATCH(ctx, double, trials *d);
+    s->ones = SCRATCH(ctx, double, (trials * d));
+    s->candidates = SCRATCH(ctx, double, (trials * d));
     double *cells = pool_raw(ctx, &ctx->scratch, s->shelf_count * size, sizeof *cells);
     TRY(ctx->status);
     for (size_t i = 0; i < trials * d; i++)

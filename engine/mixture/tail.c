@@ -1,4 +1,5 @@
 /* Tail probabilities. A row is compared with draws that lack the same cells as it does. */
+#include "core/random.h"
 #include "kernels/gaussian.h"
 #include "mixture/score.h"
 #include "mixture/tail_scale.h"
@@ -13,14 +14,6 @@ struct tailing {
     uint64_t *patterns; /* a hash of which cells are missing; 0 if none is */
 };
 
-/* SplitMix64's scrambling of the input's place. */
-static uint64_t input_hash(size_t a) {
-    uint64_t bits = (a + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
 static void tail_tile(const struct scoring *scoring, const struct tile *tile, double *q,
                       double *work) {
     const struct tailing *job = scoring->job;
@@ -33,7 +26,7 @@ static void tail_tile(const struct scoring *scoring, const struct tile *tile, do
     tail_scale_apply(&job->complete, scoring->isa, tile->rows, tails);
     memset(patterns, 0, tile->rows * sizeof *patterns);
     for (size_t a = 0; a < density->d && tile->has_missing; a++) {
-        uint64_t hash = input_hash(a);
+        uint64_t hash = scramble(a);
         for (size_t t = 0; t < tile->rows; t++)
             patterns[t] += hash & -(uint64_t)(isnan(tile->x[a * TILE_STRIDE + t]) != 0);
     }

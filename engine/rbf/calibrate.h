@@ -2,7 +2,7 @@
 #ifndef RBF_CALIBRATE_H
 #define RBF_CALIBRATE_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 
 /* Turns the network's outputs into logits. */
 radial_status calibrate(struct rbf_job *job, struct network *net);

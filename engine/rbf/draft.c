@@ -110,7 +110,7 @@ radial_status draft_gradient(radial_context *ctx, const struct view *view,
     size_t terms = network_terms(net);
     struct pulls pulls = {draft, .isa = ctx->isa, terms,
                           SCRATCH(ctx, double, terms * net->outputs)};
-    double *sums = SCRATCH(ctx, double, net->units *moments);
+    double *sums = SCRATCH(ctx, double, (net->units * moments));
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &pulls.layer));
     transpose(terms, net->outputs, net->weights, pulls.weights);
     TRY(sweep(ctx,

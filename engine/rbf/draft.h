@@ -5,7 +5,7 @@
 #ifndef RBF_DRAFT_H
 #define RBF_DRAFT_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 #include "rbf/ridge.h"
 
 struct draft {

@@ -2,7 +2,7 @@
 #ifndef RBF_ENCODING_H
 #define RBF_ENCODING_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 #include "rbf/model.h"
 
 /* Sets the network's `inputs` and `targets`, and the job's view, profiles and kind of task. */

@@ -1,5 +1,5 @@
 /* From a dataset and options to a method's job, and from its result to a network. */
-#include "rbf/fit.h"
+#include "rbf/job.h"
 
 #include "core/options.h"
 #include "mixture/model.h"

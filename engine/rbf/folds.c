@@ -91,7 +91,7 @@ static struct errors judge_output(const struct view *trial, double **outputs, si
 static radial_status predict_blocks(radial_context *ctx, const struct folds *folds,
                                     const struct draft *drafts, size_t which, double **out) {
     size_t targets = folds->trial.targets;
-    *out = SCRATCH(ctx, double, folds->trial.rows *targets);
+    *out = SCRATCH(ctx, double, (folds->trial.rows * targets));
     for (size_t block = 0; block < folds->members; block++) {
         size_t first = block_start(folds, block), rows = block_start(folds, block + 1) - first;
         struct view view;
@@ -107,7 +107,7 @@ radial_status folds_judge(const struct rbf_job *job, const struct folds *folds,
                           const struct draft *drafts, size_t averaged, struct verdict *out) {
     radial_context *ctx = job->fit.ctx;
     size_t targets = folds->trial.targets;
-    *out = (struct verdict){.outputs = SCRATCH(ctx, double, folds->trial.rows *targets)};
+    *out = (struct verdict){.outputs = SCRATCH(ctx, double, (folds->trial.rows * targets))};
     struct pool mark = ctx->scratch;
     double *outputs[2];
     for (size_t which = 0; which < 2; which++)

@@ -26,9 +26,8 @@ struct verdict {
     /* The mean squared error of an average of networks on new rows; of several targets, the
      * geometric mean. */
     double error;
-    double
-        *outputs; /* trial rows x outputs: the mean of the two members that did not see the row */
-    double ratio; /* of `error` to the error of those outputs */
+    double *outputs; /* trial rows x outputs: the mean of the two members kept from the row */
+    double ratio;    /* of `error` to the error of those outputs */
 };
 
 /* For an average of `averaged` networks like these, one for each member. */

@@ -91,11 +91,11 @@ static radial_status assemble(const struct interpolation *p, double width, struc
     s->work_count = (ROWS_AT_ONCE + d) * TILE_STRIDE;
     s->work = pool_raw(ctx, &ctx->scratch, threads * s->work_count, sizeof(double));
     s->x = SCRATCH(ctx, double, (free + anchors) * d);
-    s->ones = SCRATCH(ctx, double, ROWS_AT_ONCE *d);
+    s->ones = SCRATCH(ctx, double, (ROWS_AT_ONCE * d));
     s->anchor_rows = SCRATCH(ctx, double, (free + anchors) * anchors);
     s->left = SCRATCH(ctx, double, 2 * free * anchors);
     s->right = SCRATCH(ctx, double, 2 * free * anchors);
-    double *halves = SCRATCH(ctx, double, free *anchors);
+    double *halves = SCRATCH(ctx, double, (free * anchors));
     TRY(ctx->status);
     for (size_t i = 0; i < ROWS_AT_ONCE * d; i++)
         s->ones[i] = 1;
@@ -122,7 +122,7 @@ static radial_status solve_indefinite(const struct interpolation *p, double *y, 
     size_t outputs = p->sites->outputs;
     size_t free = p->rows.free;
     size_t count = outputs + p->held;
-    double *sides = SCRATCH(p->ctx, double, free *count);
+    double *sides = SCRATCH(p->ctx, double, (free * count));
     TRY(p->ctx->status);
     for (size_t i = 0; i < free; i++) {
         memcpy(sides + i * count, y + i * outputs, outputs * sizeof *y);
@@ -175,7 +175,7 @@ radial_status interpolant_solve(const struct interpolation *p, struct interpolan
     struct assembly s = {p, p->basis == BASIS_MULTIQUADRIC ? -1 : 1, out->ridge};
     double *a = out->weights;
     double *anchors_a = a + rows->free * outputs;
-    double *anchors_y = SCRATCH(ctx, double, rows->anchors *outputs);
+    double *anchors_y = SCRATCH(ctx, double, (rows->anchors * outputs));
     double *diagonal = SCRATCH(ctx, double, rows->free);
     TRY(assemble(p, out->width, &s));
     for (size_t i = 0; i < count; i++)

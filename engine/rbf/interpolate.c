@@ -5,8 +5,8 @@
  */
 #include "core/linalg.h"
 #include "core/random.h"
-#include "rbf/fit.h"
 #include "rbf/interpolant.h"
+#include "rbf/job.h"
 
 #include <float.h>
 #include <string.h>
@@ -209,7 +209,7 @@ static radial_status set_trial(struct search *s, const struct interpolant *best)
     size_t most = min_size(s->job->view.rows, TRIAL_ROWS);
     const double **misses = SCRATCH(ctx, const double *, p->sites->count);
     size_t *rows = SCRATCH(ctx, size_t, most);
-    double *predictions = SCRATCH(ctx, double, most *outputs);
+    double *predictions = SCRATCH(ctx, double, (most * outputs));
     TRY(ctx->status);
     for (size_t i = 0; i < p->held; i++)
         misses[p->rows.order[p->rows.free - p->held + i]] = best->misses + i * outputs;

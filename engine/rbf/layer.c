@@ -10,8 +10,8 @@ radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct
                           net->outputs,
                           net->basis,
                           net->tail,
-                          .scales = NEW(ctx, pool, double, net->units *d),
-                          .offsets = NEW(ctx, pool, double, net->units *d),
+                          .scales = NEW(ctx, pool, double, (net->units * d)),
+                          .offsets = NEW(ctx, pool, double, (net->units * d)),
                           .weights = NEW(ctx, pool, double, net->units * net->outputs),
                           .bias = pool_copy(ctx, pool, net->bias, net->outputs, sizeof(double)),
                           .slopes = NEW(ctx, pool, double, d * net->outputs)};

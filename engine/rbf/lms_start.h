@@ -2,7 +2,7 @@
 #ifndef RBF_LMS_START_H
 #define RBF_LMS_START_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 
 /* A unit for each cluster: its weight is the cluster's, in the targets' own units, and
  * its width the root mean square distance of the cluster's rows. `net` has its basis and tail. */

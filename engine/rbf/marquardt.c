@@ -54,11 +54,11 @@ static radial_status find_curvature(radial_context *ctx, const struct view *view
     const struct network *net = &draft->net;
     size_t terms = network_terms(net), d = net->d, size = shape_count(net) - d;
     struct curvature c = {.isa = ctx->isa, .terms = terms, .columns = terms + size};
-    double *sums = SCRATCH(ctx, double, c.columns *c.columns);
-    double *factor = SCRATCH(ctx, double, terms *terms);
-    double *within = SCRATCH(ctx, double, terms *size);
+    double *sums = SCRATCH(ctx, double, (c.columns * c.columns));
+    double *factor = SCRATCH(ctx, double, (terms * terms));
+    double *within = SCRATCH(ctx, double, (terms * size));
     double *taken = SCRATCH(ctx, double, 2 * d * size);
-    double *across = SCRATCH(ctx, double, terms *size);
+    double *across = SCRATCH(ctx, double, (terms * size));
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &c.layer));
     TRY(sweep(ctx,
               &(struct sweep){view, sum_curvature, &c, c.columns * c.columns,
@@ -136,8 +136,8 @@ radial_status descend_marquardt(struct rbf_job *job, struct course course, struc
     struct marquardt m = {course.view, draft, .damping = course.view->weight};
     course.freedom.shared_scales = false; /* the units' own scales span them */
     TRY(variables_new(job, draft, course.freedom, &m.v));
-    m.hessian = SCRATCH(ctx, double, m.v.count *m.v.count);
-    m.factor = SCRATCH(ctx, double, m.v.count *m.v.count);
+    m.hessian = SCRATCH(ctx, double, (m.v.count * m.v.count));
+    m.factor = SCRATCH(ctx, double, (m.v.count * m.v.count));
     m.trial = SCRATCH(ctx, double, m.v.count);
     bool goes_on = m.v.count > 0 && course.steps > 0 && !job->fit.stopped;
     for (size_t step = 0; goes_on; step++) {

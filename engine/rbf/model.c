@@ -59,7 +59,7 @@ static radial_status set_network(radial_context *ctx, struct pool *pool,
 static radial_status lay_out_lanes(radial_context *ctx, radial_rbf *net) {
     const struct network *n = &net->network;
     size_t units = round_up(n->units, TILE_PADDING);
-    double *centers = NEW(ctx, &net->object.pool, double, units *(2 * n->d + n->outputs));
+    double *centers = NEW(ctx, &net->object.pool, double, (units * (2 * n->d + n->outputs)));
     TRY(ctx->status);
     double *scales = centers + units * n->d;
     double *weights = scales + units * n->d;

@@ -8,7 +8,7 @@
 #include "core/random.h"
 #include "core/refuse.h"
 #include "data/sweep.h"
-#include "rbf/fit.h"
+#include "rbf/job.h"
 #include "rbf/ridge.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RBF_OUTPUTS_H
 #define RBF_OUTPUTS_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 
 /* Gives rows x outputs values, in scratch memory. */
 radial_status network_outputs(radial_context *ctx, const struct network *net,

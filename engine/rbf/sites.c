@@ -23,8 +23,8 @@ radial_status sites_of_view(radial_context *ctx, const struct view *view, struct
     *out = (struct sites){0,
                           d,
                           outputs,
-                          SCRATCH(ctx, double, most *d),
-                          SCRATCH(ctx, double, most *outputs),
+                          SCRATCH(ctx, double, (most * d)),
+                          SCRATCH(ctx, double, (most * outputs)),
                           SCRATCH(ctx, double, most),
                           SCRATCH(ctx, size_t, view->rows)};
     size_t *slots = SCRATCH(ctx, size_t, 2 * most + 1); /* a hash table of sites, each plus 1 */
@@ -101,9 +101,9 @@ radial_status sites_anchor(radial_context *ctx, const struct sites *sites, const
     size_t length = count + terms;
     *out = (struct anchored){.terms = terms,
                              .order = SCRATCH(ctx, size_t, count),
-                             .lagrange = SCRATCH(ctx, double, count *terms),
-                             .coefficients = SCRATCH(ctx, double, terms *terms)};
-    double *basis = SCRATCH(ctx, double, terms *length);
+                             .lagrange = SCRATCH(ctx, double, (count * terms)),
+                             .coefficients = SCRATCH(ctx, double, (terms * terms))};
+    double *basis = SCRATCH(ctx, double, (terms * length));
     double *sizes = SCRATCH(ctx, double, terms);
     double *trust = SCRATCH(ctx, double, count);
     size_t *pivots = SCRATCH(ctx, size_t, terms);

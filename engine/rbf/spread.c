@@ -170,7 +170,7 @@ radial_status measure_spread(struct rbf_job *job, const struct network *net, str
     double *counts = NULL;
     struct neighbours n = {&job->trial, .isa = ctx->isa};
     TRY(cover_inputs(job, spread, &counts));
-    double *sums = SCRATCH(ctx, double, spread->units *(targets + 1));
+    double *sums = SCRATCH(ctx, double, (spread->units * (targets + 1)));
 
     *powers = SCRATCH(ctx, double, targets);
     TRY(layer_prepare(ctx, &ctx->scratch, spread, NULL, &n.layer));

@@ -2,7 +2,7 @@
 #ifndef RBF_SPREAD_H
 #define RBF_SPREAD_H
 
-#include "rbf/fit.h"
+#include "rbf/job.h"
 
 /* The `spread` and `powers` of struct radial_rbf, for the job's inputs and standardised targets.
  * The spread has no outputs if nothing is known of the errors on new rows. */

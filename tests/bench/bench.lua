@@ -68,6 +68,12 @@ function bench.file(name, data)
     return path
 end
 
+-- The seconds that a job of peers/mclust.R takes, or nil where R is not set up.
+function bench.mclust(job, data, ...)
+    local rscript = bench.setting "RSCRIPT"
+    return rscript and bench.command(rscript, "tests/bench/peers/mclust.R", job, bench.file("data.csv", data), ...).mclust
+end
+
 -- The CSV files in a folder of DATA.
 function bench.files(folder)
     local paths = {}
@@ -94,6 +100,18 @@ function bench.blobs(n, d, k, apart)
     math.randomseed(n + d + k)
     local centers = bench.normal_rows(k, d, (apart or 6) / math.sqrt(2 * d))
     return radial.blobs { centers = centers, n = n, sd = 1 }, centers
+end
+
+-- Blobs, a start near their centres, and the two as files.
+function bench.problem(n, d, k)
+    local data, centers = bench.blobs(n, d, k)
+    local start = bench.normal_rows(k, d, 0.3)
+    for j, center in ipairs(centers) do
+        for a = 1, d do
+            start[j][a] = start[j][a] + center[a]
+        end
+    end
+    return data, start, bench.file("data.npy", data), bench.file("start.npy", radial.dataset(start))
 end
 
 return bench

@@ -1,9 +1,8 @@
-# make bench [DATA=folder] [ONLY=pattern] [WIDE=1] [PYTHON=python] [RSCRIPT=Rscript]
+# make bench [DATA=folder] [ONLY=pattern] [WIDE=1] [PYTHON=python] [RSCRIPT=Rscript, with mclust]
 PYTHON ?= /usr/bin/python3
-RSCRIPT ?= Rscript
 BENCH_C := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/programs/*.c))
 
-$(BENCH_C): $(BUILD)/bench/%: tests/bench/programs/%.c $(BUILD)/libradial.a
+$(BENCH_C): $(BUILD)/bench/%: tests/bench/programs/%.c $(ENGINE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) -O2 $^ $(ENGINE_LIBS) -o $@
 

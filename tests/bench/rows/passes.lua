@@ -1,16 +1,7 @@
 -- Single passes over the rows, from a fixed start on overlapping blobs.
 local bench = require "bench"
 
-local function problem(n, d, k)
-    local data, centers = bench.blobs(n, d, k)
-    local start = bench.normal_rows(k, d, 0.3)
-    for j, center in ipairs(centers) do
-        for a = 1, d do
-            start[j][a] = start[j][a] + center[a]
-        end
-    end
-    return data, start, bench.file("data.npy", data), bench.file("start.npy", radial.dataset(start))
-end
+local problem = bench.problem
 
 -- Unit variances, in the form that the peers are given for this shape.
 local function unit_mixture(means, shape)
@@ -43,6 +34,9 @@ local function em(shape, size)
         local peers = bench.python("pass_peers", "em", data_file, start_file, shape, iterations)
         if shape == "full" or shape == "diagonal" then
             peers.Armadillo = bench.program("armadillo", shape, data_file, start_file, d, iterations).Armadillo
+        end
+        if n <= 2000 or d >= 200 then -- elsewhere it is far behind, and slow to wait for
+            peers.mclust = bench.mclust("pass", data, shape, iterations, bench.file("start.csv", radial.dataset(start)))
         end
         return seconds / mix.report.iterations, peers
     end)

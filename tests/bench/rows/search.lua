@@ -80,7 +80,8 @@ for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 20011, 3, 11 }, { 1009,
             local data = bench.blobs(size[1], size[2], size[3], 14)
             local seconds, mix = bench.time(function() return radial.mixture(data) end)
             local peer = bench.python("search_peers", "sweep", bench.file("data.npy", data))
-            return seconds, { ["scikit-learn"] = peer.seconds },
+            local mclust = size[1] <= 2000 and size[2] <= 16 and bench.mclust("choose", data) or nil
+            return seconds, { ["scikit-learn"] = peer.seconds, mclust = mclust },
                 ("ARI %.3f against %.3f"):format(mix:evaluate(data).ari, peer.ari)
         end,
     }

@@ -1,6 +1,6 @@
 /* What a method of fitting mixtures is given, and the methods. */
-#ifndef MIXTURE_FIT_H
-#define MIXTURE_FIT_H
+#ifndef MIXTURE_JOB_H
+#define MIXTURE_JOB_H
 
 #include "core/fit.h"
 #include "data/profile.h"
@@ -14,8 +14,7 @@ struct mixture_job {
      * centres meet constant columns. */
     struct view view;
     struct profile *profiles;
-    size_t
-        k; /* from the option `k` or from `init`, and at most the distinct rows; 0: to be chosen */
+    size_t k;               /* from `k` or `init`, and at most the distinct rows; 0: to be chosen */
     double log_jacobian;    /* turns a mean log density into the data's own units */
     struct components init; /* means is NULL without one; covariances is NULL if only means */
 };

@@ -1,5 +1,4 @@
-/* The methods "harmony" and "em": a search on a sample, or the user's start, then EM on all rows.
- */
+/* The methods "harmony" and "em": a search on a sample or a given start, then EM on all rows. */
 #include "core/refuse.h"
 #include "data/copies.h"
 #include "mixture/search.h"

@@ -1,6 +1,6 @@
 /* What a method of training networks is given, and the methods. */
-#ifndef RBF_FIT_H
-#define RBF_FIT_H
+#ifndef RBF_JOB_H
+#define RBF_JOB_H
 
 #include "core/fit.h"
 #include "data/profile.h"
