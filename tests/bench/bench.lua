@@ -70,8 +70,8 @@ end
 
 -- The seconds that a job of peers/mclust.R takes, or nil where R is not set up.
 function bench.mclust(job, data, ...)
-    local rscript = bench.setting "RSCRIPT"
-    return rscript and bench.command(rscript, "tests/bench/peers/mclust.R", job, bench.file("data.csv", data), ...).mclust
+    local rscript, script = bench.setting "RSCRIPT", "tests/bench/peers/mclust.R"
+    return rscript and bench.command(rscript, script, job, bench.file("data.csv", data), ...).mclust
 end
 
 -- The CSV files in a folder of DATA.

@@ -84,7 +84,8 @@ for _, kernel in ipairs { "products", "distances", "Mahalanobis", "Gram", "momen
         name = ("kernel: %s, one multiply-add"):format(kernel), goal = 0.5, wide = true,
         run = function()
             rates = rates or bench.program "kernel_rates"
-            return rates[kernel], { dgemm = rates.dgemm }, ("%.0f%% of its rate"):format(100 * rates.dgemm / rates[kernel])
+            return rates[kernel], { dgemm = rates.dgemm },
+                ("%.0f%% of its rate"):format(100 * rates.dgemm / rates[kernel])
         end,
     }
 end
