@@ -43,26 +43,6 @@ uint64_t checksum_numbers(uint64_t array, const double *numbers, size_t count) {
     return sum;
 }
 
-/* FNV-1a up to the last string, which states it, less the white space outside strings. */
-uint64_t checksum_of_bytes(const char *text, size_t size) {
-    uint64_t hash = 0xcbf29ce484222325, before_string = 0;
-    bool in_string = false, escaped = false;
-    for (size_t i = 0; i < size; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        if (in_string) {
-            in_string = escaped || byte != '"';
-            escaped = !escaped && byte == '\\';
-        } else if (byte <= ' ') {
-            continue;
-        } else if (byte == '"') {
-            before_string = hash;
-            in_string = true;
-        }
-        hash = (hash ^ byte) * 0x100000001b3;
-    }
-    return before_string;
-}
-
 void checksum_spell(uint64_t sum, char digits[CHECKSUM_DIGITS + 1]) {
     snprintf(digits, CHECKSUM_DIGITS + 1, "%016" PRIx64, sum);
 }

@@ -21,9 +21,6 @@ uint64_t checksum_other(uint64_t place, char first);
 /* The terms of an array's items. */
 uint64_t checksum_numbers(uint64_t array, const double *numbers, size_t count);
 
-/* That of version 1, which was taken of the text. */
-uint64_t checksum_of_bytes(const char *text, size_t size);
-
 void checksum_spell(uint64_t sum, char digits[CHECKSUM_DIGITS + 1]);
 
 #endif

@@ -193,8 +193,7 @@ static uint64_t checksum_tree(const struct document *document, json_t *node, uin
     return sum;
 }
 
-static radial_status check_seal(radial_context *ctx, const struct document *document,
-                                const char *text, size_t size) {
+static radial_status check_seal(radial_context *ctx, const struct document *document) {
     json_t *root = document->root;
     const char *format = json_string_value(json_object_get(root, "format"));
     const char *stated = json_string_value(json_object_get(root, "checksum"));
@@ -208,8 +207,10 @@ static radial_status check_seal(radial_context *ctx, const struct document *docu
                     " reads up to version %d",
                     (long long)version, FORMAT_VERSION);
     char digits[CHECKSUM_DIGITS + 1];
-    checksum_spell(version == 1 ? checksum_of_bytes(text, size) : checksum_tree(document, root, 0),
-                   digits);
+    checksum_spell(checksum_tree(document, root, 0), digits);
+#ifdef FUZZING /* the checksum would stop nearly every input */
+    stated = stated ? digits : NULL;
+#endif
     if (!stated || strcmp(stated, digits) != 0)
         return fail(ctx, RADIAL_INVALID,
                     "the file was damaged, or altered since it was saved: its checksum is wrong");
@@ -234,7 +235,7 @@ radial_status document_read(radial_context *ctx, const char *text, size_t size,
     TRY(parse_numbers(ctx, text, &skeleton));
     out->numbers = skeleton.numbers;
     TRY(parse_tree(ctx, skeleton, &out->root));
-    return check_seal(ctx, out, text, (size_t)(end - text));
+    return check_seal(ctx, out);
 }
 
 const double *document_numbers(const struct document *document, const json_t *node, size_t *count) {

@@ -1,18 +1,7 @@
-/* The checksum would stop nearly every input, so each is also tried with the right one for version
- * 1. A model that loads must be fit for use. */
+/* A model that loads must be fit for use. Under FUZZING the engine takes any checksum. */
 #include "fuzz.h"
-#include "store/checksum.h"
 
 #include <math.h>
-#include <string.h>
-
-static void seal(char *text, size_t size) {
-    char digits[CHECKSUM_DIGITS + 1];
-    checksum_spell(checksum_of_bytes(text, size), digits);
-    char *end = memrchr(text, '"', size);
-    if (end && end - text > CHECKSUM_DIGITS)
-        memcpy(end - CHECKSUM_DIGITS, digits, CHECKSUM_DIGITS);
-}
 
 /* A few rows with every cell missing, under the names of the fields or of their series. */
 static radial_dataset *blank_rows(radial_context *ctx, const radial_field *fields, size_t count,
@@ -57,7 +46,7 @@ static void use_network(radial_context *ctx, const radial_rbf *net) {
     fuzz_require(radial_rbf_export(ctx, net, "/dev/null") != RADIAL_INVALID);
 }
 
-static void try_loading(const uint8_t *bytes, size_t size) {
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     radial_context *ctx = fuzz_context();
     radial_mixture *mix = NULL;
     radial_rbf *net = NULL;
@@ -69,13 +58,5 @@ static void try_loading(const uint8_t *bytes, size_t size) {
         use_network(ctx, net);
     radial_mixture_release(mix);
     radial_rbf_release(net);
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    char *copy = memcpy(malloc(size + 1), bytes, size);
-    seal(copy, size);
-    try_loading(bytes, size);
-    try_loading((const uint8_t *)copy, size);
-    free(copy);
     return 0;
 }

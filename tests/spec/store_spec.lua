@@ -202,8 +202,8 @@ describe("a model file", function()
         fails(function() load_text((text:gsub("2%.0, 3%.0", "3.0, 2.0"))) end, "altered")
         fails(function() load_text((text:gsub("a b", "ab"))) end, "altered")
         fails(
-            function() load_text((text:gsub('"version": 2', '"version": 3'))) end,
-            "version 3",
+            function() load_text((text:gsub('"version": 1', '"version": 2'))) end,
+            "version 2",
             "newer"
         )
     end)

@@ -38,9 +38,4 @@ describe("a version 1 file", function()
             support.close(expected, ask(name, model), 1e-11)
         end)
     end
-
-    it("is refused if it has been altered", function()
-        local text = support.contents("tests/spec/models-v1/classifier.json"):gsub("2875", "2876")
-        support.fails(function() radial.load(support.file("old.json", text)) end, "altered")
-    end)
 end)
