@@ -442,6 +442,7 @@ typedef struct radial_writer radial_writer;
 radial_read_options radial_read_defaults(void);
 radial_status radial_read(radial_context *ctx, const char *path, const radial_read_options *options,
                           radial_dataset **out);
+/* Writes .npy or .tsv if the path ends so, refuses the endings of other formats, and else CSV. */
 radial_status radial_write(radial_context *ctx, const radial_dataset *data, const char *path);
 
 /* The same, a chunk of rows at a time. After the last chunk, radial_reader_next gives NULL. */

@@ -177,3 +177,8 @@ radial_status input_fill(radial_context *ctx, struct input *input) {
     } while (input->end == input->at);
     return RADIAL_OK;
 }
+
+bool has_ending(const char *path, const char *ending) {
+    const char *last = strrchr(path, '.');
+    return last && strcasecmp(last, ending) == 0;
+}

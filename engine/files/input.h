@@ -8,6 +8,9 @@
 
 #ifndef WINDOW_BYTES
 #define WINDOW_BYTES (1 << 20)
+/* Whether the path ends so, as in ".npy", in either case. */
+bool has_ending(const char *path, const char *ending);
+
 #endif
 enum { MAX_ROW_BYTES = 16 << 20 };
 

@@ -42,11 +42,6 @@ void npy_header(radial_type type, size_t rows, size_t columns, char header[NPY_H
     header[NPY_HEADER_SIZE - 1] = '\n';
 }
 
-bool is_npy_path(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".npy") == 0;
-}
-
 bool is_npy_file(const struct input *input) {
     char start[MAGIC_SIZE];
     return pread(input->file, start, MAGIC_SIZE, 0) == MAGIC_SIZE &&

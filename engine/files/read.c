@@ -47,7 +47,7 @@ static radial_status open_source(radial_context *ctx, radial_reader *reader,
     struct pool *pool = &reader->object.pool;
     struct input *input = input_open(ctx, pool, reader->path, options->encoding);
     TRY(ctx->status);
-    if (!is_npy_path(reader->path) && !is_npy_file(input)) {
+    if (!has_ending(reader->path, ".npy") && !is_npy_file(input)) {
         reader->table = table_open(ctx, input, options);
         return ctx->status;
     }

@@ -1,4 +1,4 @@
-/* Writing datasets as CSV or .npy. */
+/* Writing datasets as CSV, TSV or .npy. */
 #include "files/blocks.h"
 #include "files/dialect.h"
 #include "files/npy.h"
@@ -25,9 +25,10 @@ struct format {
     char *(*render)(const radial_writer *writer, const radial_dataset *data, size_t first,
                     size_t count, char *to);
     radial_status (*end)(radial_context *ctx, radial_writer *writer); /* may be NULL */
+    char separator;
 };
 
-/* ---- CSV ---- */
+/* ---- CSV and TSV ---- */
 
 /* Under an empty name, they are row names again when read back. */
 static bool has_row_names(const radial_dataset *data) {
@@ -49,7 +50,7 @@ static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
     for (size_t i = 0; i < data->count; i++) {
         if (i > 0 || !has_row_names(data))
             to = cell_print(to, data->columns[i].name, data->count == 1);
-        *to++ = i + 1 < data->count ? ',' : '\n';
+        *to++ = i + 1 < data->count ? writer->format->separator : '\n';
     }
     return output_write(ctx, writer->output, line, (size_t)(to - line));
 }
@@ -73,7 +74,7 @@ static radial_status csv_measure(radial_context *ctx, const radial_writer *write
 
 static char *csv_render(const radial_writer *writer, const radial_dataset *data, size_t first,
                         size_t count, char *to) {
-    (void)writer;
+    char separator = writer->format->separator;
     for (size_t t = first; t < first + count; t++) {
         for (const struct column *column = data->columns; column < data->columns + data->count;
              column++) {
@@ -84,7 +85,7 @@ static char *csv_render(const radial_writer *writer, const radial_dataset *data,
                 to = cell_print(to, column->levels->texts[(size_t)value], data->count == 1);
             else
                 to = number_print(to, value);
-            *to++ = ',';
+            *to++ = separator;
         }
         to[-1] = '\n';
     }
@@ -160,8 +161,29 @@ static radial_status npy_end(radial_context *ctx, radial_writer *writer) {
 
 /* ---- The writer ---- */
 
-static const struct format csv = {csv_begin, csv_measure, csv_render, NULL};
+static const struct format csv = {csv_begin, csv_measure, csv_render, .separator = ','};
+static const struct format tsv = {csv_begin, csv_measure, csv_render, .separator = '\t'};
 static const struct format npy = {npy_begin, npy_measure, npy_render, npy_end};
+
+/* CSV under such a name would mislead whoever opens it. Other endings promise no format. */
+static const char *const foreign_endings[] = {
+    ".xlsx",  ".xls",  ".xlsm",   ".xlsb",   ".ods",    ".parquet", ".feather", ".arrow", ".orc",
+    ".avro",  ".json", ".jsonl",  ".ndjson", ".xml",    ".html",    ".yaml",    ".yml",   ".arff",
+    ".npz",   ".pkl",  ".pickle", ".h5",     ".hdf5",   ".nc",      ".mat",     ".rds",   ".rda",
+    ".rdata", ".dta",  ".sav",    ".db",     ".sqlite", ".pdf",     ".png",     ".svg",   ".gz",
+    ".bz2",   ".xz",   ".zst",    ".lz4",    ".zip",    ".7z",      ".tar",     ".tgz"};
+
+static radial_status choose_format(radial_context *ctx, const char *path,
+                                   const struct format **format) {
+    for (size_t i = 0; i < COUNT_OF(foreign_endings); i++)
+        if (has_ending(path, foreign_endings[i]))
+            return fail(ctx, RADIAL_INVALID,
+                        "cannot write '%.300s': a table is written as .csv, .tsv or .npy, not %s",
+                        path, foreign_endings[i]);
+    bool tabs = has_ending(path, ".tsv") || has_ending(path, ".tab");
+    *format = has_ending(path, ".npy") ? &npy : tabs ? &tsv : &csv;
+    return RADIAL_OK;
+}
 
 struct batch {
     const radial_writer *writer;
@@ -227,7 +249,7 @@ static radial_status writer_finish(radial_context *ctx, radial_writer *writer) {
 static radial_status writer_open(radial_context *ctx, const char *path, radial_writer **out) {
     radial_writer *writer = *out = object_new(ctx, sizeof *writer);
     TRY(ctx->status);
-    writer->format = is_npy_path(path) ? &npy : &csv;
+    TRY(choose_format(ctx, path, &writer->format));
     writer->output = output_open(ctx, &writer->object.pool, path);
     return ctx->status;
 }

@@ -36,6 +36,30 @@ describe("write", function()
         assert.equal(expected, support.contents(path))
     end)
 
+    it("gives tabs for .tsv", function()
+        local data = radial.dataset({ { 0.5, "a\tb" }, { 0 / 0, "c" } }, { names = { "x", "y z" } })
+        for _, name in ipairs { "out.tsv", "OUT.TSV", "out.tab" } do
+            assert.equal('x\ty z\n0.5\t"a\tb"\nNA\tc\n', support.contents(written(data, name)))
+        end
+    end)
+
+    it("gives commas for an ending that names no format", function()
+        for _, name in ipairs { "out", "out.txt", "out.json.1", "json" } do
+            assert.equal("x1,x2\n1,2\n", support.contents(written(radial.dataset { { 1, 2 } }, name)))
+        end
+    end)
+
+    it("refuses the ending of another format, and touches no file", function()
+        for _, ending in ipairs { ".xlsx", ".XLS", ".parquet", ".json", ".csv.gz", ".npz" } do
+            local old, new = support.file("old" .. ending, "old"), support.path("new" .. ending)
+            local cause = "not " .. ending:lower():match "%.%w+$"
+            support.fails(function() radial.dataset({ 1 }):write(old) end, old, cause)
+            support.fails(function() radial.writer(new) end, new, cause)
+            assert.equal("old", support.contents(old))
+            assert.is_nil(io.open(new))
+        end
+    end)
+
     it("keeps every bit of every double", function()
         local rows = support.matrix(20000, 3, 1, function()
             local value = string.unpack("d", string.pack("i8", math.random(0)))
@@ -83,7 +107,9 @@ describe("write", function()
             rows[i] = { text, i }
         end
         assert.same(texts, radial.read(written(radial.dataset(texts))):column(1))
-        assert.same(rows, support.rows(radial.read(written(radial.dataset(rows)))))
+        for _, name in ipairs { "out.csv", "out.tsv" } do
+            assert.same(rows, support.rows(radial.read(written(radial.dataset(rows), name))))
+        end
     end)
 
     it("gives names that read back unchanged", function()
@@ -95,7 +121,8 @@ describe("write", function()
 
     it("keeps row names as row names", function()
         local text = ",a\nfirst,1\nsecond,2\n"
-        assert.equal(text, support.contents(written(radial.read(support.file("in.csv", text)))))
+        local tabbed = written(radial.read(support.file("in.csv", text)), "out.tsv")
+        assert.equal(text, support.contents(written(radial.read(tabbed))))
     end)
 
     it("goes to standard output in turn with print", function()
