@@ -78,7 +78,7 @@ INLINE vec load(const double *from) {
 /* For an operand that serves several times, which GCC would otherwise load again for each. */
 INLINE vec held(vec v) {
 #ifdef __AVX2__
-    __asm__("" : "+v"(v));
+    __asm__ volatile("" : "+v"(v));
 #endif
     return v;
 }
