@@ -20,6 +20,21 @@ static void render_block(void *job, size_t block, size_t worker) {
     batch->sizes[block] = (size_t)(batch->items.render(batch->items.job, first, count, to) - to);
 }
 
+/* Full blocks adjoin the next and go out with it, since the system takes long writes faster. */
+static radial_status write_batch(radial_context *ctx, struct output *output,
+                                 const struct batch *batch, size_t blocks, size_t *written) {
+    for (size_t i = 0, start = 0; i < blocks; i++) {
+        if (batch->sizes[i] == batch->block_size && i + 1 < blocks)
+            continue;
+        size_t size = i * batch->block_size + batch->sizes[i] - start;
+        TRY(output_write(ctx, output, batch->bytes + start, size));
+        if (written)
+            *written += size;
+        start = (i + 1) * batch->block_size;
+    }
+    return RADIAL_OK;
+}
+
 radial_status write_blocks(radial_context *ctx, struct output *output, struct rendering items,
                            size_t *written) {
     struct pool mark = ctx->scratch;
@@ -34,11 +49,7 @@ radial_status write_blocks(radial_context *ctx, struct output *output, struct re
     for (; left > 0; left -= blocks, batch.first += blocks * batch.block_items) {
         blocks = min_size(blocks, left);
         parallel_for(ctx->threads, blocks, render_block, &batch);
-        for (size_t i = 0; i < blocks; i++) {
-            TRY(output_write(ctx, output, batch.bytes + i * batch.block_size, batch.sizes[i]));
-            if (written)
-                *written += batch.sizes[i];
-        }
+        TRY(write_batch(ctx, output, &batch, blocks, written));
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

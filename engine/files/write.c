@@ -50,8 +50,9 @@ static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
     for (size_t i = 0; i < data->count; i++) {
         if (i > 0 || !has_row_names(data))
             to = cell_print(to, data->columns[i].name, data->count == 1);
-        *to++ = i + 1 < data->count ? writer->format->separator : '\n';
+        *to++ = writer->format->separator;
     }
+    to[-1] = '\n';
     return output_write(ctx, writer->output, line, (size_t)(to - line));
 }
 
@@ -127,30 +128,52 @@ static radial_status npy_measure(radial_context *ctx, const radial_writer *write
     return RADIAL_OK;
 }
 
-static void scatter(struct column column, size_t count, radial_type type, char *to, size_t stride) {
-    if (column_is_packed(&column))
-        for (size_t t = 0; t < count; t++)
-            *(double *)(to + t * stride) = ((const double *)column.cells)[t];
-    else if (type == RADIAL_FLOAT64)
-        for (size_t t = 0; t < count; t++)
-            *(double *)(to + t * stride) = column_number(&column, t);
-    else
-        for (size_t t = 0; t < count; t++) {
-            size_t row = column.rows ? column.rows[t] : t;
-            memcpy(to + t * stride, column.cells + (ptrdiff_t)row * column.stride, type_size(type));
-        }
+enum {
+    TILE = 256, /* rows that stay in the nearest cache while their columns are put in */
+    ABREAST = 4 /* columns fetched together, so that their waits for memory overlap */
+};
+
+static void interleave_doubles(const struct column *columns, size_t width, size_t first,
+                               size_t count, double *to, size_t stride) {
+    double converted[ABREAST][TILE];
+    const double *from[ABREAST];
+    for (size_t i = 0; i < width; i++) {
+        bool packed = column_is_packed(&columns[i]);
+        if (!packed)
+            column_read(&columns[i], first, count, converted[i]);
+        from[i] = packed ? (const double *)columns[i].cells + first : converted[i];
+    }
+    for (size_t t = 0; t < count; t++, to += stride)
+#pragma GCC unroll ABREAST
+        for (size_t i = 0; i < ABREAST; i++)
+            if (i < width)
+                to[i] = from[i][t];
+}
+
+static void scatter(struct column column, size_t count, char *to, size_t stride) {
+    size_t size = type_size(column.type);
+    for (size_t t = 0; t < count; t++) {
+        size_t row = column.rows ? column.rows[t] : t;
+        memcpy(to + t * stride, column.cells + (ptrdiff_t)row * column.stride, size);
+    }
 }
 
 static char *npy_render(const radial_writer *writer, const radial_dataset *data, size_t first,
                         size_t count, char *to) {
-    enum { TILE = 256 }; /* rows that stay in the nearest cache while each column is put in */
     size_t size = type_size(writer->type);
-    size_t row_size = data->count * size;
-    for (size_t t = 0; t < count; t += TILE)
-        for (size_t i = 0; i < data->count; i++)
-            scatter(column_from(data->columns[i], first + t), min_size(TILE, count - t),
-                    writer->type, to + t * row_size + i * size, row_size);
-    return to + count * row_size;
+    size_t d = data->count;
+    for (size_t t = 0; t < count; t += TILE) {
+        size_t rows = min_size(TILE, count - t);
+        if (writer->type == RADIAL_FLOAT64)
+            for (size_t i = 0; i < d; i += ABREAST)
+                interleave_doubles(data->columns + i, min_size(ABREAST, d - i), first + t, rows,
+                                   (double *)to + t * d + i, d);
+        else
+            for (size_t i = 0; i < d; i++)
+                scatter(column_from(data->columns[i], first + t), rows, to + (t * d + i) * size,
+                        d * size);
+    }
+    return to + count * d * size;
 }
 
 /* Only now is the number of rows known. */

@@ -73,6 +73,19 @@ describe("write", function()
         assert.is_true(bits(data) == bits(radial.read(written(data, "out.npy"))))
     end)
 
+    it("puts every cell of a .npy file in its place", function()
+        for _, d in ipairs { 1, 4, 7 } do
+            local rows = support.matrix(40001, d, 1)
+            for i, row in ipairs(rows) do
+                row[d] = d > 1 and i or row[d]
+            end
+            local data = radial.dataset(rows)
+            for _, part in ipairs { data, (data:split(0.5, { shuffle = true })) } do
+                assert.is_true(bits(part) == bits(radial.read(written(part, "out.npy"))))
+            end
+        end
+    end)
+
     it("keeps formulas from running", function()
         local formulas = { "=1+1", "+A1", "-A1", "@SUM(A1)", "\t=A1" }
         local data = radial.dataset(formulas, { names = { "=B1" } })
