@@ -273,10 +273,30 @@ void push_row(lua_State *L, const radial_dataset *data, size_t row) {
     }
 }
 
+/* Lua's own constructor fills a table in one go, where C needs a call for each item. */
+static void push_constructor(lua_State *L) {
+    static const char source[] = "return {...}";
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, source) == LUA_TFUNCTION)
+        return;
+    lua_pop(L, 1);
+    if (luaL_loadstring(L, source) != LUA_OK)
+        lua_error(L);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, source);
+}
+
 void push_column(lua_State *L, const radial_dataset *data, size_t column) {
     size_t rows = radial_row_count(data);
     radial_type type = radial_column_type(data, column);
     double numbers[CELLS_AT_ONCE];
+    if (rows <= CELLS_AT_ONCE && !is_whole(type) && lua_checkstack(L, (int)rows + 2)) {
+        push_constructor(L);
+        radial_column_numbers(data, column, 0, rows, numbers);
+        for (size_t i = 0; i < rows; i++)
+            lua_pushnumber(L, numbers[i]);
+        lua_call(L, (int)rows, 1);
+        return;
+    }
     push_array(L, rows);
     for (size_t i = 0; i < rows; i++) {
         size_t place = i % CELLS_AT_ONCE;
