@@ -8,9 +8,6 @@
 
 #ifndef WINDOW_BYTES
 #define WINDOW_BYTES (1 << 20)
-/* Whether the path ends so, as in ".npy", in either case. */
-bool has_ending(const char *path, const char *ending);
-
 #endif
 enum { MAX_ROW_BYTES = 16 << 20 };
 
@@ -52,5 +49,8 @@ static inline bool is_line_end(char c) {
 
 /* CR, LF and CRLF each end one line. */
 size_t count_lines(const char *text, const char *end);
+
+/* Whether the path ends so, as in ".npy", in either case. */
+bool has_ending(const char *path, const char *ending);
 
 #endif
