@@ -98,35 +98,58 @@ static void distances(size_t count, size_t d, const double *scales, const double
 }
 
 INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
-                           const double *squares, const double *x, double *out) {
-    vec sum[BLOCK][STRIP];
+                           const double *squares, const double *x, vec q[BLOCK][STRIP]) {
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            sum[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) +
-                        terms->constants[first + j];
-    add_products(count, d, terms->linear + first * d, d, x, sum);
-    UNROLLED (j, count)
+            q[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) +
+                      terms->constants[first + j];
+    add_products(count, d, terms->linear + first * d, d, x, q);
+}
+
+static void sum_squares(size_t d, const double *scales, size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
+        vec sum[STRIP] = {0};
+        for (size_t a = 0; a < d; a++)
+            UNROLLED (v, STRIP) {
+                vec scaled = scales[a] * load(x + a * TILE_STRIDE + t + v * LANES);
+                sum[v] += scaled * scaled;
+            }
         UNROLLED (v, STRIP)
-            store(out + j * TILE_STRIDE + v * LANES, vmax(splat(0), sum[j][v]));
+            store(out + t + v * LANES, sum[v]);
+    }
 }
 
 static void expanded_distances(size_t first, size_t count, size_t d, const struct expansion *terms,
                                size_t rows, const double *x, double *out) {
     double squares[TILE_ROWS];
-    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
-        vec sum[STRIP] = {0};
-        for (size_t a = 0; a < d; a++)
-            UNROLLED (v, STRIP) {
-                vec scaled = terms->scales[a] * load(x + a * TILE_STRIDE + t + v * LANES);
-                sum[v] += scaled * scaled;
-            }
-        UNROLLED (v, STRIP)
-            store(squares + t + v * LANES, sum[v]);
-    }
+    sum_squares(d, terms->scales, rows, x, squares);
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, BLOCK,
-                  expanded_block(first + j, size, d, terms, squares + t, x + t,
-                                 out + j * TILE_STRIDE + t))
+        IN_BLOCKS(j, size, count, BLOCK, {
+            vec q[BLOCK][STRIP];
+            expanded_block(first + j, size, d, terms, squares + t, x + t, q);
+            UNROLLED (i, size)
+                UNROLLED (v, STRIP)
+                    store(out + (j + i) * TILE_STRIDE + t + v * LANES, vmax(splat(0), q[i][v]));
+        })
+}
+
+static void add_gaussians(size_t count, size_t d, const struct expansion *terms,
+                          const double *weights, size_t rows, const double *x, double *out) {
+    double squares[TILE_ROWS];
+    sum_squares(d, terms->scales, rows, x, squares);
+    for (size_t t = 0; t < rows; t += STRIP_ROWS)
+        IN_BLOCKS(j, size, count, BLOCK, {
+            vec q[BLOCK][STRIP];
+            expanded_block(j, size, d, terms, squares + t, x + t, q);
+            UNROLLED (i, size) {
+                UNROLLED (v, STRIP)
+                    q[i][v] *= -M_LOG2E / 2;
+                exp2_each(STRIP, q[i]);
+                UNROLLED (v, STRIP)
+                    store(out + t + v * LANES,
+                          load(out + t + v * LANES) + weights[j + i] * q[i][v]);
+            }
+        })
 }
 
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {
@@ -135,4 +158,4 @@ static void weigh(size_t count, size_t rows, const double *w, const double *x, d
             store(out + j * TILE_STRIDE + t, load(w + t) * load(x + j * TILE_STRIDE + t));
 }
 
-DEFINE_KERNELS(products) = {combine, gram, distances, expanded_distances, weigh};
+DEFINE_KERNELS(products) = {combine, gram, distances, expanded_distances, add_gaussians, weigh};

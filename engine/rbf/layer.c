@@ -41,6 +41,11 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
     if (layer->tail == TAIL_LINEAR)
         products->combine(layer->outputs, layer->d, layer->slopes, layer->d, tile->padded, tile->x,
                           true, out);
+    if (layer->basis == BASIS_GAUSSIAN && layer->outputs == 1 && layer->metric.expansion.linear) {
+        products->add_gaussians(layer->units, layer->d, &layer->metric.expansion, layer->weights,
+                                tile->padded, tile->x, out);
+        return;
+    }
     /* A few units on a few rows at a time, so that their activations stay in the nearest cache. */
     size_t step = layer->units <= 8 ? tile->padded : TILE_PADDING;
     for (size_t t = 0; t < tile->padded; t += step)

@@ -77,6 +77,30 @@ static void distances(enum isa isa, size_t k, size_t d) {
         }
 }
 
+static void expansion(enum isa isa, size_t k, size_t d) {
+    double factors[MOST];
+    double constants[MOST];
+    double sums[ROWS] = {0};
+    for (size_t j = 0; j < k; j++) {
+        factors[j] = 0.1 + w[j];
+        constants[j] = 20 * w[j + 1];
+    }
+    struct expansion terms = {other, factors, small, constants};
+    products_kernels(isa)->expanded_distances(0, k, d, &terms, ROWS, x, out);
+    products_kernels(isa)->add_gaussians(k, d, &terms, w, ROWS, x, sums);
+    for (size_t t = 0; t < ROWS; t++) {
+        double sum = 0;
+        for (size_t j = 0; j < k; j++) {
+            double q = constants[j];
+            for (size_t a = 0; a < d; a++)
+                q += factors[j] * pow(other[a] * AT(x, a, t), 2) + small[j * d + a] * AT(x, a, t);
+            assert_close(fmax(q, 0), AT(out, j, t), 1e-13);
+            sum += w[j] * exp(-q / 2);
+        }
+        assert_close(sum, sums[t], 1e-13);
+    }
+}
+
 static void mahalanobis(enum isa isa, size_t unused, size_t d) {
     (void)unused;
     gaussian_kernels(isa)->mahalanobis(d, small, other, ROWS, x, out);
@@ -241,11 +265,16 @@ static void exp_keeps_its_relative_accuracy(void **state) {
     { #name, for_each_case, .initial_state = (void *)(name) }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        CASES(combine),   CASES(gram),
-        CASES(distances), CASES(mahalanobis),
-        CASES(softmax),   CASES(moments),
-        CASES(nearest),   CASES(to_columns),
-        CASES(activate),  cmocka_unit_test(exp_keeps_its_relative_accuracy)};
+    const struct CMUnitTest tests[] = {CASES(combine),
+                                       CASES(gram),
+                                       CASES(distances),
+                                       CASES(expansion),
+                                       CASES(mahalanobis),
+                                       CASES(softmax),
+                                       CASES(moments),
+                                       CASES(nearest),
+                                       CASES(to_columns),
+                                       CASES(activate),
+                                       cmocka_unit_test(exp_keeps_its_relative_accuracy)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
