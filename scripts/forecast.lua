@@ -94,10 +94,10 @@ if not net then
     net = radial.rbf(series:lagged({ target = target, lags = lags }), settings)
     command.say_notes(net)
 end
-
-local ahead = net:forecast(series, given.steps, { future = future })
-tables.join(dated:slice(1, #ahead), ahead, "_ahead"):write(given.output or "-")
 if given.model then
     net:save(given.model)
 end
+
+local ahead = net:forecast(series, given.steps, { future = future })
+tables.join(dated:slice(1, #ahead), ahead, "_ahead"):write(given.output or "-")
 command.plot(given.plot, series, { forecast = ahead, y = ahead.names[1] })

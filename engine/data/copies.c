@@ -6,13 +6,13 @@
 #include <string.h>
 
 enum {
-    FEWEST_RECORDS = 32, /* fewer distinct rows are the cells of a design */
-    MOST_COPIES = 16,    /* a row that comes more often is a common case */
+    FEWEST_RECORDS = 20, /* fewer distinct rows are the cells of a design */
+    MOST_COPIES = 16,    /* a row that comes this much more often than most is a common case */
     MOST_ROWS = 1 << 17, /* beyond these, a search's sample holds few copies */
     RARE_COPIES = 50     /* one copy in so many rows misleads nobody */
 };
 
-/* Rows are told apart by their hashes: 64 bits do not collide. */
+/* Rows are told apart by their hashes: 64 bits hardly ever collide. */
 static uint64_t hash_more(uint64_t hash, double value) {
     value = isnan(value) ? INFINITY : value + 0.0; /* one NaN, and one zero */
     uint64_t word = 0;
@@ -59,6 +59,17 @@ radial_status view_count_distinct(radial_context *ctx, const struct view *view, 
     }
     pool_rewind(&ctx->scratch, mark);
     return ctx->status;
+}
+
+radial_status view_sample_distinct(radial_context *ctx, const struct view *view, size_t rows,
+                                   size_t distinct, uint64_t seed, struct view *out) {
+    for (;; rows *= 8) {
+        size_t found = 0;
+        TRY(view_sample(ctx, view, rows, seed, out));
+        TRY(view_count_distinct(ctx, out, distinct, &found));
+        if (found == distinct || rows >= view->rows)
+            return RADIAL_OK;
+    }
 }
 
 struct hashing {
@@ -131,6 +142,17 @@ static radial_status narrow(radial_context *ctx, const size_t *rows, size_t coun
     return RADIAL_OK;
 }
 
+/* The harmonic mean, which a few large counts hardly move. */
+static double typical_count(const struct tally *table, size_t size) {
+    double distinct = 0;
+    double inverses = 0;
+    for (const struct tally *tally = table; tally < table + size; tally++) {
+        distinct += tally->count > 0;
+        inverses += tally->count > 0 ? 1 / (double)tally->count : 0;
+    }
+    return distinct / inverses;
+}
+
 radial_status merge_copies(struct fit *fit, struct view *view) {
     radial_context *ctx = fit->ctx;
     struct pool mark = ctx->scratch;
@@ -147,9 +169,10 @@ radial_status merge_copies(struct fit *fit, struct view *view) {
     for (size_t t = 0; t < n; t++)
         tallies[t] = count_hash(table, size, job.hashes[t]);
     size_t kept = 0;
+    double most = MOST_COPIES * typical_count(table, size);
     for (size_t t = 0; t < n; t++) {
         struct tally *tally = tallies[t];
-        if (tally->place == 0 || tally->count > MOST_COPIES) {
+        if (tally->place == 0 || tally->count > most) {
             rows[kept++] = t;
             tally->place = (uint32_t)kept;
         }

@@ -65,7 +65,7 @@ radial_status view_profile(radial_context *ctx, const struct view *view, struct 
         struct spread spread = tallies[a].spread;
         (*out)[a] = spread.weight > 0
                         ? (struct profile){spread.mean, spread.scatter / spread.weight, spread.min,
-                                           spread.max}
+                                           spread.max, spread.weight}
                         : (struct profile){NAN, NAN, INFINITY, -INFINITY};
         (*out)[a].missing = (size_t)tallies[a].missing;
     }

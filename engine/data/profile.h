@@ -7,6 +7,7 @@
 /* Weighted, over the cells that are present. With none, the mean is NaN and min > max. */
 struct profile {
     double mean, variance, min, max;
+    double weight;
     size_t missing;
 };
 

@@ -137,7 +137,7 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
         bool dropped = !profile_varies(&in->profiles[a]) && !method->places_centres;
         job->log_jacobian +=
             log(dropped ? 1 / sqrt(2 * M_PI * constant_variance(feature->shift)) : feature->scale) *
-            (1 - (double)in->profiles[a].missing / (double)in->view.rows);
+            (in->profiles[a].missing ? in->profiles[a].weight / in->view.weight : 1);
         if (dropped) {
             fit_note(&job->fit, "column '%.100s' is constant", feature->column->name);
             continue;
@@ -269,6 +269,9 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
     const struct method *method = &methods[index];
     TRY(usable_rows(ctx, data, NULL, 0, &data, &skipped));
     bool borrowed = method->needs_k && !options.k && !options.init && !options.init_means.values;
+    double started = radial_clock();
+    if (options.max_k && options.k > options.max_k)
+        return fail(ctx, RADIAL_INVALID, "k is %zu, but max_k is %zu", options.k, options.max_k);
     if (borrowed)
         TRY(borrow_start(ctx, data, &options));
 
@@ -277,6 +280,7 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
     struct mixture_job job = {options, .k = options.k};
     struct inputs in = {0};
     TRY(fit_begin(ctx, &mix->object.pool, method->name, &options.fit, &job.fit));
+    job.fit.started = started;
     mix->report = job.fit.report.value;
     for (const radial_value *note =
              borrowed ? radial_value_get(options.init->report, "notes")->first : NULL;

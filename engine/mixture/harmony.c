@@ -82,10 +82,10 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
                "prune", "clip", "schedule", "safeguards"));
     TRY(criterion_choose(ctx, options->criterion, &s->criterion));
     TRY(shape_choose(ctx, options->covariance, job->view.inputs, shrunk, &shape));
-    if (options->max_k && job->k > options->max_k)
-        return fail(ctx, RADIAL_INVALID, "k is %zu, but max_k is %zu", job->k, options->max_k);
     if (!shrunk && job->k && !options->criterion) /* only the likelihood is left to compare */
         TRY(criterion_choose(ctx, "bic", &s->criterion));
+    if (!job->k)
+        TRY(merge_copies(&job->fit, &job->view));
     s->job = job;
     s->settings =
         (struct em){&job->view, .shrunk = true, .dof = s->criterion->seeks_clusters ? USUAL_DOF : 0,
@@ -196,9 +196,6 @@ radial_status fit_harmony(struct mixture_job *job, struct components *out) {
     size_t limit = fit_iterations(fit, SIZE_MAX);
     struct search *s = NULL;
     TRY(search_new(job, true, &s));
-    if (!job->k && s->criterion->seeks_clusters)
-        TRY(merge_copies(fit, &job->view));
-    s->most = min_size(s->most, job->view.rows);
     struct em em = s->settings;
     if (job->init.covariances && limit == 0) {
         *out = job->init;

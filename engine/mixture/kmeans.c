@@ -1,7 +1,7 @@
 #include "mixture/kmeans.h"
 
 #include "core/linalg.h"
-#include "mixture/job.h"
+#include "mixture/online.h"
 
 #include <string.h>
 
@@ -29,7 +29,9 @@ radial_status components_of_centres(radial_context *ctx, const struct view *view
     TRY(components_allocate(ctx, &ctx->scratch, out));
     memcpy(out->means, means, k * d * sizeof *means);
     double spread = dot(k * d, means, means) / (double)(k * d); /* the view is centred */
-    double variance = fmax(error / view->weight / (double)d, 1e-12 * spread);
+    double variance = error / view->weight / (double)d;
+    if (variance < 1e-26 * spread) /* only rounding: every row is a centre */
+        variance = 1e-12 * spread;
     for (size_t j = 0; j < k; j++)
         out->weights[j] = 1 / (double)k;
     for (size_t a = 0; a < d; a++)
@@ -92,6 +94,8 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     radial_context *ctx = fit->ctx;
     const struct view *view = &job->view;
     struct centres centres;
+    TRY(refuse_shapes(job));
+    TRY(REFUSE_OPTIONS(job, "start_k", "rate", "rival_rate", "prune", "schedule"));
     TRY(centres_new(ctx, job->k, view->inputs, job->init.means, &centres));
     if (!job->init.means)
         TRY(start(job, &centres));

@@ -104,8 +104,8 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     return mix->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &mix->report);
 }
 
-radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
-                          radial_mixture **out) {
+static radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
+                                 radial_mixture **out) {
     check_sizes(ctx, parameters);
     radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
     TRY(ctx->status);

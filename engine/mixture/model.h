@@ -29,9 +29,6 @@ double constant_variance(double value);
  * names. Without a report, it gets that of a model that was given. */
 radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
                              const radial_mixture_parameters *parameters);
-/* A mixture over plain, named inputs. */
-radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
-                          radial_mixture **out);
 
 radial_mixture_parameters components_parameters(const struct components *c);
 

@@ -13,14 +13,8 @@ radial_status seeding_sample(radial_context *ctx, const struct view *view, size_
                              struct view *out) {
     struct view inputs = *view;
     inputs.targets = 0;
-    /* Where nearly all rows repeat a few, a small sample may not hold k distinct ones. */
-    for (size_t rows = max_size(SAMPLE_ROWS, ROWS_PER_CENTRE * k);; rows *= 8) {
-        size_t distinct = 0;
-        TRY(view_sample(ctx, &inputs, rows, seed, out));
-        TRY(view_count_distinct(ctx, out, k, &distinct));
-        if (distinct == k || rows >= view->rows)
-            return RADIAL_OK;
-    }
+    return view_sample_distinct(ctx, &inputs, max_size(SAMPLE_ROWS, ROWS_PER_CENTRE * k), k, seed,
+                                out);
 }
 
 /* A packed tile, with the squared distance from each row to the nearest centre so far. */

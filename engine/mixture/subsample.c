@@ -55,11 +55,7 @@ static radial_status fill_gaps(radial_context *ctx, size_t rows, size_t d, uint6
 radial_status subsample_draw(radial_context *ctx, const struct view *view, size_t rows,
                              size_t distinct, uint64_t seed, struct subsample *out) {
     size_t d = view->inputs;
-    for (size_t found = 0; found < distinct; rows *= 8) {
-        TRY(view_sample(ctx, view, rows, seed, &out->view));
-        TRY(view_count_distinct(ctx, &out->view, distinct, &found));
-        found = rows < view->rows ? found : distinct;
-    }
+    TRY(view_sample_distinct(ctx, view, rows, distinct, seed, &out->view));
     rows = out->view.rows;
     out->cells = pool_raw(ctx, &ctx->scratch, rows * (d + 1), sizeof(double));
     TRY(ctx->status);

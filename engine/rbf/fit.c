@@ -2,6 +2,7 @@
 #include "rbf/job.h"
 
 #include "core/options.h"
+#include "data/copies.h"
 #include "mixture/model.h"
 #include "rbf/calibrate.h"
 #include "rbf/encoding.h"
@@ -247,6 +248,10 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
     TRY(fit_begin(ctx, &net->object.pool, method.name, &options.fit, &job.fit));
     net->report = job.fit.report.value;
     TRY(encode(&job, data, fit_scales(&job.fit, !method.own_units && !options.width.values), net));
+    bool spelt_out = method.own_units || options.units ||
+                     (!isnan(options.ridge) && (options.centers.values || options.center_mixture));
+    if (!spelt_out && !job.is_series)
+        TRY(merge_copies(&job.fit, &job.view));
     if (options.width.values)
         TRY(prepare_width(&job, net->inputs));
     if (options.centers.values || options.center_mixture)

@@ -14,6 +14,7 @@ enum { MOST_UNITS = 32, ROWS_FOR_A_UNIT = 16 };
  * Gaussian units on the clusters of the inputs count the rows N(x) near x, and know their mean
  * squared error. Then variance = (N local + noise + noise e) / (N + e), with e = noise / far: as
  * for a mean of N rows with prior variance `far`, it grows from the local noise to noise + far.
+ * Intervals add to it the prediction's distance from the mean, as the rows thin out.
  */
 
 struct neighbours {
@@ -37,6 +38,19 @@ static void sum_neighbours(const void *job, const struct tile *tile, double *sum
     layer_activations(&n->layer, n->isa, 0, n->layer.units, tile, phi, NULL);
     products_kernels(n->isa)->gram(n->layer.units, targets + 1, tile->padded, phi, work, false,
                                    sums, targets + 1);
+}
+
+/* A centre can be one, if the row is heavy or comes a few times. */
+static bool is_a_rare_row(const struct view *rows, const double *centre) {
+    size_t equal = 0;
+    for (size_t t = 0; t < rows->rows; t++) {
+        size_t a = 0;
+        while (a < rows->inputs &&
+               fabs(gathered_cells(rows, a)[t] * rows->features[a].scale - centre[a]) < 1e-9)
+            a++;
+        equal += a == rows->inputs;
+    }
+    return equal > 0 && equal < ROWS_FOR_A_UNIT / 2;
 }
 
 /* Sets the spread's units, and gives the rows that each stands for. */
@@ -65,7 +79,8 @@ static radial_status cover_inputs(const struct rbf_job *job, struct network *spr
     }
     /* A saved model is to give no row away. */
     for (size_t j = 0; j < units; j++)
-        if (centres.weights[j] < 2.5 * rows.weight / (double)rows.rows && units > 1) {
+        if (units > 1 && (centres.weights[j] < 2.5 * rows.weight / (double)rows.rows ||
+                          is_a_rare_row(&rows, centres.means + j * d))) {
             centres.weights[j] = 0;
             memset(spread->centers + j * d, 0, d * sizeof(double));
         }

@@ -2,7 +2,6 @@
 #include "rbf/search.h"
 
 #include "core/refuse.h"
-#include "data/copies.h"
 #include "rbf/perfect.h"
 #include "rbf/relevance.h"
 
@@ -95,8 +94,6 @@ static radial_status average(struct rbf_job *job, struct committee *committee, s
 radial_status train_auto(struct rbf_job *job, struct network *out) {
     struct plan plan;
     struct committee committee;
-    if (!job->is_series && !job->options.units && isnan(job->options.ridge))
-        TRY(merge_copies(&job->fit, &job->view));
     TRY(make_plan(job, &plan));
     if (plan.place && !plan.exact) {
         /* Labels are noisy targets, for which more members do more good than longer training. */

@@ -130,6 +130,14 @@ describe("a mixture", function()
         end
     end)
 
+    it("reports the likelihood that it has, where the rows with gaps weigh more", function()
+        local data = radial.dataset(support.matrix(400, 3, 1, function(i, a)
+            return ({ i % 2 == 0 and 0 / 0 or 1000 * normal(), normal(), i % 2 == 0 and 9 or 1 })[a]
+        end), { weights = 3 })
+        local mix = radial.mixture(data, { method = "em", k = 1 })
+        support.close(mix:evaluate(data).log_likelihood, mix.report.history[#mix.report.history], 1e-9)
+    end)
+
     it("has the same bits on any number of threads", function()
         local six = radial.dataset { { 1, 0 }, { 1, 2 }, { 1, 4 }, { 4, 0 }, { 4, 2 }, { 4, 4 } }
         local blobs = radial.blobs { centers = support.matrix(10, 4, 1), n = 10000, sd = 0.2 }

@@ -105,6 +105,19 @@ describe("k-means", function()
         close({ { 0 }, { 1 }, { 2 } }, radial.mixture(radial.dataset(values), { method = "kmeans", k = 3 }).means)
     end)
 
+    it("keeps its variance beside a far outlier", function()
+        local data = radial.dataset(support.matrix(3000, 1, 1, function(i)
+            return i == 5 and 99999999 or support.normal() + 20 * (i % 3)
+        end))
+        assert.near(1, radial.mixture(data, { method = "kmeans", k = 4 }).covariances[1][1][1], 0.1)
+    end)
+
+    it("refuses options that it would ignore", function()
+        local data = radial.dataset { 1, 2, 3, 4 }
+        support.fails(function() radial.mixture(data, { method = "kmeans", k = 2, rate = 1 }) end, "'rate'")
+        support.fails(function() radial.mixture(data, { method = "kmeans", k = 3, max_k = 2 }) end, "max_k")
+    end)
+
     it("skips incomplete rows, and says so", function()
         local data = radial.dataset { { 0, 0 }, { 0, 2 }, { 100, 0 / 0 }, { 8, 8 } }
         local mix = radial.mixture(data, { method = "kmeans", k = 2 })

@@ -136,11 +136,16 @@ describe("a network", function()
         close(3, radial.rbf(table_of(draw(30, 2, 1, function() return 3 end))):predict { 0, 9 })
     end)
 
-    it("is the same when every record is given three times", function()
+    it("is the same when every record is given many times", function()
         local data = table_of(rows)
-        local once, thrice = radial.rbf(data), radial.rbf(data:append(data):append(data))
-        assert.equal(once.units, thrice.units)
-        close(once:evaluate(data).rmse, thrice:evaluate(data).rmse, 1e-3)
+        local copies = table_of(support.matrix(20 * #rows, 3, 0, function(i, a)
+            return rows[(i - 1) % #rows + 1][a]
+        end))
+        for _, method in ipairs { "auto", "ols" } do
+            local once, often = radial.rbf(data, { method = method }), radial.rbf(copies, { method = method })
+            assert.equal(once.units, often.units)
+            close(once:evaluate(data).rmse, often:evaluate(data).rmse, 1e-3)
+        end
     end)
 
     it("continues a constant series", function()
@@ -260,6 +265,20 @@ describe("intervals", function()
             close(0.99, coverage(net, new, 0.99), 0.01)
         end)
     end
+
+    it("keep no heavy row in the saved model, yet stay narrow on a few common ones", function()
+        local lone = draw(300, 1, 1, function(x) return x[1] + normal() / 10, 1 end)
+        lone[7] = { 12.3456789, 12, 5 }
+        local path = os.tmpname()
+        radial.rbf(radial.dataset(lone, { target = 2, weights = 3 }), { method = "tail" }):save(path)
+        local file <close> = assert(io.open(path))
+        os.remove(path)
+        assert.is_nil(file:read("a"):find "12%.34567")
+
+        local levels = support.matrix(400, 2, 1, function(i, a) return i % 4 + (a - 1) * normal() / 10 end)
+        local bounds = radial.rbf(table_of(levels)):interval(radial.dataset { 2 }, 0.9):row(1)
+        below(0.45, bounds[2] - bounds[1])
+    end)
 
     it("widen away from the data", function()
         local bounds = usual:interval(radial.dataset { { 0, 0 }, { 2.7, 0 }, { 6, 0 } }, 0.9)

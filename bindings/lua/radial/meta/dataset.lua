@@ -164,7 +164,7 @@ function data:folds(k, options) end
 ---@return radial.Dataset
 function data:lagged(options) end
 
----Writes CSV, or NumPy's format if the path ends in `.npy`.
+---Writes CSV; with tabs if the path ends in `.tsv`, and in NumPy's format if it ends in `.npy`.
 ---
 ---Numbers read back exactly. An old file is replaced whole or not at all. `"-"` is standard output.
 ---
