@@ -75,10 +75,10 @@ if given.target then
 end
 command.report(report, given)
 
-if given.labels then
-    tables.join(data, mix:assign(data), "_new"):write(given.labels)
-end
 if given.model then
     mix:save(given.model)
+end
+if given.labels then
+    tables.join(data, mix:assign(data), "_new"):write(given.labels)
 end
 command.plot(given.plot, mix, { data = data })
