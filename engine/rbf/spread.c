@@ -106,6 +106,24 @@ static double quantile(const struct ranked *sorted, const struct view *view, dou
     return fmax(sorted[t].value, 1e-3);
 }
 
+/* Sorts the trial's errors, in the spread's standard deviations. An interval of `reach` such
+ * deviations also widens with the prediction's distance from the mean: that part is taken off. */
+static void rank_misses(const struct trial *trial, const struct network *spread,
+                        const double *ratios, size_t o, double reach, struct ranked *misses) {
+    const struct view *view = &trial->view;
+    double mean = 0;
+    for (size_t t = 0; t < view->rows; t++)
+        mean += gathered_weight(view, t) / view->weight * trial->outputs[t * view->targets + o];
+    for (size_t t = 0, cell = o; t < view->rows; t++, cell += view->targets) {
+        const double *ratio = ratios + 2 * cell;
+        double miss = trial_miss(trial, t, o);
+        double distance = reach * (trial->outputs[cell] - mean);
+        double left = miss * miss * ratio[1] - spread->bias[2 * o + 1] * distance * distance;
+        misses[t] = (struct ranked){sqrt(fmax(left, 0) / ratio[0]), gathered_weight(view, t)};
+    }
+    qsort(misses, view->rows, sizeof *misses, compare_ranked);
+}
+
 /* Fits half-width = factor sd (-ln(1 - level))^power to the trial's errors, and folds the factor
  * into the spread. Normal errors have a power of about 0.7, and Laplace's have 1. */
 static radial_status match_quantiles(const struct rbf_job *job, double optimism,
@@ -114,20 +132,17 @@ static radial_status match_quantiles(const struct rbf_job *job, double optimism,
     const struct view *view = &job->trial.view;
     size_t targets = view->targets;
     double *ratios = NULL;
-
     struct ranked *misses = SCRATCH(ctx, struct ranked, view->rows);
     TRY(network_outputs(ctx, spread, view, &ratios));
     for (size_t o = 0; o < targets; o++) {
-        for (size_t t = 0; t < view->rows; t++) {
-            const double *ratio = ratios + 2 * (t * targets + o);
-            misses[t].weight = gathered_weight(view, t);
-            misses[t].value = fabs(trial_miss(&job->trial, t, o)) / sqrt(ratio[0] / ratio[1]);
-        }
-        qsort(misses, view->rows, sizeof *misses, compare_ranked);
+        rank_misses(&job->trial, spread, ratios, o, 0, misses);
         double power = log(quantile(misses, view, 0.97) / quantile(misses, view, 0.7)) /
                        log(log(0.03) / log(0.3));
         powers[o] = fmin(1.5, fmax(0.7, power));
-        double factor = quantile(misses, view, 0.9) / pow(log(10), powers[o]);
+        double reach = pow(log(10), powers[o]);
+        double least = quantile(misses, view, 0.9) / 2; /* near the mean, nothing else is left */
+        rank_misses(&job->trial, spread, ratios, o, reach, misses);
+        double factor = fmax(least, quantile(misses, view, 0.9)) / reach;
         for (size_t j = 0; j <= spread->units; j++) /* and on into the bias */
             spread->weights[2 * (j * targets + o)] *= factor * factor * optimism;
     }
