@@ -35,15 +35,16 @@ local function target_of(series)
 end
 
 ---@param series radial.Dataset
+---@param target string
 ---@param seasons interpreter.Season[]
 ---@return table<string, integer[]|true>
-local function lags_by_column(series, seasons)
+local function lags_by_column(series, target, seasons)
     local listed = given.lags
     for i, word in ipairs(listed or {}) do
         listed[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
     end
     ---@type table<string, integer[]|true>
-    local lags = { [target_of(series)] = listed or true }
+    local lags = { [target] = listed or true }
     for _, name in ipairs(given.inputs and series.inputs or {}) do
         lags[name] = listed or true
     end
@@ -80,8 +81,8 @@ local net, seasons, lags, target
 if given.load then
     net, seasons = load_network()
 else
-    seasons = timeline.long_seasons(dated, #series)
-    target, lags = target_of(series), lags_by_column(series, seasons)
+    seasons, target = timeline.long_seasons(dated, #series), target_of(series)
+    lags = lags_by_column(series, target, seasons)
 end
 if seasons[1] then
     local time = dated.names[2] or error("the network needs evenly spaced ISO dates")

@@ -2,9 +2,11 @@
 #ifndef CORE_RANDOM_H
 #define CORE_RANDOM_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct random {
     uint64_t seed, stream, counter;
@@ -24,6 +26,14 @@ static inline uint64_t scramble(uint64_t bits) {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;
+}
+
+/* Mixes a number into a hash. Both zeros count as one, and NaN as infinity. */
+static inline uint64_t hash_number(uint64_t hash, double value) {
+    value = isnan(value) ? INFINITY : value + 0.0;
+    uint64_t word = 0;
+    memcpy(&word, &value, sizeof word);
+    return scramble(hash ^ word);
 }
 
 uint64_t random_bits(struct random *random);

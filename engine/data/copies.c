@@ -13,13 +13,6 @@ enum {
 };
 
 /* Rows are told apart by their hashes: 64 bits hardly ever collide. */
-static uint64_t hash_more(uint64_t hash, double value) {
-    value = isnan(value) ? INFINITY : value + 0.0; /* one NaN, and one zero */
-    uint64_t word = 0;
-    memcpy(&word, &value, sizeof word);
-    return scramble(hash ^ word);
-}
-
 struct tally {
     uint64_t hash;
     uint32_t count, place;
@@ -54,7 +47,7 @@ radial_status view_count_distinct(radial_context *ctx, const struct view *view, 
         double weight = view_row(view, t, row);
         uint64_t hash = 0;
         for (size_t a = 0; a < view->inputs; a++)
-            hash = hash_more(hash, row[a]);
+            hash = hash_number(hash, row[a]);
         *count += weight > 0 && count_hash(table, size, hash)->count == 1;
     }
     pool_rewind(&ctx->scratch, mark);
@@ -83,7 +76,7 @@ static void hash_tile(const void *job, const struct tile *tile, double *sums, do
     (void)sums, (void)work;
     for (size_t a = 0; a < h->columns; a++)
         for (size_t t = 0; t < tile->rows; t++)
-            hashes[t] = hash_more(hashes[t], tile->x[a * TILE_STRIDE + t]);
+            hashes[t] = hash_number(hashes[t], tile->x[a * TILE_STRIDE + t]);
 }
 
 /* Chance would leave no pair equal among m rows if the columns' collision entropies summed to 2 ln
@@ -98,7 +91,7 @@ static bool beyond_chance(const struct view *view, const size_t *rows, size_t co
         memset(table, 0, size * sizeof *table);
         for (size_t i = 0; i < count; i++) {
             double value = column_number(view->features[a].column, rows[i]);
-            pairs += 2 * (double)count_hash(table, size, hash_more(0, value))->count - 1;
+            pairs += 2 * (double)count_hash(table, size, hash_number(0, value))->count - 1;
         }
         wanted += log(pairs / (double)count / (double)count);
     }
@@ -113,33 +106,15 @@ static radial_status narrow(radial_context *ctx, const size_t *rows, size_t coun
     view->features =
         pool_copy(ctx, &ctx->scratch, view->features, features, sizeof(struct feature));
     TRY(ctx->status);
-    const size_t *composed_from = NULL;
-    size_t *composed = NULL;
     for (size_t a = 0; a < features; a++) {
         columns[a] = *view->features[a].column;
-        if (columns[a].rows && columns[a].rows != composed_from) {
-            composed_from = columns[a].rows;
-            composed = SCRATCH(ctx, size_t, count);
-            TRY(ctx->status);
-            for (size_t i = 0; i < count; i++)
-                composed[i] = composed_from[rows[i]];
-        }
-        columns[a].rows = columns[a].rows ? composed : rows;
         view->features[a].column = &columns[a];
     }
-    double sum = 0;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += weights[i];
-        squares += weights[i] * weights[i];
-    }
+    TRY(columns_select(ctx, columns, features, rows, count));
     columns[features] =
         (struct column){.name = "copies", .cells = (const char *)weights, .stride = sizeof(double)};
-    view->weights = &columns[features];
-    view->weight_scale = sum / squares;
-    view->weight = sum * sum / squares;
     view->rows = count;
-    return RADIAL_OK;
+    return view_weigh_by(ctx, &columns[features], view);
 }
 
 /* The harmonic mean, which a few large counts hardly move. */

@@ -46,4 +46,8 @@ radial_dataset *dataset_select(radial_context *ctx, const radial_dataset *data, 
 radial_dataset *dataset_slice(radial_context *ctx, const radial_dataset *data, size_t first,
                               size_t count);
 
+/* Narrows `width` columns, in place, to the listed rows. */
+radial_status columns_select(radial_context *ctx, struct column *columns, size_t width,
+                             const size_t *rows, size_t count);
+
 #endif

@@ -121,7 +121,7 @@ radial_status usable_rows(radial_context *ctx, const radial_dataset *data, const
     *incomplete = 0;
     if (data->rows == 0)
         return fail(ctx, RADIAL_INVALID, "the dataset is empty: it has no rows");
-    struct view weighed = {0};
+    struct view weighed = {data->rows};
     TRY(view_weigh(ctx, data, &weighed));
     if (!weighed.weights && count == 0)
         return RADIAL_OK;

@@ -26,17 +26,25 @@ static radial_status compose(radial_context *ctx, const size_t *rows, size_t cou
     return RADIAL_OK;
 }
 
-radial_dataset *dataset_select(radial_context *ctx, const radial_dataset *data, const size_t *rows,
-                               size_t count) {
-    struct column *columns = copy_columns(ctx, data);
-    for (size_t i = 0; i < data->count && ctx->status == RADIAL_OK; i++) {
-        if (i > 0 && data->columns[i].rows == data->columns[i - 1].rows) {
+radial_status columns_select(radial_context *ctx, struct column *columns, size_t width,
+                             const size_t *rows, size_t count) {
+    const size_t *previous = NULL; /* the list that the column before had */
+    for (size_t i = 0; i < width && ctx->status == RADIAL_OK; i++) {
+        if (i > 0 && columns[i].rows == previous) {
             columns[i].rows = columns[i - 1].rows;
             columns[i].selection = columns[i - 1].selection;
         } else {
+            previous = columns[i].rows;
             compose(ctx, rows, count, &columns[i]);
         }
     }
+    return ctx->status;
+}
+
+radial_dataset *dataset_select(radial_context *ctx, const radial_dataset *data, const size_t *rows,
+                               size_t count) {
+    struct column *columns = copy_columns(ctx, data);
+    columns_select(ctx, columns, data->count, rows, count);
     return dataset_like(ctx, data, count, columns, data->count);
 }
 

@@ -16,12 +16,9 @@ radial_status view_new(radial_context *ctx, size_t rows, size_t inputs, size_t t
     return ctx->status;
 }
 
-radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct view *view) {
-    if (data->roles[RADIAL_WEIGHTS].count == 0)
-        return ctx->status;
-    const struct column *column = role_column(data, RADIAL_WEIGHTS, 0);
+radial_status view_weigh_by(radial_context *ctx, const struct column *column, struct view *view) {
     double largest = 0;
-    for (size_t t = 0; t < data->rows; t++) {
+    for (size_t t = 0; t < view->rows; t++) {
         double w = column_number(column, t);
         if (!(w >= 0 && w < INFINITY) || column->type == RADIAL_TEXT)
             return fail(ctx, RADIAL_INVALID, "row %zu, column '%.100s': the weight is %s", t + 1,
@@ -35,7 +32,7 @@ radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct
         return fail(ctx, RADIAL_INVALID, "column '%.100s': all the weights are 0", column->name);
     double sum = 0;
     double squares = 0;
-    for (size_t t = 0; t < data->rows; t++) {
+    for (size_t t = 0; t < view->rows; t++) {
         double w = column_number(column, t) / largest;
         sum += w;
         squares += w * w;
@@ -44,6 +41,12 @@ radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct
     view->weight_scale = sum / squares / largest;
     view->weight = sum * sum / squares;
     return ctx->status;
+}
+
+radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct view *view) {
+    if (data->roles[RADIAL_WEIGHTS].count == 0)
+        return ctx->status;
+    return view_weigh_by(ctx, role_column(data, RADIAL_WEIGHTS, 0), view);
 }
 
 static double indicate(const struct feature *feature, double value) {

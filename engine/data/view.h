@@ -33,7 +33,9 @@ static inline struct feature plain_feature(const struct column *column) {
 /* An unweighted view in scratch memory, whose features are for the caller to set. */
 radial_status view_new(radial_context *ctx, size_t rows, size_t inputs, size_t targets,
                        struct view *view);
-/* Takes the dataset's weights, if it has any, and checks them. */
+/* Checks a column of weights, and takes it. */
+radial_status view_weigh_by(radial_context *ctx, const struct column *column, struct view *view);
+/* The same with the dataset's weights, if it has any. */
 radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct view *view);
 
 /* Columns in a packed tile: the inputs, the targets and the weights. */

@@ -236,7 +236,7 @@ INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t
 static void add_outer_products(size_t count, size_t width, const double *z, double *second) {
     for (size_t a = 0; a < width; a += OUTER_HEIGHT)
         IN_BLOCKS(b, vectors, (a + OUTER_HEIGHT) / LANES, OUTER_WIDTH,
-                  outer_block(a, b * LANES, vectors, count, width, z, second))
+                  outer_block(a, b * LANES, vectors, count, width, z, second));
 }
 
 /* The rows go through in batches that fit the nearest cache, each scaled by the root of its share.

@@ -108,7 +108,7 @@ static void label(const struct screen *screen, size_t count, const uint32_t *lis
     for (size_t t = 0; t < count; t += BAND) {
         fill_band(screen, count - t < BAND ? count - t : BAND, list ? list + t : NULL,
                   list ? x : x + t, band);
-        IN_BLOCKS(j, size, screen->k, BLOCK, try_centres(screen, j, size, band))
+        IN_BLOCKS(j, size, screen->k, BLOCK, try_centres(screen, j, size, band));
         bound_leads(screen, band, labels + t, leads + t);
     }
     for (size_t t = 0; t < count; t++)

@@ -27,9 +27,9 @@ INLINE void combine_block(size_t m, size_t n, const double *c, size_t stride, co
 static void combine(size_t m, size_t n, const double *c, size_t stride, size_t rows,
                     const double *x, bool add, double *out) {
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(
-            i, height, m, BLOCK,
-            combine_block(height, n, c + i * stride, stride, x + t, add, out + i * TILE_STRIDE + t))
+        IN_BLOCKS(i, height, m, BLOCK,
+                  combine_block(height, n, c + i * stride, stride, x + t, add,
+                                out + i * TILE_STRIDE + t));
 }
 
 /* m x STRIP products, of which the first `n` columns exist. */
@@ -66,10 +66,11 @@ INLINE void gram_band(size_t m, size_t n, size_t rows, const double *a, const do
 }
 
 static void gram(size_t m, size_t n, size_t rows, const double *a, const double *b, bool lower,
-                 double *c, size_t stride){
+                 double *c, size_t stride) {
     IN_BLOCKS(i, height, m, BLOCK,
-              gram_band(height, lower &&i + height < n ? i + height : n, rows, a + i * TILE_STRIDE,
-                        b, c + i * stride, stride))}
+              gram_band(height, lower && i + height < n ? i + height : n, rows, a + i * TILE_STRIDE,
+                        b, c + i * stride, stride));
+}
 
 INLINE void distance_block(size_t count, size_t d, const double *scales, const double *offsets,
                            const double *x, double *out) {
@@ -94,7 +95,7 @@ static void distances(size_t count, size_t d, const double *scales, const double
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
         IN_BLOCKS(j, size, count, EVEN_BLOCK,
                   distance_block(size, d, scales + j * d, offsets + j * d, x + t,
-                                 out + j * TILE_STRIDE + t))
+                                 out + j * TILE_STRIDE + t));
 }
 
 INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
@@ -130,7 +131,7 @@ static void expanded_distances(size_t first, size_t count, size_t d, const struc
             UNROLLED (i, size)
                 UNROLLED (v, STRIP)
                     store(out + (j + i) * TILE_STRIDE + t + v * LANES, vmax(splat(0), q[i][v]));
-        })
+        });
 }
 
 static void add_gaussians(size_t count, size_t d, const struct expansion *terms,
@@ -149,7 +150,7 @@ static void add_gaussians(size_t count, size_t d, const struct expansion *terms,
                     store(out + t + v * LANES,
                           load(out + t + v * LANES) + weights[j + i] * q[i][v]);
             }
-        })
+        });
 }
 
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {

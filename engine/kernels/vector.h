@@ -51,14 +51,17 @@ typedef vec unaligned_vec __attribute__((aligned(sizeof(double))));
  * each copy of it. A last block of one would wait on its own sums, so it shares with the one
  * before. */
 #define IN_BLOCKS(first, size, count, most, ...)                                                   \
-    for (size_t first = 0, left = (count), step = 0; left > 0; (first) += step, left -= step) {    \
-        step = left < (most) ? left : left == (most) + 1 ? (left + 1) / 2 : (most);                \
-        UNROLLED (fewer, most) {                                                                   \
-            size_t size = (most)-fewer;                                                            \
-            if (step == (size))                                                                    \
-                __VA_ARGS__;                                                                       \
+    do {                                                                                           \
+        for (size_t first = 0, left = (count), step = 0; left > 0;                                 \
+             (first) += step, left -= step) {                                                      \
+            step = left < (most) ? left : left == (most) + 1 ? (left + 1) / 2 : (most);            \
+            UNROLLED (fewer, most) {                                                               \
+                size_t size = (most)-fewer;                                                        \
+                if (step == (size))                                                                \
+                    __VA_ARGS__;                                                                   \
+            }                                                                                      \
         }                                                                                          \
-    }
+    } while (0)
 
 #define JOIN_NOW(name, isa) name##_##isa
 #define JOIN(name, isa) JOIN_NOW(name, isa)

@@ -1,5 +1,4 @@
 /* The methods "harmony" and "em": a search on a sample or a given start, then EM on all rows. */
-#include "core/refuse.h"
 #include "data/copies.h"
 #include "mixture/search.h"
 #include "mixture/tails.h"
@@ -78,8 +77,8 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     struct search *s = *out = SCRATCH(ctx, struct search, 1);
     const struct shape *shape = NULL;
     TRY(ctx->status);
-    TRY(REFUSE(&job->fit, radial_mixture_option_table, options, "start_k", "rate", "rival_rate",
-               "prune", "clip", "schedule", "safeguards"));
+    TRY(REFUSE_OPTIONS(job, "start_k", "rate", "rival_rate", "prune", "clip", "schedule",
+                       "safeguards"));
     TRY(criterion_choose(ctx, options->criterion, &s->criterion));
     TRY(shape_choose(ctx, options->covariance, job->view.inputs, shrunk, &shape));
     if (!shrunk && job->k && !options->criterion) /* only the likelihood is left to compare */

@@ -3,6 +3,7 @@
 #define MIXTURE_JOB_H
 
 #include "core/fit.h"
+#include "core/refuse.h"
 #include "data/profile.h"
 #include "mixture/components.h"
 
@@ -18,6 +19,12 @@ struct mixture_job {
     double log_jacobian;    /* turns a mean log density into the data's own units */
     struct components init; /* means is NULL without one; covariances is NULL if only means */
 };
+
+#define REFUSE_OPTIONS(job, ...)                                                                   \
+    REFUSE(&(job)->fit, radial_mixture_option_table, &(job)->options, __VA_ARGS__)
+
+/* Refuses the options that mean nothing to a method that only places centres. */
+radial_status refuse_shapes(struct mixture_job *job);
 
 /* Leaves the result in scratch memory. */
 typedef radial_status mixture_method(struct mixture_job *job, struct components *out);

@@ -1,7 +1,7 @@
 #include "mixture/kmeans.h"
 
 #include "core/linalg.h"
-#include "mixture/online.h"
+#include "mixture/job.h"
 
 #include <string.h>
 

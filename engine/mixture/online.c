@@ -153,13 +153,6 @@ radial_status start_means(struct mixture_job *job, size_t k, struct random *rand
     return seed_centres(ctx, &sample, 0, k, random, *out);
 }
 
-radial_status refuse_shapes(struct mixture_job *job) {
-    const char *shape = job->options.covariance;
-    if (shape && strcmp(shape, "auto") != 0 && strcmp(shape, "spherical") != 0)
-        TRY(REFUSE_OPTIONS(job, "covariance"));
-    return REFUSE_OPTIONS(job, "ridge", "clip", "safeguards");
-}
-
 radial_status measure_centres(radial_context *ctx, const struct view *view, size_t k,
                               const double *means, double *weights, double *error) {
     struct pool mark = ctx->scratch;

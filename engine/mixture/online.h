@@ -3,12 +3,8 @@
 #define MIXTURE_ONLINE_H
 
 #include "core/random.h"
-#include "core/refuse.h"
 #include "kernels/online.h"
 #include "mixture/job.h"
-
-#define REFUSE_OPTIONS(job, ...)                                                                   \
-    REFUSE(&(job)->fit, radial_mixture_option_table, &(job)->options, __VA_ARGS__)
 
 /* At most `most` rows that all weigh 1, drawn in proportion to their weights. */
 radial_status even_sample(struct mixture_job *job, size_t most, struct view *out);
@@ -57,8 +53,6 @@ void note_surplus(struct mixture_job *job, struct surplus surplus, size_t kept);
 /* The option `init`, or else k-means++ seeds, in scratch memory. */
 radial_status start_means(struct mixture_job *job, size_t k, struct random *random, double **out);
 
-/* Refuses the options that mean nothing to a method that only places centres. */
-radial_status refuse_shapes(struct mixture_job *job);
 /* One sweep: the weight of the rows nearest to each centre, which may be NULL, and the weighted
  * sum of their squared distances. */
 radial_status measure_centres(radial_context *ctx, const struct view *view, size_t k,

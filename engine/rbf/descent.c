@@ -17,17 +17,19 @@ radial_status variables_new(const struct rbf_job *job, const struct draft *draft
                               .gains = SCRATCH(ctx, double, size),
                               .shape_gradient = SCRATCH(ctx, double, size)};
     TRY(ctx->status);
-    for (size_t i = 0, a = 0, row = 0; i < size; i++, a = a + 1 < d ? a + 1 : 0, row += a == 0) {
+    for (size_t row = 0; row <= 2 * draft->net.units; row++) {
         bool is_center = row % 2 == 1;
-        if (!(is_center ? freedom.centers : i < d ? freedom.shared_scales : freedom.own_scales))
+        if (!(is_center ? freedom.centers : row == 0 ? freedom.shared_scales : freedom.own_scales))
             continue;
-        out->count += is_center || !freedom.round || a == 0;
-        out->places[i] = out->count - 1;
-        out->gains[i] = i >= d ? 1 : freedom.own_scales ? 0.7 : 0.3;
-        if (is_center) /* half the unit's width, unless that is far beyond the data */
-            out->gains[i] = fmin(exp(-draft->shape[a] - draft->shape[i + d]),
-                                 1.5 * sqrt((double)d * job->profiles[a].variance)) /
-                            2;
+        for (size_t a = 0, i = row * d; a < d; a++, i++) {
+            out->count += is_center || !freedom.round || a == 0;
+            out->places[i] = out->count - 1;
+            out->gains[i] = row > 0 ? 1 : freedom.own_scales ? 0.7 : 0.3;
+            if (is_center) /* half the unit's width, unless that is far beyond the data */
+                out->gains[i] = fmin(exp(-draft->shape[a] - draft->shape[i + d]),
+                                     1.5 * sqrt((double)d * job->profiles[a].variance)) /
+                                2;
+        }
     }
     return RADIAL_OK;
 }

@@ -1,19 +1,16 @@
 #include "rbf/sites.h"
 
 #include "core/linalg.h"
+#include "core/random.h"
 
 #include <string.h>
 
 /* Also turns -0 into 0, so that equal rows have equal bytes. */
 static uint64_t row_hash(size_t d, double *row) {
     uint64_t hash = 0;
-    for (size_t a = 0; a < d; a++) {
-        uint64_t word = 0;
-        row[a] += 0.0;
-        memcpy(&word, &row[a], sizeof word);
-        hash = (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15 + 1;
-    }
-    return hash ^ hash >> 29;
+    for (size_t a = 0; a < d; a++)
+        hash = hash_number(hash, row[a] += 0.0);
+    return hash;
 }
 
 radial_status sites_of_view(radial_context *ctx, const struct view *view, struct sites *out) {

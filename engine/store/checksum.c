@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
     return scramble(hash ^ word);
@@ -23,9 +22,7 @@ uint64_t place_of_item(uint64_t array, size_t index) {
 
 /* Not every JSON tool keeps the sign of a zero. */
 uint64_t checksum_number(uint64_t place, double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return mix(place, number == 0 ? 0 : bits);
+    return hash_number(place, number);
 }
 
 uint64_t checksum_text(uint64_t place, const char *text) {
