@@ -148,7 +148,9 @@ describe("plot", function()
             local data = radial.dataset(rows, { names = { words, "y", "label" }, target = 3 })
             local svg = drawn(data, { title = words })
             local _, count = svg:gsub(">" .. words:gsub("\n", " "):gsub("%p", "%%%0") .. "</t", "")
-            assert.is_true(count >= 2, words)
+            assert.is_true(count >= 2, words) -- the title and the axis; the key has it shortened
+            local line = words:gsub("\n", " ")
+            holds(svg, ">" .. line:sub(1, 11) .. ".." .. line:sub(-11) .. "</t")
         end
         holds(drawn(series, { title = "<b> & \255" }, "|`touch ran` '.svg"), "&lt;b> &amp; ?")
         assert.is_nil(io.open(mark))

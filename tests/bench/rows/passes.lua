@@ -35,7 +35,7 @@ local function em(shape, size)
         if shape == "full" or shape == "diagonal" then
             peers.Armadillo = bench.program("armadillo", shape, data_file, start_file, d, iterations).Armadillo
         end
-        if n <= 2000 or d >= 200 then -- elsewhere it is far behind, and slow to wait for
+        if n <= 2000 or d >= 200 then -- where it has the best chance: little overhead, or BLAS
             peers.mclust = bench.mclust("pass", data, shape, iterations, bench.file("start.csv", radial.dataset(start)))
         end
         return seconds / mix.report.iterations, peers
