@@ -19,14 +19,14 @@ LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=engine/export
 BLAS_DIR := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch)/openblas-openmp)
 comma := ,
 BLAS_LIBS ?= $(if $(BLAS_DIR),-L$(BLAS_DIR) -Wl$(comma)-rpath$(comma)$(BLAS_DIR)) -lopenblas
-ENGINE_LIBS := $(BLAS_LIBS) -llbfgs -lstdc++ -ljansson -lm $(LDLIBS)
+ENGINE_LIBS := $(BLAS_LIBS) -llbfgs -lstdc++ -ljansson -lz -lm $(LDLIBS)
 
 ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma
 ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma
 
 KERNEL_SOURCES := $(wildcard engine/kernels/*.c)
-ENGINE_SOURCES := $(filter-out $(KERNEL_SOURCES),$(wildcard engine/*/*.c engine/*/*.cc))
+ENGINE_SOURCES := $(filter-out $(KERNEL_SOURCES),$(sort $(shell find engine -name "*.c" -o -name "*.cc")))
 ENGINE_OBJECTS := $(patsubst %,$(BUILD)/%.o,$(basename $(ENGINE_SOURCES))) \
 	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 SONAME := libradial.so.$(firstword $(subst ., ,$(VERSION)))
@@ -62,7 +62,7 @@ $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \
 	liblapacke-dev liblbfgs-dev librandom123-dev libfast-float-dev libjansson-dev \
-	libedit-dev gnuplot-nox
+	libedit-dev zlib1g-dev gnuplot-nox
 TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev
 LINT_PACKAGES := clang-format clang-tidy libomp-dev libmpich-dev libarmadillo-dev lua-check
 BENCH_PACKAGES := libarmadillo-dev python3-sklearn python3-scipy python3-pandas python3-faiss
@@ -93,5 +93,5 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard bindings/*.mk bindings/*/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
+include $(wildcard bindings/lua/*.mk bindings/*.mk bindings/cli/*.mk bindings/cli/*/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

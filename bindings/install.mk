@@ -8,7 +8,8 @@ LUA_MODULE_DIR ?= $(PREFIX)/lib/lua/5.4
 # The interpreter finds its plug-ins from where it stands itself.
 PLUGIN_DIR = $(patsubst %/bin,%,$(BINDIR))/lib/radial
 
-HEADERS := engine/radial.h engine/radial_options.h bindings/radial_lua.h
+HEADERS := engine/radial.h engine/radial_options.h bindings/lua/radial_lua.h
+TOPIC_HEADERS := $(wildcard engine/radial/*.h)
 SHIPPED := $(shell find scripts -name '*.lua') $(wildcard examples/*.lua examples/*.c)
 ANNOTATIONS := $(wildcard bindings/lua/radial/meta/*.lua)
 DISTRIBUTED := Makefile LICENSE $(wildcard *.md *.rockspec .busted .ci .clang-* .gitignore .lua*) \
@@ -41,6 +42,7 @@ install: export RADIAL_PC = $(PKG_CONFIG_FILE)
 install: all install-module
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/radial
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" $(HEADERS)
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/radial" $(TOPIC_HEADERS)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libradial.a $(BUILD)/libradial-lua.a
 	install -m 755 $(BUILD)/libradial.so "$(DESTDIR)$(LIBDIR)/libradial.so.$(VERSION)"
 	ln -sf libradial.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
@@ -57,12 +59,12 @@ install: all install-module
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/radial" "$(DESTDIR)$(LUA_MODULE_DIR)/radial.so" \
 		"$(DESTDIR)$(PLUGIN_DIR)/radial-mpi.so" "$(DESTDIR)$(DATADIR)/man/man1/radial.1" \
-		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",$(notdir $(HEADERS))) \
+		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",$(notdir $(HEADERS)) $(TOPIC_HEADERS:engine/%=%)) \
 		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libradial.a libradial-lua.a libradial.so $(SONAME) \
 			libradial.so.$(VERSION) pkgconfig/radial.pc)
 	@rm -f $(patsubst %,"$(DESTDIR)$(DATADIR)/radial/%",$(SHIPPED) \
 		$(addprefix annotations/,$(notdir $(ANNOTATIONS))))
-	@for folder in "$(DESTDIR)$(DATADIR)/radial" "$(DESTDIR)$(PLUGIN_DIR)"; do \
+	@for folder in "$(DESTDIR)$(INCLUDEDIR)/radial" "$(DESTDIR)$(DATADIR)/radial" "$(DESTDIR)$(PLUGIN_DIR)"; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
 	done
 

@@ -1,7 +1,7 @@
 -- radial cluster FILE
-local command = require("interpreter.command")
-local show = require("interpreter.show")
-local tables = require("interpreter.tables")
+local command = require("cli.command")
+local show = require("cli.show")
+local tables = require("cli.tables")
 
 local ROWS_AT_ONCE = 65536
 

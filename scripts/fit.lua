@@ -1,7 +1,7 @@
 -- radial fit FILE --target NAME
 local answerable = require("radial.answerable")
-local command = require("interpreter.command")
-local tables = require("interpreter.tables")
+local command = require("cli.command")
+local tables = require("cli.tables")
 
 -- A shuffle takes memory for every row, and a file this long may not fit in it.
 local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000

@@ -1,7 +1,7 @@
 -- radial forecast FILE --steps N
-local command = require("interpreter.command")
-local tables = require("interpreter.tables")
-local timeline = require("interpreter.timeline")
+local command = require("cli.command")
+local tables = require("cli.tables")
+local timeline = require("cli.timeline")
 
 local given = command.parse({
     name = "forecast",
@@ -36,7 +36,7 @@ end
 
 ---@param series radial.Dataset
 ---@param target string
----@param seasons interpreter.Season[]
+---@param seasons cli.Season[]
 ---@return table<string, integer[]|true>
 local function lags_by_column(series, target, seasons)
     local listed = given.lags
@@ -55,7 +55,7 @@ local function lags_by_column(series, target, seasons)
     return lags
 end
 
----@return radial.Rbf net, interpreter.Season[] seasons those that it was trained with
+---@return radial.Rbf net, cli.Season[] seasons those that it was trained with
 local function load_network()
     if given.lags or given.inputs then
         error("a network from --load has its own --lags and --inputs")

@@ -1,6 +1,6 @@
 -- radial predict MODEL FILE
-local command = require("interpreter.command")
-local tables = require("interpreter.tables")
+local command = require("cli.command")
+local tables = require("cli.tables")
 
 local given = command.parse({
     name = "predict",

@@ -2,7 +2,7 @@
 LUALS ?= lua-language-server
 FILES ?= $(shell find engine bindings tests examples -name '*.[ch]' -o -name '*.cc' 2>/dev/null)
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(FILES)))
-TIDY_FLAGS = $(C_FLAGS) -Ibindings -I$(BUILD)/bindings -I$(BUILD)/bindings/interpreter $(LUA_CFLAGS) \
+TIDY_FLAGS = $(C_FLAGS) -Ibindings/lua -I$(BUILD)/bindings -I$(BUILD)/bindings/cli $(LUA_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpich)) -DISA=baseline
 
 .PHONY: format-check luacheck types tidy $(TIDY_TARGETS)

@@ -4,7 +4,7 @@
 
 #include "core/isa.h"
 #include "core/memory.h"
-#include "radial.h"
+#include "radial/context.h"
 
 #include <stdatomic.h>
 

@@ -16,6 +16,7 @@ static void report_begin(radial_context *ctx, struct pool *pool, const char *met
     *fit = (struct fit){.ctx = ctx, .method = method, .report = branch_root(ctx, pool)};
     fit->candidates = add_list(fit->report, "candidates");
     fit->notes = add_list(fit->report, "notes");
+    fit->note_codes = add_list(fit->report, "note_codes");
 }
 
 static radial_status report_end(struct fit *fit, double seconds) {
@@ -78,7 +79,7 @@ radial_status fit_poll(struct fit *fit) {
     if (!fit->stopped && isfinite(limit) &&
         agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit) > 0) {
         fit->stopped = true;
-        fit_note(fit, "stopped at the time limit");
+        fit_note(fit, "time_limit", NULL, "stopped at the time limit");
     }
     return fit->ctx->status;
 }
@@ -113,13 +114,17 @@ radial_status fit_step(struct fit *fit, size_t size, double score) {
     return fit_poll(fit);
 }
 
-void fit_note(struct fit *fit, const char *format, ...) {
+void fit_note(struct fit *fit, const char *code, const char *column, const char *format, ...) {
     char note[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
     add_text(fit->notes, NULL, note);
+    struct branch entry = add_record(fit->note_codes, NULL);
+    add_text(entry, "code", code);
+    if (column)
+        add_text(entry, "column", column);
 }
 
 size_t fit_iterations(const struct fit *fit, size_t usual) {

@@ -8,7 +8,7 @@ struct fit {
     radial_context *ctx;
     radial_fit_options options;
     const char *method;
-    struct branch report, candidates, notes; /* a method adds to these as it goes */
+    struct branch report, candidates, notes, note_codes; /* a method adds to these as it goes */
     size_t iterations;
     radial_step latest;
     bool converged; /* for the method to set */
@@ -28,7 +28,10 @@ radial_status fit_step(struct fit *fit, size_t size, double score);
 /* For work between steps: shows progress, fails if cancelled, and sets `stopped` in due time. */
 radial_status fit_poll(struct fit *fit);
 
-void fit_note(struct fit *fit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* A sentence for people. Programs go by `code`, such as "time_limit", and by the column that it is
+ * about, if there is just one. */
+void fit_note(struct fit *fit, const char *code, const char *column, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 /* The user's choice, or else the method's usual one. */
 size_t fit_iterations(const struct fit *fit, size_t usual);

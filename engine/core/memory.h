@@ -7,7 +7,7 @@
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
-#include "radial.h"
+#include "radial/context.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,7 @@
 #define CORE_OPTIONS_H
 
 #include "core/context.h"
-#include "radial_options.h"
+#include "radial/options.h"
 
 #include <float.h>
 #include <math.h>

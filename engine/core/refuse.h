@@ -8,6 +8,10 @@
 radial_status options_refuse(radial_context *ctx, const radial_option *table, const void *options,
                              const char *method, const char *const *names);
 
+/* Fails if an option has been set that the words of `accepted`, such as "k init", do not name. */
+radial_status options_accept(radial_context *ctx, const radial_option *table, const void *options,
+                             const char *method, const char *accepted);
+
 #define REFUSE(fit, table, options, ...)                                                           \
     options_refuse((fit)->ctx, table, options, (fit)->method,                                      \
                    (const char *const[]){__VA_ARGS__, NULL})

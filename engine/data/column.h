@@ -3,6 +3,7 @@
 #define DATA_COLUMN_H
 
 #include "data/dictionary.h"
+#include "radial/dataset.h"
 
 struct column {
     const char *name;

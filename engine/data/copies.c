@@ -158,6 +158,7 @@ radial_status merge_copies(struct fit *fit, struct view *view) {
         pool_rewind(&ctx->scratch, mark);
         return RADIAL_OK;
     }
-    fit_note(fit, "%zu rows are copies of others, and only add to their weight", n - kept);
+    fit_note(fit, "duplicates", NULL, "%zu rows are copies of others, and only add to their weight",
+             n - kept);
     return narrow(ctx, rows, kept, weights, view);
 }

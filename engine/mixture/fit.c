@@ -96,8 +96,8 @@ static radial_status list_inputs(struct mixture_job *job, const radial_dataset *
             return fail(ctx, RADIAL_INVALID, "column '%.100s' holds %s, but 'init' needs it",
                         columns[i]->name, flaw);
         if (flaw)
-            fit_note(&job->fit, "column '%.100s' holds %s and was left out", columns[i]->name,
-                     flaw);
+            fit_note(&job->fit, "column_left_out", columns[i]->name,
+                     "column '%.100s' holds %s and was left out", columns[i]->name, flaw);
         else
             in->columns[d++] = (size_t)(columns[i] - data->columns);
         mix->inputs.fields[i].ignored = flaw != NULL;
@@ -119,10 +119,12 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
         missing += in->profiles[a].missing;
     if (missing > 0 && !method->takes_missing) {
         TRY(usable_rows(ctx, data, in->columns, d, &data, &missing));
-        fit_note(&job->fit, "%zu rows with missing values were skipped", missing);
+        fit_note(&job->fit, "rows_skipped", NULL, "%zu rows with missing values were skipped",
+                 missing);
         TRY(view_inputs(ctx, data, in));
     } else if (missing > 0) {
-        fit_note(&job->fit, "%zu missing values were marginalised out", missing);
+        fit_note(&job->fit, "missing_values", NULL, "%zu missing values were marginalised out",
+                 missing);
     }
     job->view = in->view;
     job->view.inputs = 0;
@@ -139,7 +141,8 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
             log(dropped ? 1 / sqrt(2 * M_PI * constant_variance(feature->shift)) : feature->scale) *
             (in->profiles[a].missing ? in->profiles[a].weight / in->view.weight : 1);
         if (dropped) {
-            fit_note(&job->fit, "column '%.100s' is constant", feature->column->name);
+            fit_note(&job->fit, "column_constant", feature->column->name,
+                     "column '%.100s' is constant", feature->column->name);
             continue;
         }
         in->seen[job->view.inputs] = a;
@@ -286,7 +289,7 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
              borrowed ? radial_value_get(options.init->report, "notes")->first : NULL;
          note; note = note->next)
         if (strstr(note->text, "left out"))
-            fit_note(&job.fit, "%s", note->text);
+            fit_note(&job.fit, "column_left_out", NULL, "%s", note->text);
     TRY(list_inputs(&job, data, mix, &in));
     TRY(prepare_view(&job, method, data, &in));
     TRY(prepare_init(&job, &in));

@@ -6,6 +6,7 @@
 #include "core/refuse.h"
 #include "data/profile.h"
 #include "mixture/components.h"
+#include "radial/mixture.h"
 
 struct mixture_job {
     radial_mixture_options options;

@@ -2,8 +2,9 @@
 #ifndef MIXTURE_MODEL_H
 #define MIXTURE_MODEL_H
 
-#include "data/schema.h"
+#include "features/schema.h"
 #include "mixture/density.h"
+#include "radial/mixture.h"
 
 struct radial_mixture {
     struct object object;

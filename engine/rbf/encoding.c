@@ -45,10 +45,12 @@ static radial_status describe_input(struct fit *fit, struct pool *pool, const st
                     flaw);
     field->ignored = flaw != NULL;
     if (flaw)
-        fit_note(fit, "column '%.100s' %s and was left out", field->name, flaw);
+        fit_note(fit, "column_left_out", field->name, "column '%.100s' %s and was left out",
+                 field->name, flaw);
     if (flaw || !text)
         return fit->ctx->status;
-    fit_note(fit, "column '%.100s' was encoded as %zu levels", field->name, labels.count);
+    fit_note(fit, "levels", field->name, "column '%.100s' was encoded as %zu levels", field->name,
+             labels.count);
     return set_levels(fit->ctx, pool, column, labels, field);
 }
 
@@ -107,7 +109,7 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
                     "the dataset has no target: name one with data:with{ target = ... }");
     TRY(usable_rows(ctx, data, targets->columns, targets->count, &data, &skipped));
     if (skipped > 0)
-        fit_note(&job->fit, "%zu %s skipped", skipped,
+        fit_note(&job->fit, "rows_skipped", NULL, "%zu %s skipped", skipped,
                  skipped == 1 ? "row without a target was" : "rows without a target were");
     TRY(describe(job, data, net));
     job->classifies = rbf_classifies(net);
@@ -126,7 +128,8 @@ radial_status encode(struct rbf_job *job, const radial_dataset *data, bool scale
     for (size_t a = 0; a < view->inputs; a++) {
         struct feature *feature = &view->features[a];
         if (job->profiles[a].missing > 0 && (a == 0 || feature[-1].column != feature->column))
-            fit_note(&job->fit, "column '%.100s' was filled in where missing (%zu of %zu rows)",
+            fit_note(&job->fit, "missing_values", feature->column->name,
+                     "column '%.100s' was filled in where missing (%zu of %zu rows)",
                      feature->column->name, job->profiles[a].missing, view->rows);
         TRY(feature_standardise(ctx, feature, &job->profiles[a], scale && !feature->indicator));
         feature->fill = 0;

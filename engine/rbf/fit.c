@@ -4,9 +4,9 @@
 #include "core/options.h"
 #include "data/copies.h"
 #include "mixture/model.h"
-#include "rbf/calibrate.h"
 #include "rbf/encoding.h"
-#include "rbf/spread.h"
+#include "rbf/train/calibrate.h"
+#include "rbf/train/spread.h"
 
 #include <string.h>
 

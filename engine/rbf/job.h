@@ -5,6 +5,7 @@
 #include "core/fit.h"
 #include "data/profile.h"
 #include "mixture/components.h"
+#include "radial/rbf.h"
 #include "rbf/layer.h"
 
 /* Some of the job's rows, gathered, and the rows x outputs predictions made for them without their

@@ -2,7 +2,8 @@
 #ifndef RBF_MODEL_H
 #define RBF_MODEL_H
 
-#include "data/schema.h"
+#include "features/schema.h"
+#include "radial/rbf.h"
 #include "rbf/layer.h"
 
 struct radial_rbf {

@@ -7,7 +7,7 @@
 #include "kernels/gaussian.h"
 #include "kernels/pack.h"
 #include "kernels/products.h"
-#include "mixture/screen.h"
+#include "kmeans/screen.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "core/linalg.h"
 #include "core/random.h"
-#include "mixture/expect.h"
+#include "mixture/em/expect.h"
 
 #include <string.h>
 

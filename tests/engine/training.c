@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "core/linalg.h"
-#include "rbf/search.h"
+#include "rbf/select/search.h"
 
 enum { ROWS = 300, INPUTS = 3, TARGETS = 2, UNITS = 7, COLUMNS = INPUTS + TARGETS + 1 };
 

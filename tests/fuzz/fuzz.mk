@@ -4,7 +4,7 @@ FUZZ_SECONDS ?= 300
 FUZZ := $(BUILD)/fuzz
 
 # Only what reads a file is instrumented: the unrolled kernels would take many minutes to compile.
-FUZZED := $(filter $(addprefix $(BUILD)/engine/,files/% store/% data/% core/memory.o %/model.o), \
+FUZZED := $(filter $(addprefix $(BUILD)/engine/,io/% features/% data/% core/memory.o %/model.o), \
 	$(ENGINE_OBJECTS))
 # So small a window puts the cuts between pieces, and between windows, inside short inputs.
 FUZZ_FLAGS := $(COMMON) -DFUZZING -DWINDOW_BYTES=512 -O1 -g1 -MMD -MP \

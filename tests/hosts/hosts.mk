@@ -2,7 +2,7 @@
 HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 LUA_STATES := $(BUILD)/tests/engine/lua_states
 
-$(HOSTS:=.o) $(LUA_STATES).o: C_FLAGS += -Ibindings $(LUA_CFLAGS)
+$(HOSTS:=.o) $(LUA_STATES).o: C_FLAGS += -Ibindings/lua $(LUA_CFLAGS)
 $(LUA_STATES): $(BINDING_OBJECTS)
 $(LUA_STATES): private ENGINE_LIBS += $(LUA_LIBS)
 

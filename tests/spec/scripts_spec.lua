@@ -158,7 +158,7 @@ describe("the shipped scripts", function()
     end)
 
     it("forecast: dates the rows ahead, where the times are even", function()
-        local say = stub(require "interpreter.command", "say")
+        local say = stub(require "cli.command", "say")
         finally(function()
             say:revert()
         end)
@@ -177,13 +177,13 @@ describe("the shipped scripts", function()
         } do
             local series = radial.dataset({ table.unpack(case) }, { names = { "date" } })
             series = series:add({ y = function() return 0 end }):with { target = "y" }
-            assert.same({ 1, case.next }, require("interpreter.timeline").ahead(series, 1):row(1))
+            assert.same({ 1, case.next }, require("cli.timeline").ahead(series, 1):row(1))
         end
         assert.stub(say).was.called(1)
     end)
 
     it("forecast: reverses rows only where their dates surely run backwards", function()
-        local say = stub(require "interpreter.command", "say")
+        local say = stub(require "cli.command", "say")
         finally(function()
             say:revert()
         end)
@@ -202,7 +202,7 @@ describe("the shipped scripts", function()
             local data = radial.dataset(rows, { names = { name, "y" }, target = "y" })
             assert.equal(
                 reversed and 2 or 1,
-                require("interpreter.timeline").oldest_first(data):row(1)[2],
+                require("cli.timeline").oldest_first(data):row(1)[2],
                 first
             )
         end

@@ -29,6 +29,7 @@
 ---@field history number[] # The score at each step.
 ---@field candidates table[] # The sizes tried, with their scores.
 ---@field notes string[] # Columns left out, rows skipped, floors reached.
+---@field note_codes { code: string, column: string? }[] # What each note is about, for programs.
 ---@field trace number[][][]? # In competitive learning, each unit's path. It is not saved.
 ---@field trace_steps number[]? # The step at each point of those paths.
 ---@field expelled integer[]? # The units among them that were dropped, or own no row.

@@ -16,7 +16,7 @@
 ---print(radial.mixture(data))
 ---```
 ---@class radial
----@field version string # Such as `"0.1.0"`.
+---@field version string # Such as `"0.2.0"`.
 radial = {}
 
 ---A column's name, or its position.

@@ -1,0 +1,254 @@
+-- The command line of a shipped script: its arguments, its --help and its messages.
+local choose = require("radial.options").choose
+local terminal = require("cli.terminal")
+
+local command = {}
+
+local MISUSE = 2
+
+---A name, a placeholder and a description, such as { "--k", "N", "the number of clusters" }.
+---The placeholder gives the kind of value (see KINDS); a flag's is "".
+---@alias cli.Option { [1]: string, [2]: string, [3]: string, required: boolean? }
+
+---@class cli.Command
+---@field name string
+---@field files string[] placeholders of the arguments; all but "OUT" are read
+---@field about string
+---@field options cli.Option[]
+
+---@type cli.Option[]
+local READ_OPTIONS = {
+    { "--separator", "TEXT", "what stands between cells" },
+    { "--decimal", "TEXT", "the decimal mark" },
+    { "--header", "YES|NO", "whether the first row holds names" },
+    { "--skip", "N", "lines to pass over at the top" },
+    { "--encoding", "TEXT", "if not UTF-8, such as cp1252" },
+    { "--missing", "A,B", "further marks of a missing cell, such as -999" },
+    { "--types", "A,B", "COLUMN=text or COLUMN=number" },
+}
+
+---@type table<string, { expects: string, read: fun(word: string): any }>
+local KINDS = {
+    N = {
+        expects = "a whole number",
+        read = function(word)
+            return math.tointeger(tonumber(word))
+        end,
+    },
+    SECONDS = { expects = "a number", read = tonumber },
+    SHARE = {
+        expects = "a number between 0 and 1",
+        read = function(word)
+            local share = tonumber(word)
+            return share and share > 0 and share < 1 and share or nil
+        end,
+    },
+    ["YES|NO"] = {
+        expects = "yes or no",
+        read = function(word)
+            return ({ yes = true, no = false, ["true"] = true, ["false"] = false })[word:lower()]
+        end,
+    },
+}
+
+---Writes a line to standard error.
+---@param format string
+function command.say(format, ...)
+    io.stdout:flush()
+    io.stderr:write(format:format(...), "\n")
+end
+
+---@param spec cli.Command
+---@return string
+local function usage(spec)
+    local words = { "usage: radial", spec.name, table.unpack(spec.files) }
+    for _, option in ipairs(spec.options) do
+        words[#words + 1] = option.required and option[1] .. " " .. option[2] or nil
+    end
+    return table.concat(words, " ") .. " [options]"
+end
+
+---@param options cli.Option[]
+local function print_options(options)
+    for _, option in ipairs(options) do
+        print(("  %-22s%s"):format(option[1] .. " " .. option[2], option[3]))
+    end
+end
+
+---@param spec cli.Command
+local function print_help(spec)
+    print(usage(spec) .. "\n\n" .. spec.about .. "\n")
+    print_options(spec.options)
+    print("\nA table is text or .npy, and - is standard input or output. Its format is")
+    print("worked out, unless you give:")
+    print_options(READ_OPTIONS)
+end
+
+---@param spec cli.Command
+---@param word string such as "--k"
+---@return cli.Option
+local function find_option(spec, word)
+    local by_name = {}
+    for _, options in ipairs({ spec.options, READ_OPTIONS }) do
+        for _, option in ipairs(options) do
+            by_name[option[1]] = option
+        end
+    end
+    return choose("option", word, by_name)
+end
+
+---@param option cli.Option
+---@param word string?
+---@param before any what earlier uses of the option gave
+---@return any
+local function read_value(option, word, before)
+    if not word or word:find("^%-%-") then
+        error(("%s needs a value"):format(option[1]))
+    elseif option[2] == "A,B" then
+        local list = before or {}
+        for item in word:gmatch("[^,]+") do
+            list[#list + 1] = item:match("^%s*(.-)%s*$")
+        end
+        return list
+    end
+    local kind = KINDS[option[2]] or { read = tostring }
+    local value = kind.read(word)
+    if value == nil then
+        error(("%s takes %s, not '%s'"):format(option[1], kind.expects, word))
+    end
+    return value
+end
+
+---@param option cli.Option
+---@return string key "max_k" for "--max-k"
+local function key_of(option)
+    return (option[1]:sub(3):gsub("%-", "_"))
+end
+
+-- A slip such as `--model data.csv` must not cost the user their data, nor a wrong folder a fit.
+---@param spec cli.Command
+---@param given table
+local function check_files(spec, given)
+    local paths, written = {}, {}
+    local function claim(placeholder, path)
+        if not path or path == "-" and placeholder ~= "OUT" then
+            return
+        end
+        local folder = placeholder == "OUT" and path:match("^.*/")
+        if folder and not terminal.exists(folder) then
+            error(("there is no folder '%s'"):format(folder))
+        end
+        for i, other in ipairs(paths) do
+            local clash = placeholder == "OUT" or written[i]
+            if clash and (path == other or terminal.same_file(path, other)) then
+                error(("'%s' is named twice, and would be overwritten"):format(path))
+            end
+        end
+        paths[#paths + 1], written[#paths + 1] = path, placeholder == "OUT"
+    end
+    for i, placeholder in ipairs(spec.files) do
+        claim(placeholder, given[i] or error(placeholder .. " is missing"))
+    end
+    for _, option in ipairs(spec.options) do
+        if option.required and not given[key_of(option)] then
+            error(option[1] .. " is missing")
+        elseif option[2] == "OUT" or option[2] == "FILE" then
+            claim(option[2], given[key_of(option)])
+        end
+    end
+end
+
+---@param spec cli.Command
+---@param words string[]
+---@return table? given nil if help was asked for
+local function read_words(spec, words)
+    local given, at, options_end = {}, 1, false
+    while words[at] do
+        local word = words[at]
+        local name, attached = word:match("^([^=]*)=(.*)")
+        if options_end or not word:find("^%-.") then
+            given[#given + 1] = word
+        elseif word == "--help" or word == "-h" then
+            return nil
+        elseif word == "--" then
+            options_end = true
+        else
+            local option = find_option(spec, name or word)
+            local key, is_flag = key_of(option), option[2] == ""
+            if is_flag and attached then
+                error(name .. " takes no value")
+            end
+            at = at + ((is_flag or attached) and 0 or 1)
+            given[key] = is_flag or read_value(option, attached or words[at], given[key])
+        end
+        at = at + 1
+    end
+    if #given > #spec.files then
+        error(("unexpected '%s'"):format(given[#spec.files + 1]))
+    end
+    check_files(spec, given)
+    return given
+end
+
+---Reads the script's arguments. After --help or a mistake it ends the program.
+---@param spec cli.Command
+---@return table given the files by position, and the options by name
+function command.parse(spec, ...)
+    local ok, given = pcall(read_words, spec, { ... })
+    if not ok then
+        local cause = tostring(given):gsub("^[%w_.]+:%d+: ", "")
+        command.say("radial: %s\n%s; --help says more", cause, usage(spec))
+    elseif not given then
+        print_help(spec)
+    end
+    return ok and given or os.exit(ok and 0 or MISUSE, true)
+end
+
+---@param model radial.Mixture|radial.Rbf
+function command.say_notes(model)
+    for _, note in ipairs(model.report.notes) do
+        command.say("note: %s", note)
+    end
+end
+
+---Runs a shipped script. An error that speaks of option 'max_k' comes to speak of --max-k.
+---@param script function
+function command.run(script, ...)
+    local ok, message = pcall(script, ...)
+    if not ok then
+        message = tostring(message):gsub("with 'target'", "with option 'target'")
+        message = message:gsub("option '([%l_]+)'", function(name)
+            return "--" .. name:gsub("_", "-")
+        end)
+        error(message, 0)
+    end
+end
+
+---Prints results, on standard error if a file has claimed standard output. They go in one piece,
+---so that `| head` cannot end the script before it has written its files.
+---@param paragraphs string[]
+---@param given table
+function command.report(paragraphs, given)
+    local stream = (given.labels == "-" or given.model == "-") and io.stderr or io.stdout
+    stream:write(table.concat(paragraphs, "\n\n") .. "\n")
+    stream:flush()
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function command.count(count, noun)
+    return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param path string? what --plot gave
+---@param thing any
+---@param options radial.PlotOptions
+function command.plot(path, thing, options)
+    if path then
+        options.file = path ~= "-" and path or nil
+        radial.plot(thing, options)
+    end
+end
+
+return command

@@ -1,0 +1,19 @@
+/* Writing many items: blocks of them are rendered in parallel and written in order. */
+#ifndef IO_CSV_BLOCKS_H
+#define IO_CSV_BLOCKS_H
+
+#include "io/output.h"
+
+struct rendering {
+    size_t count;
+    size_t item_bytes; /* at most */
+    /* Runs on any thread, and returns the end of what it wrote. */
+    char *(*render)(const void *job, size_t first, size_t count, char *to);
+    const void *job;
+};
+
+/* Adds the number of bytes to `written`, if that is not NULL. */
+radial_status write_blocks(radial_context *ctx, struct output *output, struct rendering items,
+                           size_t *written);
+
+#endif

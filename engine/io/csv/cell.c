@@ -1,0 +1,278 @@
+#include "io/csv/cell.h"
+
+#include "io/number.h"
+
+#include <string.h>
+
+static const char *const missing_markers[] = {"NA",  "N/A", "n/a",  "#N/A", "<NA>",
+                                              "NaN", "nan", "NULL", "null", "?"};
+static const char *const total_labels[] = {"total", "total:", "totals", "grand total", "sum"};
+/* Between thousands: a space, an apostrophe, and no-break, narrow and curly ones. */
+static const char *const group_marks[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
+static const char *const minus_signs[] = {"-", "\u2212"};
+static const char *const amount_prefixes[] = {"$", "-$", "\u20ac", "\u00a3", "\u00a5", "("};
+static const char *const amount_suffixes[] = {"%", " %", "\u20ac", " \u20ac", "-"};
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Steps over the first of the `words` that the text starts with. */
+#define SKIP_ANY(p, end, words) skip_any(p, end, words, COUNT_OF(words))
+static bool skip_any(const char **p, const char *end, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count && *p < end; i++)
+        if (**p == words[i][0] && strlen(words[i]) <= (size_t)(end - *p) &&
+            memcmp(*p, words[i], strlen(words[i])) == 0) {
+            *p += strlen(words[i]);
+            return true;
+        }
+    return false;
+}
+
+/* ---- Finding the end ---- */
+
+static enum ending scan_quoted(int separator, struct cursor *cursor, struct cell *cell) {
+    const char *text = cell->text + 1;
+    const char *quote = text;
+    while ((quote = memchr(quote, '"', (size_t)(cursor->end - quote))) && quote[1] == '"')
+        quote += 2;
+    if (!quote)
+        return QUOTE_UNCLOSED;
+    *cell = (struct cell){text, (uint32_t)(quote - text), true};
+    cursor->line += count_lines(text, quote);
+    return cell_finish(separator, cursor, quote + 1);
+}
+
+enum ending cell_scan(int separator, struct cursor *cursor, struct cell *cell) {
+    const char *p = skip_padding(separator, cursor->at);
+    *cell = (struct cell){p};
+    if (*p == '"')
+        return scan_quoted(separator, cursor, cell);
+    for (;; p++) {
+        while ((unsigned char)*p > ' ' && *p != separator)
+            p++;
+        enum ending ending = cell_finish(separator, cursor, p);
+        if (ending != TEXT_FOLLOWS) {
+            cell->length = (uint32_t)(p - cell->text);
+            return ending;
+        }
+        p = skip_padding(separator, p); /* to a byte that is part of the cell */
+    }
+}
+
+void skip_line(struct cursor *cursor) {
+    const char *p = cursor->at;
+    while (!is_line_end(*p))
+        p++;
+    cell_finish(NO_SEPARATOR, cursor, p);
+}
+
+/* ---- Meaning ---- */
+
+/* Setting bit 5 folds the case of ASCII letters, whatever the locale. */
+static bool cell_equals(struct cell cell, const char *text, bool any_case) {
+    uint32_t i = 0;
+    while (i < cell.length && text[i] &&
+           (cell.text[i] == text[i] ||
+            (any_case && text[i] >= 'A' && (cell.text[i] | 32) == (text[i] | 32))))
+        i++;
+    return i == cell.length && !text[i];
+}
+
+bool cell_is_marked(struct cell cell, const struct markers *markers) {
+    for (size_t i = 0; i < markers->count; i++)
+        if (cell_equals(cell, markers->texts[i], false))
+            return true;
+    return false;
+}
+
+bool cell_is_missing(struct cell cell, bool any_case) {
+    if (cell.length == 0 || cell.length > strlen("NULL"))
+        return cell.length == 0;
+    char first = cell.text[0];
+    if ((first | 32) != 'n' && first != '#' && first != '<' && first != '?')
+        return false;
+    for (size_t i = 0; i < COUNT_OF(missing_markers); i++)
+        if (cell_equals(cell, missing_markers[i], any_case))
+            return true;
+    return false;
+}
+
+bool cell_is_total(struct cell cell) {
+    for (size_t i = 0; i < COUNT_OF(total_labels); i++)
+        if (cell_equals(cell, total_labels[i], true))
+            return true;
+    return false;
+}
+
+/* Copies digits without the marks between their thousands. Stops before a mark out of place. */
+static const char *copy_groups(const char *p, const char *end, char mark, char **to) {
+    const char *first = p;
+    while (p < end && is_digit(*p))
+        *(*to)++ = *p++;
+    if (p == first || p - first > 3 || *first == '0')
+        return p;
+    for (const char *group = p; group < end; p = group += 3) {
+        if (mark && *group == mark)
+            group++;
+        else if (!SKIP_ANY(&group, end, group_marks))
+            break;
+        if (end - group < 3 || !is_digit(group[0]) || !is_digit(group[1]) || !is_digit(group[2]) ||
+            (end - group > 3 && is_digit(group[3])))
+            break;
+        *to = mempcpy(*to, group, 3);
+    }
+    return p;
+}
+
+/* A letter, unless of inf or nan: most text is turned away by this alone. */
+static bool cannot_start_number(char c) {
+    int letter = c | 32;
+    return letter >= 'a' && letter <= 'z' && letter != 'i' && letter != 'n';
+}
+
+bool cell_number(struct cell cell, char point, bool grouped, double *value) {
+    const char *end = cell.text + cell.length;
+    const char *p = skip_padding(NO_SEPARATOR, cell.text);
+    while (end > p && end[-1] == ' ')
+        end--;
+    if (p >= end || cannot_start_number(*p))
+        return false;
+    if (number_parse(p, end, point, value) == end)
+        return true;
+    char plain[64];
+    char *to = plain;
+    if ((size_t)(end - p) > sizeof plain)
+        return false;
+    if (SKIP_ANY(&p, end, minus_signs))
+        *to++ = '-';
+    else if (*p == '+' && p + 1 < end && p[1] != '-')
+        p++;
+    p = copy_groups(p, end, (char)(!grouped ? 0 : point == '.' ? ',' : '.'), &to);
+    to = mempcpy(to, p, (size_t)(end - p));
+    char *stop = (char *)number_parse(plain, to, point, value);
+    if (to - stop > 2 && (*stop | 32) == 'd' && (stop[1] == '+' || stop[1] == '-')) {
+        *stop = 'e'; /* Fortran's 1.5D+03 */
+        return number_parse(plain, to, point, value) == to;
+    }
+    return stop == to && to > plain;
+}
+
+bool cell_is_number(struct cell cell) {
+    double value = 0;
+    return cell_number(cell, '.', true, &value) || cell_number(cell, ',', true, &value);
+}
+
+bool cell_is_amount(struct cell cell) {
+    const char *p = cell.text;
+    const char *end = p + cell.length;
+    bool marked = SKIP_ANY(&p, end, amount_prefixes);
+    SKIP_ANY(&p, end, minus_signs);
+    const char *digits = p;
+    while (p < end && (is_digit(*p) || *p == '.' || *p == ','))
+        p++;
+    struct cell number = {digits, (uint32_t)(p - digits)};
+    for (const char *rest = p; rest < end; rest++)
+        if (is_digit(*rest))
+            return false;
+    /* 1.5kg and 2 kg are amounts; 1st, 2 May and 36 months are labels. */
+    marked |= end - p > 1 && end - p <= 4 && p[0] == ' ' && p[1] >= 'a';
+    for (; digits + 1 < p; digits++)
+        marked |= !is_digit(*digits);
+    return (marked || (SKIP_ANY(&p, end, amount_suffixes) && p == end)) && cell_is_number(number);
+}
+
+bool cell_is_text(struct cell cell) {
+    static const uint32_t least[] = {1, 0x80, 0x800, 0x10000};
+    const unsigned char *p = (const unsigned char *)cell.text;
+    for (const unsigned char *end = p + cell.length; p < end;) {
+        uint32_t code = *p++;
+        if (code > 0 && code < 0x80)
+            continue;
+        int more = (code >= 0xc0) + (code >= 0xe0) + (code >= 0xf0);
+        if ((code >= 0x80 && more == 0) || code > 0xf4 || end - p < more)
+            return false;
+        code &= 0x7fU >> more;
+        for (int i = 0; i < more; code = code << 6 | (p[i++] & 0x3f))
+            if (p[i] >> 6 != 2)
+                return false;
+        p += more;
+        if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Escaping ---- */
+
+/* A spreadsheet would run this text, or it is such a text behind guards already. */
+static bool needs_guard(const char *p, const char *end) {
+    while (p < end && (*p == '\'' || *p == ' '))
+        p++;
+    return p < end &&
+           (*p == '=' || *p == '+' || *p == '-' || *p == '@' || *p == '\t' || is_line_end(*p));
+}
+
+struct cell cell_unescape(struct cell cell) {
+    const char *end = cell.text + cell.length;
+    if (cell.length > 0 && cell.text[0] == '\'' && needs_guard(cell.text + 1, end))
+        cell.text++;
+    char *to = cell.quoted ? memchr(cell.text, '"', (size_t)(end - cell.text)) : NULL;
+    for (const char *from = to; from && from < end; from += 1 + (to[-1] == '"'))
+        *to++ = *from;
+    cell.length = (uint32_t)((to ? to : end) - cell.text);
+    return cell;
+}
+
+size_t cell_print_size(const char *text) {
+    return 2 * strlen(text) + strlen("\"'\"");
+}
+
+char *cell_print(char *to, const char *text, bool alone) {
+    struct cell cell = {text, (uint32_t)strlen(text)};
+    double value = 0;
+    bool quoted = cell_is_missing(cell, true) || strchr("#%/", text[0]) || text[0] == ' ' ||
+                  text[cell.length - 1] == ' ' || strncmp(text, "\ufeff", 3) == 0 ||
+                  strpbrk(text, alone ? ",;|\t\"\r\n " : ",;|\t\"\r\n") ||
+                  cell_number(cell, '.', false, &value);
+    if (quoted)
+        *to++ = '"';
+    if (needs_guard(text, text + cell.length))
+        *to++ = '\'';
+    for (; *text; *to++ = *text++)
+        if (*text == '"')
+            *to++ = '"';
+    if (quoted)
+        *to++ = '"';
+    return to;
+}
+
+/* ---- Errors ---- */
+
+radial_status fail_cell(radial_context *ctx, size_t line, size_t column, const char *name,
+                        struct cell cell, const char *cause) {
+    enum { LONGEST_SHOWN = 40 };
+    int shown = (int)min_size(cell.length, LONGEST_SHOWN);
+    while (shown < (int)cell.length && shown > 0 && (cell.text[shown] & 0xc0) == 0x80)
+        shown--;
+    if (cell_is_text(cell))
+        fail(ctx, RADIAL_INVALID, "'%.*s' %s", shown, cell.text, cause);
+    else
+        fail(ctx, RADIAL_INVALID,
+             "this is not UTF-8 text; set option 'encoding', such as to \"windows-1252\"");
+    return name ? fail_within(ctx, "line %zu, column %zu ('%.60s')", line, column + 1, name)
+                : fail_within(ctx, "line %zu, column %zu", line, column + 1);
+}
+
+radial_status fail_row(radial_context *ctx, size_t line, enum ending ending, size_t width,
+                       size_t expected) {
+    if (ending == QUOTE_UNCLOSED || ending == TEXT_FOLLOWS)
+        return fail(ctx, RADIAL_INVALID, "line %zu, column %zu: %s", line, width,
+                    ending == QUOTE_UNCLOSED
+                        ? "the quote is never closed"
+                        : "text follows the closing quote; a quote within quotes is written twice");
+    return fail(ctx, RADIAL_INVALID,
+                "line %zu has %zu cell%s, but the table has %zu column%s; mend the line, or set "
+                "option 'separator', or 'skip' if it is a title",
+                line, width, width == 1 ? "" : "s", expected, expected == 1 ? "" : "s");
+}

@@ -1,0 +1,235 @@
+#include "io/csv/dialect.h"
+
+#include "core/options.h"
+#include "io/csv/layout.h"
+#include "io/csv/separator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    enum field_type type;
+} types[] = {{"number", FIELD_NUMBER}, {"text", FIELD_TEXT}};
+
+/* ---- Names ---- */
+
+/* An empty name is x1, x2, ... and a repeated one gains its position, as in width_4. */
+static radial_status add_name(radial_context *ctx, struct dialect *dialect,
+                              const struct record *header, size_t place) {
+    size_t column = dialect->names->count;
+    struct cell cell = header && place < header->used ? header->cells[place] : (struct cell){""};
+    if (!cell_is_text(cell))
+        return fail_cell(ctx, header->start.line, place, NULL, cell, "");
+    cell.text = pool_copy(ctx, &ctx->scratch, cell.text, cell.length, 1);
+    TRY(ctx->status);
+    cell = cell_unescape(cell);
+    dialect->row_names |= header && column == 0 && cell.length == 0 && dialect->count > 1;
+    const char *name =
+        cell.length > 0 ? pool_format(ctx, &ctx->scratch, "%.*s", (int)cell.length, cell.text)
+        : column == 0 && dialect->row_names ? ROW_NAMES
+                                            : pool_format(ctx, &ctx->scratch, "x%zu", column + 1);
+    while (name && dictionary_find(dialect->names, name) >= 0)
+        name = pool_format(ctx, &ctx->scratch, "%s_%zu", name, column + 1);
+    if (name)
+        dictionary_add(ctx, dialect->names, name, strlen(name));
+    return ctx->status;
+}
+
+/* ---- Types ---- */
+
+static radial_status declare(radial_context *ctx, struct field *field, const char *type) {
+    size_t index = 0;
+    TRY(CHOOSE(ctx, "type", type, types, &index));
+    field->type = types[index].type;
+    field->declared = true;
+    return RADIAL_OK;
+}
+
+static radial_status declare_types(radial_context *ctx, const radial_read_options *options,
+                                   struct dialect *dialect) {
+    for (size_t i = 0; options->type && i < dialect->count; i++)
+        TRY(declare(ctx, &dialect->fields[i], options->type));
+    dialect->verbatim = options->type && dialect->fields[0].type == FIELD_TEXT;
+    for (const char *const *pair = options->column_types; pair && pair[0] && pair[1]; pair += 2) {
+        char *end = NULL;
+        size_t column = strtoul(pair[0], &end, 10) - 1;
+        if (*end || column >= dialect->count || dictionary_find(dialect->names, pair[0]) >= 0)
+            TRY(choose(ctx, "column in option 'types':", pair[0], dialect->names->texts,
+                       dialect->count, sizeof(char *), &column));
+        TRY(declare(ctx, &dialect->fields[column], pair[1]));
+    }
+    return RADIAL_OK;
+}
+
+/* A column that is at least half numbers is one of numbers, so that a stray word is an error. */
+static enum field_type guess_type(const struct layout *layout, size_t column, bool strict) {
+    size_t numbers = 0;
+    size_t words = 0;
+    for (size_t r = layout->first; r < layout->sample.count; r++) {
+        const struct record *record = &layout->sample.records[r];
+        enum kind kind = record_fits(&layout->sample, record) ? kind_at(record, column) : EMPTY;
+        numbers += kind == NUMBER;
+        words += kind == WORD && !cell_is_missing(record->cells[column], true);
+    }
+    if (numbers + words == 0)
+        return FIELD_UNSEEN;
+    return words == 0 || (strict && numbers >= words) ? FIELD_NUMBER : FIELD_TEXT;
+}
+
+static bool quotes_every_cell(const struct layout *layout) {
+    for (size_t r = layout->first; r < layout->sample.count; r++)
+        for (size_t i = 0; i < layout->sample.records[r].used; i++)
+            if (layout->sample.records[r].kinds[i] != EMPTY &&
+                !layout->sample.records[r].cells[i].quoted)
+                return false;
+    return true;
+}
+
+/* ---- Decimal marks ---- */
+
+struct evidence {
+    size_t points, commas;         /* numbers that allow only that mark */
+    const struct record *doubtful; /* has a number, such as 1,234, that allows both */
+};
+
+static struct evidence weigh_marks(const struct layout *layout, size_t column, char unusual) {
+    enum { ENOUGH = 10 };
+    struct evidence evidence = {0};
+    for (const struct record *record = layout->sample.records + layout->first;
+         record < layout->sample.records + layout->sample.count &&
+         evidence.points + evidence.commas < ENOUGH;
+         record++) {
+        if (!record_fits(&layout->sample, record) || kind_at(record, column) != NUMBER)
+            continue;
+        struct cell cell = record->cells[column];
+        if (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length))
+            continue;
+        double value = 0;
+        bool point = cell_number(cell, '.', true, &value);
+        bool comma = cell_number(cell, ',', true, &value);
+        evidence.points += !comma;
+        evidence.commas += !point;
+        if (point && comma && !evidence.doubtful && memchr(cell.text, unusual, cell.length))
+            evidence.doubtful = record;
+    }
+    return evidence;
+}
+
+/* A column's own numbers decide, else the other columns', else the custom for the separator. */
+static radial_status guess_marks(radial_context *ctx, const struct layout *layout,
+                                 struct dialect *dialect) {
+    char usual = dialect->separator == ';' ? ',' : '.';
+    struct evidence *own = SCRATCH(ctx, struct evidence, dialect->count);
+    TRY(ctx->status);
+    struct evidence all = {0};
+    for (size_t i = 0; i < dialect->count; i++) {
+        if (dialect->fields[i].type == FIELD_NUMBER)
+            own[i] = weigh_marks(layout, i, usual == '.' ? ',' : '.');
+        all.points += own[i].points > own[i].commas;
+        all.commas += own[i].points < own[i].commas;
+    }
+    bool agreed = (all.points > 0) != (all.commas > 0);
+    for (size_t i = 0; i < dialect->count; i++) {
+        struct field *field = &dialect->fields[i];
+        bool decided = own[i].points != own[i].commas;
+        struct evidence evidence = decided ? own[i] : all;
+        field->grouped = decided || agreed;
+        field->point = (char)(!field->grouped                     ? usual
+                              : evidence.points > evidence.commas ? '.'
+                                                                  : ',');
+        if (!field->grouped && own[i].doubtful)
+            return fail_cell(ctx, own[i].doubtful->start.line, i, dialect->names->texts[i],
+                             own[i].doubtful->cells[i],
+                             "may have decimals or thousands; set option 'decimal'");
+    }
+    return RADIAL_OK;
+}
+
+/* ---- The whole ---- */
+
+static radial_status copy_markers(radial_context *ctx, struct pool *pool, const char *const *texts,
+                                  struct markers *markers) {
+    while (texts && texts[markers->count])
+        markers->count++;
+    markers->texts = NEW(ctx, pool, const char *, markers->count);
+    markers->values = NEW(ctx, pool, double, markers->count);
+    for (size_t i = 0; texts && i < markers->count && ctx->status == RADIAL_OK; i++) {
+        markers->texts[i] = pool_text(ctx, pool, texts[i]);
+        struct cell cell = {texts[i], (uint32_t)strlen(texts[i])};
+        if (!cell_number(cell, '.', false, &markers->values[i]) &&
+            !cell_number(cell, ',', false, &markers->values[i]))
+            markers->values[i] = NAN;
+    }
+    return ctx->status;
+}
+
+/* Returns how many it passed, which may be fewer at the end of the text. */
+static size_t skip_lines(struct cursor *cursor, size_t count) {
+    size_t passed = 0;
+    for (; passed < count && cursor->at < cursor->end; passed++)
+        skip_line(cursor);
+    return passed;
+}
+
+/* Fills the window with several lines, however long they are, after the first `skip`. */
+static radial_status first_lines(radial_context *ctx, struct input *input, size_t skip,
+                                 struct cursor *text) {
+    enum { LEAST_LINES = 8, CHECKED_BYTES = 4096 };
+    struct cursor ahead;
+    do {
+        TRY(input_fill(ctx, input));
+        *text = (struct cursor){input->at, input->end, input->line};
+        skip -= skip_lines(text, skip);
+        input->at = text->at;
+        input->line = text->line;
+        ahead = *text;
+    } while (skip_lines(&ahead, LEAST_LINES) < LEAST_LINES && !input->drained &&
+             (input->capacity < MAX_ROW_BYTES || input->at > input->buffer));
+    size_t size = (size_t)(text->end - text->at);
+    const char *zero = memchr(text->at, 0, min_size(size, CHECKED_BYTES));
+    if (zero)
+        return fail(ctx, RADIAL_INVALID,
+                    "line %zu: this is not UTF-8 text; save the table as CSV, or set option "
+                    "'encoding', such as to \"UTF-16\"",
+                    text->line + count_lines(text->at, zero));
+    if (size > 3 && memcmp(text->at, "\ufeff", 3) == 0)
+        text->at += 3;
+    return RADIAL_OK;
+}
+
+static radial_status describe_fields(radial_context *ctx, const struct layout *layout,
+                                     const radial_read_options *options, struct dialect *dialect) {
+    for (size_t i = 0; i < dialect->count; i++) {
+        TRY(add_name(ctx, dialect, layout->header, i - layout->header_is_short));
+        bool row_names = i == 0 && dialect->row_names;
+        dialect->fields[i] = (struct field){.type = guess_type(layout, i, !row_names),
+                                            .declared = row_names,
+                                            .point = *(options->decimal ? options->decimal : "."),
+                                            .grouped = true};
+    }
+    TRY(declare_types(ctx, options, dialect));
+    dialect->quotes_all = quotes_every_cell(layout);
+    return options->decimal ? RADIAL_OK : guess_marks(ctx, layout, dialect);
+}
+
+radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input *input,
+                           const radial_read_options *options, struct dialect *dialect) {
+    if (options->decimal && strcmp(options->decimal, ".") != 0 &&
+        strcmp(options->decimal, ",") != 0)
+        return fail(ctx, RADIAL_INVALID, "option 'decimal' must be \".\" or \",\"");
+    struct cursor text;
+    struct layout layout = {0};
+    TRY(copy_markers(ctx, pool, options->missing, &dialect->markers));
+    TRY(first_lines(ctx, input, options->skip, &text));
+    TRY(sample_separated(ctx, text, options, &dialect->markers, &layout.sample));
+    TRY(layout_find(ctx, options, &layout));
+    dialect->separator = layout.sample.separator;
+    dialect->count = max_size(layout.sample.used, layout.header ? layout.header->used : 0);
+    dialect->fields = NEW(ctx, pool, struct field, dialect->count);
+    dialect->names = dictionary_new(ctx);
+    TRY(pool_hold(ctx, pool, dialect->names));
+    input->at = layout.rows.at;
+    input->line = layout.rows.line;
+    return describe_fields(ctx, &layout, options, dialect);
+}

@@ -1,0 +1,48 @@
+/* Parsing a run of lines into rows of cells. Pieces allocate nothing, so they run in parallel. */
+#ifndef IO_CSV_PIECE_H
+#define IO_CSV_PIECE_H
+
+#include "io/csv/dialect.h"
+
+/* A field of text has a span and any other a number. */
+union slot {
+    double number;
+    struct {
+        uint32_t offset; /* from the piece's base */
+        uint32_t length : 30, quoted : 1, missing : 1;
+    } span;
+    size_t line;
+};
+
+enum fault {
+    NO_FAULT,
+    BAD_ROW, /* its width or its quotes */
+    NOT_A_NUMBER,
+    INFINITE,
+    FIRST_SEEN /* a cell of a FIELD_UNSEEN is not missing */
+};
+
+struct piece {
+    const char *base, *start;
+    const char *limit;    /* the piece holds the rows that start before this */
+    struct cursor cursor; /* after the last row parsed; counts lines from 0 */
+    union slot *slots;    /* for each row, its fields and then its line */
+    size_t rows;
+
+    enum fault fault; /* of the row at the cursor */
+    size_t column;    /* of the faulty cell, or the width of a bad row */
+    struct cell cell;
+    enum ending ending;
+};
+
+/* The slots needed when limit - start is at most `bytes`: each field takes a byte or more. */
+static inline size_t piece_slots(const struct dialect *dialect, size_t bytes) {
+    return (bytes / dialect->count + 2) * (dialect->count + 1);
+}
+
+/* Parses from `start` to the limit or the first fault. */
+void piece_parse(const struct dialect *dialect, struct piece *piece, const char *start);
+
+bool is_missing_number(const struct dialect *dialect, struct cell cell);
+
+#endif

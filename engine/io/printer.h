@@ -1,0 +1,33 @@
+/* Text on its way into a file. After a failure, which stays in the context, nothing is printed. */
+#ifndef IO_PRINTER_H
+#define IO_PRINTER_H
+
+#include "io/output.h"
+
+struct printer {
+    radial_context *ctx;
+    struct output *output;
+    char *buffer;
+    size_t used, flushed;
+};
+
+radial_status printer_open(radial_context *ctx, const char *path, struct printer *out);
+/* Puts the file in place. */
+radial_status printer_close(struct printer *printer);
+
+void print(struct printer *printer, const char *text);
+void print_format(struct printer *printer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* A finite number, with a point or an exponent, so that neither JSON nor C takes it for whole. */
+void print_number(struct printer *printer, double value);
+
+/* Lines hold from `shortest` to `longest` numbers in turn, and then start over. */
+struct lines {
+    size_t shortest, longest;
+    const char *start; /* what goes before each line */
+};
+
+/* The numbers with commas between. */
+void print_numbers(struct printer *printer, const double *values, size_t count, struct lines lines);
+
+#endif

@@ -1,0 +1,80 @@
+#include "mixture/em/em.h"
+
+#include "core/linalg.h"
+
+#define PLAIN_FLOOR 1e-9 /* of an input's variance */
+
+radial_status em_allocate(radial_context *ctx, struct pool *pool, struct em *em, size_t k) {
+    size_t d = em->prior.d = em->view->inputs;
+    bool diagonal = !em->prior.shape->may_be_full;
+    em->moments = (struct moments){k, d, diagonal};
+    em->model = (struct components){k, d, .diagonal = diagonal};
+    em->costs = NEW(ctx, pool, double, k);
+    TRY(moments_allocate(ctx, pool, &em->moments));
+    TRY(components_allocate(ctx, pool, &em->model));
+    return em->shrunk ? prior_allocate(ctx, pool, &em->prior) : RADIAL_OK;
+}
+
+static void add_floors(struct em *em) {
+    for (size_t j = 0; j < em->moments.k; j++)
+        moments_blur(&em->moments, j, em->floors);
+}
+
+radial_status em_expect(radial_context *ctx, struct em *em, struct claim *claims) {
+    struct expect_options options = {em->dof > 0 ? &em->dof : NULL, em->shrunk ? em->floors : NULL,
+                                     claims, em->costs};
+    TRY(expect(ctx, em->view, &em->model, options, &em->moments));
+    add_floors(em);
+    return RADIAL_OK;
+}
+
+radial_status em_maximise(radial_context *ctx, struct em *em, bool choose) {
+    estimate_locations(&em->moments, &em->model);
+    if (!em->shrunk) {
+        estimate_covariances(em->prior.shape, &em->moments, &em->model);
+        return RADIAL_OK;
+    }
+    TRY(prior_fit(ctx, &em->prior, &em->moments, choose));
+    return prior_estimate(ctx, &em->prior, &em->moments, &em->model, em->costs);
+}
+
+radial_status em_start(radial_context *ctx, struct em *em, const struct components *start) {
+    struct components c = *start;
+    if (!c.covariances) {
+        c = (struct components){c.k,
+                                c.d,
+                                em->model.weights,
+                                c.means,
+                                em->model.covariances,
+                                .shared = true,
+                                .diagonal = true};
+        double variance = 0;
+        for (size_t a = 0; a < c.d; a++)
+            variance += em->prior.profiles[a].variance / (double)c.d;
+        for (size_t j = 0; j < c.k; j++)
+            c.weights[j] = 1 / (double)c.k;
+        for (size_t a = 0; a < c.d; a++)
+            c.covariances[a] = variance * (em->view->has_missing ? 1e-2 : 1e-9);
+    }
+    TRY(expect(ctx, em->view, &c, (struct expect_options){0}, &em->moments));
+    add_floors(em);
+    return RADIAL_OK;
+}
+
+/* Gains that shrink by a steady ratio sum to gain / (1 - ratio): Aitken's extrapolation. */
+bool trend_settles(struct trend *trend, double value, double tolerance) {
+    double gain = fabs(value - trend->value);
+    double ratio = fmin(gain / trend->gain, 0.999);
+    *trend = (struct trend){value, gain};
+    return gain < tolerance * (1 - ratio);
+}
+
+const double *plain_floors(struct mixture_job *job) {
+    double *floors = SCRATCH(job->fit.ctx, double, job->view.inputs);
+    for (size_t a = 0; floors && a < job->view.inputs; a++) {
+        double scale = job->view.features[a].scale;
+        floors[a] = isnan(job->options.ridge) ? PLAIN_FLOOR * job->profiles[a].variance
+                                              : job->options.ridge * scale * scale;
+    }
+    return floors;
+}

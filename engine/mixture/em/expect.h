@@ -1,0 +1,31 @@
+/* The E-step. */
+#ifndef MIXTURE_EM_EXPECT_H
+#define MIXTURE_EM_EXPECT_H
+
+#include "data/view.h"
+#include "mixture/select/regroup.h"
+
+/* How the components dispute a row. */
+struct claim {
+    uint32_t owner, rival;
+    float margin; /* the log odds between them */
+    float weight; /* below 1 in the tails of the owner */
+};
+
+/* All zeros give the plain Gaussian step. */
+struct expect_options {
+    double *dof;        /* makes the components Student's t, and takes one step to a better value */
+    const double *blur; /* scores the rows as if they had noise of these variances */
+    struct claim *claims; /* receives one for each row */
+    /* A mean that sits on a row is sharper under a t than under a Gaussian, and so costs more. With
+     * `dof`, this has the difference added for each component. */
+    double *costs;
+    bool plain_moments; /* the tails decide the shares, but weigh down only gross outliers */
+    bool no_moments;    /* only the log-likelihood and the entropy are wanted */
+};
+
+/* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */
+radial_status expect(radial_context *ctx, const struct view *view, const struct components *c,
+                     struct expect_options options, struct moments *out);
+
+#endif

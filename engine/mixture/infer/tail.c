@@ -1,0 +1,118 @@
+/* Tail probabilities. A row is compared with draws that lack the same cells as it does. */
+#include "core/random.h"
+#include "kernels/gaussian.h"
+#include "mixture/infer/score.h"
+#include "mixture/infer/tail_scale.h"
+
+#include <string.h>
+
+struct tailing {
+    const radial_mixture *mix;
+    struct view view;
+    struct tail_scale complete;
+    double *values;     /* for a row with gaps, at first its level */
+    uint64_t *patterns; /* a hash of which cells are missing; 0 if none is */
+};
+
+static void tail_tile(const struct scoring *scoring, const struct tile *tile, double *q,
+                      double *work) {
+    const struct tailing *job = scoring->job;
+    const struct density *density = scoring->density;
+    uint64_t *patterns = job->patterns + tile->first;
+    double *tails = work + TILE_STRIDE;
+    gaussian_kernels(scoring->isa)
+        ->softmax(density->k, density->peaks, tile->padded, NULL, q, work, tails);
+    memcpy(tails, work, tile->padded * sizeof *work);
+    tail_scale_apply(&job->complete, scoring->isa, tile->rows, tails);
+    memset(patterns, 0, tile->rows * sizeof *patterns);
+    for (size_t a = 0; a < density->d && tile->has_missing; a++) {
+        uint64_t hash = scramble(a);
+        for (size_t t = 0; t < tile->rows; t++)
+            patterns[t] += hash & -(uint64_t)(isnan(tile->x[a * TILE_STRIDE + t]) != 0);
+    }
+    for (size_t t = 0; t < tile->rows; t++)
+        job->values[tile->first + t] = patterns[t] ? work[t] : tails[t];
+}
+
+/* `next` chains the rows of a pattern, each plus 1, from `head` on. */
+static radial_status finish_pattern(radial_context *ctx, const struct tailing *job, size_t head,
+                                    const size_t *next) {
+    struct pool mark = ctx->scratch;
+    struct tail_scale scale;
+    bool *missing = SCRATCH(ctx, bool, job->view.inputs);
+    TRY(ctx->status);
+    for (size_t a = 0; a < job->view.inputs; a++)
+        missing[a] = isnan(column_number(job->view.features[a].column, head - 1));
+    TRY(tail_scale_find(ctx, job->mix, job->patterns[head - 1], missing, &scale));
+    while (head) {
+        double levels[TILE_ROWS] = {0};
+        size_t count = 0;
+        for (size_t row = head; row && count < TILE_ROWS; row = next[row - 1])
+            levels[count++] = job->values[row - 1];
+        tail_scale_apply(&scale, ctx->isa, count, levels);
+        for (size_t t = 0; t < count; t++, head = next[head - 1])
+            job->values[head - 1] = levels[t];
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
+static radial_status finish_patterns(radial_context *ctx, const struct tailing *job) {
+    size_t rows = job->view.rows;
+    size_t slots = 0;
+    for (size_t t = 0; t < rows; t++)
+        slots += job->patterns[t] ? 2 : 0;
+    if (slots == 0)
+        return RADIAL_OK;
+    size_t *heads = SCRATCH(ctx, size_t, slots);
+    size_t *next = pool_raw(ctx, &ctx->scratch, rows, sizeof *next);
+    TRY(ctx->status);
+    for (size_t t = 0; t < rows; t++) {
+        if (!job->patterns[t])
+            continue;
+        size_t slot = job->patterns[t] % slots;
+        while (heads[slot] && job->patterns[heads[slot] - 1] != job->patterns[t])
+            slot = (slot + 1) % slots;
+        next[t] = heads[slot];
+        heads[slot] = t + 1;
+    }
+    for (size_t slot = 0; slot < slots; slot++)
+        if (heads[slot])
+            TRY(finish_pattern(ctx, job, heads[slot], next));
+    return RADIAL_OK;
+}
+
+/* A constant input is no degree of freedom: within its rounding it counts for nothing, and beyond
+ * that the probability falls as its density does. */
+static void discount_moves(const struct tailing *job, size_t a) {
+    const struct components *c = &job->mix->components;
+    double scale = 1 / sqrt(covariance_entry(c, 0, a, a));
+    for (size_t t = 0; t < job->view.rows; t++) {
+        double z = (column_number(job->view.features[a].column, t) - c->means[a]) * scale;
+        if (fabs(z) > 1)
+            job->values[t] *= exp((1 - z * z) / 2);
+    }
+}
+
+static radial_status tail_probability(radial_context *ctx, const radial_mixture *mix,
+                                      const radial_dataset *data, radial_dataset **out) {
+    struct tailing job = {mix};
+    TRY(mixture_view(ctx, mix, data, 0, &job.view));
+    for (size_t a = 0; a < job.view.inputs; a++)
+        job.view.features[a].scale = mix->constant[a] ? 0 : 1;
+    TRY(tail_scale_find(ctx, mix, 0, NULL, &job.complete));
+    job.patterns = pool_raw(ctx, &ctx->scratch, data->rows, sizeof *job.patterns);
+    *out =
+        dataset_of_numbers(ctx, data->rows, (const char *[]){"tail_probability"}, 1, &job.values);
+    TRY(mixture_score(ctx, mix, &job.view, tail_tile, &job, 0));
+    TRY(finish_patterns(ctx, &job));
+    for (size_t a = 0; a < job.view.inputs; a++)
+        if (mix->constant[a])
+            discount_moves(&job, a);
+    return RADIAL_OK;
+}
+
+radial_status radial_mixture_tail_probability(radial_context *ctx, const radial_mixture *mix,
+                                              const radial_dataset *data, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, tail_probability(ctx, mix, data, out));
+}

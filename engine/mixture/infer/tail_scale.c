@@ -1,0 +1,288 @@
+#include "mixture/infer/tail_scale.h"
+
+#include "core/linalg.h"
+#include "data/labels.h"
+#include "kernels/chance.h"
+#include "kernels/gaussian.h"
+#include "kernels/pack.h"
+#include "mixture/infer/derive.h"
+
+#include <float.h>
+#include <string.h>
+
+enum { DRAWS_EACH = 1 << 12, MOST_DRAWS = 1 << 15, LEAST_DRAWS = 1024 };
+enum { MOST_KNOTS = 1024, MOST_KEPT = 128 };
+
+struct draw {
+    double level, weight;
+    uint32_t key; /* for sorting */
+};
+
+struct drawing {
+    radial_context *ctx;
+    struct density density;
+    struct components factors;
+    uint64_t seed;
+    size_t count;
+    size_t *labels; /* ascending */
+    double *radii;
+    struct draw *own, *whole; /* each draw's level under its own component, and under all */
+};
+
+/* Half of the draws go by weight and half evenly, since a light component may own the far tail.
+ * The radii are even in asinh(r - mode): dense in the bulk, and reaching a tail of about 1e-17. */
+static void plan_draws(struct drawing *g) {
+    const struct components *c = &g->factors;
+    double mode = sqrt((double)c->d - 1);
+    double low = -asinh(fmin(mode, 3));
+    double range = asinh(mode > 0 ? 7.5 : 8.5) - low;
+    double share = 0;
+    for (size_t j = 0, first = 0; j < c->k; j++) {
+        share += (c->weights[j] + 1 / (double)c->k) / 2;
+        size_t end =
+            j + 1 < c->k ? min_size(g->count, (size_t)lround(share * (double)g->count)) : g->count;
+        double sum = 0;
+        for (size_t i = first; i < end; i++) {
+            double e = exp(low + range * ((double)(i - first) + 0.5) / (double)(end - first));
+            double r = g->radii[i] = mode + (e - 1 / e) / 2;
+            double log_chi = mode > 0 ? mode * mode * (log(r / mode) + 0.5) : 0;
+            g->labels[i] = j;
+            g->own[i] = (struct draw){g->density.peaks[j] - r * r / 2,
+                                      exp(log_chi - r * r / 2) * (e + 1 / e)};
+            sum += g->own[i].weight;
+        }
+        for (; first < end; first++)
+            g->own[first].weight *= c->weights[j] / sum;
+    }
+}
+
+/* Directions come in opposite pairs. */
+static void place_draws(const struct drawing *g, size_t first, double *z, double *x) {
+    size_t d = g->factors.d;
+    chance_kernels(g->ctx->isa)->normals(g->seed, first, TILE_ROWS / 2 * d, x);
+    for (size_t t = 0; t < TILE_ROWS; t += 2) {
+        const double *direction = x + t / 2 * d;
+        double scale = 1 / sqrt(dot(d, direction, direction) + DBL_MIN);
+        for (size_t a = 0; a < d; a++) {
+            z[t * d + a] = direction[a] * scale * g->radii[first + t];
+            z[(t + 1) * d + a] = -direction[a] * scale * g->radii[first + t + 1];
+        }
+    }
+    const size_t *labels = g->labels + first;
+    for (size_t t = 0, end = 0; t < TILE_ROWS; t = end) {
+        while (end < TILE_ROWS && labels[end] == labels[t])
+            end++;
+        components_place(&g->factors, labels[t], end - t, z + t * d, x + t * d);
+    }
+}
+
+static radial_status score_draws(struct drawing *g) {
+    radial_context *ctx = g->ctx;
+    const struct density *density = &g->density;
+    size_t d = density->d;
+    double *z =
+        pool_raw(ctx, &ctx->scratch,
+                 (2 * d + density->k + 2) * TILE_STRIDE + density_work_count(density), sizeof *z);
+    TRY(ctx->status);
+    double *x = z + d * TILE_STRIDE;
+    double *q = x + d * TILE_STRIDE;
+    double *work = q + density->k * TILE_STRIDE;
+    for (size_t first = 0; first < g->count; first += TILE_ROWS) {
+        place_draws(g, first, z, x);
+        pack_kernels(ctx->isa)->to_columns(d, TILE_ROWS, x, d, z);
+        density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, z}, q,
+                          work);
+        gaussian_kernels(ctx->isa)->softmax(density->k, density->peaks, TILE_ROWS, NULL, q, work,
+                                            work + TILE_STRIDE);
+        for (size_t t = 0; t < TILE_ROWS; t++)
+            g->whole[first + t] = (struct draw){
+                fmax(g->own[first + t].level, fmin(work[t], g->own[first + t].level + 1e6)),
+                g->own[first + t].weight};
+        TRY(check_cancelled(ctx));
+    }
+    return RADIAL_OK;
+}
+
+/* A radix sort on 32 bits of the levels' range: qsort would take most of a scale's time. */
+static void sort_draws(struct draw *draws, struct draw *spare, size_t count) {
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        least = draws[i].level < least ? draws[i].level : least;
+        most = draws[i].level > most ? draws[i].level : most;
+    }
+    double scale = (UINT32_MAX - 1) / (most - least + 1e-9);
+    uint32_t starts[4][257] = {{0}};
+    for (size_t i = 0; i < count; i++) {
+        draws[i].key = (uint32_t)((draws[i].level - least) * scale);
+        for (size_t pass = 0; pass < 4; pass++)
+            starts[pass][(draws[i].key >> 8 * pass & 255) + 1]++;
+    }
+    for (size_t pass = 0; pass < 4; pass++) {
+        const struct draw *from = pass % 2 ? spare : draws;
+        struct draw *to = pass % 2 ? draws : spare;
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[pass][digit] += starts[pass][digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[pass][from[i].key >> 8 * pass & 255]++] = from[i];
+    }
+}
+
+/* Drops the draws without weight, sorts the rest, and replaces each weight by the weight below the
+ * middle of that draw. Returns how many are left. */
+static size_t rank_draws(struct draw *draws, struct draw *spare, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (draws[i].weight > 0)
+            draws[kept++] = draws[i];
+    sort_draws(draws, spare, kept);
+    double below = 0;
+    for (size_t i = 0; i < kept; i++) {
+        below += draws[i].weight;
+        draws[i].weight = below - draws[i].weight / 2;
+    }
+    return kept;
+}
+
+static void match_quantiles(const struct draw *whole, const struct draw *own, size_t count,
+                            struct tail_scale *scale) {
+    scale->knots = min_size(count, MOST_KNOTS);
+    for (size_t knot = 0, next = 1; knot < scale->knots; knot++) {
+        struct draw draw = whole[knot * (count - 1) / (scale->knots - 1)];
+        while (next + 1 < count && own[next].weight < draw.weight)
+            next++;
+        struct draw low = own[next - 1];
+        double part =
+            fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
+        scale->levels[knot] = knot ? fmax(draw.level, scale->levels[knot - 1]) : draw.level;
+        scale->drops[knot] = draw.level - low.level - part * (own[next].level - low.level);
+    }
+}
+
+static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale) {
+    radial_context *ctx = g->ctx;
+    g->labels = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->labels);
+    g->radii = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->radii);
+    g->own = pool_raw(ctx, &ctx->scratch, 3 * g->count, sizeof *g->own);
+    TRY(components_factorise(ctx, &g->factors));
+    g->whole = g->own + g->count;
+    plan_draws(g);
+    TRY(score_draws(g));
+    size_t count = rank_draws(g->own, g->whole + g->count, g->count);
+    rank_draws(g->whole, g->whole + g->count, g->count);
+    if (count > 1)
+        match_quantiles(g->whole, g->own, count, scale);
+    return RADIAL_OK;
+}
+
+/* The patterns with as many gaps share a budget. Each gets the same whatever else is in the data,
+ * so that a row's answer depends on that row alone. */
+static size_t count_draws(const struct density *density, size_t gaps) {
+    double cost = (double)density_cost(density);
+    double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), 4e9 / cost);
+    double share = 4 * most;
+    for (size_t i = 1; i <= gaps; i++)
+        share *= (double)i / (double)(density->d + i);
+    double least = fmin(LEAST_DRAWS, 2e6 / cost);
+    return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
+}
+
+static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                                const bool *missing, struct tail_scale *out) {
+    const struct components *c = &mix->components;
+    struct drawing g = {ctx};
+    *out = (struct tail_scale){c->k, .weights = c->weights, .pattern = pattern};
+    out->peaks = pool_raw(ctx, &ctx->scratch, c->k + 2 * MOST_KNOTS, sizeof(double));
+    size_t *present = SCRATCH(ctx, size_t, c->d);
+    TRY(ctx->status);
+    out->levels = out->peaks + c->k;
+    out->drops = out->levels + MOST_KNOTS;
+    size_t gaps = 0;
+    double muted = 0; /* what the constant inputs add to every level */
+    for (size_t a = 0; a < c->d; a++) {
+        bool lacking = missing && missing[a];
+        if (mix->constant[a]) {
+            muted -= lacking ? 0 : log(2 * M_PI * covariance_entry(c, 0, a, a)) / 2;
+        } else if (lacking) {
+            gaps++;
+            g.seed = g.seed * (RADIAL_MAX_INPUTS + 1) + a + 1;
+        } else {
+            present[out->d++] = a;
+        }
+    }
+    if (out->d == 0)
+        return RADIAL_OK;
+    TRY(components_select(ctx, c, present, out->d, &g.factors));
+    for (size_t i = 0; i < c->k * out->d; i++)
+        g.factors.means[i] -= mix->centre[present[i % out->d]];
+    TRY(density_prepare(ctx, &ctx->scratch, &g.factors, NULL, &g.density));
+    g.count = count_draws(&g.density, gaps);
+    if (c->k > 1)
+        TRY(measure_overlap(&g, out));
+    for (size_t j = 0; j < c->k; j++)
+        out->peaks[j] = g.density.peaks[j] + muted;
+    for (size_t knot = 0; knot < out->knots; knot++)
+        out->levels[knot] += muted;
+    return RADIAL_OK;
+}
+
+static const struct tail_scale *find_kept(const radial_mixture *mix, uint64_t pattern,
+                                          size_t *count) {
+    const struct tail_scale *scale = mix->tail_scales;
+    for (*count = 0; scale && scale->pattern != pattern; ++*count)
+        scale = scale->next;
+    return scale;
+}
+
+/* Threads may share the mixture. A scale is the same whoever makes it, so one that finds the flag
+ * taken just goes without keeping it. Nothing else changes a finished mixture's pool. */
+static void keep(radial_context *ctx, radial_mixture *mix, struct tail_scale scale) {
+    struct pool *pool = &mix->object.pool;
+    size_t count = 0;
+    radial_context maker = {.heap = mix->heap}; /* a guest's allocator may not last as long */
+    ctx = ctx->heap == mix->heap ? ctx : &maker;
+    if (atomic_exchange(&mix->adding_tail_scale, true))
+        return;
+    if (!find_kept(mix, scale.pattern, &count) && count < MOST_KEPT) {
+        struct pool mark = *pool;
+        scale.peaks = pool_copy(ctx, pool, scale.peaks, scale.d ? scale.k : 0, sizeof(double));
+        scale.levels = pool_copy(ctx, pool, scale.levels, scale.knots, sizeof(double));
+        scale.drops = pool_copy(ctx, pool, scale.drops, scale.knots, sizeof(double));
+        scale.next = mix->tail_scales;
+        const struct tail_scale *kept = pool_copy(ctx, pool, &scale, 1, sizeof scale);
+        if (kept)
+            mix->tail_scales = kept;
+        else
+            pool_rewind(pool, mark);
+    }
+    mix->adding_tail_scale = false;
+}
+
+radial_status tail_scale_find(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                              const bool *missing, struct tail_scale *out) {
+    size_t count = 0;
+    const struct tail_scale *kept = find_kept(mix, pattern, &count);
+    if (kept)
+        *out = *kept;
+    else if (make_scale(ctx, mix, pattern, missing, out) == RADIAL_OK)
+        keep(ctx, (radial_mixture *)mix, *out);
+    return ctx->status;
+}
+
+static double drop_at(const struct tail_scale *scale, double level) {
+    size_t above = label_index((struct labels){scale->levels, scale->knots}, level);
+    if (above == 0 || above == scale->knots)
+        return scale->drops[above - (above > 0)];
+    const double *levels = scale->levels + above - 1;
+    const double *drops = scale->drops + above - 1;
+    return drops[0] + (drops[1] - drops[0]) * (level - levels[0]) / (levels[1] - levels[0]);
+}
+
+void tail_scale_apply(const struct tail_scale *scale, enum isa isa, size_t count, double *levels) {
+    for (size_t t = 0; t < count && scale->knots > 0; t++)
+        levels[t] -= drop_at(scale, levels[t]);
+    if (scale->d > 0)
+        chance_kernels(isa)->tails(scale->d, scale->k, scale->peaks, scale->weights, count, levels);
+    for (size_t t = 0; t < count && scale->d == 0; t++)
+        levels[t] = 1;
+}

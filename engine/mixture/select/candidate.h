@@ -1,0 +1,52 @@
+/* The state of the search for K, and the fitting and scoring of one candidate. */
+#ifndef MIXTURE_SELECT_CANDIDATE_H
+#define MIXTURE_SELECT_CANDIDATE_H
+
+#include "mixture/em/em.h"
+#include "mixture/select/borders.h"
+#include "mixture/select/criterion.h"
+
+struct candidate {
+    struct pool pool;
+    struct em em;
+    struct territory territory;
+    double score;
+};
+
+/* The best candidate of one size. */
+struct record {
+    double score;
+    const char *covariance; /* NULL: none was tried */
+};
+
+struct search {
+    struct mixture_job *job;
+    const struct criterion *criterion;
+    struct em settings; /* what a first candidate starts from */
+    size_t least, most; /* the sizes that may be returned */
+    size_t step_limit;  /* of the fit's steps; 0: the search counts none */
+    struct subsample sample;
+    struct candidate slots[3], *best; /* room for the best, a parent and its child */
+    struct record *records;           /* by size */
+    double record_rows;               /* the weight of the sample on which they were scored */
+    size_t overshoot; /* the size that the last splits reached, if they gained nothing */
+    bool misfit;      /* the last splits proposed met a component that is not Gaussian */
+    double work;      /* multiply-adds so far */
+};
+
+static inline size_t candidate_size(const struct candidate *c) {
+    return c->em.moments.k;
+}
+
+/* Room for k components. It starts with the moments and choices of the parent, if there is one.
+ * Every candidate but the parent and the best is gone after this. */
+radial_status candidate_new(struct search *s, const struct candidate *parent, size_t k,
+                            struct candidate **out);
+/* Runs EM from the moments, drops empty components, and scores the result. It may become the best,
+ * and the best is never changed. */
+radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes);
+
+/* A stop was asked for, or the steps are used up. */
+bool search_is_over(const struct search *s);
+
+#endif

@@ -1,0 +1,172 @@
+#include "mixture/select/moves.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DEPTH = 16 };
+
+#define CORE_WEIGHT                                                                                \
+    0.5 /* rows that the tails weigh less would be cut off as clusters of their own */
+
+static int compare_moves(const void *first, const void *second) {
+    const struct move *a = first;
+    const struct move *b = second;
+    if (a->promising != b->promising)
+        return b->promising - a->promising;
+    if (a->gain != b->gain)
+        return a->gain < b->gain ? 1 : -1;
+    if (a->component != b->component)
+        return a->component < b->component ? -1 : 1;
+    return a->heir != b->heir ? (a->heir < b->heir ? -1 : 1) : a->merges - b->merges;
+}
+
+static void add_move(struct moves *moves, struct move move) {
+    move.gain = isnan(move.gain) ? -INFINITY : move.gain;
+    move.promising |= move.gain > 0;
+    moves->promising += move.promising;
+    moves->list[moves->count++] = move;
+}
+
+/* ---- Splits ---- */
+
+static radial_status piece_moments(struct search *s, const struct pieces *pieces, size_t i,
+                                   struct moments *out, size_t j) {
+    size_t first = i > 0 ? pieces->ends[i - 1] : 0;
+    return subsample_moments(s->job->fit.ctx, &s->sample, pieces->rows + first,
+                             pieces->ends[i] - first, out, j);
+}
+
+/* Cuts the component's core or, if that shows nothing, all its rows. */
+static radial_status cut_component(struct search *s, const struct territory *t, size_t j,
+                                   struct pieces *pieces) {
+    radial_context *ctx = s->job->fit.ctx;
+    size_t depth = min_size(MOST_DEPTH, 3 + (size_t)log2((double)s->most));
+    size_t count = t->firsts[j + 1] - t->firsts[j];
+    size_t core = 0;
+    for (size_t i = 0, end = count; i < count; i++) {
+        size_t row = t->rows[t->firsts[j] + i];
+        pieces->rows[t->claims[row].weight > CORE_WEIGHT ? core++ : --end] = row;
+    }
+    if (core > 0)
+        TRY(cut_into_pieces(ctx, &s->sample, core, depth, pieces));
+    if (core < count && !pieces->promising) {
+        TRY(cut_into_pieces(ctx, &s->sample, count, depth, pieces));
+        pieces->promising = false;
+    }
+    return RADIAL_OK;
+}
+
+radial_status propose_splits(struct search *s, const struct candidate *c, struct moves *out) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct em *em = &c->em;
+    size_t rows = s->sample.view.rows;
+    size_t *memory = pool_raw(ctx, &ctx->scratch, 2 * rows, sizeof *memory);
+    *out = (struct moves){SCRATCH(ctx, struct move, candidate_size(c))};
+    s->misfit = false;
+    struct moments m; /* a piece, and all so far */
+    TRY(moments_new(ctx, 2, em->model.d, em->model.diagonal, &m));
+    for (size_t j = 0; j < candidate_size(c) && !s->job->fit.stopped; j++) {
+        size_t first = c->territory.firsts[j];
+        struct move move = {.component = j, .pieces = {memory + first, memory + rows + first}};
+        TRY(cut_component(s, &c->territory, j, &move.pieces));
+        TRY(fit_poll(&s->job->fit));
+        if (move.pieces.count < 2)
+            continue;
+        for (size_t i = 0; i < move.pieces.count; i++) {
+            TRY(piece_moments(s, &move.pieces, i, &m, 0));
+            move.gain += prior_evidence(&em->prior, &m, 0);
+            (i == 0 ? moments_copy : moments_join)(&m, 1, &m, 0);
+        }
+        move.gain -= prior_evidence(&em->prior, &m, 1);
+        move.promising = move.pieces.promising;
+        s->misfit |= move.pieces.misfit;
+        add_move(out, move);
+    }
+    qsort(out->list, out->count, sizeof *out->list, compare_moves);
+    return RADIAL_OK;
+}
+
+radial_status apply_splits(struct search *s, const struct candidate *parent,
+                           const struct move *moves, size_t count, struct candidate **out) {
+    size_t k = candidate_size(parent);
+    for (size_t i = 0; i < count; i++)
+        k += moves[i].pieces.count - 1;
+    TRY(candidate_new(s, parent, k, out));
+    struct moments *m = &(*out)->em.moments;
+    for (const struct move *move = moves; move < moves + count; move++)
+        for (size_t i = 0; i < move->pieces.count; i++)
+            TRY(piece_moments(s, &move->pieces, i, m, i == 0 ? move->component : m->k++));
+    return RADIAL_OK;
+}
+
+/* ---- Removals ---- */
+
+/* The guesses count the entropy of a border, where the score counts its charge. */
+static double relief(const struct border *border) {
+    return border->charge - border->entropy;
+}
+
+/* Leaves each of the component's rows to its rival. With heavy tails this costs far less than a
+ * merger would seem to. */
+static struct move dissolution(const struct search *s, const struct candidate *c, size_t j) {
+    const struct territory *t = &c->territory;
+    const struct border *closest = NULL;
+    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++)
+        if ((b->sides[0] == j || b->sides[1] == j) && (!closest || b->entropy > closest->entropy))
+            closest = b;
+    double gain = c->em.costs[j] + c->em.moments.counts[j];
+    for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
+        gain -= s->sample.weights[t->rows[i]] * t->claims[t->rows[i]].margin;
+    return (struct move){gain + (isfinite(closest->charge) ? relief(closest) : 0), .component = j,
+                         .heir = closest->sides[closest->sides[0] == j]};
+}
+
+radial_status propose_removals(struct search *s, const struct candidate *c, struct moves *out) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct territory *t = &c->territory;
+    const struct prior *prior = &c->em.prior;
+    const struct moments *m = &c->em.moments;
+    *out = (struct moves){SCRATCH(ctx, struct move, t->border_count + m->k)};
+    double *evidence = SCRATCH(ctx, double, m->k);
+    struct moments both;
+    TRY(moments_new(ctx, 1, m->d, m->diagonal, &both));
+    for (size_t j = 0; j < m->k && m->k > 1; j++) {
+        TRY(check_cancelled(ctx));
+        evidence[j] = prior_evidence(prior, m, j);
+        add_move(out, dissolution(s, c, j));
+    }
+    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++) {
+        TRY(check_cancelled(ctx));
+        moments_copy(&both, 0, m, b->sides[0]);
+        moments_join(&both, 0, m, b->sides[1]);
+        double gain =
+            prior_evidence(prior, &both, 0) - evidence[b->sides[0]] - evidence[b->sides[1]];
+        add_move(out, (struct move){gain + relief(b), .component = b->sides[0], .heir = b->sides[1],
+                                    .merges = true});
+    }
+    qsort(out->list, out->count, sizeof *out->list, compare_moves);
+    return RADIAL_OK;
+}
+
+radial_status apply_removals(struct search *s, const struct candidate *parent,
+                             const struct move *moves, size_t count, size_t least,
+                             struct candidate **out) {
+    size_t k = candidate_size(parent);
+    enum role { UNTOUCHED, HEIR, CHANGED } *roles = SCRATCH(s->job->fit.ctx, enum role, k);
+    TRY(candidate_new(s, parent, k, out));
+    struct moments *m = &(*out)->em.moments;
+    for (const struct move *move = moves; move < moves + count && k > least; move++) {
+        if (roles[move->component] != UNTOUCHED ||
+            roles[move->heir] > (move->merges ? UNTOUCHED : HEIR))
+            continue;
+        if (move->merges)
+            moments_join(m, move->heir, m, move->component);
+        else
+            moments_recount(m, move->heir, m->counts[move->heir] + m->counts[move->component]);
+        m->counts[move->component] = -1;
+        roles[move->component] = CHANGED;
+        roles[move->heir] = move->merges ? CHANGED : HEIR;
+        k--;
+    }
+    return RADIAL_OK;
+}

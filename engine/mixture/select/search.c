@@ -1,0 +1,258 @@
+/* Splits overshoot and removals come back. See doc/choosing-k.md. */
+#include "mixture/select/search.h"
+
+#include "kmeans/kmeans.h"
+#include "mixture/em/student.h"
+#include "mixture/select/moves.h"
+
+enum { FEW_PASSES = 5, MANY_PASSES = 20, LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64 };
+
+/* The first sample, the growth to the next, and the limit to that. */
+enum {
+    FIRST_ROWS = 8192,
+    ROWS_PER_COMPONENT = 24,
+    AMPLE_ROWS = 256,
+    GROWTH = 8,
+    MOST_CELLS = 1 << 21
+};
+
+/* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried. */
+#define BUDGET 2e10
+
+/* With many components the tails look light, so restarts begin from the other side. */
+#define RESTART_DOF 4.0
+
+#define CLEAR 0.005 /* entropy for each row */
+
+static bool may_explore(const struct search *s) {
+    return s->work < BUDGET && !search_is_over(s);
+}
+
+/* Whether the best has gained more than a few further passes of EM would. */
+static bool gained(const struct search *s, double before) {
+    return s->best->score > before + 1;
+}
+
+/* Removes components while that promises a gain or there are too many. */
+static radial_status prune(struct search *s, struct candidate **c) {
+    struct pool *scratch = &s->job->fit.ctx->scratch;
+    for (bool helps = true; candidate_size(*c) > s->least && !search_is_over(s);) {
+        struct pool mark = *scratch;
+        size_t k = candidate_size(*c);
+        double before = (*c)->score;
+        struct moves moves;
+        TRY(propose_removals(s, *c, &moves));
+        if (helps && moves.promising > 0)
+            TRY(apply_removals(s, *c, moves.list, moves.promising, s->least, c));
+        else if (k > s->most)
+            TRY(apply_removals(s, *c, moves.list, moves.count, (k + s->most) / 2, c));
+        else
+            break;
+        TRY(candidate_fit(s, *c, FEW_PASSES));
+        helps = (*c)->score >= before || candidate_size(*c) + 1 < k;
+        pool_rewind(scratch, mark);
+    }
+    return RADIAL_OK;
+}
+
+/* Makes all the promising splits and prunes. If that leaves a larger model that is no better, the
+ * clusters may lie deeper, so it goes on from there. */
+static radial_status grow(struct search *s, struct candidate *c, struct moves splits) {
+    double before = s->best->score;
+    for (size_t level = 1; splits.promising > 0 && !search_is_over(s); level++) {
+        size_t k = candidate_size(c);
+        TRY(apply_splits(s, c, splits.list, splits.promising, &c));
+        size_t reached = candidate_size(c);
+        TRY(candidate_fit(s, c, FEW_PASSES));
+        TRY(prune(s, &c));
+        s->overshoot = gained(s, before) ? 0 : reached;
+        if (gained(s, before) || level == LOOK_AHEAD || candidate_size(c) <= k || !may_explore(s))
+            break;
+        TRY(propose_splits(s, c, &splits));
+    }
+    return RADIAL_OK;
+}
+
+static bool hopeless(const struct candidate *c, struct move removal) {
+    const double *counts = c->em.moments.counts;
+    return removal.gain < -0.5 * (counts[removal.component] + counts[removal.heir]);
+}
+
+/* Tries the least bad removals and splits one by one, until one gains after all. The moves are
+ * those of the best, so any change to that ends the tries. */
+static radial_status try_singly(struct search *s, struct moves splits) {
+    struct candidate *parent = s->best;
+    double before = parent->score;
+    struct moves removals = {0};
+    if (candidate_size(parent) > s->least)
+        TRY(propose_removals(s, parent, &removals));
+    for (size_t i = 0; i < 2 * SINGLE_TRIES && s->best->score == before && may_explore(s); i++) {
+        struct candidate *c = NULL;
+        size_t split = i - SINGLE_TRIES + (splits.promising == 1);
+        if (i < min_size(SINGLE_TRIES, removals.count) &&
+            (i == 0 || !hopeless(parent, removals.list[i])))
+            TRY(apply_removals(s, parent, removals.list + i, 1, s->least, &c));
+        else if (i >= SINGLE_TRIES && split < splits.count)
+            TRY(apply_splits(s, parent, splits.list + split, 1, &c));
+        else
+            continue;
+        TRY(candidate_fit(s, c, MANY_PASSES));
+        if (i >= SINGLE_TRIES)
+            TRY(prune(s, &c));
+    }
+    return RADIAL_OK;
+}
+
+static radial_status refit_best(struct search *s) {
+    struct candidate *c = NULL;
+    TRY(candidate_new(s, s->best, candidate_size(s->best), &c));
+    return candidate_fit(s, c, MANY_PASSES);
+}
+
+static radial_status improve(struct search *s, bool thorough) {
+    struct pool *scratch = &s->job->fit.ctx->scratch;
+    for (size_t round = 0; round < MOST_ROUNDS && !search_is_over(s); round++) {
+        struct pool mark = *scratch;
+        double before = s->best->score;
+        size_t k = candidate_size(s->best);
+        struct moves splits;
+        TRY(propose_splits(s, s->best, &splits));
+        TRY(grow(s, s->best, splits));
+        if (thorough && s->best->score == before && may_explore(s))
+            TRY(try_singly(s, splits));
+        pool_rewind(scratch, mark);
+        if (!gained(s, before) || (!may_explore(s) && candidate_size(s->best) < k + k / 8 + 1))
+            break;
+        TRY(refit_best(s));
+    }
+    return RADIAL_OK;
+}
+
+/* A candidate that starts from k-means. */
+static radial_status seed(struct search *s, size_t k, uint64_t stream, struct candidate **c) {
+    radial_context *ctx = s->job->fit.ctx;
+    struct pool mark = ctx->scratch;
+    struct random random = random_stream(s->job->options.fit.seed, stream);
+    struct centres centres;
+    TRY(centres_new(ctx, k, s->sample.view.inputs, NULL, &centres));
+    if (k > 1)
+        TRY(kmeans(ctx, &s->sample.filled, 10, &random, &centres));
+    TRY(candidate_new(s, NULL, k, c));
+    (*c)->em.view = &s->sample.filled;
+    TRY(em_start(ctx, &(*c)->em,
+                 &(struct components){k, s->sample.view.inputs, .means = centres.means}));
+    (*c)->em.view = &s->sample.view;
+    if (stream > 0)
+        (*c)->em.dof = fmin((*c)->em.dof, RESTART_DOF);
+    pool_rewind(&ctx->scratch, mark);
+    return candidate_fit(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
+}
+
+/* Comes down from a surplus of k-means centres, and again for as long as that finds more. */
+static radial_status restart(struct search *s) {
+    size_t starts = s->job->options.starts;
+    bool more = true;
+    for (size_t start = 1; starts ? start < starts && !search_is_over(s) : more && may_explore(s);
+         start++) {
+        size_t k = candidate_size(s->best);
+        size_t guess = max_size(k, s->overshoot);
+        size_t surplus =
+            max_size(min_size(guess + guess / 3 + 6, s->sample.view.rows / 8), s->least);
+        s->overshoot = 0;
+        struct candidate *c = NULL;
+        TRY(seed(s, surplus, start, &c));
+        TRY(prune(s, &c));
+        more = candidate_size(s->best) > k;
+    }
+    return RADIAL_OK;
+}
+
+/* Every component looks Gaussian and next to no row is in doubt. */
+static bool is_clear(const struct search *s) {
+    const struct em *best = &s->best->em;
+    return best->model.k > 1 && !s->misfit && best->moments.entropy < CLEAR * best->view->weight;
+}
+
+static radial_status search_afresh(struct search *s) {
+    struct candidate *c = NULL;
+    TRY(seed(s, s->least, 0, &c));
+    if (s->most == 1)
+        return RADIAL_OK;
+    TRY(improve(s, false));
+    if (s->least > 1 && is_clear(s) && !s->job->options.starts)
+        return RADIAL_OK;
+    if (s->least > 1 && may_explore(s)) {
+        struct moves splits;
+        TRY(seed(s, 1, 0, &c));
+        TRY(propose_splits(s, c, &splits));
+        TRY(grow(s, c, splits));
+    }
+    double before = s->best->score;
+    TRY(restart(s));
+    return is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK : improve(s, true);
+}
+
+static radial_status draw(struct search *s, size_t rows) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct view *view = &s->job->view;
+    s->records = SCRATCH(ctx, struct record, s->most + 1);
+    s->sample.floors = s->settings.floors;
+    s->settings.view = &s->sample.view;
+    TRY(subsample_draw(ctx, view, view->rows < rows + rows / 2 ? view->rows : rows, s->least,
+                       s->job->options.fit.seed, &s->sample));
+    s->record_rows = s->sample.view.weight;
+    return RADIAL_OK;
+}
+
+/* Looks in a larger sample for clusters that were too small or too many for the last. */
+static radial_status enlarge(struct search *s, size_t rows, bool *found) {
+    struct record *records = s->records;
+    double record_rows = s->record_rows;
+    size_t k = candidate_size(s->best);
+    bool crowded = s->misfit || s->sample.view.rows < AMPLE_ROWS * k;
+    TRY(draw(s, rows));
+    struct candidate *c = NULL;
+    TRY(candidate_new(s, s->best, k, &c));
+    TRY(em_start(s->job->fit.ctx, &c->em, &s->best->em.model));
+    for (size_t j = 0; c->em.dof > 0 && j < k; j++) { /* Gaussian moments would undo the tails */
+        double count = c->em.moments.counts[j];
+        moments_copy(&c->em.moments, j, &s->best->em.moments, j);
+        moments_recount(&c->em.moments, j, count);
+    }
+    s->best = NULL;
+    TRY(candidate_fit(s, c, FEW_PASSES));
+    s->work = fmax(s->work, BUDGET);
+    /* A cluster that was too small to be seen shows as tails. */
+    const struct em *em = &c->em;
+    if (crowded || em->dof == 0 || tails_matter(em->dof, em->model.d, em->view->weight))
+        TRY(improve(s, false));
+    if (!(*found = candidate_size(s->best) != k)) {
+        s->records = records;
+        s->record_rows = record_rows;
+    }
+    return RADIAL_OK;
+}
+
+static void free_slots(void *search) {
+    struct search *s = search;
+    for (size_t i = 0; i < COUNT_OF(s->slots); i++)
+        pool_rewind(&s->slots[i].pool, (struct pool){0});
+}
+
+radial_status search_run(struct search *s) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct view *view = &s->job->view;
+    size_t most_rows = MOST_CELLS / (view->inputs + 8);
+    TRY(pool_defer(ctx, &ctx->scratch, free_slots, s));
+    /* Unequal weights make each row worth less. */
+    double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
+    TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
+    TRY(search_afresh(s));
+    for (bool found = s->least < s->most; found && !search_is_over(s);) {
+        size_t rows = min_size(GROWTH * s->sample.view.rows, most_rows);
+        if (s->sample.view.rows == view->rows || rows < 2 * s->sample.view.rows)
+            break;
+        TRY(enlarge(s, rows, &found));
+    }
+    return RADIAL_OK;
+}

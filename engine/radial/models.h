@@ -1,0 +1,25 @@
+/* Saving, loading and exporting models. */
+#ifndef RADIAL_MODELS_H
+#define RADIAL_MODELS_H
+
+#include "context.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+radial_status radial_mixture_save(radial_context *ctx, const radial_mixture *mix, const char *path);
+radial_status radial_rbf_save(radial_context *ctx, const radial_rbf *net, const char *path);
+/* Sets one of the two, and the other to NULL. */
+radial_status radial_load(radial_context *ctx, const char *path, radial_mixture **mix,
+                          radial_rbf **net);
+radial_status radial_mixture_export(radial_context *ctx, const radial_mixture *mix,
+                                    const char *path);
+radial_status radial_rbf_export(radial_context *ctx, const radial_rbf *net, const char *path);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,71 @@
+/* RBF networks: regression, classification and interpolation. */
+#ifndef RADIAL_RBF_H
+#define RADIAL_RBF_H
+
+#include "fields.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct radial_rbf_options {
+    radial_fit_options fit;
+    const char *method, *kernel, *tail, *task;
+    size_t units, max_units;
+    radial_matrix centers;
+    const radial_mixture *center_mixture;
+    const char *center_rule; /* "all": a unit on every row */
+    radial_matrix width;     /* one number, or one per input */
+    double ridge;
+    double rate; /* "lms" */
+    const radial_rbf *init;
+} radial_rbf_options;
+
+/* y = bias + slopes (x - origin) + the sum over units of weight phi(|(x - center) / width|) */
+typedef struct radial_rbf_parameters {
+    size_t units, inputs, outputs;
+    const char *const *names, *const *targets; /* may be NULL */
+    const char *kernel, *tail;                 /* NULL: "gaussian"; the tail that is given */
+    const double *centers, *widths;            /* units x inputs */
+    const double *weights;                     /* units x outputs */
+    const double *bias;                        /* outputs; may be NULL */
+    const double *slopes;                      /* inputs x outputs; may be NULL */
+    const double *origin;                      /* inputs; may be NULL */
+} radial_rbf_parameters;
+
+radial_rbf_options radial_rbf_defaults(void);
+radial_status radial_rbf_fit(radial_context *ctx, const radial_dataset *data,
+                             const radial_rbf_options *options, radial_rbf **out);
+radial_status radial_rbf_new(radial_context *ctx, const radial_rbf_parameters *parameters,
+                             radial_rbf **out);
+radial_rbf *radial_rbf_retain(const radial_rbf *net);
+void radial_rbf_release(radial_rbf *net);
+
+/* Here each level of a text input counts as an input, and each class as an output. */
+radial_rbf_parameters radial_rbf_get(const radial_rbf *net);
+const radial_field *radial_rbf_inputs(const radial_rbf *net, size_t *count);
+/* A classifier has one target, whose levels are the classes. */
+const radial_field *radial_rbf_targets(const radial_rbf *net, size_t *count);
+const radial_value *radial_rbf_report(const radial_rbf *net);
+
+radial_status radial_rbf_predict(radial_context *ctx, const radial_rbf *net,
+                                 const radial_dataset *data, radial_dataset **out);
+/* Writes rows x outputs values; a classifier's outputs are its probabilities. */
+radial_status radial_rbf_predict_into(radial_context *ctx, const radial_rbf *net,
+                                      const radial_dataset *data, double *out);
+/* The same for one row, without allocating. x holds the inputs of radial_rbf_get. */
+void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out);
+radial_status radial_rbf_probabilities(radial_context *ctx, const radial_rbf *net,
+                                       const radial_dataset *data, radial_dataset **out);
+radial_status radial_rbf_interval(radial_context *ctx, const radial_rbf *net,
+                                  const radial_dataset *data, double level, radial_dataset **out);
+/* Writes rows x outputs x inputs slopes. */
+radial_status radial_rbf_gradient(radial_context *ctx, const radial_rbf *net,
+                                  const radial_dataset *data, double *out);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

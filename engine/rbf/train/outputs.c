@@ -1,0 +1,40 @@
+#include "rbf/train/outputs.h"
+
+#include "data/sweep.h"
+#include "rbf/layer.h"
+
+struct evaluation {
+    struct layer layer;
+    enum isa isa;
+    double *matrix;
+};
+
+static void evaluate_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct evaluation *e = job;
+    size_t outputs = e->layer.outputs;
+    double *out = work + LAYER_WORK_COUNT;
+    (void)sums;
+    layer_outputs(&e->layer, e->isa, tile, out, work);
+    for (size_t o = 0; o < outputs; o++)
+        for (size_t t = 0; t < tile->rows; t++)
+            e->matrix[(tile->first + t) * outputs + o] = out[o * TILE_STRIDE + t];
+}
+
+radial_status network_outputs(radial_context *ctx, const struct network *net,
+                              const struct view *view, double **out) {
+    struct evaluation e = {.isa = ctx->isa,
+                           .matrix = SCRATCH(ctx, double, view->rows * net->outputs)};
+    *out = e.matrix;
+    TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &e.layer));
+    return sweep(ctx,
+                 &(struct sweep){view, evaluate_tile, &e,
+                                 .work_count = LAYER_WORK_COUNT + net->outputs * TILE_STRIDE,
+                                 .cost = layer_cost(&e.layer)},
+                 NULL);
+}
+
+radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net) {
+    radial_context *ctx = job->fit.ctx;
+    TRY(view_sample(ctx, &job->view, 4096, job->options.fit.seed, &job->trial.view));
+    return network_outputs(ctx, net, &job->trial.view, &job->trial.outputs);
+}

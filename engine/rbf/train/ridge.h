@@ -1,0 +1,45 @@
+/* The output weights of given units, by regularised least squares. */
+#ifndef RBF_TRAIN_RIDGE_H
+#define RBF_TRAIN_RIDGE_H
+
+#include "data/profile.h"
+#include "rbf/layer.h"
+
+/* Penalties are per unit of row weight, so that they carry over from one set of rows to another. */
+struct penalty {
+    double units, slopes;
+    double precision; /* 1 / the penalised mean squared error, after a solve */
+};
+
+struct ridge {
+    const struct profile *inputs; /* slopes are penalised in standard deviations */
+    bool fixed;                   /* the penalties are the user's */
+    size_t sharing;               /* outputs to a penalty: 1, or all the classes */
+    struct penalty *penalties;
+    const double *prior; /* terms x outputs: what the weights shrink towards; NULL: zeros */
+    /* After a solve: the sum over outputs of rows x ln(penalised mean squared error), which is
+     * INFINITY if there was no solution; and the plain mean squared error. */
+    double objective, error;
+};
+
+/* `amount` is added to the units' diagonal of the normal equations of `view`. NaN: chosen. */
+radial_status ridge_new(radial_context *ctx, const struct view *view, const struct profile *inputs,
+                        bool classifies, double amount, struct ridge *out);
+
+/* Fills a column for each of the layer's terms: its units, then 1 and x as far as the tail goes. */
+void design_tile(const struct layer *layer, enum isa isa, const struct tile *tile, double *terms,
+                 double *slopes);
+/* Adds the weighted products of `count` columns, which it spoils, to a lower triangle. */
+void add_products(enum isa isa, const struct tile *tile, size_t count, double *columns,
+                  double *sums);
+/* Factors the penalised terms x terms corner of a lower triangle summed over rows of `weight`. */
+bool ridge_factor(const struct ridge *ridge, const struct penalty *penalty,
+                  const struct network *net, const double *products, size_t stride, double weight,
+                  double *factor);
+
+/* Sets the weights, bias and slopes of a network from network_allocate. With `tune`, first moves
+ * the penalties to where the evidence is greatest, unless they are fixed. */
+radial_status ridge_solve(radial_context *ctx, const struct view *view, struct ridge *ridge,
+                          bool tune, struct network *net);
+
+#endif
