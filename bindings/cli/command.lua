@@ -1,10 +1,12 @@
 -- The command line of a shipped script: its arguments, its --help and its messages.
 local choose = require("radial.options").choose
+local json = require("cli.json")
 local terminal = require("cli.terminal")
+local text = require("radial.text")
 
 local command = {}
 
-local MISUSE = 2
+local MISUSE, MOST_NOTES = 2, 4
 
 ---A name, a placeholder and a description, such as { "--k", "N", "the number of clusters" }.
 ---The placeholder gives the kind of value (see KINDS); a flag's is "".
@@ -15,6 +17,9 @@ local MISUSE = 2
 ---@field files string[] placeholders of the arguments; all but "OUT" are read
 ---@field about string
 ---@field options cli.Option[]
+
+command.JSON = { "--json", "", "print the results as JSON, for programs" }
+command.REPORT = { "--report", "OUT", "write one HTML page with the tables and pictures" }
 
 ---@type cli.Option[]
 local READ_OPTIONS = {
@@ -35,6 +40,7 @@ local KINDS = {
             return math.tointeger(tonumber(word))
         end,
     },
+    NUMBER = { expects = "a number", read = tonumber },
     SECONDS = { expects = "a number", read = tonumber },
     SHARE = {
         expects = "a number between 0 and 1",
@@ -204,10 +210,15 @@ function command.parse(spec, ...)
     return ok and given or os.exit(ok and 0 or MISUSE, true)
 end
 
----@param model radial.Mixture|radial.Rbf
-function command.say_notes(model)
-    for _, note in ipairs(model.report.notes) do
-        command.say("note: %s", note)
+---@param source any a model, or a list of notes
+function command.say_notes(source)
+    local notes = radial.type(source) and source.report.notes or source
+    local shown = #notes > MOST_NOTES and MOST_NOTES - 1 or #notes
+    for i = 1, shown do
+        command.say("note: %s", text.printable(notes[i]))
+    end
+    if shown < #notes then
+        command.say("note: %d more notes, which --json gives", #notes - shown)
     end
 end
 
@@ -228,9 +239,10 @@ end
 ---so that `| head` cannot end the script before it has written its files.
 ---@param paragraphs string[]
 ---@param given table
-function command.report(paragraphs, given)
+---@param facts table? what --json prints instead
+function command.report(paragraphs, given, facts)
     local stream = (given.labels == "-" or given.model == "-") and io.stderr or io.stdout
-    stream:write(table.concat(paragraphs, "\n\n") .. "\n")
+    stream:write((given.json and json(facts) or table.concat(paragraphs, "\n\n")) .. "\n")
     stream:flush()
 end
 

@@ -34,6 +34,7 @@ local COLOURS = {
     [0] = 0x9a9a9a,
 }
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
+local JOINER = "\u{2060}" -- has no width
 local MOST_IN_KEY, LONGEST_IN_KEY = 16, 24
 
 -- How each is drawn in a file and as `text`, if at all. Capitals depend on the layer.
@@ -78,12 +79,14 @@ set colorbox noborder
 local VIRIDIS = "0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725'"
 
 ---Gnuplot runs backticks and expands macros even within quotes, but before it reads escapes. So
----all punctuation is written in octal, which after a leading 0 takes four digits.
+---all punctuation is written in octal. Versions differ on how many digits an escape takes, and so
+---each ends its string. Later still it reads "&#x" and "\U+" as codes, which a joiner breaks up.
 ---@param words string
 ---@return string
 local function quote(words)
-    return '"' .. text.printable(words):gsub("[!-/:-@[-`{-~]", function(mark)
-        return (mark:byte() < 64 and "\\%04o" or "\\%o"):format(mark:byte())
+    words = text.printable(words):gsub("&#", "&" .. JOINER .. "#"):gsub("U%+", "U" .. JOINER .. "+")
+    return '"' .. words:gsub("[!-/:-@[-`{-~]", function(mark)
+        return ('\\%03o"."'):format(mark:byte())
     end) .. '"'
 end
 
@@ -280,8 +283,12 @@ end
 ---@return string
 function gnuplot.render(figure, file)
     local picture = run(script(figure, file))
-    if file then
+    if file and not file:lower():find("%.svg$") then
         return picture
+    end
+    picture = picture:gsub(JOINER, "")
+    if file then
+        return (picture:gsub("]]>", "]]&gt;")) -- which XML forbids in text
     end
     -- In text, gnuplot would write the y label over the ticks.
     local title = figure.title and text.printable(figure.title) .. "\n" or ""
