@@ -23,6 +23,7 @@ function tables.read_options(given)
         encoding = given.encoding,
         missing = given.missing,
         types = types,
+        dates = given.dates,
     }
 end
 
@@ -57,19 +58,13 @@ function tables.with_roles(data, given)
         end
         return words and names
     end
-    local ignored, inputs = {}, {}
-    for _, name in ipairs(columns(given.ignore) or {}) do
-        ignored[name] = true
-    end
     data = data:with({
         target = columns(given.target),
         weights = columns(given.weights),
         inputs = columns(given.inputs),
     })
-    for _, name in ipairs(data.inputs) do
-        inputs[#inputs + 1] = not ignored[name] and name or nil
-    end
-    return data:with({ inputs = inputs })
+    return data:with({ ignore = columns(given.ignore) })
+        :with({ target = data.targets, weights = data.weights })
 end
 
 ---@param path string

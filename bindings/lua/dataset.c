@@ -44,6 +44,18 @@ static int row(lua_State *L) {
     return 1;
 }
 
+static int line(lua_State *L) {
+    struct scope *scope = scope_open(L, 2);
+    const radial_dataset *data = pin_object(scope, 1, &dataset_type);
+    size_t number =
+        radial_row_line(data, read_size(L, 2, "the row", 1, (double)radial_row_count(data)) - 1);
+    if (number == 0)
+        lua_pushnil(L);
+    else
+        lua_pushinteger(L, (lua_Integer)number);
+    return 1;
+}
+
 static int column(lua_State *L) {
     struct scope *scope = scope_open(L, 2);
     const radial_dataset *data = pin_object(scope, 1, &dataset_type);
@@ -119,6 +131,7 @@ static void release(void *data) {
 }
 
 static const luaL_Reg methods[] = {{"row", row},
+                                   {"line", line},
                                    {"column", column},
                                    {"summary", summary},
                                    {"with", dataset_with},

@@ -67,17 +67,34 @@ static const char **join_weights(struct scope *scope, const radial_dataset **dat
     return names;
 }
 
+static const radial_dataset *with_dates(struct scope *scope, const radial_dataset *data,
+                                        int options) {
+    static const char *const orders[] = {"day-first", "month-first", "year-first"};
+    if (get_field(scope->L, options, "dates") == LUA_TNIL)
+        return data;
+    size_t order;
+    scope_check(scope,
+                radial_choose(scope->ctx, "order of dates", read_text(scope, -1, "option 'dates'"),
+                              orders, COUNT_OF(orders), sizeof *orders, &order));
+    radial_dataset **dated = temporary(scope, &dataset_type);
+    scope_check(scope, radial_dataset_with_dates(
+                           scope->ctx, data, (radial_date_order)(RADIAL_DAY_FIRST + order), dated));
+    return *dated;
+}
+
 void push_with_roles(struct scope *scope, const radial_dataset *data, int index) {
     lua_State *L = scope->L;
     int top = lua_gettop(L);
     radial_roles roles = {.target = read_role(scope, data, index, "target")};
     roles.inputs = read_role(scope, data, index, "inputs");
+    roles.ignore = read_role(scope, data, index, "ignore");
+    data = with_dates(scope, data, index);
     if (get_field(L, index, "weights") == LUA_TTABLE && lua_rawgeti(L, -1, 1) == LUA_TNUMBER)
         roles.weights = join_weights(scope, &data, -2);
     else
         roles.weights = read_role(scope, data, index, "weights");
     lua_settop(L, top);
-    if (roles.target || roles.inputs || roles.weights)
+    if (roles.target || roles.inputs || roles.weights || roles.ignore)
         scope_check(scope,
                     radial_dataset_with(scope->ctx, data, roles, push_handle(L, &dataset_type)));
     else

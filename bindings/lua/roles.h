@@ -4,7 +4,7 @@
 
 #include "scope.h"
 
-#define ROLE_OPTIONS "target", "inputs", "weights"
+#define ROLE_OPTIONS "target", "inputs", "weights", "ignore", "dates"
 
 size_t read_column_index(struct scope *scope, int index, const radial_dataset *data,
                          const char *what);

@@ -79,6 +79,8 @@ static const radial_dataset *read_ordered(struct scope *scope) {
         raise_error(scope->L, "cannot divide a dataset of fewer than 2 rows");
     struct order order = {.seed = 1};
     read_options(scope, 3, &split_options, &order);
+    if (!order.shuffle && get_field(scope->L, 3, "seed") != LUA_TNIL)
+        raise_error(scope->L, "option 'seed' has no effect unless option 'shuffle' is true");
     if (!order.shuffle)
         return data;
     radial_dataset **shuffled = temporary(scope, &dataset_type);

@@ -71,8 +71,7 @@ void column_read(const struct column *column, size_t first, size_t count, double
 }
 
 double column_number(const struct column *column, size_t row) {
-    size_t place = column->rows ? column->rows[row] : row;
-    return read_cell(column->type, column->cells + (ptrdiff_t)place * column->stride);
+    return read_cell(column->type, column_cell(column, row));
 }
 
 const char *column_text(const struct column *column, size_t row) {

@@ -16,6 +16,9 @@ struct column {
     const struct mapping *mapping;   /* where the cells lie in a file */
     const char *series;              /* a lagged column is series(t + offset) */
     ptrdiff_t offset;
+    const struct origin *origin;  /* where the cells were read from a text file */
+    bool named;                   /* the user listed it among the inputs */
+    radial_date_order date_order; /* as the user gave it */
 };
 
 size_t type_size(radial_type type);
@@ -23,6 +26,10 @@ size_t type_size(radial_type type);
 /* Makes a packed column and returns its cells, uncleared, for the caller to fill. */
 void *column_new(radial_context *ctx, const char *name, radial_type type, size_t rows,
                  struct column *column);
+
+static inline const char *column_cell(const struct column *column, size_t row) {
+    return column->cells + (ptrdiff_t)(column->rows ? column->rows[row] : row) * column->stride;
+}
 
 /* Text gives its codes, and a missing cell NaN. */
 void column_read(const struct column *column, size_t first, size_t count, double *out);

@@ -23,31 +23,59 @@ static radial_status assign_role(radial_context *ctx, radial_dataset *data, radi
     return RADIAL_OK;
 }
 
+static radial_status mark_ignored(radial_context *ctx, const radial_dataset *data,
+                                  const char *const *names, const radial_role *given,
+                                  bool *ignored) {
+    for (const char *const *name = names; name && *name; name++) {
+        size_t column = 0;
+        TRY(dataset_find(ctx, data, *name, &column));
+        if (given[column] == RADIAL_TARGET || given[column] == RADIAL_WEIGHTS)
+            return fail(ctx, RADIAL_INVALID, "column '%.100s' cannot be both %s and ignored", *name,
+                        role_names[given[column]]);
+        ignored[column] = true;
+    }
+    return RADIAL_OK;
+}
+
 static radial_status with(radial_context *ctx, const radial_dataset *data, radial_roles roles,
                           radial_dataset **out) {
     const char *const *names[] = {roles.inputs, roles.target, roles.weights};
     radial_dataset *recast = *out = dataset_like(ctx, data, data->rows, data->columns, data->count);
     radial_role *given = SCRATCH(ctx, radial_role, data->count);
+    bool *ignored = SCRATCH(ctx, bool, data->count);
     TRY(ctx->status);
     for (size_t i = 0; i < data->count; i++)
         given[i] = RADIAL_UNUSED;
     for (radial_role role = RADIAL_INPUT; role < RADIAL_UNUSED; role++)
         if (names[role])
             TRY(assign_role(ctx, recast, role, names[role], given));
+    TRY(mark_ignored(ctx, data, roles.ignore, given, ignored));
     for (radial_role role = RADIAL_INPUT; role < RADIAL_UNUSED; role++) {
-        struct role *kept = &recast->roles[role];
-        if (names[role])
-            continue;
-        kept->count = 0;
-        for (size_t i = 0; i < data->roles[role].count; i++)
-            if (given[data->roles[role].columns[i]] == RADIAL_UNUSED)
-                kept->columns[kept->count++] = data->roles[role].columns[i];
+        struct role *list = &recast->roles[role];
+        size_t kept = 0;
+        for (size_t i = 0; i < list->count; i++)
+            if (!ignored[list->columns[i]] &&
+                (names[role] || given[list->columns[i]] == RADIAL_UNUSED))
+                list->columns[kept++] = list->columns[i];
+        list->count = kept;
     }
+    for (size_t i = 0; roles.inputs && i < data->count; i++)
+        recast->columns[i].named = given[i] == RADIAL_INPUT;
     size_t weights = recast->roles[RADIAL_WEIGHTS].count;
     if (weights > 1 ||
         (weights == 1 && role_column(recast, RADIAL_WEIGHTS, 0)->type == RADIAL_TEXT))
         return fail(ctx, RADIAL_INVALID, "the weights must be one column of numbers");
     return RADIAL_OK;
+}
+
+static radial_status with_dates(radial_context *ctx, const radial_dataset *data,
+                                radial_date_order order, radial_dataset **out) {
+    if ((unsigned)order > RADIAL_YEAR_FIRST)
+        return fail(ctx, RADIAL_INVALID, "unknown order of dates");
+    *out = dataset_like(ctx, data, data->rows, data->columns, data->count);
+    for (size_t i = 0; *out && i < data->count; i++)
+        (*out)->columns[i].date_order = order;
+    return ctx->status;
 }
 
 static radial_status add(radial_context *ctx, const radial_dataset *data, const char *name,
@@ -85,6 +113,8 @@ static radial_status join_cells(radial_context *ctx, const struct column parts[2
     joined->levels = levels;
     joined->series = parts[0].series;
     joined->offset = parts[0].offset;
+    joined->named = parts[0].named;
+    joined->date_order = parts[0].date_order ? parts[0].date_order : parts[1].date_order;
     for (size_t i = 0; i < 2 && ctx->status == RADIAL_OK; i++) {
         if (!levels)
             column_read(&parts[i], 0, rows[i], (double *)cells + i * rows[0]);
@@ -134,6 +164,11 @@ static radial_status append(radial_context *ctx, const radial_dataset *data,
 radial_status radial_dataset_with(radial_context *ctx, const radial_dataset *data,
                                   radial_roles roles, radial_dataset **out) {
     return CALL_MAKING(ctx, out, with(ctx, data, roles, out));
+}
+
+radial_status radial_dataset_with_dates(radial_context *ctx, const radial_dataset *data,
+                                        radial_date_order order, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, with_dates(ctx, data, order, out));
 }
 
 radial_status radial_dataset_add(radial_context *ctx, const radial_dataset *data, const char *name,

@@ -35,7 +35,16 @@ typedef enum radial_role { RADIAL_INPUT, RADIAL_TARGET, RADIAL_WEIGHTS, RADIAL_U
 /* A NULL list keeps that role as it is, less the columns that are given another. */
 typedef struct radial_roles {
     const char *const *target, *const *inputs, *const *weights;
+    const char *const *ignore; /* these lose their roles, even if `inputs` lists them */
 } radial_roles;
+
+/* How to read a date such as 01/02/2024. */
+typedef enum radial_date_order {
+    RADIAL_ANY_ORDER,
+    RADIAL_DAY_FIRST,
+    RADIAL_MONTH_FIRST,
+    RADIAL_YEAR_FIRST
+} radial_date_order;
 
 typedef struct radial_summary {
     size_t missing;
@@ -63,17 +72,21 @@ radial_status radial_column_find(radial_context *ctx, const radial_dataset *data
                                  size_t *column);
 /* The columns in a role other than RADIAL_UNUSED, in order. */
 const size_t *radial_role_columns(const radial_dataset *data, radial_role role, size_t *count);
-/* Like the other accessors, these two check no index. */
+/* Like the other accessors, these three check no index. */
 void radial_column_numbers(const radial_dataset *data, size_t column, size_t first, size_t count,
                            double *out);
 /* NULL where the cell is missing. */
 const char *radial_column_text(const radial_dataset *data, size_t column, size_t row);
+/* The line of its text file on which a row starts, from 1; 0 if it has none. */
+size_t radial_row_line(const radial_dataset *data, size_t row);
 radial_status radial_column_summary(radial_context *ctx, const radial_dataset *data, size_t column,
                                     radial_summary *out);
 
 /* Views: these share the cells of `data`. */
 radial_status radial_dataset_with(radial_context *ctx, const radial_dataset *data,
                                   radial_roles roles, radial_dataset **out);
+radial_status radial_dataset_with_dates(radial_context *ctx, const radial_dataset *data,
+                                        radial_date_order order, radial_dataset **out);
 radial_status radial_dataset_slice(radial_context *ctx, const radial_dataset *data, size_t first,
                                    size_t count, radial_dataset **out);
 radial_status radial_dataset_rows(radial_context *ctx, const radial_dataset *data,

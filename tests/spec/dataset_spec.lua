@@ -26,6 +26,30 @@ describe("a dataset", function()
         fails(function() data:with { weights = "note" } end, "weights")
     end)
 
+    it("leaves ignored columns in the table, but in no role", function()
+        local data = table_of(2):with { ignore = { "note", 2 } }
+        assert.same({ { "a", "b", "note" }, { "a" }, {} }, { data.names, data.inputs, data.targets })
+        assert.same({ "a" }, data:with { inputs = { "a", "note" }, ignore = "note" }.inputs)
+        fails(function() data:with { target = "a", ignore = "a" } end, "'a'", "ignored")
+        fails(function() data:with { ignore = "noet" } end, "'noet'", "'note'")
+        fails(function() data:with { dates = "dayfirst" } end, "'day-first'")
+    end)
+
+    it("knows the line of each row that was read", function()
+        local data = radial.read(support.file("lines.csv", 'Title\n\na,b\n1,x\n2,"y\nz"\n# no\n3,x\n\n4,y\n5,x\n'))
+        local picked, lines = data:rows { 5, 4, 3, 2, 1, 1 }:slice(1, 5):add { a = { 0, 0, 0, 0, 0 } }, {}
+        for i = 1, #picked do
+            lines[i] = picked:line(i)
+        end
+        assert.same({ 11, 10, 8, 5, 4 }, lines)
+        assert.is_nil(table_of(1):line(1))
+    end)
+
+    it("takes a seed only for shuffling", function()
+        fails(function() table_of(4):split(2, { seed = 3 }) end, "'seed'", "'shuffle'")
+        fails(function() table_of(4):folds(2, { seed = 3, shuffle = false }) end, "'seed'", "'shuffle'")
+    end)
+
     it("composes slices, picked rows and filters like the lists they stand for", function()
         math.randomseed(3)
         local data = table_of(600)

@@ -6,6 +6,7 @@
 #include "io/csv/table.h"
 
 #include "core/parallel.h"
+#include "data/origin.h"
 #include "io/csv/piece.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ struct chunk {
     struct table *table;
     struct growing *columns;
     size_t count, rows, capacity;
-    size_t last_line; /* where the last row starts */
+    struct line_index *lines;
     bool all;
     struct piece pieces[PIECES];
     size_t first_rows[PIECES], first_lines[PIECES];
@@ -56,7 +57,10 @@ static radial_status resize(radial_context *ctx, struct chunk *chunk, size_t i) 
     struct column column;
     void *cells =
         column_new(ctx, chunk->table->dialect.names->texts[i], type, chunk->capacity, &column);
+    struct origin *origin = origin_new(ctx, &column);
     TRY(check_cancelled(ctx));
+    origin->lines = chunk->lines;
+    TRY(pool_hold(ctx, &((struct object *)column.storage)->pool, chunk->lines));
     if (old.type != type) /* it had only missing cells */
         memset(cells, -1, chunk->rows * sizeof(int32_t));
     else if (chunk->rows > 0)
@@ -215,7 +219,7 @@ static radial_status refuse_totals(radial_context *ctx, const struct chunk *chun
     for (size_t t = 0; t + 1 < chunk->rows; t++)
         if (column_text(first, t) == label)
             return RADIAL_OK;
-    return fail_cell(ctx, chunk->last_line, 0, first->name, cell,
+    return fail_cell(ctx, column_line(first, chunk->rows - 1), 0, first->name, cell,
                      "seems to sum up the rows; delete the line, or keep it by making the column "
                      "\"text\" in option 'types'");
 }
@@ -269,10 +273,9 @@ static radial_status read_round(radial_context *ctx, struct chunk *chunk) {
             piece_parse(&chunk->table->dialect, piece, input->at);
         chunk->first_rows[kept] = rows;
         chunk->first_lines[kept] = input->line;
-        rows += piece->rows;
-        if (piece->rows > 0)
-            chunk->last_line =
-                input->line + piece->slots[piece->rows * (chunk->count + 1) - 1].line;
+        for (size_t t = 1; t <= piece->rows; t++)
+            TRY(line_index_add(ctx, chunk->lines, rows++,
+                               input->line + piece->slots[t * (chunk->count + 1) - 1].line));
         input->at = piece->cursor.at;
         input->line += piece->cursor.line;
     } while (!chunk->pieces[kept++].fault && kept < count);
@@ -311,8 +314,9 @@ radial_status table_read(radial_context *ctx, struct table *table, bool all, rad
     struct input *input = table->input;
     struct chunk *chunk = SCRATCH(ctx, struct chunk, 1);
     struct growing *columns = SCRATCH(ctx, struct growing, table->dialect.count);
+    struct line_index *lines = object_new(ctx, sizeof *lines);
     TRY(ctx->status);
-    *chunk = (struct chunk){table, columns, table->dialect.count, .all = all};
+    *chunk = (struct chunk){table, columns, table->dialect.count, .lines = lines, .all = all};
     TRY(pool_defer(ctx, &ctx->scratch, release_columns, chunk));
     size_t enough = input->bytes_read + CHUNK_BYTES;
     while (input->at < input->end || !input->drained) {

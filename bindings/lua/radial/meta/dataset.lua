@@ -26,6 +26,16 @@ local data = {}
 ---@return any[]
 function data:row(i) end
 
+---Gives the line of its text file on which a row starts, also in a subset; otherwise nil.
+---
+---```lua
+---radial.noisy_xor():write("xor.csv")
+---print(radial.read("xor.csv"):slice(10):line(1))
+---```
+---@param i integer
+---@return integer?
+function data:line(i) end
+
 ---Gives one column as an array. A missing cell is NaN.
 ---
 ---```lua

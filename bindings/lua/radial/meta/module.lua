@@ -30,6 +30,8 @@ radial = {}
 ---@field inputs? radial.Column|radial.Column[] # What models see. Default: the other columns.
 ---A column of row weights, or an array of them. Only their ratios matter.
 ---@field weights? radial.Column|number[]|false
+---@field ignore? radial.Column|radial.Column[] # Columns that stay in the table, but in no role.
+---@field dates? "day-first"|"month-first"|"year-first" # How to read a date such as 01/02/03.
 
 ---@class radial.ReadOptions: radial.Roles
 ---@field separator? string # Between cells; `" "` for aligned columns. Default: found from the file.
