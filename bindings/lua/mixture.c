@@ -43,17 +43,73 @@ static void push_means(struct scope *scope, const void *mix) {
     push_matrix(scope->L, p.means, p.k, p.inputs);
 }
 
+/* `full` is a clear matrix, or one that an earlier call has used. */
+static void push_covariance(lua_State *L, const radial_mixture_parameters *p, size_t c,
+                            double *full) {
+    size_t d = p->inputs, size = p->diagonal ? d : d * d;
+    const double *stored = p->covariances + (p->shared ? 0 : c * size);
+    for (size_t j = 0; p->diagonal && j < d; j++)
+        full[j * d + j] = stored[j];
+    push_matrix(L, p->diagonal ? full : stored, d, d);
+}
+
+static double *clear_matrix(struct scope *scope, size_t d) {
+    return memset(SCOPE_NEW(scope, double, d, d), 0, d * d * sizeof(double));
+}
+
 static void push_covariances(struct scope *scope, const void *mix) {
     radial_mixture_parameters p = radial_mixture_get(mix);
-    size_t d = p.inputs, size = p.diagonal ? d : d * d;
-    double *full = memset(SCOPE_NEW(scope, double, d, d), 0, d * d * sizeof(double));
+    double *full = clear_matrix(scope, p.inputs);
     push_array(scope->L, p.k);
     for (size_t c = 0; c < p.k; c++) {
-        const double *stored = p.covariances + (p.shared ? 0 : c * size);
-        for (size_t j = 0; p.diagonal && j < d; j++)
-            full[j * d + j] = stored[j];
-        push_matrix(scope->L, p.diagonal ? full : stored, d, d);
+        push_covariance(scope->L, &p, c, full);
         lua_rawseti(scope->L, -2, (lua_Integer)c + 1);
+    }
+}
+
+static void push_shares(lua_State *L, const radial_category *category, size_t c) {
+    lua_createtable(L, 0, (int)category->level_count);
+    for (size_t l = 0; l < category->level_count; l++)
+        set_number(L, category->levels[l], category->shares[c * category->level_count + l]);
+}
+
+static void push_categories(struct scope *scope, const void *mix) {
+    lua_State *L = scope->L;
+    radial_mixture_parameters p = radial_mixture_get(mix);
+    lua_createtable(L, 0, (int)p.category_count);
+    for (size_t i = 0; i < p.category_count; i++) {
+        push_array(L, p.k);
+        for (size_t c = 0; c < p.k; c++) {
+            push_shares(L, &p.categories[i], c);
+            lua_rawseti(L, -2, (lua_Integer)c + 1);
+        }
+        lua_setfield(L, -2, p.categories[i].name);
+    }
+}
+
+static void push_components(struct scope *scope, const void *mix) {
+    lua_State *L = scope->L;
+    radial_mixture_parameters p = radial_mixture_components(mix);
+    double *full = clear_matrix(scope, p.inputs);
+    push_array(L, p.k);
+    for (size_t c = 0; c < p.k; c++) {
+        lua_createtable(L, 0, 6);
+        if (p.clusters[c] > 0)
+            set_count(L, "cluster", p.clusters[c]);
+        lua_pushboolean(L, p.clusters[c] == 0);
+        lua_setfield(L, -2, "background");
+        set_number(L, "weight", p.weights[c]);
+        push_numbers(L, p.means + c * p.inputs, p.inputs);
+        lua_setfield(L, -2, "mean");
+        push_covariance(L, &p, c, full);
+        lua_setfield(L, -2, "covariance");
+        lua_createtable(L, 0, (int)p.category_count);
+        for (size_t i = 0; i < p.category_count; i++) {
+            push_shares(L, &p.categories[i], c);
+            lua_setfield(L, -2, p.categories[i].name);
+        }
+        lua_setfield(L, -2, "categories");
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
     }
 }
 
@@ -64,11 +120,38 @@ static void push_mixture_report(struct scope *scope, const void *mix) {
 typedef radial_status mixture_query(radial_context *ctx, const radial_mixture *mix,
                                     const radial_dataset *data, radial_dataset **out);
 
+/* The fields of the one row at index 2. It may lack the text columns: an array all of them, and a
+ * record any, unless they are to be filled in. */
+static const radial_field *fields_of_row(struct scope *scope, const radial_mixture *mix,
+                                         enum answer form, size_t *count) {
+    lua_State *L = scope->L;
+    const radial_field *inputs = radial_mixture_inputs(mix, count);
+    radial_mixture_parameters p = radial_mixture_get(mix);
+    if (p.category_count == 0 || !asks_about_one_row(L))
+        return inputs;
+    size_t length = lua_istable(L, 2) ? lua_rawlen(L, 2) : 1;
+    if (length > 0 && length == p.inputs)
+        return inputs;
+    radial_field *fields = SCOPE_NEW(scope, radial_field, *count + p.category_count, 1);
+    memcpy(fields, inputs, *count * sizeof *fields);
+    for (size_t i = 0; i < p.category_count; i++) {
+        const char *name = p.categories[i].name;
+        size_t place = 0;
+        while (place < *count && strcmp(fields[place].name, name) != 0)
+            place++;
+        bool absent = get_field(L, 2, name) == LUA_TNIL && length == 0 && form != ANSWER_ROW;
+        lua_pop(L, 1);
+        fields[place] = (radial_field){name, .ignored = absent};
+        *count += place == *count;
+    }
+    return fields;
+}
+
 static int answer(lua_State *L, mixture_query *query, enum answer form) {
     struct scope *scope = scope_open(L, 2);
     const radial_mixture *mix = pin_object(scope, 1, &mixture_type);
     size_t count;
-    const radial_field *fields = radial_mixture_inputs(mix, &count);
+    const radial_field *fields = fields_of_row(scope, mix, form, &count);
     const radial_dataset *data = read_query(scope, fields, count, form);
     radial_dataset **result = temporary(scope, &dataset_type);
     scope_check(scope, query(scope->ctx, mix, data, result));
@@ -148,14 +231,18 @@ static int given(lua_State *L) {
     size_t count;
     const char **names = read_keys(scope, 2, "the given values", &count);
     double *values = SCOPE_NEW(scope, double, count, 1);
+    const char **levels = SCOPE_NEW(scope, const char *, count, 1);
     for (size_t i = 0; i < count; i++) {
-        if (get_field(L, 2, names[i]) != LUA_TNUMBER)
-            raise_expected(L, -2, lua_pushfstring(L, "the given '%s'", names[i]), "a number");
+        int type = get_field(L, 2, names[i]);
+        if (type != LUA_TNUMBER && type != LUA_TSTRING)
+            raise_expected(L, -2, lua_pushfstring(L, "the given '%s'", names[i]),
+                           "a number or a level");
         values[i] = lua_tonumber(L, -1);
+        levels[i] = type == LUA_TSTRING ? read_text(scope, -1, "a level") : NULL;
         lua_pop(L, 1);
     }
-    scope_check(
-        scope, radial_mixture_given(scope->ctx, mix, names, values, push_handle(L, &mixture_type)));
+    scope_check(scope, radial_mixture_given_levels(scope->ctx, mix, names, values, levels,
+                                                   push_handle(L, &mixture_type)));
     return 1;
 }
 
@@ -170,10 +257,20 @@ static int marginal(lua_State *L) {
 }
 
 static void describe(struct scope *scope, const void *mix) {
-    size_t k = radial_mixture_get(mix).k;
+    lua_State *L = scope->L;
+    radial_mixture_parameters p = radial_mixture_get(mix);
+    size_t components = radial_mixture_components(mix).k;
+    const char *size =
+        components > p.k
+            ? lua_pushfstring(L, "%I cluster%s (%I components)", (lua_Integer)p.k,
+                              p.k == 1 ? "" : "s", (lua_Integer)components)
+            : lua_pushfstring(L, "%I component%s", (lua_Integer)p.k, p.k == 1 ? "" : "s");
     push_inputs(scope, mix);
-    lua_pushfstring(scope->L, "%I component%s over %s; method %s", (lua_Integer)k,
-                    k == 1 ? "" : "s", abridge_names(scope->L),
+    for (size_t i = 0; i < p.category_count; i++) {
+        lua_pushstring(L, p.categories[i].name);
+        lua_rawseti(L, -2, (lua_Integer)(p.inputs + i) + 1);
+    }
+    lua_pushfstring(L, "%s over %s; method %s", size, abridge_names(L),
                     method_of(radial_mixture_report(mix)));
 }
 
@@ -204,6 +301,8 @@ static const struct field fields[] = {{"k", push_k},
                                       {"weights", push_weights},
                                       {"means", push_means},
                                       {"covariances", push_covariances},
+                                      {"components", push_components},
+                                      {"categories", push_categories},
                                       {"report", push_mixture_report},
                                       {0}};
 

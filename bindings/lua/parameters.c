@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static const struct options mixture_parameters = {NULL,
-                                                  {"weights", "means", "covariances", "names"}};
+static const struct options mixture_parameters = {
+    NULL, {"weights", "means", "covariances", "names", "clusters"}};
 
 static const radial_option rbf_table[] = {
     {"kernel", RADIAL_OPTION_TEXT, offsetof(radial_rbf_parameters, kernel)},
@@ -123,12 +123,28 @@ static radial_matrix read_points(struct scope *scope, const char *name) {
     return points;
 }
 
+static const size_t *read_clusters(struct scope *scope, size_t k) {
+    lua_State *L = scope->L;
+    const char *what = get_parameter(L, "clusters", false);
+    if (!what)
+        return NULL;
+    check_count(L, what, read_length(L, -1, what), k, "component");
+    size_t *clusters = SCOPE_NEW(scope, size_t, k, 1);
+    for (size_t j = 0; j < k; j++) {
+        lua_rawgeti(L, -1, (lua_Integer)j + 1);
+        clusters[j] = read_size(L, -1, "an entry of 'clusters'", 0, (double)k);
+        lua_pop(L, 1);
+    }
+    return clusters;
+}
+
 int mixture_from_parameters(lua_State *L) {
     struct scope *scope = open_parameters(L, &mixture_parameters, NULL);
     radial_matrix means = read_points(scope, "means");
     radial_mixture_parameters p = {.k = means.rows, .inputs = means.columns, .means = means.values};
     p.names = read_names(scope, "names", p.inputs, "input");
     p.weights = read_vector(scope, "weights", p.k);
+    p.clusters = read_clusters(scope, p.k);
     const char *what = get_parameter(L, "covariances", true);
     p.diagonal = depth(L) < 3;
     p.covariances = p.diagonal ? read_spread_rows(scope, what, p.k, p.inputs, "component")

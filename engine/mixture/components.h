@@ -10,6 +10,10 @@ struct components {
     double *covariances; /* one for each component, or one in all if shared */
     bool shared, diagonal;
     size_t free_parameters; /* what the criteria count; 0: all that are stored */
+    /* For a method's result. Components with the same number, which is below k, form one cluster.
+     * NULL: each is a cluster. */
+    size_t *clusters;
+    bool background; /* the last component takes stray rows, and is no cluster */
 };
 
 static inline size_t covariance_size(const struct components *c) {

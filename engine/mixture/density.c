@@ -4,6 +4,7 @@
 #include "kernels/gaussian.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Replaces a covariance by its inverse factor, and returns ln |covariance|; NaN if it has none. */
 static double factorise(size_t d, bool diagonal, double *covariance) {
@@ -64,7 +65,7 @@ radial_status density_prepare(radial_context *ctx, struct pool *pool, const stru
         }
         TRY(check_cancelled(ctx));
     }
-    if (!c->diagonal && !whitens_once(out))
+    if (d == 0 || (!c->diagonal && !whitens_once(out)))
         return RADIAL_OK;
     return metric_prepare(ctx, pool, k, d, out->scales, out->offsets, &out->metric);
 }
@@ -114,6 +115,10 @@ void density_distances(const struct density *density, enum isa isa, const struct
     const struct products_kernels *products = products_kernels(isa);
     size_t d = density->d;
     bool whitened = whitens_once(density);
+    if (d == 0) {
+        memset(q, 0, density->k * TILE_STRIDE * sizeof *q);
+        return;
+    }
     if (whitened)
         products->combine(d, d, density->factors, d, tile->padded, tile->x, false, work);
     if (whitened || density->diagonal)

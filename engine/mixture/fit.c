@@ -3,9 +3,8 @@
 
 #include "core/options.h"
 #include "data/copies.h"
-#include "mixture/model.h"
+#include "mixture/clusters.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const radial_option radial_mixture_option_table[] = {
@@ -28,23 +27,45 @@ const radial_option radial_mixture_option_table[] = {
     OPTION(radial_mixture_options, FLAG, safeguards, -1),
     {0}};
 
+#define ANY "seed iterations tolerance time_limit scale on_step method covariance k max_k "
+#define ONLINE ANY "init rate schedule "
+
 static const struct method {
     const char *name;
     mixture_method *fit;
+    const char *options; /* those that it accepts */
     bool takes_missing;
     bool places_centres; /* and so works in the data's own units unless told otherwise */
     bool needs_k;        /* which the default search supplies if the user does not */
 } methods[] = {
-    {"harmony", fit_harmony, .takes_missing = true},
-    {"em", fit_em, .takes_missing = true},
-    {"byy", fit_byy},
-    {"kmeans", fit_kmeans, .places_centres = true, .needs_k = true},
-    {"cl", fit_competitive, .places_centres = true, .needs_k = true},
-    {"fscl", fit_competitive, .places_centres = true, .needs_k = true},
-    {"rpcl", fit_competitive, .places_centres = true},
-    {"sbc", fit_sbc, .places_centres = true},
-    {"lbfc", fit_lbfc, .places_centres = true},
+    {"harmony", fit_harmony, ANY "init criterion starts ridge", .takes_missing = true},
+    {"em", fit_em, ANY "init criterion starts ridge", .takes_missing = true},
+    {"byy", fit_byy, ONLINE "start_k prune ridge clip safeguards"},
+    {"kmeans", fit_kmeans, ANY "init criterion starts", .places_centres = true, .needs_k = true},
+    {"cl", fit_competitive, ONLINE "criterion", .places_centres = true, .needs_k = true},
+    {"fscl", fit_competitive, ONLINE "criterion", .places_centres = true, .needs_k = true},
+    {"rpcl", fit_competitive, ONLINE "start_k prune rival_rate", .places_centres = true},
+    {"sbc", fit_sbc, ONLINE "starts", .places_centres = true},
+    {"lbfc", fit_lbfc, ANY "prune", .places_centres = true},
 };
+
+static radial_status check_options(radial_context *ctx, const struct method *method,
+                                   const radial_mixture_options *options) {
+    const char *shape = options->covariance;
+    const char *idle = NULL;
+    TRY(options_accept(ctx, radial_mixture_option_table, options, method->name, method->options));
+    if (method->places_centres && shape && strcmp(shape, "auto") != 0 &&
+        strcmp(shape, "spherical") != 0)
+        idle = "covariance";
+    if (method->needs_k && options->k && options->criterion)
+        idle = "criterion";
+    if (idle)
+        return fail(ctx, RADIAL_INVALID, "option '%s' does not apply to method '%s'%s", idle,
+                    method->name, options->k ? " with k" : "");
+    if (options->max_k && options->k > options->max_k)
+        return fail(ctx, RADIAL_INVALID, "k is %zu, but max_k is %zu", options->k, options->max_k);
+    return RADIAL_OK;
+}
 
 radial_mixture_options radial_mixture_defaults(void) {
     radial_mixture_options options = {0};
@@ -155,18 +176,20 @@ static radial_status prepare_view(struct mixture_job *job, const struct method *
 static radial_status prepare_init(struct mixture_job *job, const struct inputs *in) {
     radial_context *ctx = job->fit.ctx;
     radial_matrix means = job->options.init_means;
+    const radial_mixture *mix = job->options.init;
     struct components given =
-        job->options.init ? job->options.init->components
-                          : (struct components){means.rows, means.columns,
-                                                .means = (double *)means.values, .diagonal = true};
+        mix ? (job->plain ? mix->clusters : mix->components)
+            : (struct components){means.rows, means.columns, .means = (double *)means.values,
+                                  .diagonal = true};
     if (!given.means)
         return RADIAL_OK;
     if (given.d != in->view.inputs)
         return fail(ctx, RADIAL_INVALID,
                     "option 'init' has %zu columns, but the data has %zu inputs", given.d,
                     in->view.inputs);
-    if (given.k > RADIAL_MAX_SIZE || (job->k && job->k != given.k))
-        return fail(ctx, RADIAL_INVALID, "option 'init' has %zu means, but k is %s%zu", given.k,
+    size_t clusters = mix ? mix->clusters.k : given.k;
+    if (given.k > RADIAL_MAX_SIZE || (job->k && job->k != clusters))
+        return fail(ctx, RADIAL_INVALID, "option 'init' has %zu means, but k is %s%zu", clusters,
                     job->k ? "" : "at most ", job->k ? job->k : RADIAL_MAX_SIZE);
     struct components *init = &job->init;
     const struct feature *features = job->view.features;
@@ -190,35 +213,17 @@ static radial_status prepare_init(struct mixture_job *job, const struct inputs *
     return RADIAL_OK;
 }
 
-struct ranked {
-    const double *mean;
-    size_t d;
-};
-
-static int compare_means(const void *first, const void *second) {
-    const struct ranked *p = first;
-    const struct ranked *q = second;
-    for (size_t a = 0; a < p->d; a++)
-        if (p->mean[a] != q->mean[a])
-            return p->mean[a] < q->mean[a] ? -1 : 1;
-    return (p->mean > q->mean) - (p->mean < q->mean);
-}
-
-/* Components keep the order of `init`, and otherwise ascend by their means. */
+/* Takes the components in the given order. */
 static radial_status to_data_units(const struct mixture_job *job, const struct inputs *in,
-                                   const struct components *found, struct components *out) {
+                                   const struct components *found, const size_t *order,
+                                   struct components *out) {
     radial_context *ctx = job->fit.ctx;
     size_t d = in->view.inputs;
     *out = (struct components){found->k, d, .shared = found->shared, .diagonal = found->diagonal,
                                .free_parameters = components_free_parameters(found)};
-    struct ranked *order = SCRATCH(ctx, struct ranked, found->k);
     TRY(components_allocate(ctx, &ctx->scratch, out));
-    for (size_t j = 0; j < found->k; j++)
-        order[j] = (struct ranked){found->means + j * found->d, found->d};
-    if (!job->options.init && !job->options.init_means.values)
-        qsort(order, found->k, sizeof *order, compare_means);
     for (size_t j = 0; j < out->k; j++) {
-        size_t from = (size_t)(order[j].mean - found->means) / max_size(found->d, 1);
+        size_t from = order[j];
         double *covariance = covariance_of(out, j);
         out->weights[j] = found->weights[from];
         for (size_t a = 0; a < d; a++) {
@@ -227,13 +232,31 @@ static radial_status to_data_units(const struct mixture_job *job, const struct i
         }
         for (size_t a = 0; a < found->d; a++) {
             const struct feature *features = job->view.features;
-            out->means[j * d + in->seen[a]] += order[j].mean[a] / features[a].scale;
+            out->means[j * d + in->seen[a]] +=
+                found->means[from * found->d + a] / features[a].scale;
             for (size_t b = out->diagonal ? a : 0; b < (out->diagonal ? a + 1 : found->d); b++)
                 covariance[out->diagonal ? in->seen[a] : in->seen[a] * d + in->seen[b]] =
                     covariance_entry(found, from, a, b) / (features[a].scale * features[b].scale);
         }
     }
     return RADIAL_OK;
+}
+
+/* Components keep the order and the clusters of `init`, and otherwise ascend by their means. */
+static radial_status finish(const struct mixture_job *job, const struct inputs *in,
+                            const struct components *found, radial_mixture *mix) {
+    radial_context *ctx = job->fit.ctx;
+    const radial_mixture *init = job->options.init;
+    size_t *order = SCRATCH(ctx, size_t, found->k);
+    size_t *cluster_of = SCRATCH(ctx, size_t, found->k);
+    struct components result;
+    TRY(components_arrange(ctx, found, !init && !job->options.init_means.values, order,
+                           cluster_of));
+    TRY(to_data_units(job, in, found, order, &result));
+    radial_mixture_parameters parameters = components_parameters(&result);
+    bool inherits = init && !job->plain && init->components.k == found->k;
+    parameters.clusters = inherits ? init->cluster_of : cluster_of;
+    return mixture_finish(ctx, mix, &parameters);
 }
 
 static radial_status check_k(const struct mixture_job *job) {
@@ -255,12 +278,23 @@ static radial_status borrow_start(radial_context *ctx, const radial_dataset *dat
     radial_mixture_options search = radial_mixture_defaults();
     search.fit.seed = options->fit.seed;
     search.fit.time_limit = options->fit.time_limit;
+    search.method = methods[0].name;
     search.max_k = options->max_k;
     search.criterion = options->criterion;
     radial_mixture *found = NULL;
     TRY(fit_mixture(ctx, data, search, &found));
     options->init = found;
     return RADIAL_OK;
+}
+
+static void repeat_notes(struct fit *fit, const radial_value *report, const char *code) {
+    const radial_value *note = radial_value_get(report, "notes")->first;
+    for (const radial_value *entry = radial_value_get(report, "note_codes")->first; entry;
+         entry = entry->next, note = note->next) {
+        const radial_value *column = radial_value_get(entry, "column");
+        if (strcmp(radial_value_get(entry, "code")->text, code) == 0)
+            fit_note(fit, code, column ? column->text : NULL, "%s", note->text);
+    }
 }
 
 static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data,
@@ -273,23 +307,20 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
     TRY(usable_rows(ctx, data, NULL, 0, &data, &skipped));
     bool borrowed = method->needs_k && !options.k && !options.init && !options.init_means.values;
     double started = radial_clock();
-    if (options.max_k && options.k > options.max_k)
-        return fail(ctx, RADIAL_INVALID, "k is %zu, but max_k is %zu", options.k, options.max_k);
+    TRY(check_options(ctx, method, &options));
     if (borrowed)
         TRY(borrow_start(ctx, data, &options));
 
     radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
     TRY(ctx->status);
-    struct mixture_job job = {options, .k = options.k};
+    struct mixture_job job = {options, .k = options.k,
+                              .plain = options.method || options.covariance || options.criterion};
     struct inputs in = {0};
     TRY(fit_begin(ctx, &mix->object.pool, method->name, &options.fit, &job.fit));
     job.fit.started = started;
     mix->report = job.fit.report.value;
-    for (const radial_value *note =
-             borrowed ? radial_value_get(options.init->report, "notes")->first : NULL;
-         note; note = note->next)
-        if (strstr(note->text, "left out"))
-            fit_note(&job.fit, "column_left_out", NULL, "%s", note->text);
+    if (borrowed)
+        repeat_notes(&job.fit, options.init->report, "column_left_out");
     TRY(list_inputs(&job, data, mix, &in));
     TRY(prepare_view(&job, method, data, &in));
     TRY(prepare_init(&job, &in));
@@ -297,13 +328,10 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
 
     double one = 1;
     struct components found = {1, 0, &one, &one, &one, .diagonal = true}; /* if nothing varies */
-    struct components result;
     job.fit.converged = job.view.inputs == 0;
     if (job.view.inputs > 0)
         TRY(method->fit(&job, &found));
-    TRY(to_data_units(&job, &in, &found, &result));
-    radial_mixture_parameters parameters = components_parameters(&result);
-    TRY(mixture_finish(ctx, mix, &parameters));
+    TRY(finish(&job, &in, &found, mix));
     return fit_end(&job.fit);
 }
 

@@ -19,6 +19,7 @@ struct mixture_job {
     size_t k;               /* from `k` or `init`, and at most the distinct rows; 0: to be chosen */
     double log_jacobian;    /* turns a mean log density into the data's own units */
     struct components init; /* means is NULL without one; covariances is NULL if only means */
+    bool plain; /* `method`, `covariance` or `criterion` is given: one Gaussian for each cluster */
 };
 
 #define REFUSE_OPTIONS(job, ...)                                                                   \
@@ -27,7 +28,8 @@ struct mixture_job {
 /* Refuses the options that mean nothing to a method that only places centres. */
 radial_status refuse_shapes(struct mixture_job *job);
 
-/* Leaves the result in scratch memory. */
+/* Leaves the result in scratch memory. Unless the job is plain it may group its components and add
+ * a background; `k` and `max_k` then count the clusters. The options have been checked. */
 typedef radial_status mixture_method(struct mixture_job *job, struct components *out);
 
 mixture_method fit_harmony, fit_em, fit_kmeans, fit_byy, fit_competitive, fit_sbc, fit_lbfc;

@@ -2,6 +2,7 @@
 
 #include "core/fit.h"
 #include "core/options.h"
+#include "mixture/clusters.h"
 
 #include <string.h>
 
@@ -9,10 +10,10 @@ static radial_status check_sizes(radial_context *ctx, const radial_mixture_param
     if (p->k < 1 || p->k > RADIAL_MAX_SIZE)
         return fail(ctx, RADIAL_INVALID, "a mixture must have from 1 to %d components, not %zu",
                     RADIAL_MAX_SIZE, p->k);
-    if (p->inputs < 1 || p->inputs > RADIAL_MAX_INPUTS)
+    if ((p->inputs < 1 && p->category_count < 1) || p->inputs > RADIAL_MAX_INPUTS)
         return fail(ctx, RADIAL_INVALID, "a mixture must have from 1 to %d inputs, not %zu",
                     RADIAL_MAX_INPUTS, p->inputs);
-    if (!p->means || !p->covariances)
+    if (p->inputs > 0 && (!p->means || !p->covariances))
         return fail(ctx, RADIAL_INVALID, "a mixture needs means and covariances");
     return ctx->status;
 }
@@ -73,7 +74,7 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     struct components *c = &mix->components;
     TRY(check_sizes(ctx, parameters));
     *c = (struct components){parameters->k, parameters->inputs, .shared = parameters->shared,
-                             .diagonal = parameters->diagonal,
+                             .diagonal = parameters->diagonal || parameters->inputs == 0,
                              .free_parameters = parameters->free_parameters};
     if (schema_width(mix->inputs) != c->d)
         return fail(ctx, RADIAL_INVALID, "%zu names for %zu inputs", schema_width(mix->inputs),
@@ -82,25 +83,35 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     mix->heap = ctx->heap;
     mix->names = schema_feature_names(ctx, pool, mix->inputs);
     mix->centre = NEW(ctx, pool, double, c->d);
+    mix->deviations = NEW(ctx, pool, double, c->d);
+    mix->zeros = NEW(ctx, pool, double, c->k);
     mix->common = NEW(ctx, pool, bool, c->d);
     mix->constant = NEW(ctx, pool, bool, c->d);
     TRY(components_allocate(ctx, pool, c));
     TRY(check_finite(ctx, "the means", parameters->means, c->k * c->d));
     TRY(check_finite(ctx, "the covariances", parameters->covariances, covariance_cells));
     TRY(set_weights(ctx, parameters->weights, c));
-    memcpy(c->means, parameters->means, c->k * c->d * sizeof *c->means);
-    memcpy(c->covariances, parameters->covariances, covariance_cells * sizeof *c->covariances);
+    if (c->d > 0) {
+        memcpy(c->means, parameters->means, c->k * c->d * sizeof *c->means);
+        memcpy(c->covariances, parameters->covariances, covariance_cells * sizeof(double));
+    }
     TRY(symmetrise(ctx, c));
+    TRY(categories_prepare(ctx, pool, parameters, mix->names, &mix->categories));
+    if (!c->free_parameters)
+        c->free_parameters = components_free_parameters(c) + c->k * mix->categories.free_shares;
+    double weight = 0;
+    components_pool(
+        c, 0, c->k,
+        &(struct components){1, c->d, &weight, mix->centre, mix->deviations, .diagonal = true}, 0);
     for (size_t a = 0; a < c->d; a++) {
-        for (size_t j = 0; j < c->k; j++)
-            mix->centre[a] += c->weights[j] * (c->means[j * c->d + a] - c->means[a]);
-        mix->centre[a] += c->means[a];
+        mix->deviations[a] = sqrt(mix->deviations[a]);
         mix->common[a] = is_common(c, a);
         mix->constant[a] =
             mix->common[a] &&
             fabs(covariance_entry(c, 0, a, a) / constant_variance(c->means[a]) - 1) < 1e-12;
     }
     TRY(density_prepare(ctx, pool, c, mix->centre, &mix->density));
+    TRY(mixture_form_clusters(ctx, mix, parameters->clusters));
     return mix->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &mix->report);
 }
 
@@ -149,8 +160,19 @@ void radial_mixture_release(radial_mixture *mix) {
 }
 
 radial_mixture_parameters radial_mixture_get(const radial_mixture *mix) {
+    radial_mixture_parameters parameters = components_parameters(&mix->clusters);
+    parameters.names = mix->names;
+    parameters.category_count = mix->categories.count;
+    parameters.categories = mix->cluster_categories;
+    return parameters;
+}
+
+radial_mixture_parameters radial_mixture_components(const radial_mixture *mix) {
     radial_mixture_parameters parameters = components_parameters(&mix->components);
     parameters.names = mix->names;
+    parameters.clusters = mix->cluster_of;
+    parameters.category_count = mix->categories.count;
+    parameters.categories = mix->categories.columns;
     return parameters;
 }
 

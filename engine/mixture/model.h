@@ -3,6 +3,7 @@
 #define MIXTURE_MODEL_H
 
 #include "features/schema.h"
+#include "mixture/categories.h"
 #include "mixture/density.h"
 #include "radial/mixture.h"
 
@@ -10,17 +11,30 @@ struct radial_mixture {
     struct object object;
     struct schema inputs;
     const radial_value *report;
-    struct components components; /* over the inputs that are not ignored */
+    /* All three are over the inputs that are not ignored, and their weights sum to 1. */
+    struct components components; /* in the order of their clusters, then any background */
+    struct components members;    /* the same without the background */
+    struct components clusters;   /* the overall moments of each */
+    size_t *cluster_of;           /* for each component, from 1; 0 for the background */
+    struct categories categories; /* by component */
+    radial_category *cluster_categories;
     const char **names;
-    double *centre; /* the mixture's mean, which is taken off each row before scoring */
-    bool *common;   /* inputs that are independent and alike in every component */
-    bool *constant; /* common inputs that never varied in training */
+    double *centre;     /* the mixture's mean, which is taken off each row before scoring */
+    double *deviations; /* the mixture's standard deviation in each input */
+    double *zeros;      /* one for each component */
+    bool *common;       /* inputs that are independent and alike in every component */
+    bool *constant;     /* common inputs that never varied in training */
     struct density density;
     /* For tail probabilities: a list that grows as calls need them, while holding the flag. */
     _Atomic(const struct tail_scale *) tail_scales;
     atomic_bool adding_tail_scale;
     struct heap *heap;
 };
+
+/* Whether some cluster is made of several components. */
+static inline bool mixture_is_grouped(const radial_mixture *mix) {
+    return mix->clusters.k < mix->members.k;
+}
 
 /* The variance that marks an input as constant: just wide enough for single precision, so that any
  * real change stands out. */

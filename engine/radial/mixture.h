@@ -24,6 +24,15 @@ typedef struct radial_mixture_options {
     int safeguards;       /* "byy": 0 gives the rule as printed */
 } radial_mixture_options;
 
+/* A text column of a mixture. */
+typedef struct radial_category {
+    const char *name;
+    size_t level_count;
+    const char *const *levels;
+    const double *shares; /* k x level_count; each row sums to 1 */
+    double other;         /* the probability of a level that is not listed, in every cluster */
+} radial_category;
+
 typedef struct radial_mixture_parameters {
     size_t k, inputs;
     const char *const *names; /* may be NULL */
@@ -33,6 +42,11 @@ typedef struct radial_mixture_parameters {
     const double *covariances;
     bool shared, diagonal;
     size_t free_parameters; /* what the criteria count; 0: all that are stored */
+    /* Each component's cluster: from 1, in order. A last 0 marks the background, which takes stray
+     * rows and is no cluster. NULL: each component is a cluster. */
+    const size_t *clusters;
+    size_t category_count;
+    const radial_category *categories;
 } radial_mixture_parameters;
 
 typedef struct radial_mixture_scores {
@@ -50,7 +64,11 @@ radial_status radial_mixture_new(radial_context *ctx, const radial_mixture_param
 radial_mixture *radial_mixture_retain(const radial_mixture *mix);
 void radial_mixture_release(radial_mixture *mix);
 
+/* The clusters, each with its overall moments and shares of levels. */
 radial_mixture_parameters radial_mixture_get(const radial_mixture *mix);
+/* The Gaussians of which they are made. radial_mixture_new makes the same model from these. */
+radial_mixture_parameters radial_mixture_components(const radial_mixture *mix);
+/* Text columns are marked as ignored here, since a row may lack them. */
 const radial_field *radial_mixture_inputs(const radial_mixture *mix, size_t *count);
 const radial_value *radial_mixture_report(const radial_mixture *mix);
 
@@ -77,6 +95,10 @@ radial_status radial_mixture_sample(radial_context *ctx, const radial_mixture *m
 radial_status radial_mixture_given(radial_context *ctx, const radial_mixture *mix,
                                    const char *const *names, const double *values,
                                    radial_mixture **out);
+/* The same, where a name whose entry in `levels` is not NULL is a text column with that level. */
+radial_status radial_mixture_given_levels(radial_context *ctx, const radial_mixture *mix,
+                                          const char *const *names, const double *values,
+                                          const char *const *levels, radial_mixture **out);
 radial_status radial_mixture_marginal(radial_context *ctx, const radial_mixture *mix,
                                       const char *const *names, radial_mixture **out);
 

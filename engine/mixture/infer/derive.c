@@ -54,50 +54,77 @@ void components_place(const struct components *factors, size_t j, size_t count, 
         }
 }
 
-/* Orders the inputs so that the `count` named ones come first, and the rest as they were. */
-static radial_status order_inputs(radial_context *ctx, const radial_mixture *mix,
-                                  const char *const *names, size_t **order, size_t *count) {
+/* The columns that a call names. */
+struct selection {
+    size_t *order;  /* the named inputs, then the rest as they were */
+    size_t *places; /* of the named inputs among the names */
+    size_t count;   /* of the named inputs */
+    size_t *texts;  /* for each text column its place among the names, from 1; 0 if not named */
+};
+
+static radial_status select_columns(radial_context *ctx, const radial_mixture *mix,
+                                    const char *const *names, struct selection *out) {
     size_t d = mix->components.d;
-    bool *named = SCRATCH(ctx, bool, d);
-    *order = SCRATCH(ctx, size_t, d);
+    size_t all = d + mix->categories.count;
+    const char **known = SCRATCH(ctx, const char *, all);
+    size_t *named = SCRATCH(ctx, size_t, all);
+    *out = (struct selection){SCRATCH(ctx, size_t, d), SCRATCH(ctx, size_t, d)};
     TRY(ctx->status);
-    for (*count = 0; names && names[*count]; ++*count) {
+    out->texts = named + d;
+    for (size_t a = 0; a < all; a++)
+        known[a] = a < d ? mix->names[a] : mix->categories.columns[a - d].name;
+    for (size_t i = 0; names && names[i]; i++) {
         size_t a = 0;
-        TRY(choose(ctx, "input", names[*count], mix->names, d, sizeof *mix->names, &a));
+        TRY(choose(ctx, "input", names[i], known, all, sizeof *known, &a));
         if (named[a])
-            return fail(ctx, RADIAL_INVALID, "the input '%.100s' is named twice", names[*count]);
-        named[a] = true;
-        (*order)[*count] = a;
+            return fail(ctx, RADIAL_INVALID, "the input '%.100s' is named twice", names[i]);
+        named[a] = i + 1;
+        if (a < d) {
+            out->places[out->count] = i;
+            out->order[out->count++] = a;
+        }
     }
-    for (size_t a = 0, next = *count; a < d; a++)
+    for (size_t a = 0, next = out->count; a < d; a++)
         if (!named[a])
-            (*order)[next++] = a;
+            out->order[next++] = a;
     return RADIAL_OK;
 }
 
-static radial_status finish(radial_context *ctx, const radial_mixture *from, const size_t *inputs,
-                            const struct components *c, const char *method, radial_mixture **out) {
-    const char **names = SCRATCH(ctx, const char *, c->d + 1);
+/* Keeps the text columns that were named, or else those that were not. */
+static radial_status finish(radial_context *ctx, const radial_mixture *from,
+                            const struct selection *selection, bool named,
+                            const struct components *c, radial_mixture **out) {
+    const size_t *inputs = selection->order + (named ? 0 : selection->count);
+    const char **names = SCRATCH(ctx, const char *, c->d + from->categories.count + 1);
+    radial_category *texts = SCRATCH(ctx, radial_category, from->categories.count);
     radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
     TRY(ctx->status);
+    radial_mixture_parameters p = components_parameters(c);
+    p.free_parameters = 0;
+    p.clusters = from->cluster_of;
+    p.categories = texts;
+    p.names = names;
     for (size_t a = 0; a < c->d; a++)
         names[a] = from->names[inputs[a]];
+    for (size_t i = 0; i < from->categories.count; i++)
+        if ((selection->texts[i] > 0) == named)
+            texts[p.category_count++] = from->categories.columns[i];
+    if (c->d + p.category_count == 0)
+        return fail(ctx, RADIAL_INVALID,
+                    named ? "a marginal needs at least one input"
+                          : "every input is given, so none is left to model");
     TRY(schema_of_names(ctx, &mix->object.pool, names, c->d, "x", &mix->inputs));
-    TRY(report_unfitted(ctx, &mix->object.pool, method, &mix->report));
-    radial_mixture_parameters parameters = components_parameters(c);
-    return mixture_finish(ctx, mix, &parameters);
+    TRY(report_unfitted(ctx, &mix->object.pool, named ? "marginal" : "conditional", &mix->report));
+    return mixture_finish(ctx, mix, &p);
 }
 
 static radial_status marginal(radial_context *ctx, const radial_mixture *mix,
                               const char *const *names, radial_mixture **out) {
-    size_t *order = NULL;
-    size_t count = 0;
+    struct selection selection;
     struct components part;
-    TRY(order_inputs(ctx, mix, names, &order, &count));
-    if (count == 0)
-        return fail(ctx, RADIAL_INVALID, "a marginal needs at least one input");
-    TRY(components_select(ctx, &mix->components, order, count, &part));
-    return finish(ctx, mix, order, &part, "marginal", out);
+    TRY(select_columns(ctx, mix, names, &selection));
+    TRY(components_select(ctx, &mix->components, selection.order, selection.count, &part));
+    return finish(ctx, mix, &selection, true, &part, out);
 }
 
 /*
@@ -128,42 +155,75 @@ static double condition(const struct components *joint, size_t j, const double *
     return log_density;
 }
 
+/* Adds the log probabilities of the given levels to each component's entry. */
+static radial_status weigh_levels(radial_context *ctx, const radial_mixture *mix,
+                                  const struct selection *selection, const char *const *levels,
+                                  double *log_weights) {
+    const struct categories *categories = &mix->categories;
+    size_t k = mix->components.k;
+    for (size_t c = 0; c < categories->count; c++) {
+        if (!selection->texts[c])
+            continue;
+        const char *level = levels ? levels[selection->texts[c] - 1] : NULL;
+        if (!level)
+            return fail(ctx, RADIAL_INVALID, "the given '%.100s' must be a text",
+                        categories->columns[c].name);
+        const radial_category *column = &categories->columns[c];
+        size_t l = 0;
+        TRY(choose(ctx, "level", level, column->levels, column->level_count, sizeof level, &l));
+        for (size_t j = 0; j < k; j++)
+            log_weights[j] -=
+                categories->deviances[(categories->first_slots[c] + l) * slot_width(k) + j] / 2;
+    }
+    return RADIAL_OK;
+}
+
 static radial_status given(radial_context *ctx, const radial_mixture *mix, const char *const *names,
-                           const double *values, radial_mixture **out) {
+                           const double *values, const char *const *levels, radial_mixture **out) {
     const struct components *c = &mix->components;
-    size_t *order = NULL;
-    size_t m = 0;
-    TRY(order_inputs(ctx, mix, names, &order, &m));
-    if (m == c->d)
-        return fail(ctx, RADIAL_INVALID, "every input is given, so none is left to model");
+    struct selection selection;
+    TRY(select_columns(ctx, mix, names, &selection));
+    size_t m = selection.count;
     struct components joint;
     struct components rest;
     bool *common = SCRATCH(ctx, bool, m);
-    double *u = SCRATCH(ctx, double, m);
-    TRY(components_select(ctx, c, order, c->d, &joint));
-    TRY(components_select(ctx, c, order + m, c->d - m, &rest));
+    double *x = SCRATCH(ctx, double, 2 * m);
+    TRY(components_select(ctx, c, selection.order, c->d, &joint));
+    TRY(components_select(ctx, c, selection.order + m, c->d - m, &rest));
     TRY(components_factorise(ctx, &joint));
     for (size_t a = 0; a < m; a++) {
-        common[a] = mix->common[order[a]];
-        if (!isfinite(values[a]))
-            return fail(ctx, RADIAL_INVALID, "the given '%.100s' is missing or infinite", names[a]);
+        size_t place = selection.places[a];
+        common[a] = mix->common[selection.order[a]];
+        if (levels && levels[place])
+            return fail(ctx, RADIAL_INVALID, "the given '%.100s' must be a number", names[place]);
+        if (!isfinite(x[a] = values[place]))
+            return fail(ctx, RADIAL_INVALID, "the given '%.100s' is missing or infinite",
+                        names[place]);
     }
+    for (size_t j = 0; j < c->k; j++)
+        rest.weights[j] = log(c->weights[j]) + condition(&joint, j, x, common, x + m, &rest);
+    TRY(weigh_levels(ctx, mix, &selection, levels, rest.weights));
     double top = -INFINITY;
-    for (size_t j = 0; j < c->k; j++) {
-        rest.weights[j] = log(c->weights[j]) + condition(&joint, j, values, common, u, &rest);
+    for (size_t j = 0; j < mix->members.k; j++)
         top = fmax(top, rest.weights[j]);
-    }
     if (!isfinite(top))
         return fail(ctx, RADIAL_INVALID, "the given values are too far from every component");
+    /* Even where the background takes nearly all, the clusters keep their proportions. */
     for (size_t j = 0; j < c->k; j++)
-        rest.weights[j] = exp(rest.weights[j] - top);
-    return finish(ctx, mix, order + m, &rest, "conditional", out);
+        rest.weights[j] = exp(fmin(rest.weights[j] - top, 100));
+    return finish(ctx, mix, &selection, false, &rest, out);
 }
 
 radial_status radial_mixture_given(radial_context *ctx, const radial_mixture *mix,
                                    const char *const *names, const double *values,
                                    radial_mixture **out) {
-    return CALL_MAKING(ctx, out, given(ctx, mix, names, values, out));
+    return CALL_MAKING(ctx, out, given(ctx, mix, names, values, NULL, out));
+}
+
+radial_status radial_mixture_given_levels(radial_context *ctx, const radial_mixture *mix,
+                                          const char *const *names, const double *values,
+                                          const char *const *levels, radial_mixture **out) {
+    return CALL_MAKING(ctx, out, given(ctx, mix, names, values, levels, out));
 }
 
 radial_status radial_mixture_marginal(radial_context *ctx, const radial_mixture *mix,

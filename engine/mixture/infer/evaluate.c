@@ -1,10 +1,8 @@
 /* How well a mixture fits some rows, and how well its clusters part them. */
 #include "data/labels.h"
-#include "data/sweep.h"
-#include "kernels/gaussian.h"
 #include "kernels/products.h"
 #include "mixture/em/moments.h"
-#include "mixture/model.h"
+#include "mixture/infer/query.h"
 
 #include <string.h>
 
@@ -12,87 +10,151 @@
 enum { MAX_LABELS = 1 << 16, MAX_TABLE_CELLS = 1 << 21 };
 
 struct evaluation {
-    struct density density;
-    enum isa isa;
     struct labels labels;
-    struct moments clusters; /* of the rows as assigned */
+    struct moments moments; /* of the rows, each with the likeliest component of its cluster */
     double weight;
     double *table; /* the weight of each cluster and label */
 };
 
 /* The sums: these, then the moments, then the table. */
-enum { LOG_LIKELIHOOD, ENTROPY, GAPS_MET, HEAD = MAX_LANES };
+enum { LOG_LIKELIHOOD, ENTROPY, HEAD = MAX_LANES };
 
-static void evaluate_tile(const void *job, const struct tile *tile, double *sums, double *work) {
-    const struct evaluation *e = job;
-    const struct density *density = &e->density;
-    const struct gaussian_kernels *kernels = gaussian_kernels(e->isa);
-    struct tile inputs = *tile;
-    inputs.has_missing = false;
-    for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-        inputs.has_missing |= row_has_gap(tile, density->d, t);
-    if (inputs.has_missing && density->gaps.k == 0) {
-        sums[GAPS_MET]++;
-        return;
+static void add_rows(const struct query *query, const struct scored_tile *scored,
+                     const double *values, size_t place) {
+    products_kernels(query->isa)
+        ->gram(1, 1, scored->tile.padded, scored->tile.w, values, false, scored->sums + place, 1);
+}
+
+/* Adds the log-likelihood and the entropy over the clusters. Leaves the members' responsibilities
+ * in q, and each row's cluster in the first spare column. */
+static void weigh_clusters(const struct query *query, const struct scored_tile *scored) {
+    const radial_mixture *mix = query->mix;
+    size_t rows = scored->tile.padded;
+    struct scored_tile copy = *scored;
+    copy.q = scored->work;
+    if (mix->components.background) {
+        memcpy(copy.q, scored->q, mix->components.k * TILE_STRIDE * sizeof *copy.q);
+        to_responsibilities(query, &copy, mix->components.k);
+        add_rows(query, scored, scored->row, LOG_LIKELIHOOD);
     }
-    double *cluster = work;
-    double *per_row = cluster + TILE_STRIDE;
-    double *r = per_row + 2 * TILE_STRIDE;
-    work = r + density->k * TILE_STRIDE;
-    density_distances(density, e->isa, &inputs, r, work);
-    kernels->best(density->k, density->peaks, -0.5, tile->padded, r, cluster, per_row);
-    kernels->softmax(density->k, density->peaks, tile->padded, NULL, r, per_row,
-                     per_row + TILE_STRIDE);
-    products_kernels(e->isa)->gram(1, 2, tile->padded, tile->w, per_row, false, sums, 2);
+    to_responsibilities(query, scored, mix->members.k);
+    if (!mix->components.background)
+        add_rows(query, scored, scored->row, LOG_LIKELIHOOD);
+    double *entropies = scored->row + TILE_STRIDE;
+    if (mixture_is_grouped(mix)) {
+        sum_by_cluster(mix, rows, scored->q, copy.q);
+        memset(entropies, 0, rows * sizeof *entropies);
+        for (const double *p = copy.q; p < copy.q + mix->clusters.k * TILE_STRIDE; p += TILE_STRIDE)
+            for (size_t t = 0; t < rows; t++)
+                entropies[t] -= p[t] > 0 ? p[t] * log(p[t]) : 0;
+    }
+    add_rows(query, scored, entropies, ENTROPY);
+    find_largest(query, scored, mix->clusters.k, mixture_is_grouped(mix) ? copy.q : scored->q);
+}
 
-    double *table = sums + HEAD + moment_sum_count(density, e->clusters.diagonal);
-    memset(r, 0, density->k * TILE_STRIDE * sizeof *r);
+static size_t likeliest_member(const radial_mixture *mix, size_t cluster, const double *r) {
+    size_t best = SIZE_MAX;
+    for (size_t j = cluster; j < mix->members.k && mix->cluster_of[j] <= cluster + 1; j++)
+        if (mix->cluster_of[j] == cluster + 1 &&
+            (best == SIZE_MAX || r[j * TILE_STRIDE] > r[best * TILE_STRIDE]))
+            best = j;
+    return best;
+}
+
+static size_t moment_sums(const struct query *query) {
+    const struct evaluation *e = query->job;
+    return query->density.d > 0 ? moment_sum_count(&query->density, e->moments.diagonal) : 0;
+}
+
+static void evaluate_tile(const struct query *query, const struct scored_tile *scored) {
+    const struct evaluation *e = query->job;
+    const struct density *density = &query->density;
+    const struct tile *tile = &scored->tile;
+    double *table = scored->sums + HEAD + moment_sums(query);
+    size_t members[TILE_ROWS];
+    weigh_clusters(query, scored);
     for (size_t t = 0; t < tile->rows; t++) {
-        size_t j = (size_t)cluster[t];
-        r[j * TILE_STRIDE + t] = tile->w[t];
+        size_t cluster = (size_t)scored->row[t];
+        members[t] = likeliest_member(query->mix, cluster, scored->q + t);
         if (e->labels.count > 0 && !isnan(tile->y[t]))
-            table[j * e->labels.count + label_index(e->labels, tile->y[t])] += tile->w[t];
+            table[cluster * e->labels.count + label_index(e->labels, tile->y[t])] += tile->w[t];
     }
-    moments_add(density, e->clusters.diagonal, e->isa, &inputs, r, sums + HEAD, work);
+    memset(scored->q, 0, density->k * TILE_STRIDE * sizeof *scored->q);
+    for (size_t t = 0; t < tile->rows; t++)
+        scored->q[members[t] * TILE_STRIDE + t] = tile->w[t];
+    if (density->d > 0)
+        moments_add(density, e->moments.diagonal, query->isa, tile, scored->q, scored->sums + HEAD,
+                    scored->work);
+}
+
+static void size_evaluation(const struct query *query, struct sweep *pass) {
+    const struct evaluation *e = query->job;
+    const struct density *density = &query->density;
+    pass->sum_count = HEAD + moment_sums(query) + query->mix->clusters.k * e->labels.count;
+    pass->work_count =
+        max_size(density->k * TILE_STRIDE, moment_work_count(density, e->moments.diagonal));
+    pass->cost += moment_cost(density, e->moments.diagonal);
+}
+
+/* Adds the moments of component j to those at `place`. */
+static void join_moments(struct moments *m, size_t place, size_t j) {
+    size_t d = m->d;
+    size_t size = m->diagonal ? d : d * d;
+    double *mean = m->means + place * d;
+    const double *added = m->means + j * d;
+    double part = m->counts[j] > 0 ? m->counts[j] / (m->counts[place] + m->counts[j]) : 0;
+    for (size_t i = 0; i < size; i++) {
+        size_t a = m->diagonal ? i : i / d;
+        m->scatters[place * size + i] +=
+            m->scatters[j * size + i] +
+            m->counts[place] * part * ((added[a] - mean[a]) * (added[i % d] - mean[i % d]));
+    }
+    for (size_t a = 0; a < d; a++)
+        mean[a] += part * (added[a] - mean[a]);
+    m->counts[place] += m->counts[j];
+}
+
+/* From the moments of the components to those of the clusters. */
+static void join_members(const radial_mixture *mix, struct moments *m) {
+    size_t size = m->diagonal ? m->d : m->d * m->d;
+    for (size_t j = 1; j < mix->members.k; j++) {
+        size_t place = mix->cluster_of[j] - 1;
+        if (mix->cluster_of[j] == mix->cluster_of[j - 1]) {
+            join_moments(m, place, j);
+            continue;
+        }
+        m->counts[place] = m->counts[j];
+        memmove(m->means + place * m->d, m->means + j * m->d, m->d * sizeof(double));
+        memmove(m->scatters + place * size, m->scatters + j * size, size * sizeof(double));
+    }
+    m->k = mix->clusters.k;
 }
 
 static radial_status gather(radial_context *ctx, const radial_mixture *mix,
                             const radial_dataset *data, bool diagonal, struct evaluation *e) {
-    size_t k = mix->components.k;
     if (data->rows == 0)
         return fail(ctx, RADIAL_INVALID, "the dataset is empty: it has no rows");
-    *e = (struct evaluation){mix->density, ctx->isa};
+    *e = (struct evaluation){0};
     if (data->roles[RADIAL_TARGET].count == 1)
         TRY(labels_find(ctx, role_column(data, RADIAL_TARGET, 0), data->rows,
-                        min_size(MAX_LABELS, MAX_TABLE_CELLS / k), true, &e->labels));
-    struct view view;
-    TRY(mixture_view(ctx, mix, data, e->labels.count > 0, &view));
-    if (view.targets > 0)
-        view.features[view.inputs] = plain_feature(role_column(data, RADIAL_TARGET, 0));
-    TRY(view_weigh(ctx, data, &view));
-    TRY(moments_new(ctx, k, view.inputs, diagonal, &e->clusters));
-    e->weight = view.weight;
-    for (struct density *density = &e->density;;) {
-        size_t moment_sums = moment_sum_count(density, diagonal);
-        struct sweep pass = {&view,
-                             evaluate_tile,
-                             e,
-                             .sum_count = HEAD + moment_sums + k * e->labels.count,
-                             .work_count = (3 + k) * TILE_STRIDE +
-                                           max_size(density_work_count(density),
-                                                    moment_work_count(density, diagonal)),
-                             .cost = density_cost(density) + moment_cost(density, diagonal)};
-        double *sums = pool_raw(ctx, &ctx->scratch, pass.sum_count, sizeof *sums);
-        TRY(sweep(ctx, &pass, sums));
-        if (sums[GAPS_MET] == 0) {
-            e->clusters.log_likelihood = sums[LOG_LIKELIHOOD];
-            e->clusters.entropy = sums[ENTROPY];
-            e->table = sums + HEAD + moment_sums;
-            moments_finish(density, sums + HEAD, &e->clusters);
-            return RADIAL_OK;
-        }
-        TRY(density_allow_gaps(ctx, density));
-    }
+                        min_size(MAX_LABELS, MAX_TABLE_CELLS / mix->clusters.k), true, &e->labels));
+    struct query query;
+    struct view *view = &query.view;
+    TRY(query_open(ctx, mix, data, e->labels.count > 0, &query));
+    if (view->targets > 0)
+        view->features[view->inputs] = plain_feature(role_column(data, RADIAL_TARGET, 0));
+    TRY(view_weigh(ctx, data, view));
+    TRY(moments_new(ctx, mix->components.k, view->inputs, diagonal, &e->moments));
+    double *sums = NULL;
+    TRY(query_sweep(ctx, &query, &(struct query_pass){evaluate_tile, e, size_evaluation}, &sums));
+    e->weight = view->weight;
+    e->moments.log_likelihood = sums[LOG_LIKELIHOOD];
+    e->moments.entropy = sums[ENTROPY];
+    e->table = sums + HEAD + moment_sums(&query);
+    if (view->inputs > 0)
+        moments_finish(&query.density, sums + HEAD, &e->moments);
+    join_members(mix, &e->moments);
+    return RADIAL_OK;
 }
 
 static double pairs(double n) {
@@ -140,7 +202,7 @@ static radial_status evaluate(radial_context *ctx, const radial_mixture *mix,
                               const radial_dataset *data, radial_mixture_scores *out) {
     struct evaluation e;
     TRY(gather(ctx, mix, data, true, &e));
-    struct moments *m = &e.clusters;
+    struct moments *m = &e.moments;
     double parameters = (double)components_free_parameters(&mix->components);
     *out = (radial_mixture_scores){
         .log_likelihood = m->log_likelihood / e.weight,
@@ -164,7 +226,7 @@ static radial_status scatter(radial_context *ctx, const radial_mixture *mix,
                              double *between) {
     struct evaluation e;
     TRY(gather(ctx, mix, data, false, &e));
-    struct moments *m = &e.clusters;
+    struct moments *m = &e.moments;
     size_t d = m->d;
     centre_means(m, e.weight);
     for (size_t i = 0; i < d * d; i++) {

@@ -1,62 +1,118 @@
-/* Filling each missing cell with its mean under the mixture, given the rest of its row. */
-#include "kernels/gaussian.h"
-#include "mixture/infer/score.h"
+/* Filling each missing cell, given the rest of its row: a number with its mean under the mixture,
+ * and a text with its likeliest level. */
+#include "mixture/infer/query.h"
+
+#include <string.h>
 
 struct imputation {
-    const struct view *view;
-    double **columns; /* NULL for an input without gaps */
+    /* Each is NULL for a column with nothing to fill. */
+    double **numbers;
+    int32_t **codes;
 };
 
-static void impute_tile(const struct scoring *scoring, const struct tile *tile, double *q,
-                        double *work) {
-    const struct imputation *job = scoring->job;
-    const struct density *density = scoring->density;
-    if (tile->has_missing)
-        gaussian_kernels(scoring->isa)
-            ->softmax(density->k, density->peaks, tile->padded, NULL, q, work, work + TILE_STRIDE);
+static void fill_numbers(const struct query *query, const struct scored_tile *scored) {
+    const struct imputation *job = query->job;
+    const struct density *density = &query->density;
+    const struct tile *tile = &scored->tile;
     for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
         if (row_has_gap(tile, density->d, t))
-            gaps_kernels(scoring->isa)
-                ->impute(&density->gaps, density->k, tile->x + t, q + t, job->columns,
-                         tile->first + t, work);
+            gaps_kernels(query->isa)
+                ->impute(&density->gaps, density->k, tile->x + t, scored->q + t, job->numbers,
+                         tile->first + t, scored->work);
     for (size_t a = 0; a < density->d; a++) {
-        const struct feature *feature = &job->view->features[a];
-        if (!job->columns[a])
+        const struct feature *feature = &query->view.features[a];
+        if (!job->numbers[a])
             continue;
-        double *cells = job->columns[a] + tile->first;
-        column_read(feature->column, tile->first, tile->rows, work);
+        double *cells = job->numbers[a] + tile->first;
+        column_read(feature->column, tile->first, tile->rows, scored->row);
         for (size_t t = 0; t < tile->rows; t++)
-            cells[t] = isnan(work[t]) ? cells[t] + feature->shift : work[t];
+            cells[t] = isnan(scored->row[t]) ? cells[t] + feature->shift : scored->row[t];
     }
 }
 
-static bool has_gap(const struct column *column, size_t rows) {
+static size_t likeliest_level(const radial_category *column, size_t k, const double *r,
+                              double *probabilities) {
+    size_t best = 0;
+    memset(probabilities, 0, column->level_count * sizeof *probabilities);
+    for (size_t j = 0; j < k; j++)
+        for (size_t l = 0; l < column->level_count; l++)
+            probabilities[l] += r[j * TILE_STRIDE] * column->shares[j * column->level_count + l];
+    for (size_t l = 1; l < column->level_count; l++)
+        best = probabilities[l] > probabilities[best] ? l : best;
+    return best;
+}
+
+static void impute_tile(const struct query *query, const struct scored_tile *scored) {
+    const struct imputation *job = query->job;
+    const struct categories *categories = &query->mix->categories;
+    const struct tile *tile = &scored->tile;
+    if (tile->has_missing || categories->count > 0)
+        to_responsibilities(query, scored, query->density.k);
+    fill_numbers(query, scored);
+    for (size_t c = 0; c < categories->count; c++)
+        for (size_t t = 0; job->codes[c] && t < tile->rows; t++)
+            if (job->codes[c][tile->first + t] < 0)
+                job->codes[c][tile->first + t] = (int32_t)likeliest_level(
+                    &categories->columns[c], query->density.k, scored->q + t, scored->work);
+}
+
+static void size_imputation(const struct query *query, struct sweep *pass) {
+    const struct categories *categories = &query->mix->categories;
+    for (size_t c = 0; c < categories->count; c++)
+        pass->work_count = max_size(pass->work_count, categories->columns[c].level_count);
+}
+
+static bool has_missing_cell(const struct column *column, size_t rows) {
     for (size_t t = 0; t < rows; t++)
         if (isnan(column_number(column, t)))
             return true;
     return false;
 }
 
+/* Replaces `column` by a copy whose first codes are the model's levels. */
+static radial_status copy_text(radial_context *ctx, const radial_category *category, size_t rows,
+                               struct column *column, int32_t **codes) {
+    struct column old = *column;
+    struct dictionary *levels = dictionary_new(ctx);
+    *codes = column_new(ctx, old.name, RADIAL_TEXT, rows, column);
+    TRY(ctx->status);
+    column->levels = levels;
+    for (size_t l = 0; l < category->level_count; l++)
+        dictionary_add(ctx, levels, category->levels[l], strlen(category->levels[l]));
+    for (size_t t = 0; t < rows; t++) {
+        char buffer[LEVEL_SIZE];
+        const char *text = cell_as_level(&old, t, buffer);
+        (*codes)[t] = text ? dictionary_add(ctx, levels, text, strlen(text)) : -1;
+    }
+    return ctx->status;
+}
+
 static radial_status impute(radial_context *ctx, const radial_mixture *mix,
                             const radial_dataset *data, radial_dataset **out) {
-    struct view view;
-    TRY(mixture_view(ctx, mix, data, 0, &view));
-    mute_common_inputs(mix, &view);
-    struct imputation job = {&view, SCRATCH(ctx, double *, view.inputs)};
+    struct query query;
+    TRY(query_open(ctx, mix, data, 0, &query));
+    mute_common_inputs(mix, &query.view);
+    struct imputation job = {SCRATCH(ctx, double *, query.view.inputs),
+                             SCRATCH(ctx, int32_t *, mix->categories.count)};
     struct column *columns =
         pool_copy(ctx, &ctx->scratch, data->columns, data->count, sizeof *columns);
     TRY(ctx->status);
-    for (size_t a = 0; a < view.inputs; a++) {
-        const struct column *old = view.features[a].column;
+    for (size_t a = 0; a < query.view.inputs; a++) {
+        const struct column *old = query.view.features[a].column;
         struct column *filled = &columns[old - data->columns];
-        if (!has_gap(old, data->rows))
+        if (!has_missing_cell(old, data->rows))
             continue;
-        job.columns[a] = column_new(ctx, old->name, RADIAL_FLOAT64, data->rows, filled);
+        job.numbers[a] = column_new(ctx, old->name, RADIAL_FLOAT64, data->rows, filled);
         filled->series = old->series;
         filled->offset = old->offset;
     }
+    for (size_t c = 0; c < mix->categories.count; c++)
+        if (query.texts[c] && has_missing_cell(query.texts[c], data->rows))
+            TRY(copy_text(ctx, &mix->categories.columns[c], data->rows,
+                          &columns[query.texts[c] - data->columns], &job.codes[c]));
     *out = dataset_like(ctx, data, data->rows, columns, data->count);
-    return mixture_score(ctx, mix, &view, impute_tile, &job, 0);
+    return query_sweep(ctx, &query, &(struct query_pass){impute_tile, &job, size_imputation, true},
+                       NULL);
 }
 
 radial_status radial_mixture_impute(radial_context *ctx, const radial_mixture *mix,

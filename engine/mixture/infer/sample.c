@@ -17,10 +17,22 @@ struct sampling {
     uint64_t seed;
     size_t rows, block;
     double **columns;
+    const struct categories *categories;
+    double **level_bounds; /* for each text column, the running sums of each component's shares */
+    int32_t **codes;
     size_t cell_count, index_count; /* for each worker */
     double *cells;
     size_t *indices;
 };
+
+static void running_sums(size_t count, const double *values, double *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = values[i] + (i ? out[i - 1] : 0);
+}
+
+static size_t draw_index(struct labels bounds, struct random *random) {
+    return label_index(bounds, (1 - random_uniform(random)) * bounds.values[bounds.count - 1]);
+}
 
 /* Draws each row's component, and gives it a place among the rows sorted by component.
  * Leaves in `ends` where each component's rows end. */
@@ -30,13 +42,27 @@ static void deal(const struct sampling *s, size_t block, size_t rows, size_t *pl
     size_t k = s->factors.k;
     memset(ends, 0, (k + 1) * sizeof *ends);
     for (size_t t = 0; t < rows; t++) {
-        places[t] = label_index(s->bounds, (1 - random_uniform(&random)) * s->bounds.values[k - 1]);
+        places[t] = draw_index(s->bounds, &random);
         ends[places[t] + 1]++;
     }
     for (size_t j = 1; j < k; j++)
         ends[j] += ends[j - 1];
     for (size_t t = 0; t < rows; t++)
         places[t] = ends[places[t]]++;
+}
+
+/* `sorted` has room for the block's rows. */
+static void draw_levels(const struct sampling *s, size_t block, size_t rows, const size_t *places,
+                        const size_t *ends, size_t *sorted) {
+    struct random random = random_stream(s->seed, ~(uint64_t)block);
+    for (size_t c = 0; c < s->categories->count; c++) {
+        struct labels bounds = {s->level_bounds[c], s->categories->columns[c].level_count};
+        for (size_t j = 0, t = 0; j < s->factors.k; j++, bounds.values += bounds.count)
+            for (; t < ends[j]; t++)
+                sorted[t] = draw_index(bounds, &random);
+        for (size_t t = 0; t < rows; t++)
+            s->codes[c][block * s->block + t] = (int32_t)sorted[places[t]];
+    }
 }
 
 static void draw_block(void *job, size_t block, size_t worker) {
@@ -50,6 +76,7 @@ static void draw_block(void *job, size_t block, size_t worker) {
     if (s->ctx->cancelled)
         return;
     deal(s, block, rows, places, ends);
+    draw_levels(s, block, rows, places, ends, ends + s->factors.k + 1);
     chance_kernels(s->ctx->isa)->normals(s->seed, block, rows * d, z);
     for (size_t j = 0, first = 0; j < s->factors.k; first = ends[j++])
         components_place(&s->factors, j, ends[j] - first, z + first * d, x + first * d);
@@ -68,25 +95,47 @@ static radial_status prepare(radial_context *ctx, const radial_mixture *mix, str
     s->bounds = (struct labels){SCRATCH(ctx, double, c->k), c->k};
     TRY(ctx->status);
     TRY(components_factorise(ctx, c));
-    for (size_t j = 0; j < c->k; j++)
-        s->bounds.values[j] = c->weights[j] + (j ? s->bounds.values[j - 1] : 0);
+    running_sums(c->k, c->weights, s->bounds.values);
     for (size_t a = 0; a < c->d; a++)
         for (size_t j = 0; j < covariance_count(c) && mix->constant[a]; j++)
             covariance_of(c, j)[c->diagonal ? a : a * c->d + a] = 0;
     return RADIAL_OK;
 }
 
+/* The numeric inputs, then the text columns. */
+static radial_dataset *new_rows(radial_context *ctx, const radial_mixture *mix,
+                                struct sampling *s) {
+    size_t d = mix->components.d;
+    size_t texts = mix->categories.count;
+    struct column *columns = SCRATCH(ctx, struct column, d + texts);
+    s->columns = SCRATCH(ctx, double *, d);
+    s->level_bounds = SCRATCH(ctx, double *, texts);
+    s->codes = SCRATCH(ctx, int32_t *, texts);
+    for (size_t a = 0; s->codes && a < d; a++)
+        s->columns[a] = column_new(ctx, mix->names[a], RADIAL_FLOAT64, s->rows, &columns[a]);
+    for (size_t c = 0; s->codes && c < texts; c++) {
+        const radial_category *text = &mix->categories.columns[c];
+        size_t count = text->level_count;
+        s->codes[c] = column_new(ctx, text->name, RADIAL_TEXT, s->rows, &columns[d + c]);
+        columns[d + c].levels = mix->categories.levels[c];
+        s->level_bounds[c] = SCRATCH(ctx, double, (mix->components.k * count));
+        for (size_t j = 0; s->level_bounds[c] && j < mix->components.k; j++)
+            running_sums(count, text->shares + j * count, s->level_bounds[c] + j * count);
+    }
+    return dataset_new(ctx, s->rows, columns, d + texts);
+}
+
 static radial_status sample(radial_context *ctx, const radial_mixture *mix, size_t rows,
                             uint64_t seed, radial_dataset **out) {
     size_t d = mix->components.d;
-    struct sampling s = {ctx, .seed = seed, .rows = rows, .columns = SCRATCH(ctx, double *, d),
-                         .block = max_size(LEAST_BLOCK, BLOCK_CELLS / d)};
-    *out = dataset_of_numbers(ctx, rows, mix->names, d, s.columns);
+    struct sampling s = {ctx, .seed = seed, .rows = rows, .categories = &mix->categories,
+                         .block = max_size(LEAST_BLOCK, BLOCK_CELLS / (d + mix->categories.count))};
+    *out = new_rows(ctx, mix, &s);
     TRY(prepare(ctx, mix, &s));
     size_t blocks = (rows + s.block - 1) / s.block;
     size_t threads = min_size(ctx->threads, max_size(1, rows / s.block));
     s.cell_count = 2 * round_up(min_size(rows, s.block) * d, NORMALS_AT_ONCE);
-    s.index_count = round_up(min_size(rows, s.block) + s.factors.k + 1, MAX_LANES);
+    s.index_count = round_up(2 * min_size(rows, s.block) + s.factors.k + 1, MAX_LANES);
     s.cells = pool_raw(ctx, &ctx->scratch, threads * s.cell_count, sizeof *s.cells);
     s.indices = pool_raw(ctx, &ctx->scratch, threads * s.index_count, sizeof *s.indices);
     TRY(ctx->status);

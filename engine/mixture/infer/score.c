@@ -1,87 +1,51 @@
-#include "mixture/infer/score.h"
-
-#include "data/sweep.h"
+/* Each row's cluster, posterior and density. The background counts in the density alone. */
 #include "kernels/gaussian.h"
 #include "kmeans/screen.h"
+#include "mixture/infer/query.h"
 
 #include <string.h>
 
-struct scorer {
-    struct scoring scoring;
-    score_visitor *visit;
-    atomic_bool *met_gap;
-};
-
-static void score_tile(const void *job, const struct tile *tile, double *sums, double *work) {
-    const struct scorer *scorer = job;
-    const struct density *density = scorer->scoring.density;
-    (void)sums;
-    if (tile->has_missing && density->gaps.k == 0)
-        *scorer->met_gap = true;
-    if (*scorer->met_gap)
-        return;
-    double *rest = work + density->k * TILE_STRIDE;
-    density_distances(density, scorer->scoring.isa, tile, work, rest);
-    scorer->visit(&scorer->scoring, tile, work, rest);
-}
-
-/* Most data has no gaps, so what they need is prepared only once one has been met. */
-radial_status mixture_score(radial_context *ctx, const radial_mixture *mix, const struct view *view,
-                            score_visitor *visit, const void *job, size_t work_count) {
-    struct density density = mix->density;
-    for (;;) {
-        atomic_bool met_gap = false;
-        struct scorer scorer = {{&density, ctx->isa, job}, visit, &met_gap};
-        size_t work =
-            (density.k + 2) * TILE_STRIDE + max_size(work_count, density_work_count(&density));
-        TRY(sweep(ctx,
-                  &(struct sweep){view, score_tile, &scorer, .work_count = work,
-                                  .cost = density_cost(&density)},
-                  NULL));
-        if (!met_gap)
-            return RADIAL_OK;
-        TRY(density_allow_gaps(ctx, &density));
+static void assign_tile(const struct query *query, const struct scored_tile *scored) {
+    const radial_mixture *mix = query->mix;
+    const struct tile *tile = &scored->tile;
+    int32_t *clusters = (int32_t *)query->job + tile->first;
+    if (mixture_is_grouped(mix)) {
+        to_responsibilities(query, scored, mix->members.k);
+        sum_by_cluster(mix, tile->padded, scored->q, scored->q);
+        find_largest(query, scored, mix->clusters.k, scored->q);
+    } else {
+        gaussian_kernels(query->isa)
+            ->best(mix->members.k, query->density.peaks, -0.5, tile->padded, scored->q, scored->row,
+                   scored->row + TILE_STRIDE);
     }
-}
-
-static void assign_tile(const struct scoring *scoring, const struct tile *tile, double *q,
-                        double *work) {
-    const struct density *density = scoring->density;
-    int32_t *clusters = (int32_t *)scoring->job + tile->first;
-    gaussian_kernels(scoring->isa)
-        ->best(density->k, density->peaks, -0.5, tile->padded, q, work, work + TILE_STRIDE);
+    const double *places = scored->row;
 #pragma omp simd
     for (size_t t = 0; t < tile->rows; t++)
-        clusters[t] = (int32_t)work[t] + 1;
+        clusters[t] = (int32_t)places[t] + 1;
 }
 
-/* Leaves the posteriors in q, and the log densities in work. */
-static void normalise(const struct scoring *scoring, const struct tile *tile, double *q,
-                      double *work) {
-    const struct density *density = scoring->density;
-    gaussian_kernels(scoring->isa)
-        ->softmax(density->k, density->peaks, tile->padded, NULL, q, work, work + TILE_STRIDE);
+static void posterior_tile(const struct query *query, const struct scored_tile *scored) {
+    const radial_mixture *mix = query->mix;
+    const struct tile *tile = &scored->tile;
+    double *const *columns = query->job;
+    to_responsibilities(query, scored, mix->members.k);
+    if (mixture_is_grouped(mix))
+        sum_by_cluster(mix, tile->padded, scored->q, scored->q);
+    for (size_t j = 0; j < mix->clusters.k; j++)
+        memcpy(columns[j] + tile->first, scored->q + j * TILE_STRIDE, tile->rows * sizeof(double));
 }
 
-static void posterior_tile(const struct scoring *scoring, const struct tile *tile, double *q,
-                           double *work) {
-    double *const *columns = scoring->job;
-    normalise(scoring, tile, q, work);
-    for (size_t j = 0; j < scoring->density->k; j++)
-        memcpy(columns[j] + tile->first, q + j * TILE_STRIDE, tile->rows * sizeof *q);
-}
-
-static void log_density_tile(const struct scoring *scoring, const struct tile *tile, double *q,
-                             double *work) {
-    normalise(scoring, tile, q, work);
-    memcpy((double *)scoring->job + tile->first, work, tile->rows * sizeof *work);
+static void log_density_tile(const struct query *query, const struct scored_tile *scored) {
+    to_responsibilities(query, scored, query->density.k);
+    memcpy((double *)query->job + scored->tile.first, scored->row,
+           scored->tile.rows * sizeof(double));
 }
 
 struct nearness {
     struct screen screen;
     enum isa isa;
     int32_t *clusters;
-    atomic_bool *met_gap;
+    atomic_bool *unsettled; /* a row has a missing cell, or is too far out to tell */
 };
 
 static void nearest_tile(const void *job, const struct tile *tile, double *sums, double *work) {
@@ -90,28 +54,32 @@ static void nearest_tile(const void *job, const struct tile *tile, double *sums,
     float leads[TILE_ROWS];
     (void)sums;
     if (tile->has_missing)
-        *n->met_gap = true;
-    if (*n->met_gap)
+        *n->unsettled = true;
+    if (*n->unsettled)
         return;
     nearest_kernels(n->isa)->label(&n->screen, tile->rows, NULL, tile->x, labels, leads, work);
-    for (size_t t = 0; t < tile->rows; t++)
+    for (size_t t = 0; t < tile->rows; t++) {
         n->clusters[tile->first + t] = (int32_t)labels[t] + 1;
+        for (size_t a = 0; !(leads[t] > 0) && a < n->screen.d; a++)
+            if (fabs(tile->x[a * TILE_STRIDE + t]) > FARTHEST)
+                *n->unsettled = true;
+    }
 }
 
-/* Whether a row's component is just its nearest centre, and the job large enough to gain by that.
- */
-static bool goes_by_nearness(const struct density *density, size_t rows) {
+/* Whether a row's cluster is just its nearest centre, and the job large enough to gain by that. */
+static bool goes_by_nearness(const radial_mixture *mix, size_t rows) {
+    const struct density *density = &mix->density;
     for (size_t j = 1; j < density->k; j++)
         if (density->peaks[j] != density->peaks[0])
             return false;
     return density->shared && density->diagonal && density->k * density->d >= 256 &&
-           rows >= TILE_ROWS;
+           rows >= TILE_ROWS && mix->clusters.k == density->k && mix->categories.count == 0;
 }
 
 static radial_status assign_nearest(radial_context *ctx, const struct density *density,
                                     const struct view *view, int32_t *clusters, bool *done) {
-    atomic_bool met_gap = false;
-    struct nearness job = {.isa = ctx->isa, clusters, &met_gap};
+    atomic_bool unsettled = false;
+    struct nearness job = {.isa = ctx->isa, clusters, &unsettled};
     struct view whitened;
     TRY(view_slice(ctx, view, 0, view->rows, &whitened));
     for (size_t a = 0; a < density->d; a++)
@@ -122,46 +90,48 @@ static radial_status assign_nearest(radial_context *ctx, const struct density *d
                               .work_count = screen_work_count(&job.screen),
                               .cost = density_cost(density) / 4},
               NULL));
-    *done = !met_gap;
+    *done = !unsettled;
     return RADIAL_OK;
 }
 
 static radial_status assign(radial_context *ctx, const radial_mixture *mix,
                             const radial_dataset *data, radial_dataset **out) {
-    struct view view;
-    TRY(mixture_view(ctx, mix, data, 0, &view));
-    mute_common_inputs(mix, &view);
+    struct query query;
+    TRY(query_open(ctx, mix, data, 0, &query));
+    mute_common_inputs(mix, &query.view);
     struct column column;
     int32_t *clusters = column_new(ctx, "cluster", RADIAL_INT32, data->rows, &column);
     *out = dataset_new(ctx, data->rows, &column, 1);
     bool done = false;
-    if (goes_by_nearness(&mix->density, data->rows))
-        TRY(assign_nearest(ctx, &mix->density, &view, clusters, &done));
-    return done ? RADIAL_OK : mixture_score(ctx, mix, &view, assign_tile, clusters, 0);
+    if (goes_by_nearness(mix, data->rows))
+        TRY(assign_nearest(ctx, &mix->density, &query.view, clusters, &done));
+    struct query_pass pass = {assign_tile, clusters, .odds_only = true};
+    return done ? RADIAL_OK : query_sweep(ctx, &query, &pass, NULL);
 }
 
 static radial_status posterior(radial_context *ctx, const radial_mixture *mix,
                                const radial_dataset *data, radial_dataset **out) {
-    size_t k = mix->components.k;
-    struct view view;
-    TRY(mixture_view(ctx, mix, data, 0, &view));
-    mute_common_inputs(mix, &view);
+    size_t k = mix->clusters.k;
+    struct query query;
+    TRY(query_open(ctx, mix, data, 0, &query));
+    mute_common_inputs(mix, &query.view);
     const char **names = SCRATCH(ctx, const char *, k);
     double **columns = SCRATCH(ctx, double *, k);
     TRY(ctx->status);
     for (size_t j = 0; j < k; j++)
         names[j] = pool_format(ctx, &ctx->scratch, "p%zu", j + 1);
     *out = dataset_of_numbers(ctx, data->rows, names, k, columns);
-    return mixture_score(ctx, mix, &view, posterior_tile, columns, 0);
+    return query_sweep(ctx, &query,
+                       &(struct query_pass){posterior_tile, columns, .odds_only = true}, NULL);
 }
 
 static radial_status log_density(radial_context *ctx, const radial_mixture *mix,
                                  const radial_dataset *data, radial_dataset **out) {
-    struct view view;
-    TRY(mixture_view(ctx, mix, data, 0, &view));
+    struct query query;
+    TRY(query_open(ctx, mix, data, 0, &query));
     double *values = NULL;
     *out = dataset_of_numbers(ctx, data->rows, (const char *[]){"log_density"}, 1, &values);
-    return mixture_score(ctx, mix, &view, log_density_tile, values, 0);
+    return query_sweep(ctx, &query, &(struct query_pass){log_density_tile, values}, NULL);
 }
 
 radial_status radial_mixture_assign(radial_context *ctx, const radial_mixture *mix,

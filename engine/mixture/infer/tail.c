@@ -1,37 +1,39 @@
 /* Tail probabilities. A row is compared with draws that lack the same cells as it does. */
 #include "core/random.h"
-#include "kernels/gaussian.h"
-#include "mixture/infer/score.h"
+#include "mixture/infer/query.h"
 #include "mixture/infer/tail_scale.h"
 
 #include <string.h>
 
 struct tailing {
-    const radial_mixture *mix;
-    struct view view;
+    struct query query;
     struct tail_scale complete;
-    double *values;     /* for a row with gaps, at first its level */
+    double *values;     /* for an incomplete row, at first its log density */
     uint64_t *patterns; /* a hash of which cells are missing; 0 if none is */
 };
 
-static void tail_tile(const struct scoring *scoring, const struct tile *tile, double *q,
-                      double *work) {
-    const struct tailing *job = scoring->job;
-    const struct density *density = scoring->density;
+static void tail_tile(const struct query *query, const struct scored_tile *scored) {
+    const struct tailing *job = query->job;
+    const struct tile *tile = &scored->tile;
+    size_t d = query->density.d;
+    size_t texts = query->mix->categories.count;
     uint64_t *patterns = job->patterns + tile->first;
-    double *tails = work + TILE_STRIDE;
-    gaussian_kernels(scoring->isa)
-        ->softmax(density->k, density->peaks, tile->padded, NULL, q, work, tails);
-    memcpy(tails, work, tile->padded * sizeof *work);
-    tail_scale_apply(&job->complete, scoring->isa, tile->rows, tails);
+    double *tails = scored->row + TILE_STRIDE;
+    to_responsibilities(query, scored, query->mix->members.k);
+    memcpy(tails, scored->row, tile->padded * sizeof *tails);
+    tail_scale_apply(&job->complete, query->isa, tile->rows, tails);
     memset(patterns, 0, tile->rows * sizeof *patterns);
-    for (size_t a = 0; a < density->d && tile->has_missing; a++) {
+    for (size_t a = 0; a < d && tile->has_missing; a++) {
         uint64_t hash = scramble(a);
         for (size_t t = 0; t < tile->rows; t++)
             patterns[t] += hash & -(uint64_t)(isnan(tile->x[a * TILE_STRIDE + t]) != 0);
     }
-    for (size_t t = 0; t < tile->rows; t++)
-        job->values[tile->first + t] = patterns[t] ? work[t] : tails[t];
+    for (size_t t = 0; t < tile->rows; t++) {
+        for (size_t c = 0; c < texts; c++)
+            if (query->slots[(tile->first + t) * texts + c] == MISSING_SLOT)
+                patterns[t] += scramble(d + c);
+        job->values[tile->first + t] = patterns[t] ? scored->row[t] : tails[t];
+    }
 }
 
 /* `next` chains the rows of a pattern, each plus 1, from `head` on. */
@@ -39,11 +41,15 @@ static radial_status finish_pattern(radial_context *ctx, const struct tailing *j
                                     const size_t *next) {
     struct pool mark = ctx->scratch;
     struct tail_scale scale;
-    bool *missing = SCRATCH(ctx, bool, job->view.inputs);
+    size_t d = job->query.view.inputs;
+    size_t texts = job->query.mix->categories.count;
+    bool *missing = SCRATCH(ctx, bool, d + texts);
     TRY(ctx->status);
-    for (size_t a = 0; a < job->view.inputs; a++)
-        missing[a] = isnan(column_number(job->view.features[a].column, head - 1));
-    TRY(tail_scale_find(ctx, job->mix, job->patterns[head - 1], missing, &scale));
+    for (size_t a = 0; a < job->query.view.inputs; a++)
+        missing[a] = isnan(column_number(job->query.view.features[a].column, head - 1));
+    for (size_t c = 0; c < texts; c++)
+        missing[d + c] = job->query.slots[(head - 1) * texts + c] == MISSING_SLOT;
+    TRY(tail_scale_find(ctx, job->query.mix, job->patterns[head - 1], missing, &scale));
     while (head) {
         double levels[TILE_ROWS] = {0};
         size_t count = 0;
@@ -58,7 +64,7 @@ static radial_status finish_pattern(radial_context *ctx, const struct tailing *j
 }
 
 static radial_status finish_patterns(radial_context *ctx, const struct tailing *job) {
-    size_t rows = job->view.rows;
+    size_t rows = job->query.view.rows;
     size_t slots = 0;
     for (size_t t = 0; t < rows; t++)
         slots += job->patterns[t] ? 2 : 0;
@@ -85,10 +91,10 @@ static radial_status finish_patterns(radial_context *ctx, const struct tailing *
 /* A constant input is no degree of freedom: within its rounding it counts for nothing, and beyond
  * that the probability falls as its density does. */
 static void discount_moves(const struct tailing *job, size_t a) {
-    const struct components *c = &job->mix->components;
+    const struct components *c = &job->query.mix->components;
     double scale = 1 / sqrt(covariance_entry(c, 0, a, a));
-    for (size_t t = 0; t < job->view.rows; t++) {
-        double z = (column_number(job->view.features[a].column, t) - c->means[a]) * scale;
+    for (size_t t = 0; t < job->query.view.rows; t++) {
+        double z = (column_number(job->query.view.features[a].column, t) - c->means[a]) * scale;
         if (fabs(z) > 1)
             job->values[t] *= exp((1 - z * z) / 2);
     }
@@ -96,17 +102,17 @@ static void discount_moves(const struct tailing *job, size_t a) {
 
 static radial_status tail_probability(radial_context *ctx, const radial_mixture *mix,
                                       const radial_dataset *data, radial_dataset **out) {
-    struct tailing job = {mix};
-    TRY(mixture_view(ctx, mix, data, 0, &job.view));
-    for (size_t a = 0; a < job.view.inputs; a++)
-        job.view.features[a].scale = mix->constant[a] ? 0 : 1;
+    struct tailing job = {0};
+    TRY(query_open(ctx, mix, data, 0, &job.query));
+    for (size_t a = 0; a < job.query.view.inputs; a++)
+        job.query.view.features[a].scale = mix->constant[a] ? 0 : 1;
     TRY(tail_scale_find(ctx, mix, 0, NULL, &job.complete));
     job.patterns = pool_raw(ctx, &ctx->scratch, data->rows, sizeof *job.patterns);
     *out =
         dataset_of_numbers(ctx, data->rows, (const char *[]){"tail_probability"}, 1, &job.values);
-    TRY(mixture_score(ctx, mix, &job.view, tail_tile, &job, 0));
+    TRY(query_sweep(ctx, &job.query, &(struct query_pass){tail_tile, &job}, NULL));
     TRY(finish_patterns(ctx, &job));
-    for (size_t a = 0; a < job.view.inputs; a++)
+    for (size_t a = 0; a < job.query.view.inputs; a++)
         if (mix->constant[a])
             discount_moves(&job, a);
     return RADIAL_OK;

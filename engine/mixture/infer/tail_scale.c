@@ -22,6 +22,9 @@ struct drawing {
     radial_context *ctx;
     struct density density;
     struct components factors;
+    size_t degrees; /* of the chi-squared: the inputs, or 2 if there is only text */
+    const radial_mixture *mix;
+    const bool *missing_texts; /* may be NULL */
     uint64_t seed;
     size_t count;
     size_t *labels; /* ascending */
@@ -30,10 +33,11 @@ struct drawing {
 };
 
 /* Half of the draws go by weight and half evenly, since a light component may own the far tail.
- * The radii are even in asinh(r - mode): dense in the bulk, and reaching a tail of about 1e-17. */
+ * The radii are even in asinh(r - mode): dense in the bulk, and reaching a tail of about 1e-17.
+ * With text alone they only lend a scale, and are the quantiles of equally weighted draws. */
 static void plan_draws(struct drawing *g) {
     const struct components *c = &g->factors;
-    double mode = sqrt((double)c->d - 1);
+    double mode = sqrt((double)g->degrees - 1);
     double low = -asinh(fmin(mode, 3));
     double range = asinh(mode > 0 ? 7.5 : 8.5) - low;
     double share = 0;
@@ -43,12 +47,13 @@ static void plan_draws(struct drawing *g) {
             j + 1 < c->k ? min_size(g->count, (size_t)lround(share * (double)g->count)) : g->count;
         double sum = 0;
         for (size_t i = first; i < end; i++) {
-            double e = exp(low + range * ((double)(i - first) + 0.5) / (double)(end - first));
-            double r = g->radii[i] = mode + (e - 1 / e) / 2;
+            double place = ((double)(i - first) + 0.5) / (double)(end - first);
+            double e = exp(low + range * place);
+            double r = g->radii[i] = c->d > 0 ? mode + (e - 1 / e) / 2 : sqrt(-2 * log(place));
             double log_chi = mode > 0 ? mode * mode * (log(r / mode) + 0.5) : 0;
             g->labels[i] = j;
             g->own[i] = (struct draw){g->density.peaks[j] - r * r / 2,
-                                      exp(log_chi - r * r / 2) * (e + 1 / e)};
+                                      c->d > 0 ? exp(log_chi - r * r / 2) * (e + 1 / e) : 1};
             sum += g->own[i].weight;
         }
         for (; first < end; first++)
@@ -76,6 +81,28 @@ static void place_draws(const struct drawing *g, size_t first, double *z, double
     }
 }
 
+/* Draws each row's levels from its component, and adds their deviances to q. */
+static void add_levels(const struct drawing *g, size_t first, uint32_t *slots, double *q) {
+    const struct categories *categories = &g->mix->categories;
+    struct random random = random_stream(g->seed, ~(uint64_t)first);
+    for (size_t i = 0; i < TILE_ROWS * categories->count; i++) {
+        size_t c = i % categories->count;
+        const radial_category *column = &categories->columns[c];
+        const double *shares =
+            column->shares + g->labels[first + i / categories->count] * column->level_count;
+        double left = random_uniform(&random) / (1 - column->other);
+        size_t l = 0;
+        while (l < column->level_count && (left -= shares[l]) >= 0)
+            l++;
+        slots[i] = g->missing_texts && g->missing_texts[c]
+                       ? MISSING_SLOT
+                       : (uint32_t)(categories->first_slots[c] + l);
+    }
+    categorical_kernels(g->ctx->isa)
+        ->add_entries(g->mix->components.k, categories->deviances, categories->count, TILE_ROWS,
+                      slots, q);
+}
+
 static radial_status score_draws(struct drawing *g) {
     radial_context *ctx = g->ctx;
     const struct density *density = &g->density;
@@ -83,6 +110,8 @@ static radial_status score_draws(struct drawing *g) {
     double *z =
         pool_raw(ctx, &ctx->scratch,
                  (2 * d + density->k + 2) * TILE_STRIDE + density_work_count(density), sizeof *z);
+    size_t texts = g->mix->categories.count;
+    uint32_t *slots = SCRATCH(ctx, uint32_t, TILE_ROWS * texts);
     TRY(ctx->status);
     double *x = z + d * TILE_STRIDE;
     double *q = x + d * TILE_STRIDE;
@@ -92,12 +121,16 @@ static radial_status score_draws(struct drawing *g) {
         pack_kernels(ctx->isa)->to_columns(d, TILE_ROWS, x, d, z);
         density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, z}, q,
                           work);
+        if (texts > 0) /* a background's column falls in `work`, and is not used */
+            add_levels(g, first, slots, q);
         gaussian_kernels(ctx->isa)->softmax(density->k, density->peaks, TILE_ROWS, NULL, q, work,
                                             work + TILE_STRIDE);
-        for (size_t t = 0; t < TILE_ROWS; t++)
-            g->whole[first + t] = (struct draw){
-                fmax(g->own[first + t].level, fmin(work[t], g->own[first + t].level + 1e6)),
-                g->own[first + t].weight};
+        for (size_t t = 0; t < TILE_ROWS; t++) {
+            struct draw own = g->own[first + t];
+            double least = texts > 0 ? own.level - 1e6 : own.level;
+            g->whole[first + t] =
+                (struct draw){fmax(least, fmin(work[t], own.level + 1e6)), own.weight};
+        }
         TRY(check_cancelled(ctx));
     }
     return RADIAL_OK;
@@ -177,20 +210,20 @@ static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale
 
 /* The patterns with as many gaps share a budget. Each gets the same whatever else is in the data,
  * so that a row's answer depends on that row alone. */
-static size_t count_draws(const struct density *density, size_t gaps) {
+static size_t count_draws(const struct density *density, size_t gaps, size_t columns) {
     double cost = (double)density_cost(density);
     double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), 4e9 / cost);
     double share = 4 * most;
     for (size_t i = 1; i <= gaps; i++)
-        share *= (double)i / (double)(density->d + i);
+        share *= (double)i / (double)(columns + i);
     double least = fmin(LEAST_DRAWS, 2e6 / cost);
     return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
 }
 
 static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
                                 const bool *missing, struct tail_scale *out) {
-    const struct components *c = &mix->components;
-    struct drawing g = {ctx};
+    const struct components *c = &mix->members;
+    struct drawing g = {ctx, .mix = mix, .missing_texts = missing ? missing + c->d : NULL};
     *out = (struct tail_scale){c->k, .weights = c->weights, .pattern = pattern};
     out->peaks = pool_raw(ctx, &ctx->scratch, c->k + 2 * MOST_KNOTS, sizeof(double));
     size_t *present = SCRATCH(ctx, size_t, c->d);
@@ -210,14 +243,24 @@ static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, 
             present[out->d++] = a;
         }
     }
-    if (out->d == 0)
+    size_t texts = 0;
+    for (size_t i = 0; i < mix->categories.count; i++)
+        texts += !missing || !missing[c->d + i];
+    if (out->d + texts == 0)
         return RADIAL_OK;
     TRY(components_select(ctx, c, present, out->d, &g.factors));
+    g.factors.diagonal |= out->d == 0;
     for (size_t i = 0; i < c->k * out->d; i++)
         g.factors.means[i] -= mix->centre[present[i % out->d]];
+    g.degrees = out->d = out->d > 0 ? out->d : 2;
+    /* Rows are scored with the weights that the components have beside the background. */
+    muted += mix->components.background ? log1p(-mix->components.weights[c->k]) : 0;
+    /* Text alone makes many rows equally likely. They all count, whatever their rounding. */
+    muted -= g.factors.d == 0 ? 1e-6 : 0;
     TRY(density_prepare(ctx, &ctx->scratch, &g.factors, NULL, &g.density));
-    g.count = count_draws(&g.density, gaps);
-    if (c->k > 1)
+    g.count = count_draws(&g.density, gaps + mix->categories.count - texts,
+                          g.factors.d + mix->categories.count);
+    if (c->k > 1 || texts > 0)
         TRY(measure_overlap(&g, out));
     for (size_t j = 0; j < c->k; j++)
         out->peaks[j] = g.density.peaks[j] + muted;

@@ -232,9 +232,9 @@ radial_status fit_byy(struct mixture_job *job, struct components *out) {
     bool guarded = options->safeguards != 0;
     struct surplus surplus;
     struct course course;
-    TRY(REFUSE_OPTIONS(job, "criterion", "starts", "rival_rate"));
-    if (!guarded)
-        TRY(REFUSE_OPTIONS(job, "ridge"));
+    if (!guarded && !isnan(options->ridge))
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "option 'ridge' does not apply to method 'byy' without safeguards");
     TRY(choose_surplus(job, usual_least_weight, &surplus));
     TRY(course_new(job, surplus.k, guarded ? SCHEDULE_EPOCH : SCHEDULE_SAMPLE, &course));
     course.epochs = fit_iterations(&job->fit, USUAL_EPOCHS);

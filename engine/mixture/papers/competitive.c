@@ -191,11 +191,6 @@ radial_status fit_competitive(struct mixture_job *job, struct components *out) {
     radial_context *ctx = job->fit.ctx;
     bool has_rival = strcmp(job->fit.method, "rpcl") == 0;
     struct surplus surplus = {job->k};
-    TRY(refuse_shapes(job));
-    TRY(has_rival ? REFUSE_OPTIONS(job, "starts", "criterion")
-                  : REFUSE_OPTIONS(job, "starts", "start_k", "prune", "rival_rate"));
-    if (job->options.k)
-        TRY(REFUSE_OPTIONS(job, "criterion"));
     if (has_rival)
         TRY(choose_surplus(job, expelled_share, &surplus));
 

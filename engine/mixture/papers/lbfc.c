@@ -208,9 +208,6 @@ static radial_status choose_level(struct mixture_job *job, const struct level *l
 
 radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     radial_context *ctx = job->fit.ctx;
-    TRY(refuse_shapes(job));
-    TRY(REFUSE_OPTIONS(job, "init", "criterion", "start_k", "starts", "rate", "rival_rate",
-                       "schedule"));
     struct swarm s;
     TRY(swarm_new(job, &s));
     /* City-block distances grow with the inputs. */

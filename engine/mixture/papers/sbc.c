@@ -114,8 +114,6 @@ static radial_status scan_sizes(struct scan *s, size_t most, size_t distinct, si
 
 radial_status fit_sbc(struct mixture_job *job, struct components *out) {
     radial_context *ctx = job->fit.ctx;
-    TRY(refuse_shapes(job));
-    TRY(REFUSE_OPTIONS(job, "criterion", "start_k", "prune", "rival_rate"));
     if (job->k)
         return fit_competitive(job, out);
     size_t most = job->options.max_k ? job->options.max_k : MOST_TRIED;

@@ -66,7 +66,7 @@
 ---| "sample" # As 1 / the step's number.
 
 ---@class radial.MixtureOptions: radial.FitOptions
----@field k? integer # The number of components. Default: chosen.
+---@field k? integer # The number of clusters. Default: chosen.
 ---@field max_k? integer # The most that may be chosen. Default: no limit.
 ---@field method? radial.MixtureMethod
 ---@field covariance? radial.Covariance
@@ -88,6 +88,8 @@
 ---@field covariances number|(number|number[]|number[][])[]
 ---@field weights? number[] # Default: equal.
 ---@field names? string[] # Of the inputs.
+---Each component's cluster: from 1, in order; a last 0 is the background. Default: one each.
+---@field clusters? integer[]
 
 ---Fits a Gaussian mixture, choosing the number of components; or makes one from its parameters.
 ---
@@ -107,7 +109,15 @@
 ---@overload fun(parameters: radial.MixtureParameters): radial.Mixture
 function radial.mixture(data, options) end
 
----A weighted sum of Gaussians, one for each cluster.
+---@class radial.Component
+---@field cluster integer? # None for the background.
+---@field background boolean # Whether it is the broad component that takes stray rows.
+---@field weight number # They sum to 1.
+---@field mean number[]
+---@field covariance number[][]
+---@field categories table<string, table<string, number>> # By text column, each level's share.
+
+---A weighted sum of Gaussians, of which one or several make each cluster.
 ---
 ---A model finds its inputs in new data by column name, or by position where there are no names.
 ---A dataset in gives a dataset out. One row in (an array, or a table keyed by column name) gives
@@ -118,15 +128,18 @@ function radial.mixture(data, options) end
 ---print(mix.k, radial.inspect(mix.means))
 ---```
 ---@class radial.Mixture
----@field k integer # The number of components.
----@field inputs string[] # The columns that it models.
----@field weights number[] # They sum to 1.
+---@field k integer # The number of clusters.
+---@field inputs string[] # The numeric columns that it models.
+---@field weights number[] # Of the clusters. They sum to 1.
 ---@field means number[][] # In ascending order, or that of `init`.
----@field covariances number[][][] # A full matrix for each component.
+---@field covariances number[][][] # A full matrix for each cluster.
+---By text column and cluster, each level's share: `mix.categories.plan[2].basic`.
+---@field categories table<string, table<string, number>[]>
+---@field components radial.Component[] # The Gaussians, cluster by cluster.
 ---@field report radial.Report
 local mix = {}
 
----Gives the likeliest component of each row, as the column `cluster`.
+---Gives the likeliest cluster of each row, as the column `cluster`.
 ---
 ---```lua
 ---local mix = radial.mixture(radial.noisy_xor())
@@ -136,7 +149,7 @@ local mix = {}
 ---@return any cluster
 function mix:assign(x) end
 
----Gives the probability of each component for each row, as a column for each component.
+---Gives the probability of each cluster for each row, as a column for each cluster.
 ---
 ---```lua
 ---local mix = radial.mixture(radial.noisy_xor())
@@ -168,7 +181,7 @@ function mix:log_density(x) end
 ---@return any share
 function mix:tail_probability(x) end
 
----Fills each missing cell with its expected value, given the rest of its row.
+---Fills each missing cell with its expected value or likeliest level, given the rest of its row.
 ---
 ---```lua
 ---local mix = radial.mixture(radial.noisy_xor())
@@ -217,7 +230,7 @@ function mix:scatter(data) end
 ---@class radial.SampleOptions
 ---@field seed? integer # Default: 1.
 
----Draws `n` random rows of the inputs.
+---Draws `n` random rows: the inputs, then the text columns.
 ---
 ---```lua
 ---print(radial.tabulate(radial.mixture(radial.noisy_xor()):sample(3, { seed = 7 })))
@@ -233,7 +246,7 @@ function mix:sample(n, options) end
 ---local mix = radial.mixture(radial.noisy_xor())
 ---print(radial.inspect(mix:given { x1 = 0 }.weights))
 ---```
----@param values table<string, number>
+---@param values table<string, number|string>
 ---@return radial.Mixture
 function mix:given(values) end
 
