@@ -23,11 +23,6 @@ static double factorise(size_t d, bool diagonal, double *covariance) {
     return log_determinant;
 }
 
-static const double *factor_of(const struct density *density, size_t j) {
-    size_t d = density->d;
-    return density->factors + (density->shared ? 0 : j) * (density->diagonal ? d : d * d);
-}
-
 static bool whitens_once(const struct density *density) {
     return density->shared && !density->diagonal && density->k > 2;
 }
@@ -53,7 +48,7 @@ radial_status density_prepare(radial_context *ctx, struct pool *pool, const stru
             return fail(ctx, RADIAL_NUMERIC,
                         "the covariance of component %zu is not positive definite", j + 1);
         out->peaks[j] = log(c->weights[j]) - (log_determinant + (double)d * log(2 * M_PI)) / 2;
-        const double *factor = factor_of(out, j);
+        const double *factor = density_factor(out, j);
         double *mean = out->means + j * width;
         for (size_t a = 0; a < d; a++) {
             mean[a] = c->means[j * d + a] - (shift ? shift[a] : 0);
@@ -80,7 +75,7 @@ radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
     TRY(ctx->status);
     for (size_t lane = 0; lane < lanes; lane++) {
         size_t j = min_size(lane, density->k - 1);
-        const double *factor = factor_of(density, j);
+        const double *factor = density_factor(density, j);
         if (!density->diagonal && (lane == 0 || (lane == j && !density->shared)))
             multiply(d, d, d, 1, factor, true, factor, false, 0, precision);
         for (size_t i = 0; i < size; i++)
@@ -126,8 +121,9 @@ void density_distances(const struct density *density, enum isa isa, const struct
                          whitened ? work : tile->x, q);
     else
         for (size_t j = 0; j < density->k; j++)
-            gaussian_kernels(isa)->mahalanobis(d, factor_of(density, j), density->offsets + j * d,
-                                               tile->padded, tile->x, q + j * TILE_STRIDE);
+            gaussian_kernels(isa)->mahalanobis(d, density_factor(density, j),
+                                               density->offsets + j * d, tile->padded, tile->x,
+                                               q + j * TILE_STRIDE);
     for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
         if (row_has_gap(tile, d, t))
             gaps_kernels(isa)->distances(&density->gaps, density->k, tile->x + t, q + t, work);

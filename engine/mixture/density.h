@@ -19,6 +19,11 @@ struct density {
     struct gap_model gaps;    /* k is 0 until density_allow_gaps */
 };
 
+static inline const double *density_factor(const struct density *density, size_t j) {
+    size_t d = density->d;
+    return density->factors + (density->shared ? 0 : j) * (density->diagonal ? d : d * d);
+}
+
 /* For tiles that hold x - shift; `shift` may be NULL. Fails with RADIAL_NUMERIC unless every
  * covariance is positive definite. */
 radial_status density_prepare(radial_context *ctx, struct pool *pool, const struct components *c,

@@ -7,6 +7,10 @@
 #include "mixture/density.h"
 #include "radial/mixture.h"
 
+/* For the odds between components, a row is drawn in to this many of the mixture's standard
+ * deviations, where a squared distance still has four exact decimals. */
+#define FARTHEST 1e6
+
 struct radial_mixture {
     struct object object;
     struct schema inputs;

@@ -90,6 +90,18 @@ radial_status radial_mixture_scatter(radial_context *ctx, const radial_mixture *
                                      const radial_dataset *data, double *total, double *within,
                                      double *between);
 
+/*
+ * One row, without allocating, from any thread. `x` holds the inputs of radial_mixture_get, NaN
+ * where missing, and `levels` its text columns; `levels` or any entry may be NULL. Under full
+ * covariances a row may lack RADIAL_MAX_ROW_MISSING inputs; with more, the answers are 0 and NaN.
+ */
+#define RADIAL_MAX_ROW_MISSING 64
+size_t radial_mixture_assign_row(const radial_mixture *mix, const double *x,
+                                 const char *const *levels);
+/* Returns the log density. `posterior` receives a number for each cluster, unless it is NULL. */
+double radial_mixture_posterior_row(const radial_mixture *mix, const double *x,
+                                    const char *const *levels, double *posterior);
+
 radial_status radial_mixture_sample(radial_context *ctx, const radial_mixture *mix, size_t rows,
                                     uint64_t seed, radial_dataset **out);
 radial_status radial_mixture_given(radial_context *ctx, const radial_mixture *mix,

@@ -7,10 +7,14 @@
 
 static const char USAGE[] =
     " * int model_assign(const double *x);\n"
-    " *     The likeliest component, from 1.\n"
+    " *     The likeliest cluster, from 1.\n"
     " * double model_log_density(const double *x);\n"
     " * double model_posterior(const double *x, double *p);\n"
-    " *     Fills p with MODEL_COMPONENTS probabilities, and returns the log density.\n";
+    " *     Fills p with MODEL_CLUSTERS probabilities, and returns the log density.\n"
+    " * int model_assign_text(const double *x, const char *const *texts);\n"
+    " * double model_posterior_text(const double *x, const char *const *texts, double *p);\n"
+    " *     The same with MODEL_TEXTS levels, in the order of model_texts; NULL is a missing "
+    "one.\n";
 
 /* Each gives distance(j, x): q, where ln(weight density) = peak - q / 2, over the inputs that
  * differ between components. */
@@ -76,6 +80,8 @@ static const char FULL_CODE[] =
 static const char FIRST_CODE[] =
     "\n"
     "int MODEL(assign)(const double *x);\n"
+    "int MODEL(assign_text)(const double *x, const char *const *texts);\n"
+    "double MODEL(posterior_text)(const double *x, const char *const *texts, double *p);\n"
     "double MODEL(log_density)(const double *x);\n"
     "double MODEL(posterior)(const double *x, double *p);\n"
     "\n"
@@ -84,40 +90,88 @@ static const char FIRST_CODE[] =
     "    return 2 * log(scale) - 1.8378770664093453;\n"
     "}\n";
 
+static const char SCORE_CODE[] =
+    "\n"
+    "static int same_text(const char *a, const char *b) {\n"
+    "    for (; *a && *a == *b; a++)\n"
+    "        b++;\n"
+    "    return *a == *b;\n"
+    "}\n"
+    "\n"
+    "/* Sets each component's ln(weight density), and returns the largest but for the background. "
+    "*/\n"
+    "static double score(const double *x, const char *const *texts, double *scores) {\n"
+    "    double top = -HUGE_VAL;\n"
+    "    for (long j = 0; j < GAUSSIANS; j++)\n"
+    "        scores[j] = peaks[j] - distance(j, x) / 2;\n"
+    "    for (long c = 0; texts && c < MODEL_TEXTS; c++) {\n"
+    "        long level = (long)first_levels[c];\n"
+    "        while (texts[c] && level + 1 < first_levels[c + 1] && !same_text(levels[level], "
+    "texts[c]))\n"
+    "            level++;\n"
+    "        for (long j = 0; texts[c] && j < GAUSSIANS; j++)\n"
+    "            scores[j] += log_shares[level * GAUSSIANS + j];\n"
+    "    }\n"
+    "    for (long j = 0; j < GAUSSIANS; j++)\n"
+    "        top = clusters[j] > 0 ? fmax(top, scores[j]) : top;\n"
+    "    return top;\n"
+    "}\n"
+    "\n"
+    "/* The same for a row that is drawn in towards the centre, where rounding hides no odds. */\n"
+    "static double score_nearer(const double *x, const char *const *texts, double *scores) {\n"
+    "    double nearer[MODEL_INPUTS + 1] = {0}, factor = 1;\n"
+    "    for (long a = 0; a < MODEL_INPUTS; a++)\n"
+    "        factor = common[a] > 0 ? factor : fmin(factor, farthest[a] / fabs(x[a] - "
+    "centre[a]));\n"
+    "    for (long a = 0; a < MODEL_INPUTS; a++)\n"
+    "        nearer[a] = factor < 1 ? centre[a] + factor * (x[a] - centre[a]) : x[a];\n"
+    "    return score(nearer, texts, scores);\n"
+    "}\n";
+
 static const char LAST_CODE[] =
     "\n"
-    "static double score(long j, const double *x) {\n"
-    "    return peaks[j] - distance(j, x) / 2;\n"
-    "}\n"
-    "\n"
-    "int MODEL(assign)(const double *x) {\n"
-    "    long best = 0;\n"
-    "    double top = -HUGE_VAL;\n"
-    "    for (long j = 0; j < MODEL_COMPONENTS; j++) {\n"
-    "        double value = score(j, x);\n"
-    "        best = value > top ? j : best;\n"
-    "        top = fmax(top, value);\n"
+    "double MODEL(posterior_text)(const double *x, const char *const *texts, double *p) {\n"
+    "    double scores[GAUSSIANS], top = score(x, texts, scores), sum = 0, q = 0;\n"
+    "    double peak = fmax(fmax(top, scores[GAUSSIANS - 1]), -1e300), all = 0;\n"
+    "    for (long j = 0; j < GAUSSIANS; j++)\n"
+    "        all += exp(fmax(scores[j], -1e300) - peak);\n"
+    "    if (!(top > -1e11))\n"
+    "        top = score_nearer(x, texts, scores);\n"
+    "    for (long j = 0; j < MODEL_CLUSTERS; j++)\n"
+    "        p[j] = 0;\n"
+    "    for (long j = 0; j < GAUSSIANS && clusters[j] > 0; j++) {\n"
+    "        double part = exp(scores[j] - top);\n"
+    "        p[(long)clusters[j] - 1] += part;\n"
+    "        sum += part;\n"
     "    }\n"
-    "    return (int)best + 1;\n"
-    "}\n"
-    "\n"
-    "double MODEL(posterior)(const double *x, double *p) {\n"
-    "    double top = -HUGE_VAL, sum = 0, q = 0;\n"
-    "    for (long j = 0; j < MODEL_COMPONENTS; j++)\n"
-    "        top = fmax(top, p[j] = score(j, x));\n"
-    "    for (long j = 0; j < MODEL_COMPONENTS; j++)\n"
-    "        sum += p[j] = exp(p[j] - top);\n"
-    "    for (long j = 0; j < MODEL_COMPONENTS; j++)\n"
+    "    for (long j = 0; j < MODEL_CLUSTERS; j++)\n"
     "        p[j] /= sum;\n"
     "    for (long a = 0; a < MODEL_INPUTS; a++) {\n"
     "        double u = common_scales[a] * (x[a] - means[a]);\n"
     "        q += common[a] < 1 ? 0 : isnan(x[a]) ? unseen(common_scales[a]) : u * u;\n"
     "    }\n"
-    "    return top + log(sum) - q / 2;\n"
+    "    return peak + log(all) - q / 2;\n"
+    "}\n"
+    "\n"
+    "int MODEL(assign_text)(const double *x, const char *const *texts) {\n"
+    "    double p[MODEL_CLUSTERS];\n"
+    "    long best = 0;\n"
+    "    MODEL(posterior_text)(x, texts, p);\n"
+    "    for (long j = 1; j < MODEL_CLUSTERS; j++)\n"
+    "        best = p[j] > p[best] ? j : best;\n"
+    "    return (int)best + 1;\n"
+    "}\n"
+    "\n"
+    "double MODEL(posterior)(const double *x, double *p) {\n"
+    "    return MODEL(posterior_text)(x, 0, p);\n"
+    "}\n"
+    "\n"
+    "int MODEL(assign)(const double *x) {\n"
+    "    return MODEL(assign_text)(x, 0);\n"
     "}\n"
     "\n"
     "double MODEL(log_density)(const double *x) {\n"
-    "    double p[MODEL_COMPONENTS];\n"
+    "    double p[MODEL_CLUSTERS];\n"
     "    return MODEL(posterior)(x, p);\n"
     "}\n";
 
@@ -143,8 +197,8 @@ static radial_status print_parameters(struct printer *printer, const radial_mixt
                length * sizeof *factors);
         count += length;
     }
-    source_constant(printer, "MODEL_COMPONENTS", c->k);
     print(printer, "\n");
+    source_constant(printer, "GAUSSIANS", c->k);
     source_constant(printer, "SHARED", c->shared);
     source_numbers(printer, "peaks", peaks, c->k);
     source_numbers(printer, "means", c->means, c->k * d);
@@ -156,12 +210,65 @@ static radial_status print_parameters(struct printer *printer, const radial_mixt
     return ctx->status;
 }
 
+static radial_status print_clusters(struct printer *printer, const radial_mixture *mix) {
+    const struct components *c = &mix->components;
+    double *clusters = SCRATCH(printer->ctx, double, c->k + c->d);
+    TRY(printer->ctx->status);
+    double *farthest = clusters + c->k;
+    for (size_t j = 0; j < c->k; j++)
+        clusters[j] = (double)mix->cluster_of[j];
+    for (size_t a = 0; a < c->d; a++)
+        farthest[a] = fmin(FARTHEST * mix->deviations[a], 1e308);
+    source_constant(printer, "MODEL_CLUSTERS", mix->clusters.k);
+    source_constant(printer, "MODEL_COMPONENTS", mix->clusters.k);
+    print(printer, "\n/* Each Gaussian's cluster; 0 is the background. */\n");
+    source_numbers(printer, "clusters", clusters, c->k);
+    source_numbers(printer, "centre", mix->centre, c->d);
+    source_numbers(printer, "farthest", farthest, c->d);
+    return RADIAL_OK;
+}
+
+static radial_status print_categories(struct printer *printer, const radial_mixture *mix) {
+    radial_context *ctx = printer->ctx;
+    const struct categories *categories = &mix->categories;
+    size_t k = mix->components.k;
+    size_t slots = categories->count ? categories->first_slots[categories->count] : 0;
+    const char **names = SCRATCH(ctx, const char *, categories->count);
+    const char **levels = SCRATCH(ctx, const char *, slots);
+    double *firsts = SCRATCH(ctx, double, categories->count + 2);
+    double *log_shares = SCRATCH(ctx, double, (slots * k));
+    TRY(ctx->status);
+    size_t count = 0;
+    for (size_t c = 0; c < categories->count; c++) {
+        const radial_category *column = &categories->columns[c];
+        names[c] = column->name;
+        for (size_t l = 0; l <= column->level_count; l++, count++) {
+            const double *deviances =
+                categories->deviances + (categories->first_slots[c] + l) * slot_width(k);
+            levels[count] = l < column->level_count ? column->levels[l] : "";
+            for (size_t j = 0; j < k; j++)
+                log_shares[count * k + j] = -deviances[j] / 2;
+        }
+        firsts[c + 1] = (double)count;
+    }
+    source_constant(printer, "MODEL_TEXTS", categories->count);
+    source_texts(printer, "const char *const MODEL(texts)", names, categories->count);
+    print(printer, "/* Each text column's levels end with one that stands for all others. */\n");
+    source_texts(printer, "static const char *const levels", levels, count);
+    source_numbers(printer, "first_levels", firsts, categories->count + 2);
+    source_numbers(printer, "log_shares", log_shares, count * k);
+    return RADIAL_OK;
+}
+
 static radial_status export(radial_context *ctx, const radial_mixture *mix, const char *path) {
     struct printer printer;
     TRY(source_begin(ctx, path, USAGE, mix->inputs, &printer));
+    TRY(print_clusters(&printer, mix));
+    TRY(print_categories(&printer, mix));
     TRY(print_parameters(&printer, mix));
     print(&printer, FIRST_CODE);
     print(&printer, mix->components.diagonal ? DIAGONAL_CODE : FULL_CODE);
+    print(&printer, SCORE_CODE);
     print(&printer, LAST_CODE);
     return printer_close(&printer);
 }

@@ -51,7 +51,4 @@ void sum_by_cluster(const radial_mixture *mix, size_t rows, const double *r, dou
 void find_largest(const struct query *query, const struct scored_tile *scored, size_t count,
                   const double *columns);
 
-/* Rows are drawn in to this many standard deviations, where q still has four exact decimals. */
-#define FARTHEST 1e6
-
 #endif

@@ -1,6 +1,7 @@
 #include "mixture/infer/tail_scale.h"
 
 #include "core/linalg.h"
+#include "core/random.h"
 #include "data/labels.h"
 #include "kernels/chance.h"
 #include "kernels/gaussian.h"
