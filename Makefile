@@ -19,7 +19,7 @@ LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=engine/export
 BLAS_DIR := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch)/openblas-openmp)
 comma := ,
 BLAS_LIBS ?= $(if $(BLAS_DIR),-L$(BLAS_DIR) -Wl$(comma)-rpath$(comma)$(BLAS_DIR)) -lopenblas
-ENGINE_LIBS := $(BLAS_LIBS) -llbfgs -lstdc++ -ljansson -lz -lm $(LDLIBS)
+ENGINE_LIBS := $(BLAS_LIBS) -llbfgs -lstdc++ -lz -lm $(LDLIBS)
 
 ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma
@@ -61,7 +61,7 @@ $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 	$(AR) rcs $@ $(BUILD)/libradial.o
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \
-	liblapacke-dev liblbfgs-dev librandom123-dev libfast-float-dev libjansson-dev \
+	liblapacke-dev liblbfgs-dev librandom123-dev libfast-float-dev rapidjson-dev \
 	libedit-dev zlib1g-dev gnuplot-nox
 TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev
 LINT_PACKAGES := clang-format clang-tidy libomp-dev libmpich-dev libarmadillo-dev lua-check

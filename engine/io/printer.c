@@ -9,16 +9,24 @@
 
 enum { BUFFER_SIZE = 1 << 16, LONGEST_FORMATTED = 256, LONGEST_REAL = LONGEST_NUMBER + 2 };
 
+radial_status printer_open_memory(radial_context *ctx, void *memory, size_t capacity,
+                                  struct printer *out) {
+    *out =
+        (struct printer){ctx, NULL, memory, capacity, pool_raw(ctx, &ctx->scratch, BUFFER_SIZE, 1)};
+    return ctx->status;
+}
+
 radial_status printer_open(radial_context *ctx, const char *path, struct printer *out) {
-    *out = (struct printer){ctx, .buffer = pool_raw(ctx, &ctx->scratch, BUFFER_SIZE, 1)};
-    TRY(ctx->status);
+    TRY(printer_open_memory(ctx, NULL, 0, out));
     out->output = output_open(ctx, &ctx->scratch, path);
     return ctx->status;
 }
 
 static void flush(struct printer *printer) {
-    if (check_cancelled(printer->ctx) == RADIAL_OK)
+    if (check_cancelled(printer->ctx) == RADIAL_OK && printer->output)
         output_write(printer->ctx, printer->output, printer->buffer, printer->used);
+    else if (printer->memory && printer->flushed + printer->used <= printer->capacity)
+        memcpy(printer->memory + printer->flushed, printer->buffer, printer->used);
     printer->flushed += printer->used;
     printer->used = 0;
 }
@@ -26,7 +34,7 @@ static void flush(struct printer *printer) {
 radial_status printer_close(struct printer *printer) {
     flush(printer);
     TRY(printer->ctx->status);
-    return output_commit(printer->ctx, printer->output);
+    return printer->output ? output_commit(printer->ctx, printer->output) : RADIAL_OK;
 }
 
 static char *room_for(struct printer *printer, size_t size) {
@@ -92,13 +100,17 @@ void print_numbers(struct printer *printer, const double *values, size_t count,
                    struct lines lines) {
     struct listing listing = {values, lines};
     size_t item_bytes = LONGEST_REAL + 2 + strlen(lines.start);
-    if (count * item_bytes > BUFFER_SIZE) {
+    size_t at_once = BUFFER_SIZE / item_bytes;
+    if (count > at_once && printer->output) {
         flush(printer);
         write_blocks(printer->ctx, printer->output,
                      (struct rendering){count, item_bytes, render_numbers, &listing},
                      &printer->flushed);
-    } else if (count > 0 && printer->ctx->status == RADIAL_OK) {
-        char *end = render_numbers(&listing, 0, count, room_for(printer, count * item_bytes));
+        return;
+    }
+    for (size_t first = 0; first < count && printer->ctx->status == RADIAL_OK; first += at_once) {
+        size_t some = min_size(at_once, count - first);
+        char *end = render_numbers(&listing, first, some, room_for(printer, some * item_bytes));
         printer->used = (size_t)(end - printer->buffer);
     }
 }

@@ -1,4 +1,4 @@
-/* Text on its way into a file. After a failure, which stays in the context, nothing is printed. */
+/* Text on its way into a file or memory. After a failure, nothing is printed. */
 #ifndef IO_PRINTER_H
 #define IO_PRINTER_H
 
@@ -7,11 +7,15 @@
 struct printer {
     radial_context *ctx;
     struct output *output;
+    char *memory; /* without an output, the first `capacity` bytes go here */
+    size_t capacity;
     char *buffer;
     size_t used, flushed;
 };
 
 radial_status printer_open(radial_context *ctx, const char *path, struct printer *out);
+radial_status printer_open_memory(radial_context *ctx, void *memory, size_t capacity,
+                                  struct printer *out);
 /* Puts the file in place. */
 radial_status printer_close(struct printer *printer);
 

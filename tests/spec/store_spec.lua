@@ -167,6 +167,25 @@ describe("a model file", function()
         end
     end)
 
+    it("survives whole numbers spelt with a point, and large ones spelt in full", function()
+        local model = radial.mixture { means = { { 1e22, 2 } }, covariances = 1e20 }
+        local text = support.contents(saved(model)):gsub('(": %d+),', "%1.0,")
+        text = text:gsub("1e%+22", "1" .. ("0"):rep(22)):gsub("1e%+20", "1" .. ("0"):rep(20))
+        assert.matches('"k": 1.0,', text, 1, true)
+        assert.same(model.covariances, load_text(text).covariances)
+        assert.same(model.report.iterations, load_text(text).report.iterations)
+    end)
+
+    it("is refused when an array of numbers holds anything else", function()
+        local text = support.contents(saved(small_network()))
+        for _, array in ipairs { "[4000000000\0, 2]", "[0, 4000000000, [1]]", "[[], 7]", "[1, 2,]" } do
+            for name in ("centers weights inputs history"):gmatch "%S+" do
+                local damaged = text:gsub(('("%s": )%%b[]'):format(name), "%1" .. array)
+                fails(function() load_text(damaged) end, "model.json: ")
+            end
+        end
+    end)
+
     it("is the same for any number of threads when it is large", function()
         local data = radial.dataset(support.matrix(400, 70, 1))
         local model = radial.mixture(data, { method = "em", k = 9, covariance = "full" })
@@ -182,7 +201,7 @@ describe("a model file", function()
         assert.equal(9 * 70 + 1, lines)
         local late = texts[1]:find('"report"', 1, true) - 500
         local damaged = texts[1]:sub(1, late) .. "x" .. texts[1]:sub(late + 2)
-        fails(function() load_text(damaged) end, "malformed number at byte")
+        fails(function() load_text(damaged) end, "damaged at byte")
     end)
 
     it("is refused with any one character changed, or cut short anywhere", function()
@@ -202,8 +221,8 @@ describe("a model file", function()
         fails(function() load_text((text:gsub("2%.0, 3%.0", "3.0, 2.0"))) end, "altered")
         fails(function() load_text((text:gsub("a b", "ab"))) end, "altered")
         fails(
-            function() load_text((text:gsub('"version": 1', '"version": 2'))) end,
-            "version 2",
+            function() load_text((text:gsub('"version": 2', '"version": 3'))) end,
+            "version 3",
             "newer"
         )
     end)
@@ -217,7 +236,7 @@ describe("a model file", function()
             { network, '"units": 2', '"units": 3', "'centers' must be an array of 6 numbers" },
             { network, '"units": 2', '"units": 1e9', "'units' must be a whole number" },
             { network, "1%.25", "-1.25", "width of unit 1" },
-            { network, "1%.25", "1e999", "malformed number" },
+            { network, "1%.25", "1e999", "damaged at byte" },
             { network, "gaussian", "gausian", "kernel" },
             { network, '"c"', '"a b"', "'a b' is named twice" },
             { network, '"name": "c"', '"name": 3', "item 2 of 'inputs'" },
@@ -236,7 +255,7 @@ describe("a model file", function()
         fails(function() load_text "return os.exit()" end, "not a model file")
         fails(function() load_text '{"weights": [1, 2]}' end, "not a model file")
         fails(function() load_text('{"a":' .. ("["):rep(1e6)) end, "deeper than 32")
-        fails(function() load_text('{"a":[' .. ("[],"):rep(1.1e6) .. "[]]}") end, "2000000 items")
+        fails(function() load_text('{"a":[' .. ("[],"):rep(2.1e6) .. "[]]}") end, "2000000 items")
         fails(function() radial.load(support.path "absent.json") end, "absent.json")
     end)
 

@@ -8,7 +8,7 @@
 #define MAX_FILE_BYTES ((size_t)4000000000)
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     MAX_DEPTH = 32,
     MAX_ITEMS = 2000000 /* an array of numbers counts as one */
 };

@@ -1,26 +1,35 @@
 /*
- * A model file as a JSON tree. Nearly all of a file is arrays of numbers, which jansson would read
- * ten times slower and into five times the memory, beyond the reach of the context's limit. So they
- * are lifted out first, and in the tree each one is left as [its first place, its length].
+ * The members of an object in a model file, each checked for its kind and size. A failure stays in
+ * the context, and what is returned with it is NULL or the least allowed. A NULL parent has no
+ * members.
  */
-#ifndef IO_MODEL_DOCUMENT_H
-#define IO_MODEL_DOCUMENT_H
+#ifndef IO_MODEL_READER_H
+#define IO_MODEL_READER_H
 
 #include "core/context.h"
 
-#include <jansson.h>
+/* NULL if there is none. */
+const radial_value *member(const radial_value *parent, const char *name);
 
-struct document {
-    json_t *root;
-    double *numbers;
-};
+long long member_whole(radial_context *ctx, const radial_value *parent, const char *name,
+                       long long least, long long most);
+/* Any number that write_number writes, and so perhaps not finite. */
+double member_number(radial_context *ctx, const radial_value *parent, const char *name);
+bool member_flag(radial_context *ctx, const radial_value *parent, const char *name);
+const char *member_text(radial_context *ctx, const radial_value *parent, const char *name);
+/* Exactly `count` finite numbers, in scratch memory. */
+const double *member_numbers(radial_context *ctx, const radial_value *parent, const char *name,
+                             size_t count);
+const double *member_numbers_if_any(radial_context *ctx, const radial_value *parent,
+                                    const char *name, size_t count);
+const radial_value *member_record(radial_context *ctx, const radial_value *parent,
+                                  const char *name);
+/* An array of `least` to `most` items that are not all numbers. They run from its `first` on. */
+const radial_value *member_list(radial_context *ctx, const radial_value *parent, const char *name,
+                                size_t least, size_t most);
 
-/* Parses the text, which a NUL must follow, and checks its format, version and checksum.
- * The result lasts as scratch memory does. */
-radial_status document_read(radial_context *ctx, const char *text, size_t size,
-                            struct document *out);
-
-/* NULL unless the node, which may be NULL, was an array of numbers or an empty one. */
-const double *document_numbers(const struct document *document, const json_t *node, size_t *count);
+/* Copies the member "report" to `pool`. */
+radial_status member_report(radial_context *ctx, const radial_value *parent, struct pool *pool,
+                            const radial_value **out);
 
 #endif

@@ -1,0 +1,82 @@
+/* A network, to and from its file. */
+#include "io/model/fields.h"
+#include "rbf/model.h"
+#include "rbf/widths.h"
+
+#include <string.h>
+
+static void write_network(struct writer *w, const struct network *n) {
+    radial_rbf_parameters p = network_parameters(n);
+    write_text(w, "kernel", p.kernel);
+    write_text(w, "tail", p.tail);
+    write_whole(w, "units", (long long)p.units);
+    write_matrix(w, "centers", p.centers, p.units, p.inputs);
+    write_matrix(w, "widths", p.widths, shares_widths(n) ? 1 : p.units, p.inputs);
+    write_matrix(w, "weights", p.weights, p.units, p.outputs);
+    write_matrix(w, "bias", p.bias, 1, p.outputs);
+    write_matrix(w, "slopes", p.slopes, p.inputs, p.outputs);
+}
+
+void write_rbf(struct writer *w, const radial_rbf *net) {
+    write_schema(w, "inputs", net->inputs);
+    write_schema(w, "targets", net->targets);
+    write_network(w, &net->network);
+    write_matrix(w, "origin", net->origin, 1, net->network.d);
+    if (net->spread.outputs > 0) {
+        write_begin(w, "spread", "{");
+        write_network(w, &net->spread);
+        write_matrix(w, "powers", net->powers, 1, net->network.outputs);
+        write_end(w, "}");
+    }
+}
+
+/* Units that all have the same widths share one row of them. */
+static const double *read_widths(radial_context *ctx, const radial_value *node, size_t units,
+                                 size_t d) {
+    const radial_value *stored = member(node, "widths");
+    const double *row = stored ? stored->numbers : NULL;
+    if (!row || stored->count != d)
+        return member_numbers(ctx, node, "widths", units * d);
+    double *widths = pool_raw(ctx, &ctx->scratch, units * d, sizeof *widths);
+    for (size_t j = 0; widths && j < units; j++)
+        memcpy(widths + j * d, row, d * sizeof *row);
+    return widths;
+}
+
+static radial_status read_network(radial_context *ctx, const radial_value *node, size_t d,
+                                  size_t outputs, radial_rbf_parameters *p) {
+    *p = (radial_rbf_parameters){(size_t)member_whole(ctx, node, "units", 0, RADIAL_MAX_SIZE), d,
+                                 outputs};
+    p->kernel = member_text(ctx, node, "kernel");
+    p->tail = member_text(ctx, node, "tail");
+    p->centers = member_numbers(ctx, node, "centers", p->units * d);
+    p->widths = read_widths(ctx, node, p->units, d);
+    p->weights = member_numbers(ctx, node, "weights", p->units * outputs);
+    p->bias = member_numbers_if_any(ctx, node, "bias", outputs);
+    p->slopes = member_numbers_if_any(ctx, node, "slopes", d * outputs);
+    p->origin = member_numbers_if_any(ctx, node, "origin", d);
+    return ctx->status;
+}
+
+radial_status read_rbf(radial_context *ctx, const radial_value *root, radial_rbf **out) {
+    radial_rbf *net = *out = object_new(ctx, sizeof *net);
+    TRY(ctx->status);
+    TRY(read_schema(ctx, root, "inputs", &net->object.pool, &net->inputs));
+    TRY(read_schema(ctx, root, "targets", &net->object.pool, &net->targets));
+    TRY(member_report(ctx, root, &net->object.pool, &net->report));
+    for (size_t i = 0; i < net->targets.count; i++) {
+        const radial_field *target = &net->targets.fields[i];
+        if (target->ignored || (target->level_count > 0 && net->targets.count > 1))
+            return fail(ctx, RADIAL_INVALID,
+                        "'targets' must be quantities or one column of classes, none ignored");
+    }
+    radial_rbf_parameters p;
+    TRY(read_network(ctx, root, schema_width(net->inputs), schema_width(net->targets), &p));
+    TRY(rbf_finish(ctx, net, &p));
+    const radial_value *spread = member(root, "spread");
+    const double *powers = spread ? member_numbers(ctx, spread, "powers", p.outputs) : NULL;
+    if (spread && (read_network(ctx, spread, p.inputs, 2 * p.outputs, &p) != RADIAL_OK ||
+                   rbf_set_spread(ctx, net, &p, powers) != RADIAL_OK))
+        return fail_within(ctx, "'spread'");
+    return RADIAL_OK;
+}
