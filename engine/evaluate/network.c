@@ -14,7 +14,7 @@ enum { WEIGHT, SQUARED, ABSOLUTE, ERROR_SUMS };
 
 static void regression_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct evaluation *e = job;
-    double *out = work + LAYER_WORK_COUNT;
+    double *out = work + layer_work_count(e->layer);
     layer_outputs(e->layer, e->isa, tile, out, work);
     for (size_t o = 0; o < e->layer->outputs; o++, sums += ERROR_SUMS)
         for (size_t t = 0, i = o * TILE_STRIDE; t < tile->rows; t++, i++) {
@@ -32,7 +32,7 @@ static void classification_tile(const void *job, const struct tile *tile, double
                                 double *work) {
     const struct evaluation *e = job;
     size_t classes = e->layer->outputs;
-    double *out = work + LAYER_WORK_COUNT;
+    double *out = work + layer_work_count(e->layer);
     layer_outputs(e->layer, e->isa, tile, out, work);
     size_t cell[TILE_ROWS];
     for (size_t t = 0; t < tile->rows; t++) {
@@ -111,7 +111,7 @@ static radial_status evaluate(radial_context *ctx, const radial_rbf *net,
                          classifies ? classification_tile : regression_tile,
                          &(struct evaluation){&net->layer, ctx->isa},
                          .sum_count = classifies ? outputs * outputs + 1 : outputs * ERROR_SUMS,
-                         .work_count = LAYER_WORK_COUNT + outputs * TILE_STRIDE,
+                         .work_count = layer_work_count(&net->layer) + outputs * TILE_STRIDE,
                          .cost = layer_cost(&net->layer) + 32 * outputs};
     double *sums = SCRATCH(ctx, double, pass.sum_count);
     TRY(sweep(ctx, &pass, sums));

@@ -34,7 +34,7 @@ static void sum_units(const struct sloping *job, const struct tile *strip, doubl
                       double *work) {
     const struct layer *layer = &job->net->layer;
     size_t columns = layer->outputs * (layer->d + job->firsts);
-    double *slopes = work + LAYER_WORK_COUNT;
+    double *slopes = work + layer_work_count(layer);
     for (size_t j = 0; j == 0 || j < layer->units; j += UNITS_AT_ONCE) {
         size_t count = min_size(UNITS_AT_ONCE, layer->units - j);
         layer_activations(layer, job->isa, j, count, strip, work, slopes);
@@ -48,7 +48,7 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
     const struct layer *layer = &job->net->layer;
     size_t d = layer->d;
     size_t size = layer->outputs * d;
-    double *products = work + 2 * LAYER_WORK_COUNT;
+    double *products = work + 2 * layer_work_count(layer);
     double *out = job->out + tile->first * size;
     (void)sums;
     for (size_t first = 0; first < tile->rows; first += TILE_PADDING) {
@@ -101,7 +101,7 @@ static radial_status gradient(radial_context *ctx, const radial_rbf *net,
     set_factors(layer, &job);
     return sweep(ctx,
                  &(struct sweep){&view, slope_tile, &job,
-                                 .work_count = 2 * LAYER_WORK_COUNT + columns * TILE_STRIDE,
+                                 .work_count = 2 * layer_work_count(layer) + columns * TILE_STRIDE,
                                  .cost = layer_cost(layer) + columns * (layer->units + 8)},
                  NULL);
 }

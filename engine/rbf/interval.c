@@ -13,7 +13,7 @@ struct intervals {
 static void bound_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct intervals *in = job;
     size_t outputs = in->net->layer.outputs;
-    double *middle = work + LAYER_WORK_COUNT;
+    double *middle = work + layer_work_count(&in->net->layer);
     double *ratio = middle + outputs * TILE_STRIDE;
     (void)sums;
     layer_outputs(&in->net->layer, in->isa, tile, middle, work);
@@ -62,11 +62,12 @@ static radial_status interval(radial_context *ctx, const radial_rbf *net,
     TRY(layer_prepare(ctx, &ctx->scratch, &net->spread, net->centre, &in.spread));
     *out = dataset_of_numbers(ctx, data->rows, names, 2 * outputs, in.columns);
     TRY(ctx->status);
-    return sweep(ctx,
-                 &(struct sweep){&view, bound_tile, &in,
-                                 .work_count = LAYER_WORK_COUNT + 3 * outputs * TILE_STRIDE,
-                                 .cost = layer_cost(&net->layer) + layer_cost(&in.spread)},
-                 NULL);
+    return sweep(
+        ctx,
+        &(struct sweep){&view, bound_tile, &in,
+                        .work_count = layer_work_count(&net->layer) + 3 * outputs * TILE_STRIDE,
+                        .cost = layer_cost(&net->layer) + layer_cost(&in.spread)},
+        NULL);
 }
 
 radial_status radial_rbf_interval(radial_context *ctx, const radial_rbf *net,

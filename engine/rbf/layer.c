@@ -61,3 +61,7 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
 size_t layer_cost(const struct layer *layer) {
     return layer->units * (2 * layer->d + 16 + layer->outputs) + layer->d * layer->outputs;
 }
+
+size_t layer_work_count(const struct layer *layer) {
+    return (UNITS_AT_ONCE + 2 * layer->d) * TILE_STRIDE;
+}

@@ -24,7 +24,9 @@ radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct
 void layer_activations(const struct layer *layer, enum isa isa, size_t first, size_t count,
                        const struct tile *tile, double *phi, double *slopes);
 
-enum { UNITS_AT_ONCE = 64, LAYER_WORK_COUNT = UNITS_AT_ONCE * TILE_STRIDE };
+enum { UNITS_AT_ONCE = 64 };
+/* The doubles that layer_outputs needs in `work`. */
+size_t layer_work_count(const struct layer *layer);
 /* Fills a column of `out` for each output. */
 void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *tile, double *out,
                    double *work);

@@ -31,7 +31,7 @@ static void write_classes(const struct prediction *p, const struct tile *tile, c
 static void predict_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct prediction *p = job;
     size_t outputs = p->net->layer.outputs;
-    double *out = work + LAYER_WORK_COUNT;
+    double *out = work + layer_work_count(&p->net->layer);
     (void)sums;
     layer_outputs(&p->net->layer, p->isa, tile, out, work);
     if (p->classes) {
@@ -53,11 +53,12 @@ static radial_status run(radial_context *ctx, const radial_dataset *data, struct
     struct view view;
     job.isa = ctx->isa;
     TRY(rbf_view(ctx, job.net, data, 0, &view));
-    return sweep(ctx,
-                 &(struct sweep){&view, predict_tile, &job,
-                                 .work_count = LAYER_WORK_COUNT + layer->outputs * TILE_STRIDE,
-                                 .cost = layer_cost(layer)},
-                 NULL);
+    return sweep(
+        ctx,
+        &(struct sweep){&view, predict_tile, &job,
+                        .work_count = layer_work_count(layer) + layer->outputs * TILE_STRIDE,
+                        .cost = layer_cost(layer)},
+        NULL);
 }
 
 static radial_status predict_columns(radial_context *ctx, const radial_rbf *net,

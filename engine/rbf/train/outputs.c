@@ -12,7 +12,7 @@ struct evaluation {
 static void evaluate_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct evaluation *e = job;
     size_t outputs = e->layer.outputs;
-    double *out = work + LAYER_WORK_COUNT;
+    double *out = work + layer_work_count(&e->layer);
     (void)sums;
     layer_outputs(&e->layer, e->isa, tile, out, work);
     for (size_t o = 0; o < outputs; o++)
@@ -26,11 +26,12 @@ radial_status network_outputs(radial_context *ctx, const struct network *net,
                            .matrix = SCRATCH(ctx, double, view->rows * net->outputs)};
     *out = e.matrix;
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &e.layer));
-    return sweep(ctx,
-                 &(struct sweep){view, evaluate_tile, &e,
-                                 .work_count = LAYER_WORK_COUNT + net->outputs * TILE_STRIDE,
-                                 .cost = layer_cost(&e.layer)},
-                 NULL);
+    return sweep(
+        ctx,
+        &(struct sweep){view, evaluate_tile, &e,
+                        .work_count = layer_work_count(&e.layer) + net->outputs * TILE_STRIDE,
+                        .cost = layer_cost(&e.layer)},
+        NULL);
 }
 
 radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net) {
