@@ -1,5 +1,6 @@
 #include "core.h"
 
+#include "evaluate.h"
 #include "functions.h"
 #include "handle.h"
 #include "values.h"
@@ -100,13 +101,14 @@ static void set_option_names(lua_State *L) {
     static const struct {
         const char *function;
         const struct options *options;
-    } takers[] = {{"read", &file_options},        {"dataset", &dataset_options},
-                  {"blobs", &blob_options},       {"mackey_glass", &mackey_glass_options},
-                  {"noisy_xor", &blob_options},   {"mixture", &mixture_options},
-                  {"rbf", &rbf_options},          {"with", &with_options},
-                  {"split", &split_options},      {"folds", &split_options},
-                  {"lagged", &lagged_options},    {"sample", &sample_options},
-                  {"forecast", &forecast_options}};
+    } takers[] = {{"read", &file_options},         {"dataset", &dataset_options},
+                  {"blobs", &blob_options},        {"mackey_glass", &mackey_glass_options},
+                  {"noisy_xor", &blob_options},    {"mixture", &mixture_options},
+                  {"rbf", &rbf_options},           {"with", &with_options},
+                  {"split", &split_options},       {"folds", &split_options},
+                  {"lagged", &lagged_options},     {"sample", &sample_options},
+                  {"forecast", &forecast_options}, {"importance", &explain_options},
+                  {"effect", &explain_options},    {"describe", &describe_options}};
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(takers); i++) {
         push_option_names(L, takers[i].options);
@@ -118,6 +120,8 @@ static void set_option_names(lua_State *L) {
 int open_native(lua_State *L) {
     static const luaL_Reg functions[] = {{"confined", confined},
                                          {"choose", choose},
+                                         {"fold", validation_fold},
+                                         {"scorable", rbf_scorable},
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},
                                          {"write_bytes", file_write_bytes},

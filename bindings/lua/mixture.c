@@ -1,4 +1,5 @@
 /* The type mixture. */
+#include "evaluate.h"
 #include "functions.h"
 #include "handle.h"
 #include "query.h"
@@ -288,6 +289,7 @@ static const luaL_Reg methods[] = {{"assign", assign},
                                    {"tail_probability", tail_probability},
                                    {"impute", impute},
                                    {"evaluate", evaluate},
+                                   {"describe", mixture_describe},
                                    {"scatter", scatter},
                                    {"sample", sample},
                                    {"given", given},

@@ -1,4 +1,5 @@
 /* The type rbf. */
+#include "evaluate.h"
 #include "functions.h"
 #include "handle.h"
 #include "query.h"
@@ -165,6 +166,8 @@ static bool read_plain_row(lua_State *L, const struct handle *handle, double *x)
 }
 
 static int predict(lua_State *L) {
+    if (!lua_isnoneornil(L, 3))
+        return rbf_decide(L);
     struct handle *handle = check_handle(L, 1, &rbf_type);
     double x[MAX_PLAIN], y[MAX_PLAIN];
     if (!lua_istable(L, 2) || !is_plain(handle) || !read_plain_row(L, handle, x))
@@ -253,38 +256,6 @@ static int forecast(lua_State *L) {
     return 1;
 }
 
-static void push_confusion(lua_State *L, const double *counts, size_t classes) {
-    push_array(L, classes);
-    for (size_t i = 0; i < classes; i++) {
-        push_wholes(L, counts + i * classes, classes);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-}
-
-static int evaluate(lua_State *L) {
-    struct scope *scope = scope_open(L, 2);
-    const radial_rbf *net = pin_object(scope, 1, &rbf_type);
-    const radial_dataset *data = pin_object(scope, 2, &dataset_type);
-    size_t classes = class_field(net) ? class_field(net)->level_count : 0;
-    double *counts = classes ? SCOPE_NEW(scope, double, classes, classes) : NULL;
-    radial_rbf_scores scores;
-    scope_check(scope, radial_rbf_evaluate(scope->ctx, net, data, &scores, counts));
-    lua_createtable(L, 0, 4);
-    set_number(L, "mse", scores.mse);
-    set_number(L, "rmse", scores.rmse);
-    set_number(L, "mae", scores.mae);
-    set_number(L, "r2", scores.r2);
-    set_number(L, "accuracy", scores.accuracy);
-    set_number(L, "log_loss", scores.log_loss);
-    if (counts) {
-        push_confusion(L, counts, classes);
-        lua_setfield(L, -2, "confusion");
-        push_classes(scope, net);
-        lua_setfield(L, -2, "classes");
-    }
-    return 1;
-}
-
 static void describe(struct scope *scope, const void *net) {
     lua_State *L = scope->L;
     radial_rbf_parameters p = radial_rbf_get(net);
@@ -307,9 +278,10 @@ static void release(void *net) {
 }
 
 static const luaL_Reg methods[] = {
-    {"predict", predict},   {"probabilities", probabilities}, {"interval", interval},
-    {"gradient", gradient}, {"forecast", forecast},           {"evaluate", evaluate},
-    {"save", model_save},   {"export", model_export},         {0}};
+    {"predict", predict},           {"probabilities", probabilities}, {"interval", interval},
+    {"gradient", gradient},         {"forecast", forecast},           {"evaluate", rbf_evaluate},
+    {"thresholds", rbf_thresholds}, {"importance", rbf_importance},   {"effect", rbf_effect},
+    {"save", model_save},           {"export", model_export},         {0}};
 
 static const struct field fields[] = {{"units", push_units},       {"inputs", push_inputs},
                                       {"targets", push_targets},   {"classes", push_classes},

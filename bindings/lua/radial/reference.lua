@@ -25,6 +25,7 @@ reference.sections = {
     { title = "Datasets", part = "dataset", entries = {} },
     { title = "Mixtures", part = "mixture", entries = {} },
     { title = "Networks", part = "rbf", entries = {} },
+    { title = "Judging and explaining", part = "evaluation", entries = {} },
     { title = "Experiments and plots", part = "experiments", entries = {} },
 }
 

@@ -89,14 +89,17 @@ local net = {}
 
 ---Predicts each target, as a column of its name. A classifier gives the likeliest label.
 ---
+---With `class` and `threshold`, it gives that class wherever its probability reaches the threshold.
+---
 ---```lua
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
 ---print(net:predict { x1 = 1, x2 = 0 })
 ---print(radial.tabulate(net:predict(radial.noisy_xor { n = 4 })))
 ---```
 ---@param x radial.Rows
+---@param options? radial.Decision
 ---@return any prediction
-function net:predict(x) end
+function net:predict(x, options) end
 
 ---Gives a classifier's probabilities, as a column for each class.
 ---
@@ -154,26 +157,6 @@ function net:gradient(x) end
 ---@param options? radial.ForecastOptions
 ---@return radial.Dataset
 function net:forecast(series, steps, options) end
-
----@class radial.RbfScores
----@field mse number? # Mean squared error; this and the next three are means over the targets.
----@field rmse number? # Its root.
----@field mae number? # Mean absolute error.
----@field r2 number? # The share of the variance explained.
----@field accuracy number? # For a classifier: the share of rows labelled rightly.
----@field log_loss number? # The mean of -log(probability of the true class).
----@field confusion integer[][]? # Counts of rows, by true class and then predicted class.
----@field classes (string|number)[]? # The order of those classes.
-
----Scores the network on a dataset that has its targets.
----
----```lua
----local train, test = radial.noisy_xor { n = 160 }:split(0.5)
----print(radial.inspect(radial.rbf(train, { units = 4 }):evaluate(test)))
----```
----@param data radial.Dataset
----@return radial.RbfScores
-function net:evaluate(data) end
 
 ---Writes a model file, which `radial.load` opens. doc/model-files.md gives the format.
 ---

@@ -1,0 +1,20 @@
+/* Judging and explaining models. */
+#ifndef BINDINGS_EVALUATE_H
+#define BINDINGS_EVALUATE_H
+
+#include "options.h"
+
+int rbf_evaluate(lua_State *L);
+/* net:predict with options. */
+int rbf_decide(lua_State *L);
+int rbf_thresholds(lua_State *L);
+int rbf_importance(lua_State *L);
+int rbf_effect(lua_State *L);
+int mixture_describe(lua_State *L);
+/* For the module's Lua half: scorable(net, data), and fold(data, index, options). */
+int rbf_scorable(lua_State *L);
+int validation_fold(lua_State *L);
+
+extern const struct options explain_options, describe_options;
+
+#endif
