@@ -9,13 +9,15 @@ WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral -Wund
 # SANITIZE=address,undefined instruments everything; give it a BUILD folder of its own.
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -g1)
 COMMON := -fPIC -fvisibility=hidden -D_GNU_SOURCE -Iengine $(WARNINGS) $(INSTRUMENT) $(CPPFLAGS)
-C_FLAGS := -std=c11 -fopenmp -fno-math-errno -Wstrict-prototypes -Wmissing-prototypes $(COMMON)
+C_FLAGS := -std=c11 -pthread -fopenmp-simd -fno-math-errno -Wstrict-prototypes -Wmissing-prototypes $(COMMON)
+# gcc's unique symbols cannot be made local; clang emits none.
+NO_UNIQUE := $(shell $(CXX) -fno-gnu-unique -E -xc++ /dev/null >/dev/null 2>&1 && echo -fno-gnu-unique)
 COMPILE = $(CC) $(C_FLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) -fopenmp $(INSTRUMENT) $(LDFLAGS)
-# Unloading would take libgomp from under its live workers.
+LINK = $(CC) -pthread $(INSTRUMENT) $(LDFLAGS)
+# Unloading would take the code from under the live workers.
 LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=engine/exports.map
 
-# Only OpenBLAS's OpenMP flavour shares our threads, and Debian's alternatives prefer another.
+# OpenBLAS's OpenMP flavour starts no threads of its own, but Debian's alternatives prefer another.
 BLAS_DIR := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch)/openblas-openmp)
 comma := ,
 BLAS_LIBS ?= $(if $(BLAS_DIR),-L$(BLAS_DIR) -Wl$(comma)-rpath$(comma)$(BLAS_DIR)) -lopenblas
@@ -29,7 +31,7 @@ KERNEL_SOURCES := $(wildcard engine/kernels/*.c)
 ENGINE_SOURCES := $(filter-out $(KERNEL_SOURCES),$(sort $(shell find engine -name "*.c" -o -name "*.cc")))
 ENGINE_OBJECTS := $(patsubst %,$(BUILD)/%.o,$(basename $(ENGINE_SOURCES))) \
 	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
-SONAME := libradial.so.$(firstword $(subst ., ,$(VERSION)))
+SONAME := libradial.so.$(shell sed -n 's/^\#define RADIAL_ABI //p' engine/radial.h)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
@@ -41,7 +43,7 @@ $(BUILD)/%.o: %.c
 
 $(BUILD)/%.o: %.cc
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -fno-exceptions -fno-rtti -fno-gnu-unique $(COMMON) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	$(CXX) -std=c++17 -fno-exceptions -fno-rtti $(NO_UNIQUE) $(COMMON) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 define KERNEL_RULE
 $(BUILD)/%.$(1).o: %.c
@@ -63,7 +65,7 @@ $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \
 	liblapacke-dev liblbfgs-dev librandom123-dev libfast-float-dev rapidjson-dev \
 	libedit-dev zlib1g-dev gnuplot-nox
-TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev
+TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev libopenblas0-pthread libopenblas0-serial
 LINT_PACKAGES := clang-format clang-tidy libomp-dev libmpich-dev libarmadillo-dev lua-check
 BENCH_PACKAGES := libarmadillo-dev python3-sklearn python3-scipy python3-pandas python3-faiss
 
@@ -84,7 +86,7 @@ test:
 
 lint:
 	$(WITH_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
-	@$(AFRESH) -s -k format-check luacheck types tidy
+	@$(AFRESH) -s -k check-abi format-check luacheck types tidy
 
 bench:
 	$(WITH_PACKAGES) $(BENCH_PACKAGES)

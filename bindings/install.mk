@@ -32,7 +32,7 @@ Description: Gaussian mixtures and RBF networks that choose their own size
 Version: $(VERSION)
 Cflags: -I$${includedir}
 Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir}) -lradial-lua -lradial -lm
-Libs.private: $(ENGINE_LIBS) -fopenmp
+Libs.private: $(ENGINE_LIBS) -pthread
 endef
 
 install-module: $(BUILD)/radial.so

@@ -14,6 +14,8 @@
 #define RADIAL_H
 
 #define RADIAL_VERSION "0.2.0"
+/* The number in the soname. It rises whenever a public struct or enum changes. */
+#define RADIAL_ABI 1
 
 #include "radial/context.h"
 #include "radial/dataset.h"
@@ -22,6 +24,7 @@
 #include "radial/files.h"
 #include "radial/mixture.h"
 #include "radial/models.h"
+#include "radial/options.h"
 #include "radial/rbf.h"
 #include "radial/series.h"
 

@@ -1,3 +1,2 @@
-/* radial.h, with the options by name for bindings to other languages. */
+/* The options by name are in radial/options.h, which radial.h includes. */
 #include "radial.h"
-#include "radial/options.h"

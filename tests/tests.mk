@@ -8,6 +8,10 @@ check: check-engine check-lua
 $(ENGINE_TESTS): %: %.o $(ENGINE_OBJECTS)
 	$(LINK) $^ $(ENGINE_LIBS) -lcmocka -o $@
 
+# It plays a host that uses OpenMP.
+$(BUILD)/tests/engine/guest.o: C_FLAGS += -fopenmp
+$(BUILD)/tests/engine/guest: private ENGINE_LIBS += -fopenmp
+
 check-engine: $(ENGINE_TESTS)
 	@set -e; for program in $^; do echo $$program; $$program; done
 

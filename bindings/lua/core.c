@@ -79,6 +79,15 @@ static int choose(lua_State *L) {
     return 1;
 }
 
+/* last_error() gives the code, subject and message of the engine's latest failure. */
+static int last_error(lua_State *L) {
+    const radial_context *ctx = radial_lua_context(L);
+    lua_pushstring(L, radial_error_code(ctx));
+    lua_pushstring(L, radial_error_subject(ctx));
+    lua_pushstring(L, radial_message(ctx));
+    return 3;
+}
+
 static void push_field_list(lua_State *L, const struct type *type) {
     lua_newtable(L);
     for (lua_Integer i = 0; type->fields[i].name; i++) {
@@ -122,6 +131,7 @@ int open_native(lua_State *L) {
                                          {"choose", choose},
                                          {"fold", validation_fold},
                                          {"scorable", rbf_scorable},
+                                         {"last_error", last_error},
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},
                                          {"write_bytes", file_write_bytes},

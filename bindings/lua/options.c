@@ -4,7 +4,6 @@
 #include "handle.h"
 #include "values.h"
 
-#include <math.h>
 #include <string.h>
 
 /* What Lua must give for each type of option. */
@@ -38,13 +37,6 @@ static bool suits(lua_State *L, const radial_option *option) {
     return lua_type(L, -1) == kinds[option->type].lua_type;
 }
 
-/* The engine checks the range, but takes NaN to mean that the option was not given. */
-static double read_number(lua_State *L, int index, const char *what) {
-    if (isnan(lua_tonumber(L, index)))
-        raise_error(L, "%s must be a number, got NaN", what);
-    return lua_tonumber(L, index);
-}
-
 static const char **read_pairs(struct scope *scope, int index, const char *what) {
     lua_State *L = scope->L;
     lua_newtable(L);
@@ -68,16 +60,18 @@ static radial_matrix read_number_or_matrix(struct scope *scope, int index, const
 }
 
 /* Stores the value on top. */
-static void store(struct scope *scope, const radial_option *option, const char *what, void *field) {
+static void store(struct scope *scope, const radial_option *option, const char *what, void *into) {
     lua_State *L = scope->L;
+    void *field = (char *)into + option->offset;
     int value = lua_gettop(L);
     size_t count;
     switch (option->type) {
     case RADIAL_OPTION_SIZE:
-        *(size_t *)field = read_size(L, value, what, option->least, option->most);
+    case RADIAL_OPTION_NUMBER:
+        scope_check(scope,
+                    radial_option_store_number(scope->ctx, option, into, lua_tonumber(L, value)));
         break;
     case RADIAL_OPTION_SEED: *(uint64_t *)field = (uint64_t)read_integer(L, value, what); break;
-    case RADIAL_OPTION_NUMBER: *(double *)field = read_number(L, value, what); break;
     case RADIAL_OPTION_FLAG: *(int *)field = lua_toboolean(L, value); break;
     case RADIAL_OPTION_TEXT: *(const char **)field = read_text(scope, value, what); break;
     case RADIAL_OPTION_TEXTS:
@@ -117,7 +111,7 @@ static void read_option(struct scope *scope, int index, const radial_option *tab
         option++;
     if (!option->name)
         raise_unsuited(L, table, name, what);
-    store(scope, option, what, (char *)into + option->offset);
+    store(scope, option, what, into);
     lua_settop(L, top);
 }
 

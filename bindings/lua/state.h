@@ -3,7 +3,6 @@
 #define BINDINGS_STATE_H
 
 #include "radial_lua.h"
-#include "radial_options.h"
 
 #include <lauxlib.h>
 

@@ -1,6 +1,8 @@
 #include "core/context.h"
 
-#include <omp.h>
+#include "core/blas.h"
+#include "core/cores.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +18,8 @@ radial_context *radial_context_new(const radial_allocator *allocator) {
         return NULL;
     }
     *ctx = (radial_context){.heap = heap,
-                            .threads = min_size((size_t)omp_get_max_threads(), RADIAL_MAX_THREADS),
+                            .code = "",
+                            .threads = usable_cores(),
                             .isa = isa_detect(),
                             .ranks = {.count = 1}};
     return ctx;
@@ -32,6 +35,14 @@ void radial_context_free(radial_context *ctx) {
 
 const char *radial_message(const radial_context *ctx) {
     return ctx->message;
+}
+
+const char *radial_error_code(const radial_context *ctx) {
+    return ctx->code;
+}
+
+const char *radial_error_subject(const radial_context *ctx) {
+    return ctx->subject;
 }
 
 radial_status radial_set_threads(radial_context *ctx, size_t count) {
@@ -76,6 +87,7 @@ void radial_set_progress(radial_context *ctx, radial_callback progress) {
 
 void radial_set_ranks(radial_context *ctx, radial_ranks ranks) {
     ctx->ranks = ranks;
+    ctx->ranks_differ = NULL;
 }
 
 double radial_clock(void) {
@@ -84,14 +96,32 @@ double radial_clock(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-radial_status fail(radial_context *ctx, radial_status status, const char *format, ...) {
+static radial_status record_failure(radial_context *ctx, radial_status status, const char *code,
+                                    const char *subject, const char *format, va_list arguments) {
     if (ctx->status != RADIAL_OK)
         return ctx->status;
+    vsnprintf(ctx->message, sizeof ctx->message, format, arguments);
+    snprintf(ctx->subject, sizeof ctx->subject, "%s", subject ? subject : "");
+    ctx->code = code;
+    return ctx->status = status;
+}
+
+radial_status fail(radial_context *ctx, radial_status status, const char *format, ...) {
+    static const char *const codes[] = {"", "invalid", "no_memory", "io", "numeric", "cancelled"};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(ctx->message, sizeof ctx->message, format, arguments);
+    status = record_failure(ctx, status, codes[status], NULL, format, arguments);
     va_end(arguments);
-    return ctx->status = status;
+    return status;
+}
+
+radial_status fail_because(radial_context *ctx, const char *code, const char *subject,
+                           const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    radial_status status = record_failure(ctx, RADIAL_INVALID, code, subject, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
 radial_status fail_within(radial_context *ctx, const char *format, ...) {
@@ -102,9 +132,9 @@ radial_status fail_within(radial_context *ctx, const char *format, ...) {
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
     memcpy(cause, ctx->message, sizeof cause);
-    radial_status status = ctx->status;
-    ctx->status = RADIAL_OK;
-    return fail(ctx, status, "%s: %s", place, cause);
+    int room = (int)(sizeof ctx->message - strlen(place) - sizeof ": ");
+    snprintf(ctx->message, sizeof ctx->message, "%s: %.*s", place, room, cause);
+    return ctx->status;
 }
 
 radial_status check_cancelled(radial_context *ctx) {
@@ -113,6 +143,10 @@ radial_status check_cancelled(radial_context *ctx) {
 
 void call_begin(radial_context *ctx) {
     ctx->depth++;
+    if (!blas_has_room())
+        fail(ctx, RADIAL_NO_MEMORY,
+             "out of memory: the limit on address space (ulimit -v) leaves no %d MB for OpenBLAS",
+             BLAS_BUFFER_BYTES >> 20);
 }
 
 void *call_keep(radial_context *ctx, const void *object) {

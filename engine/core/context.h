@@ -15,18 +15,24 @@ struct radial_context {
     struct pool scratch;  /* emptied as each public call returns */
     size_t depth;         /* public calls in progress: a callback may make another */
     radial_status status; /* the first failure of the current call */
-    char message[512];
+    char message[512], subject[256];
+    const char *code;
     size_t threads;
     enum isa isa;
     atomic_bool cancelled;
     radial_callback progress;
     radial_ranks ranks;
+    const char *ranks_differ; /* in what; NULL until they have been compared */
 };
 
 /* Records a failure unless there is one already, and returns the one recorded. Because failures
  * stick, a run of allocations needs a single TRY(ctx->status) after it. */
 radial_status fail(radial_context *ctx, radial_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* RADIAL_INVALID, with a static `code` and a column or option (or NULL) for programs to go by. */
+radial_status fail_because(radial_context *ctx, const char *code, const char *subject,
+                           const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 /* Puts the place, such as a file name, in front of the recorded failure's message. */
 radial_status fail_within(radial_context *ctx, const char *format, ...)

@@ -1,5 +1,7 @@
 #include "core/fit.h"
 
+#include "core/ranks.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -34,19 +36,12 @@ radial_status fit_begin(radial_context *ctx, struct pool *pool, const char *meth
     fit->options = *options;
     fit->started = radial_clock();
     pool_defer(ctx, &ctx->scratch, announce_end, ctx);
+    TRY(ranks_check_arithmetic(ctx));
     return check_cancelled(ctx);
 }
 
-/* Clocks and callbacks may differ between ranks, so all take rank 0's value. */
-static double agreed(const radial_ranks *ranks, double own) {
-    double value = ranks->rank == 0 ? own : 0;
-    if (ranks->count > 1)
-        ranks->all_reduce(ranks->user, &value, 1);
-    return value;
-}
-
 static double agreed_seconds(const struct fit *fit) {
-    return agreed(&fit->ctx->ranks, radial_clock() - fit->started);
+    return ranks_agreed(&fit->ctx->ranks, radial_clock() - fit->started);
 }
 
 radial_status fit_end(struct fit *fit) {
@@ -77,7 +72,7 @@ radial_status fit_poll(struct fit *fit) {
     TRY(check_cancelled(fit->ctx));
     double limit = fit->options.time_limit;
     if (!fit->stopped && isfinite(limit) &&
-        agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit) > 0) {
+        ranks_agreed(&fit->ctx->ranks, radial_clock() - fit->started >= limit) > 0) {
         fit->stopped = true;
         fit_note(fit, "time_limit", NULL, "stopped at the time limit");
     }
@@ -109,7 +104,7 @@ radial_status fit_step(struct fit *fit, size_t size, double score) {
         radial_verdict verdict = on_step.call(on_step.user, &step);
         if (verdict == RADIAL_ABORT)
             return fail(ctx, RADIAL_CANCELLED, "cancelled by on_step");
-        fit->stopped = agreed(&ctx->ranks, verdict == RADIAL_STOP) > 0;
+        fit->stopped = ranks_agreed(&ctx->ranks, verdict == RADIAL_STOP) > 0;
     }
     return fit_poll(fit);
 }

@@ -1,19 +1,11 @@
 /* LAPACK is column-major, so it sees each matrix transposed: our lower triangle is its upper. */
 #include "core/linalg.h"
 
+#include "core/blas.h"
+
 #include <cblas.h>
 #include <lapack.h>
 #include <math.h>
-#include <omp.h>
-
-/* OpenBLAS follows the calling thread's OpenMP setting, which is the host's to keep. */
-#define ON_ONE_THREAD(statement)                                                                   \
-    do {                                                                                           \
-        int host_threads = omp_get_max_threads();                                                  \
-        omp_set_num_threads(1);                                                                    \
-        statement;                                                                                 \
-        omp_set_num_threads(host_threads);                                                         \
-    } while (0)
 
 /* Up to this order, a call to LAPACK costs more than the arithmetic. */
 enum { SMALL = 16 };
@@ -45,7 +37,7 @@ bool cholesky(size_t n, double *a) {
     if (n <= SMALL)
         small_cholesky(n, a);
     else
-        ON_ONE_THREAD(LAPACK_dpotrf("U", &order, a, &order, &info));
+        WITH_BLAS(LAPACK_dpotrf("U", &order, a, &order, &info));
     for (size_t i = 0; i < n; i++) {
         if (!(a[i * n + i] > 0 && a[i * n + i] < INFINITY)) /* dpotrf lets NaN through */
             return false;
@@ -65,11 +57,11 @@ double cholesky_log_determinant(size_t n, const double *l) {
 void lower_solve(size_t n, const double *l, bool transposed, size_t count, double *b) {
     enum CBLAS_TRANSPOSE form = transposed ? CblasTrans : CblasNoTrans;
     if (n > 0 && count == 1)
-        ON_ONE_THREAD(
+        WITH_BLAS(
             cblas_dtrsv(CblasRowMajor, CblasLower, form, CblasNonUnit, (int)n, l, (int)n, b, 1));
     else if (n > 0 && count > 0)
-        ON_ONE_THREAD(cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, form, CblasNonUnit, (int)n,
-                                  (int)count, 1, l, (int)n, b, (int)count));
+        WITH_BLAS(cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, form, CblasNonUnit, (int)n,
+                              (int)count, 1, l, (int)n, b, (int)count));
 }
 
 void cholesky_solve(size_t n, const double *l, size_t count, double *b) {
@@ -81,7 +73,7 @@ void cholesky_invert(size_t n, double *l) {
     lapack_int order = (lapack_int)n;
     lapack_int info = 0;
     if (n > 0)
-        ON_ONE_THREAD(LAPACK_dpotri("U", &order, l, &order, &info));
+        WITH_BLAS(LAPACK_dpotri("U", &order, l, &order, &info));
     mirror_lower(n, l);
 }
 
@@ -91,7 +83,7 @@ void lower_invert(size_t n, double *l) {
     if (n <= SMALL)
         small_invert(n, l);
     else
-        ON_ONE_THREAD(LAPACK_dtrtri("U", "N", &order, l, &order, &info));
+        WITH_BLAS(LAPACK_dtrtri("U", "N", &order, l, &order, &info));
 }
 
 void multiply(size_t m, size_t n, size_t k, double alpha, const double *a, bool a_transposed,
@@ -99,9 +91,9 @@ void multiply(size_t m, size_t n, size_t k, double alpha, const double *a, bool 
     int a_stride = (int)max_size(1, a_transposed ? m : k);
     int b_stride = (int)max_size(1, b_transposed ? k : n);
     if (m > 0 && n > 0)
-        ON_ONE_THREAD(cblas_dgemm(CblasRowMajor, a_transposed ? CblasTrans : CblasNoTrans,
-                                  b_transposed ? CblasTrans : CblasNoTrans, (int)m, (int)n, (int)k,
-                                  alpha, a, a_stride, b, b_stride, beta, c, (int)n));
+        WITH_BLAS(cblas_dgemm(CblasRowMajor, a_transposed ? CblasTrans : CblasNoTrans,
+                              b_transposed ? CblasTrans : CblasNoTrans, (int)m, (int)n, (int)k,
+                              alpha, a, a_stride, b, b_stride, beta, c, (int)n));
 }
 
 radial_status symmetric_eigen(radial_context *ctx, size_t n, double *a, double *values) {
@@ -119,8 +111,8 @@ radial_status symmetric_eigen(radial_context *ctx, size_t n, double *a, double *
     lapack_int *indices = SCRATCH(ctx, lapack_int, (size_t)index_size);
     TRY(ctx->status);
     if (n > 0)
-        ON_ONE_THREAD(LAPACK_dsyevd("V", "U", &order, a, &order, values, work, &work_size, indices,
-                                    &index_size, &info));
+        WITH_BLAS(LAPACK_dsyevd("V", "U", &order, a, &order, values, work, &work_size, indices,
+                                &index_size, &info));
     pool_rewind(&ctx->scratch, mark);
     return info == 0 ? RADIAL_OK : fail(ctx, RADIAL_NUMERIC, "an eigenproblem did not converge");
 }
@@ -135,10 +127,9 @@ radial_status general_solve(radial_context *ctx, size_t n, double *a, size_t cou
     double *columns = SCRATCH(ctx, double, n *count);
     TRY(ctx->status);
     transpose(n, count, b, columns);
-    ON_ONE_THREAD(LAPACK_dgetrf(&order, &order, a, &order, pivots, &info));
+    WITH_BLAS(LAPACK_dgetrf(&order, &order, a, &order, pivots, &info));
     if (info == 0)
-        ON_ONE_THREAD(
-            LAPACK_dgetrs("T", &order, &sides, a, &order, pivots, columns, &order, &info));
+        WITH_BLAS(LAPACK_dgetrs("T", &order, &sides, a, &order, pivots, columns, &order, &info));
     transpose(count, n, columns, b);
     *solved = info == 0 && all_finite(n * count, b);
     pool_rewind(&ctx->scratch, mark);

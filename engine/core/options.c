@@ -7,18 +7,20 @@ static size_t initial_size(const radial_option *option) {
     return option->initial < 0 ? SIZE_MAX : (size_t)option->initial;
 }
 
+static void store_number(const radial_option *option, void *field, double value) {
+    if (option->type == RADIAL_OPTION_SIZE)
+        *(size_t *)field = (size_t)(ptrdiff_t)value;
+    else if (option->type == RADIAL_OPTION_SEED)
+        *(uint64_t *)field = (uint64_t)(int64_t)value;
+    else if (option->type == RADIAL_OPTION_NUMBER)
+        *(double *)field = value;
+    else if (option->type == RADIAL_OPTION_FLAG)
+        *(int *)field = value < 0 ? -1 : value > 0;
+}
+
 void options_reset(const radial_option *table, void *options) {
-    for (const radial_option *option = table; option->name; option++) {
-        void *field = (char *)options + option->offset;
-        if (option->type == RADIAL_OPTION_SIZE)
-            *(size_t *)field = initial_size(option);
-        else if (option->type == RADIAL_OPTION_SEED)
-            *(uint64_t *)field = (uint64_t)option->initial;
-        else if (option->type == RADIAL_OPTION_NUMBER)
-            *(double *)field = option->initial;
-        else if (option->type == RADIAL_OPTION_FLAG)
-            *(int *)field = (int)option->initial;
-    }
+    for (const radial_option *option = table; option->name; option++)
+        store_number(option, (char *)options + option->offset, option->initial);
 }
 
 radial_status check_finite(radial_context *ctx, const char *what, const double *values,
@@ -34,12 +36,34 @@ static radial_status check_range(radial_context *ctx, const radial_option *optio
     if (value >= option->least && value <= option->most)
         return RADIAL_OK;
     if (!isfinite(value))
-        return fail(ctx, RADIAL_INVALID, "option '%s' must be finite", option->name);
+        return fail_because(ctx, "option", option->name, "option '%s' must be finite",
+                            option->name);
     if (option->most < DBL_MAX)
-        return fail(ctx, RADIAL_INVALID, "option '%s' must be from %g to %g, not %g", option->name,
-                    option->least, option->most, value);
-    return fail(ctx, RADIAL_INVALID, "option '%s' must be at least %g, not %g", option->name,
-                option->least, value);
+        return fail_because(ctx, "option", option->name,
+                            "option '%s' must be from %g to %g, not %g", option->name,
+                            option->least, option->most, value);
+    return fail_because(ctx, "option", option->name, "option '%s' must be at least %g, not %g",
+                        option->name, option->least, value);
+}
+
+radial_status option_store_number(radial_context *ctx, const radial_option *option, void *options,
+                                  double value) {
+    void *field = (char *)options + option->offset;
+    if (isnan(value))
+        return fail_because(ctx, "option", option->name, "option '%s' must be a number, got NaN",
+                            option->name);
+    if (option->type != RADIAL_OPTION_NUMBER && (value != floor(value) || fabs(value) >= 0x1p63))
+        return fail_because(ctx, "option", option->name,
+                            "option '%s' must be a whole number, not %g", option->name, value);
+    if (option->type == RADIAL_OPTION_NUMBER || option->type == RADIAL_OPTION_SIZE)
+        TRY(check_range(ctx, option, value));
+    store_number(option, field, value);
+    return RADIAL_OK;
+}
+
+radial_status radial_option_store_number(radial_context *ctx, const radial_option *option,
+                                         void *options, double value) {
+    return CALL(ctx, option_store_number(ctx, option, options, value));
 }
 
 static radial_status check_option(radial_context *ctx, const radial_option *option,
@@ -133,14 +157,15 @@ radial_status choose(radial_context *ctx, const char *what, const char *name,
         }
     }
     if (!nearest)
-        return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s'", what, name);
+        return fail_because(ctx, "unknown_name", name, "unknown %s '%.100s'", what, name);
     if (2 * least <= max_size(strlen(name), strlen(nearest)))
-        return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (did you mean '%.100s'?)", what, name,
-                    nearest);
+        return fail_because(ctx, "unknown_name", name,
+                            "unknown %s '%.100s' (did you mean '%.100s'?)", what, name, nearest);
     char list[LONGEST_LIST + sizeof ", ..."];
     list_names(names, count, stride, list);
-    return fail(ctx, RADIAL_INVALID, "unknown %s '%.100s' (the nearest is '%.100s', among %s)",
-                what, name, nearest, list);
+    return fail_because(ctx, "unknown_name", name,
+                        "unknown %s '%.100s' (the nearest is '%.100s', among %s)", what, name,
+                        nearest, list);
 }
 
 radial_status radial_choose(radial_context *ctx, const char *what, const char *name,

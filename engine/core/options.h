@@ -30,6 +30,9 @@ void options_reset(const radial_option *table, void *options);
 /* Each size and number must be in range or still at its initial value, each matrix finite. */
 radial_status options_check(radial_context *ctx, const radial_option *table, const void *options);
 
+radial_status option_store_number(radial_context *ctx, const radial_option *option, void *options,
+                                  double value);
+
 radial_status choose(radial_context *ctx, const char *what, const char *name,
                      const char *const *names, size_t count, size_t stride, size_t *index);
 /* Finds a row in an array of structs by its member `name`. */

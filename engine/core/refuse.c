@@ -19,8 +19,8 @@ radial_status options_refuse(radial_context *ctx, const radial_option *table, co
         for (const radial_option *option = table; option->name; option++)
             if (strcmp(option->name, *names) == 0 &&
                 is_set(option, (const char *)options + option->offset))
-                return fail(ctx, RADIAL_INVALID, "option '%s' does not apply to method '%s'",
-                            *names, method);
+                return fail_because(ctx, "option", *names,
+                                    "option '%s' does not apply to method '%s'", *names, method);
     return RADIAL_OK;
 }
 
@@ -37,7 +37,7 @@ radial_status options_accept(radial_context *ctx, const radial_option *table, co
     for (const radial_option *option = table; option->name; option++)
         if (is_set(option, (const char *)options + option->offset) &&
             !has_word(accepted, option->name))
-            return fail(ctx, RADIAL_INVALID, "option '%s' does not apply to method '%s'",
-                        option->name, method);
+            return fail_because(ctx, "option", option->name,
+                                "option '%s' does not apply to method '%s'", option->name, method);
     return RADIAL_OK;
 }

@@ -2,15 +2,15 @@
 #ifndef DATA_DICTIONARY_H
 #define DATA_DICTIONARY_H
 
-#include "core/context.h"
+#include "core/hash_table.h"
 
 struct dictionary {
     struct object object;
     size_t count, capacity;
     const char **texts;
-    struct dictionary_slot *slots; /* a hash table of 2 x capacity */
-    struct pool tables;            /* owns `texts` and `slots`, which move as they grow */
-    char *spare;                   /* the unused end of the newest block of text */
+    struct hash_table table;
+    struct pool tables; /* owns `texts` and `table`, which move as they grow */
+    char *spare;        /* the unused end of the newest block of text */
     size_t spare_size, text_size;
 };
 

@@ -1,6 +1,7 @@
 #include "data/sweep.h"
 
 #include "core/parallel.h"
+#include "core/ranks.h"
 
 #include <string.h>
 
@@ -155,6 +156,8 @@ radial_status sweep(radial_context *ctx, const struct sweep *pass, double *sums)
                         .sum_stride = round_up(pass->sum_count, MAX_LANES)};
     plan.leaves = count_leaves(pass, plan.tiles);
     share_out(&plan);
+    if (plan.parts > 1)
+        TRY(ranks_check_arithmetic(ctx));
     size_t own_tasks = plan.end_task - plan.first_task;
     size_t levels = (size_t)__builtin_ctzll(plan.leaves / plan.tasks);
     plan.worker_stride = tile_memory(pass) + levels * plan.sum_stride;

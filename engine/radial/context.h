@@ -68,10 +68,17 @@ typedef struct radial_ranks {
     void *user;
 } radial_ranks;
 
+/* The RADIAL_VERSION of the library that is loaded. */
+const char *radial_version(void);
+
 /* NULL selects malloc. Returns NULL when out of memory. */
 radial_context *radial_context_new(const radial_allocator *allocator);
 void radial_context_free(radial_context *ctx);
+/* The latest failure: a sentence for people, a code for programs, and the column or option that it
+ * is about ("" if none). doc/embedding.md lists the codes. */
 const char *radial_message(const radial_context *ctx);
+const char *radial_error_code(const radial_context *ctx);
+const char *radial_error_subject(const radial_context *ctx);
 
 radial_status radial_set_threads(radial_context *ctx, size_t count);
 size_t radial_threads(const radial_context *ctx);

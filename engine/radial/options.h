@@ -34,6 +34,32 @@ typedef struct radial_option {
 extern const radial_option radial_mackey_glass_option_table[], radial_blob_option_table[],
     radial_mixture_option_table[], radial_rbf_option_table[], radial_read_option_table[];
 
+/* Checks a size, seed, number or flag, and stores it in the struct that the row describes. */
+radial_status radial_option_store_number(radial_context *ctx, const radial_option *option,
+                                         void *options, double value);
+
+/* For hosts that cannot lay out a struct: the default options of a `kind` such as "mixture", "rbf"
+ * or "read", to pass where its struct is expected. The setters take only these, go by the names in
+ * the manual, and copy or retain what they are given. A flag is 0 or 1. */
+radial_status radial_options_new(radial_context *ctx, const char *kind, void **out);
+void radial_options_release(void *options);
+radial_status radial_options_set_number(radial_context *ctx, void *options, const char *name,
+                                        double value);
+radial_status radial_options_set_text(radial_context *ctx, void *options, const char *name,
+                                      const char *text);
+radial_status radial_options_set_texts(radial_context *ctx, void *options, const char *name,
+                                       const char *const *texts);
+radial_status radial_options_set_matrix(radial_context *ctx, void *options, const char *name,
+                                        const double *values, size_t rows, size_t columns);
+radial_status radial_options_set_mixture(radial_context *ctx, void *options, const char *name,
+                                         const radial_mixture *mix);
+radial_status radial_options_set_rbf(radial_context *ctx, void *options, const char *name,
+                                     const radial_rbf *net);
+radial_status radial_options_set_callback(radial_context *ctx, void *options, const char *name,
+                                          radial_verdict (*call)(void *user,
+                                                                 const radial_step *step),
+                                          void *user);
+
 /* Finds `name` among `count` names that lie `stride` bytes apart. The error for an unknown one,
  * which is called a `what`, suggests the nearest. */
 radial_status radial_choose(radial_context *ctx, const char *what, const char *name,

@@ -13,12 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* ThreadSanitizer cannot see libgomp's barriers, so under it the engine starts no workers. */
-#ifdef __SANITIZE_THREAD__
-enum { ENGINE_THREADS = 1 };
-#else
 enum { ENGINE_THREADS = 2 };
-#endif
 enum { HOST_THREADS = 8, ROWS = 200, MANY_ROWS = 200000 };
 
 static radial_context *context;
@@ -145,6 +140,33 @@ static void progress_is_heard_before_the_first_step(void **state) {
     assert_int_equal(radial_value_get(radial_mixture_report(mix), "iterations")->number,
                      heard.iteration);
     radial_mixture_release(mix);
+}
+
+static int own_value;
+#pragma omp threadprivate(own_value)
+
+/* Sets the value on each of two of the host's OpenMP threads, and returns the sum of the old ones.
+ */
+static int exchange_own_values(int value) {
+    int sum = 0;
+#pragma omp parallel num_threads(2) reduction(+ : sum)
+    {
+        sum += own_value;
+        own_value = value;
+    }
+    return sum;
+}
+
+static void a_fork_leaves_the_hosts_openmp_threads_be(void **state) {
+    (void)state;
+    double mean;
+    assert_ok(context, fit_large(context, 2, (radial_callback){0}, &mean));
+    exchange_own_values(7);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    waitpid(child, NULL, 0);
+    assert_int_equal(14, exchange_own_values(0));
 }
 
 static void a_forked_child_can_fit(void **state) {
@@ -305,7 +327,10 @@ int main(void) {
         cmocka_unit_test(eight_threads_give_the_bits_of_one),
         cmocka_unit_test(another_thread_cancels_a_fit),
         cmocka_unit_test(progress_is_heard_before_the_first_step),
+#ifndef __SANITIZE_THREAD__ /* which sees no OpenMP barrier, and allows a child no threads */
         cmocka_unit_test(a_forked_child_can_fit),
+        cmocka_unit_test(a_fork_leaves_the_hosts_openmp_threads_be),
+#endif
         cmocka_unit_test(it_prints_nothing_and_changes_no_setting),
         cmocka_unit_test(wrapped_rows_are_not_copied),
         cmocka_unit_test(row_major_arrays_of_any_width_are_read_in_place)};

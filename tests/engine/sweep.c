@@ -46,7 +46,7 @@ struct rank {
 static void all_reduce(void *user, double *values, size_t count) {
     static _Thread_local double total[1 << 12];
     struct rank *rank = user;
-    rank->reductions++;
+    rank->reductions += count > 1; /* single numbers compare the ranks' arithmetic */
     meeting.offers[rank->index] = values;
     pthread_barrier_wait(&meeting.barrier);
     memset(total, 0, sizeof total);

@@ -11,7 +11,10 @@ $(HOSTS): %: %.o $(BINDING_OBJECTS) $(ENGINE_OBJECTS)
 
 check-lua: $(HOSTS)
 
-.PHONY: check-install check-mpi check-races
+.PHONY: check-abi check-install check-mpi check-races
+check-abi:
+	@tests/hosts/abi.sh
+
 check-install:
 	+tests/hosts/install.sh $(VERSION)
 
@@ -19,8 +22,7 @@ check-mpi: all
 	$(if $(MPI_PLUGIN),,$(error check-mpi needs MPICH))
 	RADIAL_BUILD=$(abspath $(BUILD)) $(BUILD)/radial tests/spec/run.lua tests/hosts/mpi_spec.lua
 
-# ThreadSanitizer cannot see libgomp's barriers, so the engine is to start no workers.
-RACE_TESTS := $(addprefix $(BUILD)/races/tests/engine/,guest lua_states models)
+RACE_TESTS := $(addprefix $(BUILD)/races/tests/engine/,guest lua_states models sweep)
 check-races:
 	$(MAKE) BUILD=$(BUILD)/races SANITIZE=thread CFLAGS=-O1 $(RACE_TESTS)
-	@set -e; for program in $(RACE_TESTS); do OMP_NUM_THREADS=1 setarch -R $$program; done
+	@set -e; for program in $(RACE_TESTS); do setarch -R $$program; done

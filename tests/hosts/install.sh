@@ -46,7 +46,7 @@ use_module() {
 use_libraries() {
     export PKG_CONFIG_PATH="$1/lib/pkgconfig"
     examples=$1/share/radial/examples
-    readelf -d "$1/lib/libradial.so" | grep -q "soname: \[libradial.so.${version%%.*}\]"
+    readelf -d "$1/lib/libradial.so" | grep -q "soname: \[libradial.so.$(sed -n 's/^#define RADIAL_ABI //p' "$1/include/radial.h")\]"
     if { nm -D --defined-only "$1/lib/libradial.so"; nm -g --defined-only "$1/lib/libradial.a"; } |
         grep ' [A-Za-z] ' | grep -v ' radial_'; then
         echo "the names above should be private" >&2

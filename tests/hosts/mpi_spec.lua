@@ -154,6 +154,28 @@ describe("under MPI", function()
         end)
     end
 
+    local radial_mpi = support.quote(support.interpreter) .. " --mpi -e "
+    local fit = radial_mpi .. support.quote "radial.mixture(radial.noisy_xor()) print 'fitted'"
+    local x86 = support.run "uname -m":find "x86_64"
+    for cause, setting in pairs(x86 and {
+        ["instruction sets"] = "RADIAL_ISA=baseline",
+        ["BLAS kernels"] = "OPENBLAS_CORETYPE=Nehalem",
+        ["exp and log"] = "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2",
+    } or {}) do
+        it("ranks with different " .. cause .. " refuse to fit", function()
+            local output, code = support.run(
+                ("timeout 60 mpirun.mpich -n 1 %s : -n 1 env %s %s </dev/null"):format(fit, setting, fit))
+            assert.not_equal(0, code)
+            assert.matches("different " .. cause, output)
+        end)
+    end
+
+    it("a launcher that the library does not hear is an error", function()
+        local output, code = support.run("OMPI_COMM_WORLD_SIZE=2 " .. fit .. " </dev/null")
+        assert.not_equal(0, code)
+        assert.matches("launcher started 2 processes", output)
+    end)
+
     it("an error on every rank is told once", function()
         local output, code = run(3, "error('bad' .. ' luck', 0)")
         assert.equal(1, code)

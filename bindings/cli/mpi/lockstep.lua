@@ -274,16 +274,6 @@ end
 if not leads then
     silence_errors()
 end
-local instruction_set = shared(module.instruction_set())
-if instruction_set ~= module.instruction_set() then
-    error(
-        ("rank 0 computes with %s and this one with %s: set RADIAL_ISA to the narrower"):format(
-            instruction_set,
-            module.instruction_set()
-        ),
-        0
-    )
-end
 adapt_radial()
 adapt_io()
 adapt_chance()

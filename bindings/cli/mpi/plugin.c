@@ -5,7 +5,6 @@
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -32,11 +31,26 @@ static int set_last_words(lua_State *L) {
     return 0;
 }
 
-/* Unless told otherwise, the ranks on one machine divide its cores. */
-static void share_cores(radial_context *ctx, size_t neighbours) {
-    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
-    if (!getenv("OMP_NUM_THREADS") && cores < radial_threads(ctx))
+/* Unless told otherwise, ranks divide the cores that they may both run on. */
+static void share_cores(radial_context *ctx, double share) {
+    size_t cores = (size_t)(share * (double)radial_threads(ctx) + 1e-9);
+    if (!getenv("OMP_NUM_THREADS"))
         radial_set_threads(ctx, cores > 0 ? cores : 1);
+}
+
+/* A launcher that does not speak this MPI's protocol starts each process as a job of its own. */
+static void check_launcher(lua_State *L, size_t ranks) {
+    static const char *const sizes[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; ranks == 1 && i < sizeof sizes / sizeof *sizes; i++) {
+        const char *size = getenv(sizes[i]);
+        if (size && strtol(size, NULL, 10) > 1)
+            luaL_error(L,
+                       "the launcher started %s processes, but MPI takes each for the only one: "
+                       "use a launcher that belongs to the MPI library that radial was built with",
+                       size);
+        if (size)
+            return;
+    }
 }
 
 __attribute__((visibility("default"))) int luaopen_radial_mpi(lua_State *L);
@@ -44,10 +58,11 @@ __attribute__((visibility("default"))) int luaopen_radial_mpi(lua_State *L);
 int luaopen_radial_mpi(lua_State *L) {
     static const luaL_Reg functions[] = {{"share", share}, {"set_last_words", set_last_words}, {0}};
     radial_context *ctx = radial_lua_context(L);
-    size_t neighbours;
-    radial_ranks ranks = ranks_start(&neighbours);
+    double core_share;
+    radial_ranks ranks = ranks_start(&core_share);
+    check_launcher(L, ranks.count);
     radial_set_ranks(ctx, ranks);
-    share_cores(ctx, neighbours);
+    share_cores(ctx, core_share);
     if (ranks.rank > 0 && !freopen("/dev/null", "w", stdout))
         return luaL_error(L, "cannot open /dev/null");
 

@@ -128,16 +128,29 @@ void ranks_set_last_words(const char *text) {
     snprintf(last_words, sizeof last_words, "%s", text);
 }
 
-radial_ranks ranks_start(size_t *neighbours) {
-    int provided, count, local_count;
+/* The mean, over the cores of this rank's affinity mask, of 1 / the ranks that may run there. */
+static double share_of_cores(void) {
+    static int users[CPU_SETSIZE];
+    cpu_set_t own;
+    bool known = sched_getaffinity(0, sizeof own, &own) == 0;
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        users[core] = !known || CPU_ISSET(core, &own);
     MPI_Comm machine;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, machine);
+    MPI_Comm_free(&machine);
+    double share = 0;
+    for (int core = 0; known && core < CPU_SETSIZE; core++)
+        share += CPU_ISSET(core, &own) ? 1.0 / users[core] / CPU_COUNT(&own) : 0;
+    return known ? share : 1.0 / users[0];
+}
+
+radial_ranks ranks_start(double *core_share) {
+    int provided, count;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &count);
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    MPI_Comm_size(machine, &local_count);
-    MPI_Comm_free(&machine);
+    *core_share = share_of_cores();
     on_exit(leave, NULL);
-    *neighbours = (size_t)local_count;
     return (radial_ranks){(size_t)own_rank, (size_t)count, all_reduce, NULL};
 }

@@ -4,8 +4,8 @@
 
 #include "radial.h"
 
-/* Starts MPI until the process exits. `neighbours` counts this machine's ranks. */
-radial_ranks ranks_start(size_t *neighbours);
+/* Starts MPI until the process exits. `core_share` is how much of its cores is this rank's. */
+radial_ranks ranks_start(double *core_share);
 
 /* Every rank calls these two in turn: the first gives rank 0's size, the second its bytes. */
 size_t ranks_share_size(size_t size);

@@ -1,0 +1,5 @@
+#include "radial.h"
+
+const char *radial_version(void) {
+    return RADIAL_VERSION;
+}
