@@ -4,6 +4,7 @@
 #include "core/options.h"
 #include "data/copies.h"
 #include "mixture/clusters.h"
+#include "mixture/text/text.h"
 
 #include <string.h>
 
@@ -79,6 +80,7 @@ struct inputs {
     struct profile *profiles;
     size_t *columns; /* in the dataset */
     size_t *seen;    /* the input behind each of the job's features */
+    struct text_columns texts;
 };
 
 static radial_status view_inputs(radial_context *ctx, const radial_dataset *data,
@@ -103,6 +105,7 @@ static radial_status list_inputs(struct mixture_job *job, const radial_dataset *
     const struct column **columns = SCRATCH(ctx, const struct column *, mix->inputs.count);
     in->columns = SCRATCH(ctx, size_t, mix->inputs.count);
     in->seen = SCRATCH(ctx, size_t, mix->inputs.count);
+    in->texts.columns = SCRATCH(ctx, const struct column *, mix->inputs.count);
     TRY(ctx->status);
     TRY(schema_match(ctx, mix->inputs, data, RADIAL_INPUT, columns));
     size_t d = 0;
@@ -116,14 +119,23 @@ static radial_status list_inputs(struct mixture_job *job, const radial_dataset *
         if (flaw && init)
             return fail(ctx, RADIAL_INVALID, "column '%.100s' holds %s, but 'init' needs it",
                         columns[i]->name, flaw);
-        if (flaw)
+        if (text && !job->plain && !column_is_empty(columns[i], data->rows) &&
+            columns[i]->levels->count * 2 < data->rows + 10)
+            in->texts.columns[in->texts.count++] = columns[i];
+        else if (flaw)
             fit_note(&job->fit, "column_left_out", columns[i]->name,
                      "column '%.100s' holds %s and was left out", columns[i]->name, flaw);
         else
             in->columns[d++] = (size_t)(columns[i] - data->columns);
         mix->inputs.fields[i].ignored = flaw != NULL;
     }
-    if (d < 1 || d > RADIAL_MAX_INPUTS)
+    for (size_t c = 0; init && !job->plain && c < init->categories.count; c++) {
+        size_t place = 0;
+        if (dataset_find(ctx, data, init->categories.columns[c].name, &place) != RADIAL_OK)
+            return fail_within(ctx, "option 'init'");
+        in->texts.columns[in->texts.count++] = &data->columns[place];
+    }
+    if (d + in->texts.count < 1 || d > RADIAL_MAX_INPUTS)
         return fail(ctx, RADIAL_INVALID,
                     "a mixture needs from 1 to %d input columns of numbers, not %zu",
                     RADIAL_MAX_INPUTS, d);
@@ -254,19 +266,62 @@ static radial_status finish(const struct mixture_job *job, const struct inputs *
                            cluster_of));
     TRY(to_data_units(job, in, found, order, &result));
     radial_mixture_parameters parameters = components_parameters(&result);
+    for (size_t c = 0; c < in->texts.count; c++) {
+        radial_category *category = &in->texts.categories[c];
+        size_t count = category->level_count;
+        double *shares = SCRATCH(ctx, double, (found->k * count));
+        TRY(ctx->status);
+        for (size_t j = 0; j < found->k; j++)
+            memcpy(shares + j * count, category->shares + order[j] * count, count * sizeof *shares);
+        category->shares = shares;
+    }
+    parameters.category_count = in->texts.count;
+    parameters.categories = in->texts.categories;
     bool inherits = init && !job->plain && init->components.k == found->k;
     parameters.clusters = inherits ? init->cluster_of : cluster_of;
     return mixture_finish(ctx, mix, &parameters);
 }
 
-static radial_status check_k(const struct mixture_job *job) {
+static radial_status check_k(const struct mixture_job *job, const struct text_columns *texts) {
     radial_context *ctx = job->fit.ctx;
+    size_t d = job->view.inputs;
     size_t distinct = 0;
-    TRY(view_count_distinct(ctx, &job->view, job->k, &distinct));
+    struct view whole = job->view;
+    whole.inputs += texts->count;
+    whole.features = SCRATCH(ctx, struct feature, whole.inputs);
+    TRY(ctx->status);
+    for (size_t a = 0; a < whole.inputs; a++)
+        whole.features[a] = a < d ? job->view.features[a] : plain_feature(texts->columns[a - d]);
+    TRY(view_count_distinct(ctx, &whole, job->k, &distinct));
     if (distinct < job->k)
         return fail(ctx, RADIAL_INVALID, "k is %zu, but the data has only %zu distinct row%s",
                     job->k, distinct, distinct == 1 ? "" : "s");
     return RADIAL_OK;
+}
+
+/* The method sees the numbers alone. Where they are too few for k, the text must make all k. */
+static radial_status run_method(struct mixture_job *job, const struct method *method,
+                                struct text_columns *texts, struct components *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t k = job->k;
+    size_t distinct = k;
+    struct view whole = job->view; /* the method may join duplicates */
+    if (texts->count > 0 && job->options.init) {
+        *out = job->init;
+        return fit_text(job, texts, out);
+    }
+    *out = (struct components){1, 0, .diagonal = true};
+    TRY(components_allocate(ctx, &ctx->scratch, out));
+    out->weights[0] = 1;
+    job->fit.converged = whole.inputs == 0;
+    if (texts->count > 0 && whole.inputs > 0 && !job->init.means)
+        TRY(view_count_distinct(ctx, &whole, k, &distinct));
+    job->k = distinct < k ? 1 : k;
+    if (whole.inputs > 0)
+        TRY(method->fit(job, out));
+    job->k = k;
+    job->view = whole;
+    return texts->count > 0 ? fit_text(job, texts, out) : RADIAL_OK;
 }
 
 static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data,
@@ -324,13 +379,9 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
     TRY(list_inputs(&job, data, mix, &in));
     TRY(prepare_view(&job, method, data, &in));
     TRY(prepare_init(&job, &in));
-    TRY(check_k(&job));
-
-    double one = 1;
-    struct components found = {1, 0, &one, &one, &one, .diagonal = true}; /* if nothing varies */
-    job.fit.converged = job.view.inputs == 0;
-    if (job.view.inputs > 0)
-        TRY(method->fit(&job, &found));
+    TRY(check_k(&job, &in.texts));
+    struct components found;
+    TRY(run_method(&job, method, &in.texts, &found));
     TRY(finish(&job, &in, &found, mix));
     return fit_end(&job.fit);
 }

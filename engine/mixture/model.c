@@ -111,17 +111,30 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
             fabs(covariance_entry(c, 0, a, a) / constant_variance(c->means[a]) - 1) < 1e-12;
     }
     TRY(density_prepare(ctx, pool, c, mix->centre, &mix->density));
-    TRY(mixture_form_clusters(ctx, mix, parameters->clusters));
-    return mix->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &mix->report);
+    return mixture_form_clusters(ctx, mix, parameters->clusters);
 }
 
-static radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
-                                 radial_mixture **out) {
+/* The text columns follow the numeric ones. */
+static radial_status name_inputs(radial_context *ctx, const radial_mixture_parameters *p,
+                                 radial_mixture *mix) {
+    struct schema schema;
+    TRY(schema_of_names(ctx, &ctx->scratch, p->names, p->inputs, "x", &schema));
+    radial_field *fields = SCRATCH(ctx, radial_field, p->inputs + p->category_count);
+    TRY(ctx->status);
+    memcpy(fields, schema.fields, p->inputs * sizeof *fields);
+    for (size_t c = 0; c < p->category_count && p->categories; c++)
+        fields[schema.count++] = (radial_field){p->categories[c].name, .ignored = true};
+    schema.fields = fields;
+    return schema_copy(ctx, &mix->object.pool, schema, &mix->inputs);
+}
+
+radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
+                          const char *method, radial_mixture **out) {
     check_sizes(ctx, parameters);
     radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
     TRY(ctx->status);
-    TRY(schema_of_names(ctx, &mix->object.pool, parameters->names, parameters->inputs, "x",
-                        &mix->inputs));
+    TRY(name_inputs(ctx, parameters, mix));
+    TRY(report_unfitted(ctx, &mix->object.pool, method, &mix->report));
     return mixture_finish(ctx, mix, parameters);
 }
 
@@ -148,7 +161,7 @@ void mute_common_inputs(const radial_mixture *mix, struct view *view) {
 
 radial_status radial_mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
                                  radial_mixture **out) {
-    return CALL_MAKING(ctx, out, mixture_new(ctx, parameters, out));
+    return CALL_MAKING(ctx, out, mixture_new(ctx, parameters, "given", out));
 }
 
 radial_mixture *radial_mixture_retain(const radial_mixture *mix) {

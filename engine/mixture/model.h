@@ -44,8 +44,11 @@ static inline bool mixture_is_grouped(const radial_mixture *mix) {
  * real change stands out. */
 double constant_variance(double value);
 
-/* Completes a new object whose `inputs` are set: checks and copies the parameters, but for their
- * names. Without a report, it gets that of a model that was given. */
+/* A model that was not fitted, but came by `method`. */
+radial_status mixture_new(radial_context *ctx, const radial_mixture_parameters *parameters,
+                          const char *method, radial_mixture **out);
+/* Completes a new object whose `inputs` and `report` are set: checks and copies the parameters,
+ * but for their names. */
 radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
                              const radial_mixture_parameters *parameters);
 

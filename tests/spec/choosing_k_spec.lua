@@ -100,12 +100,12 @@ describe("the default mixture", function()
         found(draw(2000, 1, 3, function() return { math.floor(normal()), math.random(5) } end), 1, 1)
     end)
 
-    it("gives the same clusters with a constant or a text column, and names them", function()
+    it("gives the same clusters with a constant or a text column, and names the constant", function()
         local data = radial.blobs { centers = THREE, n = 300, sd = 1.5 }
         local wider = data:add { same = function() return 4 end, word = function() return "a" end }
         local mix = radial.mixture(wider)
         assert.same(clusters.labels(radial.mixture(data), data), clusters.labels(mix, wider))
-        assert.is_true(clusters.noted(mix, "'same' is constant") and clusters.noted(mix, "'word' holds text"))
+        assert.is_true(clusters.noted(mix, "'same' is constant"))
     end)
 
     it("recovers K and the means with a fifth of the cells missing", function()

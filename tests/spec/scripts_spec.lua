@@ -50,12 +50,11 @@ describe("the shipped scripts", function()
     end)
 
     it("cluster: gives K and the means, then labels that predict repeats", function()
-        local output, notes = succeed "cluster - --labels labels.csv --model mix.json < plants.csv"
+        local output = succeed "cluster - --labels labels.csv --model mix.json < plants.csv"
         assert.matches(
             "^3 clusters in 120 rows\n\ncluster +share +width +height\n +1 +0.333",
             output
         )
-        assert.matches("kind", notes)
         local labels = radial.read(path "labels.csv")
         assert.same({ "kind", "width", "height", "cluster" }, labels.names)
         assert.same({ 2, 3, 1 }, labels:slice(1, 3):column "cluster")

@@ -83,7 +83,8 @@ radial_status read_schema(radial_context *ctx, const radial_value *root, const c
         if (read_field(ctx, item, &schema.fields[i]) != RADIAL_OK ||
             check_new(ctx, seen, schema.fields[i].name) != RADIAL_OK)
             return fail_within(ctx, "item %zu of '%s'", i + 1, name);
-    if (schema_width(schema) < 1 || schema_width(schema) > RADIAL_MAX_INPUTS)
+    if ((schema_width(schema) < 1 && !member(root, "categories")) ||
+        schema_width(schema) > RADIAL_MAX_INPUTS)
         return fail(ctx, RADIAL_INVALID, "'%s' must make from 1 to %d numbers", name,
                     RADIAL_MAX_INPUTS);
     return schema_copy(ctx, pool, schema, out);

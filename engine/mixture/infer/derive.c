@@ -95,9 +95,8 @@ static radial_status finish(radial_context *ctx, const radial_mixture *from,
                             const struct selection *selection, bool named,
                             const struct components *c, radial_mixture **out) {
     const size_t *inputs = selection->order + (named ? 0 : selection->count);
-    const char **names = SCRATCH(ctx, const char *, c->d + from->categories.count + 1);
+    const char **names = SCRATCH(ctx, const char *, c->d + 1);
     radial_category *texts = SCRATCH(ctx, radial_category, from->categories.count);
-    radial_mixture *mix = *out = object_new(ctx, sizeof *mix);
     TRY(ctx->status);
     radial_mixture_parameters p = components_parameters(c);
     p.free_parameters = 0;
@@ -113,9 +112,7 @@ static radial_status finish(radial_context *ctx, const radial_mixture *from,
         return fail(ctx, RADIAL_INVALID,
                     named ? "a marginal needs at least one input"
                           : "every input is given, so none is left to model");
-    TRY(schema_of_names(ctx, &mix->object.pool, names, c->d, "x", &mix->inputs));
-    TRY(report_unfitted(ctx, &mix->object.pool, named ? "marginal" : "conditional", &mix->report));
-    return mixture_finish(ctx, mix, &p);
+    return mixture_new(ctx, &p, named ? "marginal" : "conditional", out);
 }
 
 static radial_status marginal(radial_context *ctx, const radial_mixture *mix,

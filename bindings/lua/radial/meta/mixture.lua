@@ -93,9 +93,10 @@
 
 ---Fits a Gaussian mixture, choosing the number of components; or makes one from its parameters.
 ---
----A mixture models the inputs and never sees the target. Text columns are left out, and missing
----cells are allowed. Methods that only place centres give equal weights and one shared variance,
----so that `mix:assign` picks the nearest centre. doc/choosing-k.md and doc/methods.md have more.
+---A mixture models the inputs and never sees the target. Missing cells are allowed. Giving
+---`method`, `covariance` or `criterion` gives one Gaussian for each cluster and leaves text columns
+---out. Methods that only place centres give equal weights and one shared variance, so that
+---`mix:assign` picks the nearest centre. See doc/choosing-k.md, text-columns.md and methods.md.
 ---
 ---```lua
 ---local data = radial.noisy_xor()

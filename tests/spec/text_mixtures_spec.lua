@@ -1,0 +1,200 @@
+-- Text columns in mixtures.
+local radial = require "radial"
+local support = require "support"
+local close, fails, normal = support.close, support.fails, support.normal
+local NAN = 0 / 0
+
+-- `make(row, label)` fills a record.
+local function draw(n, k, seed, make)
+    math.randomseed(seed)
+    local rows = {}
+    for i = 1, n do
+        rows[i] = { label = i % k + 1 }
+        make(rows[i], rows[i].label)
+    end
+    return radial.dataset(rows):with { target = "label" }
+end
+
+-- Answers that are typical of the label, in a way that differs by column.
+local function answer(row, label, columns, typical)
+    for c = 1, columns do
+        local level = math.random() < typical and (label * (c % 4 + 1) + c) % 5 or math.random(0, 4)
+        row["q" .. c] = "v" .. level
+    end
+end
+
+local function blob(row, label, apart)
+    row.x, row.y = apart * label + normal(), apart * (label % 2) + normal()
+end
+
+local function finds(data, k, least, options)
+    local mix = radial.mixture(data, options)
+    assert.equal(k, mix.k)
+    local ari = mix:evaluate(data).ari
+    assert.is_true(ari >= least, "ARI " .. ari)
+    return mix
+end
+
+describe("the search on a table with text", function()
+    it("finds latent classes in text alone, at any number of rows", function()
+        for seed, n in ipairs { 200, 1000, 20000 } do
+            local mix = finds(draw(n, 4, seed, function(row, label) answer(row, label, 8, 0.75) end), 4, 0.9)
+            assert.same({}, mix.inputs)
+        end
+    end)
+
+    it("finds one cluster where the columns are independent", function()
+        for seed = 1, 10 do
+            assert.equal(1, radial.mixture(draw(500, 1, seed, function(row) answer(row, 1, 6, 0.3) end)).k)
+        end
+    end)
+
+    it("is not misled by missing cells, noise, many levels or columns that copy others", function()
+        local data = draw(3000, 3, 1, function(row, label)
+            answer(row, label, 8, 0.7)
+            row.q1 = math.random() < 0.3 and NAN or row.q1
+            row.echo = math.random() < 0.8 and row.q2 or "v0"
+            local city = math.random(120)
+            row.city, row.country, row.noise = "c" .. city, "k" .. city % 6, "n" .. math.random(3)
+        end)
+        finds(data, 3, 0.88)
+    end)
+
+    it("parts clusters that the numbers alone do not", function()
+        local data = draw(1200, 3, 2, function(row, label)
+            blob(row, label, 1.2)
+            answer(row, label, 3, 0.75)
+        end)
+        assert.is_true(radial.mixture(data, { method = "harmony" }):evaluate(data).ari < 0.4)
+        finds(data, 3, 0.75)
+        finds(data, 3, 0.75, { k = 3 })
+        assert.equal(2, radial.mixture(data, { max_k = 2 }).k)
+    end)
+
+    it("leaves the numbers' clusters exactly as they are beside unrelated text", function()
+        for seed, levels in ipairs { 2, 7, 60 } do
+            local data = draw(900, 3, seed, function(row, label)
+                blob(row, label, 5)
+                row.word = "w" .. math.random(levels)
+            end)
+            local mix, bare = radial.mixture(data), radial.mixture(data:with { ignore = { "word" } })
+            assert.same(bare:assign(data):column(1), mix:assign(data):column(1))
+            close(bare.means, mix.means)
+        end
+    end)
+
+    it("makes no clusters of a pair of columns, or of a number's band", function()
+        local data = draw(1500, 3, 1, function(row, label)
+            blob(row, label, 8)
+            row.first = "p" .. math.random(3)
+            row.second = math.random() < 0.7 and row.first or "p" .. math.random(3)
+            row.band = "b" .. math.floor(row.x / 2)
+        end)
+        finds(data, 3, 0.99)
+        finds(data, 3, 0.99, { k = 3 })
+    end)
+
+    it("takes k, weights and a warm start", function()
+        local data = draw(600, 3, 3, function(row, label)
+            answer(row, label, 6, 0.8)
+            row.w = label == 1 and 2 or 1
+        end):with { weights = "w" }
+        local mix = finds(data, 3, 0.9)
+        close(0.5, math.max(table.unpack(mix.weights)), 0.02)
+        assert.equal(5, radial.mixture(data, { k = 5 }).k)
+        close(mix.weights, finds(data, 3, 0.9, { init = mix }).weights, 0.01)
+        local two = radial.dataset { { a = "x" }, { a = "y" }, { a = "x" }, { a = "y" } }
+        fails(function() radial.mixture(two, { k = 3 }) end, "only 2 distinct rows")
+        local parted = radial.mixture(two, { k = 2 })
+        assert.are_not.equal(parted:assign { a = "x" }, parted:assign { a = "y" })
+    end)
+
+    it("gives the same bits on any number of threads", function()
+        local data = draw(30000, 3, 4, function(row, label)
+            blob(row, label, 1)
+            answer(row, label, 6, 0.7)
+        end)
+        local function fit() return radial.mixture(data).components end
+        assert.same(support.with_threads(1, fit), support.with_threads(3, fit))
+    end)
+end)
+
+describe("a mixture with text", function()
+    local data = draw(900, 2, 5, function(row, label)
+        blob(row, label, 6)
+        row.plan = math.random() < (label == 1 and 0.9 or 0.2) and "basic" or "gold"
+        row.zone = ({ "north", "south", "east" })[math.random() < 0.7 and label or 3]
+    end)
+    local mix = radial.mixture(data)
+    local plans, zones = mix.categories.plan, mix.categories.zone
+    local numbers = mix:marginal { "x", "y" }
+
+    it("has each cluster's shares", function()
+        assert.same({ "x", "y" }, mix.inputs)
+        close({ 0.9, 0.2, 0.7, 0 }, { plans[1].basic, plans[2].basic, zones[1].north, zones[1].south }, 0.05)
+    end)
+
+    it("multiplies the numbers' posterior by the shares, of the levels that a row has", function()
+        local p = numbers:posterior { 9, 3 }
+        local first, second = p[1] * plans[1].gold, p[2] * plans[2].gold
+        local expected = { first / (first + second), second / (first + second) }
+        close(expected, mix:posterior { x = 9, y = 3, plan = "gold" })
+        close(expected, mix:posterior { x = 9, y = 3, plan = "gold", zone = NAN })
+        close(expected, mix:posterior { x = 9, y = 3, plan = "gold", zone = "never seen" })
+        close(expected, mix:given({ x = 9, plan = "gold", y = 3 }).weights)
+        close(p, mix:posterior { 9, 3 })
+        close(p, mix:posterior(radial.dataset { { x = 9, y = 3 } }):row(1))
+    end)
+
+    it("has a density that sums over the levels to that of the numbers", function()
+        local sum = 0
+        for _, plan in ipairs { "basic", "gold", "any other" } do
+            sum = sum + math.exp(mix:log_density { x = 7, y = 5, plan = plan })
+        end
+        close(numbers:log_density { 7, 5 }, math.log(sum))
+    end)
+
+    it("imputes and draws levels", function()
+        assert.equal("gold", mix:impute({ x = 12, y = 0, plan = NAN, zone = "east" }).plan)
+        local filled = mix:impute(radial.dataset { { x = 6, y = 6, zone = NAN }, { x = NAN, y = NAN, zone = "south" } })
+        assert.same({ "north", "south" }, filled:column "zone")
+        close(12, filled:column("x")[2], 0.02)
+        local draws, basic, left = mix:sample(20000), 0, 0
+        local xs = draws:column "x"
+        for i, plan in ipairs(draws:column "plan") do
+            left = left + (xs[i] < 9 and 1 or 0)
+            basic = basic + (xs[i] < 9 and plan == "basic" and 1 or 0)
+        end
+        close(plans[1].basic, basic / left, 0.015)
+    end)
+
+    it("has tail probabilities that are rates of false alarms", function()
+        for _, model in ipairs { mix, mix:marginal { "x", "zone" } } do
+            local below = 0
+            for _, p in ipairs(model:tail_probability(model:sample(10000)):column(1)) do
+                below = below + (p < 0.1 and 1 or 0)
+            end
+            close(0.1, below / 10000, 0.02)
+        end
+        local only = mix:marginal { "zone" }
+        local east = mix.weights[1] * zones[1].east + mix.weights[2] * zones[2].east
+        close(east, only:tail_probability { zone = "east" }, 0.02)
+        assert.is_true(only:tail_probability { zone = "west" } < 0.005)
+    end)
+
+    it("comes back whole from its file, even without numbers", function()
+        for _, model in ipairs { mix, mix:marginal { "plan", "zone" } } do
+            local path = support.path "text.json"
+            model:save(path)
+            local loaded = radial.load(path)
+            assert.same(model.components, loaded.components)
+            assert.same(model:log_density(data):column(1), loaded:log_density(data):column(1))
+        end
+    end)
+
+    it("says what is wrong with a level or a table", function()
+        fails(function() mix:given { plan = "golf" } end, "golf", "gold")
+        fails(function() mix:given { plan = 1 } end, "'plan' must be a text")
+        fails(function() mix:marginal({ "plan" }):assign(radial.dataset { { a = 1 } }) end, "'plan'")
+    end)
+end)
