@@ -196,7 +196,7 @@ static size_t list_pieces(const struct division *v, bool as_clusters, double *wo
 }
 
 static radial_status assemble(radial_context *ctx, const struct division *v, bool as_clusters,
-                              struct classes *out) {
+                              bool supported, struct classes *out) {
     const struct classes *old = v->old;
     size_t stride = responsibility_stride(old->rows);
     size_t most = 0;
@@ -227,7 +227,8 @@ static radial_status assemble(radial_context *ctx, const struct division *v, boo
         out->gaussians.weights[j] /= total;
     double evidence = 0;
     TRY(classes_gather(ctx, out, r));
-    TRY(classes_log_evidence(ctx, out, &evidence));
+    if (supported) /* or every column would be found irrelevant, and the classes alike */
+        TRY(classes_log_evidence(ctx, out, &evidence));
     return classes_estimate(ctx, out);
 }
 
@@ -246,7 +247,7 @@ radial_status classes_divide(struct mixture_job *job, struct class_goal goal, st
         *supported |= v.parts[p].found.supported;
     if (added == 0)
         return RADIAL_OK;
-    TRY(assemble(ctx, &v, goal.clusters, &divided));
+    TRY(assemble(ctx, &v, goal.clusters, *supported, &divided));
     *c = divided;
     return RADIAL_OK;
 }

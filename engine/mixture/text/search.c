@@ -313,7 +313,8 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
                        goal,
                        random_stream(seed, rows->view.rows),
                        SCRATCH(ctx, struct record, goal.most + 1),
-                       1};
+                       1,
+                       .arbitrary = dependence.related_texts == 0};
     TRY(ctx->status);
     TRY(fit_one_class(ctx, rows, &s.records[1]));
     TRY(classes_measure_numbers(ctx, &s.records[1].classes, &s.numbers));
@@ -321,7 +322,7 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
     if (goal.whole)
         report_candidates(&s);
     size_t k = max_size(best_size(&s), min_size(goal.least, s.largest));
-    out->supported = k > 1 && is_supported(&s, k, dependence);
+    out->supported = k > 1 && !s.arbitrary && is_supported(&s, k, dependence);
     if (k == 1 || (!out->supported && goal.least == 1))
         return ctx->status;
     out->k = k;
