@@ -3,6 +3,7 @@ VERSION := $(shell sed -n 's/^\#define RADIAL_VERSION "\(.*\)"/\1/p' engine/radi
 BUILD ?= build
 CFLAGS ?= -O2
 CXXFLAGS ?= $(CFLAGS)
+OBJCOPY ?= objcopy
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral -Wundef \
 	-Wno-missing-field-initializers
@@ -18,7 +19,8 @@ LINK = $(CC) -pthread $(INSTRUMENT) $(LDFLAGS)
 LINK_SHARED = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=engine/exports.map
 
 # OpenBLAS's OpenMP flavour starts no threads of its own, but Debian's alternatives prefer another.
-BLAS_DIR := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch)/openblas-openmp)
+MULTIARCH := $(shell $(CC) -print-multiarch 2>/dev/null || gcc -print-multiarch)
+BLAS_DIR := $(wildcard /usr/lib/$(MULTIARCH)/openblas-openmp)
 comma := ,
 BLAS_LIBS ?= $(if $(BLAS_DIR),-L$(BLAS_DIR) -Wl$(comma)-rpath$(comma)$(BLAS_DIR)) -lopenblas
 ENGINE_LIBS := $(BLAS_LIBS) -llbfgs -lstdc++ -lz -lm $(LDLIBS)
@@ -59,7 +61,7 @@ $(BUILD)/libradial.so: $(ENGINE_OBJECTS)
 # One object with its internal names made local, so that they cannot clash with a host's.
 $(BUILD)/libradial.a: $(ENGINE_OBJECTS)
 	$(LD) -r --force-group-allocation $^ -o $(BUILD)/libradial.o
-	objcopy --wildcard --keep-global-symbol='radial_*' $(BUILD)/libradial.o
+	$(OBJCOPY) --wildcard --keep-global-symbol='radial_*' $(BUILD)/libradial.o
 	$(AR) rcs $@ $(BUILD)/libradial.o
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenblas-openmp-dev \

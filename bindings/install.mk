@@ -1,4 +1,4 @@
-# make install, make uninstall [PREFIX=/usr/local] [DESTDIR=staging folder]; make dist
+# make install, make uninstall [PREFIX=/usr/local] [DESTDIR=staging folder]; make dist; make deb
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
@@ -15,12 +15,17 @@ ANNOTATIONS := $(wildcard bindings/lua/radial/meta/*.lua)
 DISTRIBUTED := Makefile LICENSE $(wildcard *.md *.rockspec .busted .ci .clang-* .gitignore .lua*) \
 	bindings doc engine examples scripts tests
 
-.PHONY: install install-module uninstall dist
+.PHONY: install install-module uninstall dist deb
 all: $(BUILD)/libradial-lua.a
 
 # Static only: the host brings its own Lua, and one without Lua links none of this.
 $(BUILD)/libradial-lua.a: $(BINDING_OBJECTS)
 	$(AR) rcs $@ $^
+
+# What a static OpenBLAS needs in turn. The Fortran runtime refers only weakly to two functions that
+# it calls at exit.
+BLAS_OWN_LIBS ?= -Wl,-u,pthread_mutex_destroy,-u,pthread_mutex_trylock \
+	-lgfortran $(if $(filter /%,$(shell $(CC) -print-file-name=libquadmath.a)),-lquadmath) -lgomp -lm
 
 define PKG_CONFIG_FILE
 prefix=$(PREFIX)
@@ -32,7 +37,7 @@ Description: Gaussian mixtures and RBF networks that choose their own size
 Version: $(VERSION)
 Cflags: -I$${includedir}
 Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir}) -lradial-lua -lradial -lm
-Libs.private: $(ENGINE_LIBS) -pthread
+Libs.private: $(ENGINE_LIBS) $(BLAS_OWN_LIBS) -pthread
 endef
 
 install-module: $(BUILD)/radial.so
@@ -48,7 +53,7 @@ install: all install-module
 	ln -sf libradial.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libradial.so"
 	echo "$$RADIAL_PC" | install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/radial.pc"
-	$(if $(MPI_PLUGIN),install -D -m 755 -t "$(DESTDIR)$(PLUGIN_DIR)" $(MPI_PLUGIN))
+	$(if $(strip $(MPI_PLUGINS)),install -D -m 755 -t "$(DESTDIR)$(PLUGIN_DIR)" $(MPI_PLUGINS))
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" doc/radial.1
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/radial/annotations" $(ANNOTATIONS)
 	@for file in $(SHIPPED); do \
@@ -58,7 +63,8 @@ install: all install-module
 # Leaves any file that install did not put there.
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/radial" "$(DESTDIR)$(LUA_MODULE_DIR)/radial.so" \
-		"$(DESTDIR)$(PLUGIN_DIR)/radial-mpi.so" "$(DESTDIR)$(DATADIR)/man/man1/radial.1" \
+		$(patsubst %,"$(DESTDIR)$(PLUGIN_DIR)/radial-%.so",mpich openmpi) \
+		 "$(DESTDIR)$(DATADIR)/man/man1/radial.1" \
 		$(patsubst %,"$(DESTDIR)$(INCLUDEDIR)/%",$(notdir $(HEADERS)) $(TOPIC_HEADERS:engine/%=%)) \
 		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libradial.a libradial-lua.a libradial.so $(SONAME) \
 			libradial.so.$(VERSION) pkgconfig/radial.pc)
@@ -72,3 +78,9 @@ dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/radial-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
 		--exclude=__pycache__ --transform 's,^,radial-$(VERSION)/,S' $(DISTRIBUTED)
+
+DEB = $(BUILD)/radial_$(VERSION)_$(shell dpkg --print-architecture).deb
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) -s install DESTDIR=$(abspath $(BUILD))/deb PREFIX=/usr LIBDIR=/usr/lib/$(MULTIARCH)
+	scripts/make-deb.sh $(BUILD)/deb $(VERSION) $(DEB)

@@ -133,16 +133,21 @@ local function load_script(name)
     return compiled(loadfile(name ~= "-" and name or nil))
 end
 
--- The plug-in lies beside the program, or where `make install` puts it.
+-- Open MPI's launcher announces itself; any other may serve both. The plug-ins lie beside the
+-- program, or where `make install` puts them.
 local function start_mpi()
     local folder = (terminal.program_path() or ""):match("^(.*)/") or "."
-    for _, place in ipairs({ folder, folder .. "/../lib/radial" }) do
-        local path = place .. "/radial-mpi.so"
-        if is_file(path) then
-            return compiled(package.loadlib(path, "luaopen_radial_mpi"))()
+    local order = os.getenv("OMPI_COMM_WORLD_SIZE") and { "openmpi", "mpich" }
+        or { "mpich", "openmpi" }
+    for _, mpi in ipairs(order) do
+        for _, place in ipairs({ folder, folder .. "/../lib/radial" }) do
+            local path = ("%s/radial-%s.so"):format(place, mpi)
+            if is_file(path) then
+                return compiled(package.loadlib(path, "luaopen_radial_mpi"))()
+            end
         end
     end
-    error("this radial was built without MPI: install libmpich-dev and build again", 0)
+    error("this radial was built without MPI: install libopenmpi-dev or libmpich-dev first", 0)
 end
 
 ---@param invocation cli.Invocation

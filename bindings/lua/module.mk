@@ -33,7 +33,7 @@ $(BUILD)/bindings/lua_parts.inc: $(LUA_PARTS) $(sort $(dir $(LUA_PARTS))) bindin
 # One object that shows only the names in radial_lua.h.
 $(BINDING_OBJECTS): $(BINDING_PARTS)
 	$(LD) -r $^ -o $@
-	objcopy --localize-hidden $@
+	$(OBJCOPY) --localize-hidden $@
 
 # Lua itself comes from the program that loads the module.
 $(BUILD)/radial.so: $(BINDING_OBJECTS) $(ENGINE_OBJECTS)

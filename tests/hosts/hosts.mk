@@ -9,7 +9,7 @@ $(LUA_STATES): private ENGINE_LIBS += $(LUA_LIBS)
 $(HOSTS): %: %.o $(BINDING_OBJECTS) $(ENGINE_OBJECTS)
 	$(LINK) $^ $(LUA_LIBS) $(ENGINE_LIBS) -o $@
 
-check-lua: $(HOSTS)
+check-lua test-programs: $(HOSTS)
 
 .PHONY: check-abi check-install check-mpi check-races
 check-abi:
@@ -19,8 +19,10 @@ check-install:
 	+tests/hosts/install.sh $(VERSION)
 
 check-mpi: all
-	$(if $(MPI_PLUGIN),,$(error check-mpi needs MPICH))
-	RADIAL_BUILD=$(abspath $(BUILD)) $(BUILD)/radial tests/spec/run.lua tests/hosts/mpi_spec.lua
+	$(if $(strip $(MPI)),,$(error check-mpi needs MPICH or Open MPI))
+	set -e; for mpi in $(MPI); do \
+	    RADIAL_MPI=$$mpi RADIAL_BUILD=$(abspath $(BUILD)) $(BUILD)/radial tests/spec/run.lua tests/hosts/mpi_spec.lua; \
+	done
 
 RACE_TESTS := $(addprefix $(BUILD)/races/tests/engine/,guest lua_states models sweep)
 check-races:

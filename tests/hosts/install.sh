@@ -32,7 +32,7 @@ use_interpreter() {
     "$1/bin/radial" -e 'radial.noisy_xor{ n = 200 }:write "xor.csv"'
     "$1/bin/radial" cluster xor.csv >/dev/null
     test -s "$1/share/man/man1/radial.1"
-    if [ -e "$1/lib/radial/radial-mpi.so" ]; then
+    if [ -e "$1/lib/radial/radial-mpich.so" ]; then
         mpirun.mpich -n 2 "$1/bin/radial" --mpi -e 'print "ranks started"' </dev/null
     fi
 }

@@ -1,16 +1,25 @@
 -- luacheck: std +busted
 local support = require "support"
 
+local MPI = ({
+    mpich = { launcher = "mpirun.mpich", rank = "PMI_RANK", killed = "TERMINATION" },
+    openmpi = {
+        launcher = "mpirun.openmpi --allow-run-as-root --oversubscribe",
+        rank = "OMPI_COMM_WORLD_RANK",
+        killed = "signal 9",
+    },
+})[os.getenv "RADIAL_MPI" or "mpich"]
+
 -- Runs a script, which gets the path of an empty folder as `folder` and its rank as `rank`.
 local function run(ranks, script)
     local folder = support.path "job"
     os.execute(("rm -rf %s && mkdir %s"):format(support.quote(folder), support.quote(folder)))
     local path = support.file(
         "job.lua",
-        "local folder, rank = ..., tonumber(os.getenv 'PMI_RANK') " .. script
+        ("local folder, rank = ..., tonumber(os.getenv '%s') %s"):format(MPI.rank, script)
     )
     local program = support.quote(support.interpreter)
-    local launch = ranks and ("mpirun.mpich -n %d %s --mpi"):format(ranks, program) or program
+    local launch = ranks and ("%s -n %d %s --mpi"):format(MPI.launcher, ranks, program) or program
     local output, code = support.run(
         ("timeout 60 %s %s %s </dev/null"):format(
             launch,
@@ -64,7 +73,7 @@ describe("under MPI", function()
             radial.noisy_xor{ n = 10 + rank }:write(folder .. "/data.npy")
             radial.mixture{ means = { rank }, covariances = 1 }:save(folder .. "/model.json")
             assert(io.open(folder .. "/log"):read "a" == "ab")
-            assert(io.popen("echo $PMI_RANK"):read "n" == 0)
+            assert(io.popen("echo $PMI_RANK$OMPI_COMM_WORLD_RANK"):read "n" == 0)
             assert(#radial.read(folder .. "/data.npy") == 10)
             assert(radial.load(folder .. "/model.json").means[1][1] == 0)
             assert(not pcall(function() radial.noisy_xor{}:write(folder .. "/no/such.csv") end))
@@ -90,7 +99,7 @@ describe("under MPI", function()
             assert.equal(0, code)
             assert.same(
                 { expected, 0 },
-                { support.run(command:format("mpirun.mpich -n 2", "--mpi")) }
+                { support.run(command:format(MPI.launcher .. " -n 2", "--mpi")) }
             )
         end
     end)
@@ -142,7 +151,7 @@ describe("under MPI", function()
             file:add(data)
             os.execute "kill -9 $PPID"
             file:finish()]],
-            "TERMINATION",
+            MPI.killed,
         },
     }
     for _, failure in ipairs(FAILURES) do
@@ -164,14 +173,14 @@ describe("under MPI", function()
     } or {}) do
         it("ranks with different " .. cause .. " refuse to fit", function()
             local output, code = support.run(
-                ("timeout 60 mpirun.mpich -n 1 %s : -n 1 env %s %s </dev/null"):format(fit, setting, fit))
+                ("timeout 60 %s -n 1 %s : -n 1 env %s %s </dev/null"):format(MPI.launcher, fit, setting, fit))
             assert.not_equal(0, code)
             assert.matches("different " .. cause, output)
         end)
     end
 
     it("a launcher that the library does not hear is an error", function()
-        local output, code = support.run("OMPI_COMM_WORLD_SIZE=2 " .. fit .. " </dev/null")
+        local output, code = support.run("SLURM_STEP_NUM_TASKS=2 " .. fit .. " </dev/null")
         assert.not_equal(0, code)
         assert.matches("launcher started 2 processes", output)
     end)

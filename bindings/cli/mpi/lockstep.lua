@@ -266,9 +266,6 @@ local function adapt_chance()
 end
 
 if job.count == 1 then
-    if (tonumber(os.getenv("OMPI_COMM_WORLD_SIZE")) or 1) > 1 then
-        error("this is Open MPI's mpirun, but radial is built for MPICH: use mpirun.mpich", 0)
-    end
     return
 end
 if not leads then
