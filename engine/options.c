@@ -11,6 +11,7 @@ static const struct kind {
     size_t size;
 } kinds[] = {
     {"blobs", radial_blob_option_table, sizeof(radial_blob_options)},
+    {"forecast", radial_forecast_option_table, sizeof(radial_forecast_options)},
     {"mackey_glass", radial_mackey_glass_option_table, sizeof(radial_mackey_glass_options)},
     {"mixture", radial_mixture_option_table, sizeof(radial_mixture_options)},
     {"rbf", radial_rbf_option_table, sizeof(radial_rbf_options)},

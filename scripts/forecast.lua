@@ -1,20 +1,25 @@
 -- radial forecast FILE --steps N
 local command = require("cli.command")
 local tables = require("cli.tables")
-local timeline = require("cli.timeline")
+local text = require("radial.text")
 
 local given = command.parse({
     name = "forecast",
     files = { "FILE" },
-    about = "Continues a series whose rows are evenly spaced in time. Writes CSV.",
+    about = "Continues one series or many, and writes CSV. How well that would have gone in\n"
+        .. "the past is printed on standard error.",
     options = {
-        { "--steps", "N", "how many rows to go ahead", required = true },
+        { "--steps", "N", "how far to go ahead", required = true },
         { "--target", "NAME", "the series, if several columns hold numbers" },
-        { "--lags", "A,B", "the rows to look at, such as 0,1,6 (0 is the latest)" },
+        { "--time", "NAME", "the column of times, if it is not found" },
+        { "--by", "A,B", "the columns that tell several series apart" },
+        { "--season", "NUMBER", "its length in steps, such as 12; 1 for none" },
+        { "--interval", "SHARE", "add the bounds that hold the truth this often" },
         { "--inputs", "A,B", "outside columns that bear on the series" },
-        { "--future", "FILE", "their values in the rows ahead" },
+        { "--future", "FILE", "their values in the steps ahead" },
+        { "--lags", "A,B", "the steps that the network looks at, such as 0,1,6" },
         { "--output", "OUT", "write to this file" },
-        { "--model", "OUT", "save the network" },
+        { "--model", "OUT", "save the network, and its share in the forecast" },
         { "--load", "FILE", "use a saved network, instead of training one" },
         { "--plot", "OUT", "draw the forecast: .svg, .png, .pdf, or - for text" },
         { "--time-limit", "SECONDS", "then take the best model so far" },
@@ -22,83 +27,108 @@ local given = command.parse({
     },
 }, ...)
 
----@param series radial.Dataset
----@return string
-local function target_of(series)
-    local numeric = {}
-    for _, column in ipairs(series:slice(1, 1):summary()) do
-        numeric[#numeric + 1] = column.type == "number" and column.name or nil
+local DATE_NAMES = { year = true, date = true, timestamp = true }
+
+---@param data radial.Dataset
+---@param words string[]?
+---@return string[]?
+local function columns(data, words)
+    local names = {}
+    for i, word in ipairs(words or {}) do
+        names[i] = tables.column(data, word)
     end
-    return series.targets[1]
-        or #numeric == 1 and numeric[1]
-        or error("name the series with --target: " .. table.concat(series.names, ", "))
+    return words and names
 end
 
----@param series radial.Dataset
----@param target string
----@param seasons cli.Season[]
----@return table<string, integer[]|true>
-local function lags_by_column(series, target, seasons)
-    local listed = given.lags
-    for i, word in ipairs(listed or {}) do
-        listed[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
+---@return integer[]?
+local function lags()
+    for i, word in ipairs(given.lags or {}) do
+        given.lags[i] = tonumber(word) or error(("--lags takes numbers, not '%s'"):format(word))
     end
-    ---@type table<string, integer[]|true>
-    local lags = { [target] = listed or true }
-    for _, name in ipairs(given.inputs and series.inputs or {}) do
-        lags[name] = listed or true
-    end
-    for _, season in ipairs(seasons) do
-        lags[season[1]], lags[season[2]] = { 0 }, { 0 }
-        command.say("note: the time of %s is an input", season.name)
-    end
-    return lags
+    return given.lags
 end
 
----@return radial.Rbf net, cli.Season[] seasons those that it was trained with
-local function load_network()
+---@return radial.Rbf
+local function saved_network()
     if given.lags or given.inputs then
         error("a network from --load has its own --lags and --inputs")
     end
-    local net, seasons = radial.load(given.load), {}
+    local net = radial.load(given.load)
     if radial.type(net) ~= "rbf" then
         error(given.load .. " holds a mixture, not a network")
     end
-    for _, season in ipairs(timeline.SEASONS) do
-        for _, input in ipairs(net.inputs) do
-            seasons[#seasons + 1] = input == season[1] .. "(t)" and season or nil
-        end
+    return net --[[@as radial.Rbf]]
+end
+
+---Puts a count of the steps first. For one series, it stands in for a counter such as `t`.
+---@param ahead radial.Dataset
+---@param report radial.ForecastReport
+---@return radial.Dataset
+local function numbered(ahead, report)
+    local steps = {}
+    for row = 1, #ahead do
+        steps[row] = (row - 1) % given.steps + 1
     end
-    return net --[[@as radial.Rbf]], seasons
+    local counts = not (report.step or report.by[1] or given.time) and report.time
+    local result = radial.dataset(steps, { names = { "step" } })
+    if not counts or DATE_NAMES[counts:lower()] then
+        return tables.join(result, ahead, "_ahead")
+    end
+    for _, name in ipairs({ table.unpack(ahead.names, 2) }) do
+        local column = radial.dataset(ahead:column(name), { names = { name } })
+        result = tables.join(result, column, "_ahead")
+    end
+    return result
 end
 
-local series = timeline.oldest_first(tables.read(given[1], given))
-local future = given.future
-    and timeline.oldest_first(radial.read(given.future, tables.read_options(given)))
-local dated = timeline.ahead(series, math.max(2, given.steps, future and #future or 0))
+---@param report radial.ForecastReport
+---@return string
+local function summary(report)
+    local first, test = report.series[1], report.backtest
+    local many = ("%d series by %s"):format(#report.series, table.concat(report.by, ", "))
+    local facts = { #report.series > 1 and many or command.count(first.values, "value") }
+    facts[#facts + 1] = report.step and "step: " .. report.step
+    if #report.series == 1 then
+        local seasons = {}
+        for i, season in ipairs(first.seasons) do
+            seasons[i] = ("%.5g"):format(season)
+        end
+        facts[#facts + 1] = seasons[1] and "season: " .. table.concat(seasons, ", ")
+    end
+    local share = first.network_share
+    facts[#facts + 1] = share > 0 and ("network: %.0f%% of the forecast"):format(100 * share) or nil
+    local lines = { text.printable(("%s: %s"):format(report.target, table.concat(facts, "; "))) }
+    lines[2] = test
+        and ("backtest, %s ahead from %s: mean error %.4g; %snaive %.4g"):format(
+            command.count(test.horizon, "step"),
+            command.count(test.origins, "origin"),
+            test.mae,
+            first.seasons[1] and "seasonal " or "",
+            test.naive_mae
+        )
+    return table.concat(lines, "\n")
+end
 
-local net, seasons, lags, target
-if given.load then
-    net, seasons = load_network()
-else
-    seasons, target = timeline.long_seasons(dated, #series), target_of(series)
-    lags = lags_by_column(series, target, seasons)
-end
-if seasons[1] then
-    local time = dated.names[2] or error("the network needs evenly spaced ISO dates")
-    future = future or dated
-    future = timeline.add_seasons(future, dated:slice(1, #future):column(time), seasons)
-    series = timeline.add_seasons(series, series:column(time), seasons)
-end
-if not net then
-    local settings = { time_limit = given.time_limit, seed = given.seed }
-    net = radial.rbf(series:lagged({ target = target, lags = lags }), settings)
-    command.say_notes(net)
-end
+local data = radial.read(given[1], tables.read_options(given))
+local ahead, report = radial.forecast(data, {
+    steps = given.steps,
+    target = given.target and tables.column(data, given.target),
+    time = given.time and tables.column(data, given.time),
+    by = columns(data, given.by),
+    season = given.season,
+    level = given.interval,
+    inputs = columns(data, given.inputs),
+    future = given.future and radial.read(given.future, tables.read_options(given)),
+    lags = lags(),
+    model = given.load and saved_network(),
+    time_limit = given.time_limit,
+    seed = given.seed,
+})
+
+command.say("%s", summary(report))
+command.say_notes(report.notes)
 if given.model then
-    net:save(given.model)
+    report.model:save(given.model)
 end
-
-local ahead = net:forecast(series, given.steps, { future = future })
-tables.join(dated:slice(1, #ahead), ahead, "_ahead"):write(given.output or "-")
-command.plot(given.plot, series, { forecast = ahead, y = ahead.names[1] })
+numbered(ahead, report):write(given.output or "-")
+command.plot(given.plot, report.history, { forecast = ahead, y = report.target })

@@ -56,6 +56,7 @@ int open_core(lua_State *L) {
                                          {"blobs", make_blobs},
                                          {"mixture", make_mixture},
                                          {"rbf", make_rbf},
+                                         {"forecast", make_forecast},
                                          {0}};
     luaL_newlib(L, functions);
     set_text(L, "version", RADIAL_VERSION);
@@ -110,14 +111,14 @@ static void set_option_names(lua_State *L) {
     static const struct {
         const char *function;
         const struct options *options;
-    } takers[] = {{"read", &file_options},         {"dataset", &dataset_options},
-                  {"blobs", &blob_options},        {"mackey_glass", &mackey_glass_options},
-                  {"noisy_xor", &blob_options},    {"mixture", &mixture_options},
-                  {"rbf", &rbf_options},           {"with", &with_options},
-                  {"split", &split_options},       {"folds", &split_options},
-                  {"lagged", &lagged_options},     {"sample", &sample_options},
-                  {"forecast", &forecast_options}, {"importance", &explain_options},
-                  {"effect", &explain_options},    {"describe", &describe_options}};
+    } takers[] = {{"read", &file_options},       {"dataset", &dataset_options},
+                  {"blobs", &blob_options},      {"mackey_glass", &mackey_glass_options},
+                  {"noisy_xor", &blob_options},  {"mixture", &mixture_options},
+                  {"rbf", &rbf_options},         {"with", &with_options},
+                  {"split", &split_options},     {"folds", &split_options},
+                  {"lagged", &lagged_options},   {"sample", &sample_options},
+                  {"forecast", &series_options}, {"importance", &explain_options},
+                  {"effect", &explain_options},  {"describe", &describe_options}};
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(takers); i++) {
         push_option_names(L, takers[i].options);

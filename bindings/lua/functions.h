@@ -31,6 +31,10 @@ int make_mixture(lua_State *L);
 int make_rbf(lua_State *L);
 extern const struct options mixture_options, sample_options, rbf_options, forecast_options;
 
+/* series.c */
+int make_forecast(lua_State *L);
+extern const struct options series_options;
+
 /* parameters.c */
 int mixture_from_parameters(lua_State *L);
 int rbf_from_parameters(lua_State *L);

@@ -40,6 +40,11 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
 radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
                              const radial_rbf_parameters *spread, const double *powers);
 
+/* radial_rbf_fit within a call, without the backtest of a series. The scratch pool owns the result.
+ */
+radial_status rbf_fit(radial_context *ctx, const radial_dataset *data,
+                      const radial_rbf_options *options, radial_rbf **out);
+
 radial_rbf_parameters network_parameters(const struct network *network);
 
 /* The network's encoded inputs in `data`, less its centre, and room for `targets` more features. */

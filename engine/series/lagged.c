@@ -39,24 +39,28 @@ static radial_status find_target(radial_context *ctx, const radial_dataset *seri
     return RADIAL_OK;
 }
 
+radial_status check_lag_list(radial_context *ctx, const struct lag_list *list) {
+    if (list->count < 1 || list->count > RADIAL_MAX_INPUTS)
+        return fail(ctx, RADIAL_INVALID, "column '%.100s' must have from 1 to %d lags, not %zu",
+                    list->column->name, RADIAL_MAX_INPUTS, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (list->lags[i] == list->lags[j])
+                return fail(ctx, RADIAL_INVALID, "lag %zu of column '%.100s' is given twice",
+                            list->lags[i], list->column->name);
+    return RADIAL_OK;
+}
+
 static radial_status list_lags(radial_context *ctx, const radial_dataset *series, size_t target,
                                const radial_lags *given, struct lag_list *out) {
     size_t source = target;
     if (given->column)
         TRY(dataset_find(ctx, series, given->column, &source));
     *out = (struct lag_list){&series->columns[source], given->lags, given->lags ? given->count : 0};
-    if (given->lags && (given->count < 1 || given->count > RADIAL_MAX_INPUTS))
-        return fail(ctx, RADIAL_INVALID, "column '%.100s' must have from 1 to %d lags, not %zu",
-                    out->column->name, RADIAL_MAX_INPUTS, given->count);
-    for (size_t i = 0; i < out->count; i++)
-        for (size_t j = 0; j < i; j++)
-            if (out->lags[i] == out->lags[j])
-                return fail(ctx, RADIAL_INVALID, "lag %zu of column '%.100s' is given twice",
-                            out->lags[i], out->column->name);
-    return RADIAL_OK;
+    return given->lags ? check_lag_list(ctx, out) : RADIAL_OK;
 }
 
-static size_t longest_lag(const struct lag_list *lists, size_t count) {
+size_t longest_lag(const struct lag_list *lists, size_t count) {
     size_t longest = 0;
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < lists[i].count; j++)
@@ -65,19 +69,22 @@ static size_t longest_lag(const struct lag_list *lists, size_t count) {
 }
 
 /* A row weighs what the series says at the time of its target. */
-static radial_dataset *tabulate(radial_context *ctx, const radial_dataset *series, size_t target,
-                                size_t horizon, const struct lag_list *lists, size_t list_count) {
+radial_dataset *tabulate_lags(radial_context *ctx, const radial_dataset *series, size_t target,
+                              size_t horizon, const struct lag_list *lists, size_t list_count) {
     size_t now = longest_lag(lists, list_count);
     size_t weighted = series->roles[RADIAL_WEIGHTS].count;
     size_t count = 0;
     for (size_t i = 0; i < list_count; i++)
-        count += lists[i].count;
+        count += lists[i].count + lists[i].same_step;
     struct column *columns = SCRATCH(ctx, struct column, count + 2);
     if (!columns)
         return NULL;
-    for (size_t i = 0, next = 0; i < list_count; i++)
+    for (size_t i = 0, next = 0; i < list_count; i++) {
+        if (lists[i].same_step)
+            columns[next++] = shifted(ctx, lists[i].column, now, (ptrdiff_t)horizon);
         for (size_t j = 0; j < lists[i].count; j++)
             columns[next++] = shifted(ctx, lists[i].column, now, -(ptrdiff_t)lists[i].lags[j]);
+    }
     columns[count] = shifted(ctx, &series->columns[target], now, (ptrdiff_t)horizon);
     if (weighted)
         columns[count + 1] = column_from(*role_column(series, RADIAL_WEIGHTS, 0), now + horizon);
@@ -153,7 +160,7 @@ static radial_status lagged(radial_context *ctx, const radial_dataset *series, r
                     longest, horizon);
     if (chooses)
         TRY(choose_lags(ctx, &series->columns[target], series->rows, horizon, lists, count));
-    *out = tabulate(ctx, series, target, horizon, lists, count);
+    *out = tabulate_lags(ctx, series, target, horizon, lists, count);
     TRY(ctx->status);
     return drop_gaps(ctx, series, target, horizon, lists, count, out);
 }

@@ -203,7 +203,8 @@ static radial_status hand_over(const struct regression *r, struct lag_list *list
     for (size_t i = 0; i < r->count; i++) {
         const struct candidate *c = &r->candidates[i];
         if (i == 0 || c->list != c[-1].list)
-            lists[c->list] = (struct lag_list){lists[c->list].column, lags, 0};
+            lists[c->list] =
+                (struct lag_list){lists[c->list].column, lags, 0, lists[c->list].same_step};
         if (c->taken) {
             *lags++ = c->lag;
             lists[c->list].count++;

@@ -156,57 +156,6 @@ describe("the shipped scripts", function()
         assert.equal(ahead, (succeed "forecast years.csv --steps 365 --load years.json"))
     end)
 
-    it("forecast: dates the rows ahead, where the times are even", function()
-        local say = stub(require "cli.command", "say")
-        finally(function()
-            say:revert()
-        end)
-        for _, case in ipairs {
-            { "2020-02-26", "2020-02-27", "2020-02-28", next = "2020-02-29" },
-            { "1900-02-14", "1900-02-21", "1900-02-28", next = "1900-03-07" },
-            { "1960-10", "1960-11", "1960-12", next = "1961-01" },
-            { "2023-06-15", "2023-07-15", "2023-08-15", next = "2023-09-15" },
-            { "2023-11-30", "2023-12-31", "2024-01-31", next = "2024-02-29" },
-            { "2023-04-01", "2023-07-01", "2023-10-01", next = "2024-01-01" },
-            { "2021-03-27 23:00", "2021-03-27 23:30", next = "2021-03-28 00:00" },
-            { "2021-12-31T23:59:58Z", "2021-12-31T23:59:59Z", next = "2022-01-01T00:00:00Z" },
-            { 1990, 1995, 2000, next = 2005 },
-            { "2021-01-07", "2021-01-08", "2021-01-11" },
-            { "01/02/2021", "01/03/2021" },
-        } do
-            local series = radial.dataset({ table.unpack(case) }, { names = { "date" } })
-            series = series:add({ y = function() return 0 end }):with { target = "y" }
-            assert.same({ 1, case.next }, require("cli.timeline").ahead(series, 1):row(1))
-        end
-        assert.stub(say).was.called(1)
-    end)
-
-    it("forecast: reverses rows only where their dates surely run backwards", function()
-        local say = stub(require "cli.command", "say")
-        finally(function()
-            say:revert()
-        end)
-        for _, case in ipairs {
-            { "date", "2020-10-01", "2020-9-30", true },
-            { "date", "2020-9-30", "2020-10-01", false },
-            { "date", "31.01.2020", "01.01.2020", true },
-            { "date", "01/31/2020", "02/01/2020", false },
-            { "date", "01/02/2020", "02/01/2020", false },
-            { "month", "Jan 2021", "Dec 2020", true },
-            { "Year", 2021, 2020, true },
-            { "price", 2021, 2020, false },
-        } do
-            local name, first, last, reversed = table.unpack(case)
-            local rows = { { first, 1 }, { last, 2 } }
-            local data = radial.dataset(rows, { names = { name, "y" }, target = "y" })
-            assert.equal(
-                reversed and 2 or 1,
-                require("cli.timeline").oldest_first(data):row(1)[2],
-                first
-            )
-        end
-    end)
-
     it("convert and predict: pass a table of many chunks through whole", function()
         local long = radial.blobs { centers = { { 0, 0 }, { 9, 9 } }, n = 200000 }
         long:write(path "long.csv")

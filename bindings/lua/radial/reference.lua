@@ -26,6 +26,7 @@ reference.sections = {
     { title = "Mixtures", part = "mixture", entries = {} },
     { title = "Networks", part = "rbf", entries = {} },
     { title = "Judging and explaining", part = "evaluation", entries = {} },
+    { title = "Series", part = "series", entries = {} },
     { title = "Experiments and plots", part = "experiments", entries = {} },
 }
 

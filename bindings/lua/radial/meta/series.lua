@@ -1,0 +1,64 @@
+---@meta _
+-- luacheck: globals radial
+
+---@class radial.SeriesOptions
+---@field steps integer # How far to go ahead.
+---@field target? string # Default: the dataset's target, or its only column of numbers.
+---@field time? string # Default: the first column of dates, or numbers named as a time.
+---@field by? string|string[] # What tells several series apart. Default: the one column that can.
+---@field season? number # Its length in steps; 1 for none. Default: from the dates and the values.
+---@field level? number # Adds `lower` and `upper`, which hold this share of the values to come.
+---@field inputs? string|string[] # Outside columns that bear on the series.
+---@field future? radial.Dataset # Their values in the steps ahead.
+---@field lags? integer[] # The past steps that the network looks at, 0 the latest. Default: chosen.
+---@field model? radial.Rbf # An earlier report's `model`, in place of training a network.
+---@field seed? integer # For the network's random choices.
+---@field time_limit? number # Seconds, after which no network is trained further.
+
+---@class radial.Backtest
+---@field origins integer # The earlier points that forecasts were made from, in each series.
+---@field horizon integer # The steps ahead that were tested.
+---@field mae number # The mean absolute error.
+---@field naive_mae number # The same of repeating the last season, or without one the last value.
+
+---@class radial.SeriesReport
+---@field name? string # Its keys, among several.
+---@field values integer
+---@field missing integer # The steps without a value.
+---@field seasons number[] # Their lengths, in steps.
+---@field spikes integer # The values that were left out as odd.
+---@field shifts integer # The times that it moved to a new level.
+---@field autoregression_share number # In the forecast without units, from 0 to 1.
+---@field network_share number # In the whole forecast.
+---@field mae? number # As in the backtest.
+---@field naive_mae? number
+
+---@class radial.ForecastReport
+---@field target string
+---@field time? string
+---@field by string[]
+---@field step? string # Such as `"month"`, `"working day"` or `"15 minutes"`.
+---@field steps integer
+---@field level? number
+---@field backtest? radial.Backtest # Over all the series, unless they are too short.
+---@field series radial.SeriesReport[] # In the order of the forecast's rows.
+---@field history radial.Dataset # The past in the forecast's form: sorted, a row to a step.
+---@field model radial.Rbf # To save, and to give as the option `model`.
+---@field notes string[]
+---@field seconds number
+
+---Continues one series or many. Each gets `steps` rows: its keys, the time and the forecast.
+---
+---doc/forecasting.md has more.
+---
+---```lua
+---local rows = { { 2021, 105 }, { 2022, 109 }, { 2023, 112 }, { 2024, 118 } }
+---local sales = radial.dataset(rows, { names = { "year", "sales" } })
+---local ahead, report = radial.forecast(sales, { steps = 2, level = 0.8 })
+---print(radial.tabulate(ahead), report.step)
+---```
+---@param data radial.Dataset
+---@param options radial.SeriesOptions
+---@return radial.Dataset ahead
+---@return radial.ForecastReport report
+function radial.forecast(data, options) end

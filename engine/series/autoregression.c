@@ -1,0 +1,61 @@
+#include "series/autoregression.h"
+
+#include "series/breaks.h"
+#include "series/stepwise.h"
+
+enum {
+    RECENT_LAGS = 24,
+    VALUES_PER_LAG = 8,
+    SEASONAL_CYCLES = 3,
+    MOST_ROWS = 4000, /* the latest */
+};
+
+#define LAG_PRICE 4.0 /* between the AIC's and the BIC's */
+
+static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
+    size_t count = 0;
+    while (count < min_size(RECENT_LAGS, max_size(2, n / VALUES_PER_LAG)))
+        lags[count] = count + 1, count++;
+    for (size_t i = 0; i < seasons->count; i++)
+        for (size_t cycle = 1; cycle <= SEASONAL_CYCLES; cycle++) {
+            size_t middle = (size_t)lround((double)cycle * seasons->periods[i]);
+            for (size_t lag = middle - 1; lag <= middle + 2 && 3 * middle <= n; lag++)
+                if (lag > lags[count - 1])
+                    lags[count++] = lag;
+        }
+    return count;
+}
+
+/* A gap follows the course of the cycle before it, tilted to meet the values on either side. */
+static void bridge_gaps(struct workspace work, const struct seasons *seasons, size_t n, double *x) {
+    size_t period = seasons->count ? (size_t)lround(seasons->periods[0]) : n;
+    double *changes = workspace_take(&work, n);
+    for (size_t t = 0; t < n; t++)
+        changes[t] = t >= period ? x[t] - x[t - period] : NAN;
+    fill_gaps(n, changes);
+    for (size_t t = period; t < n; t++)
+        x[t] = isnan(x[t]) ? x[t - period] + changes[t] : x[t];
+    fill_gaps(n, x);
+}
+
+void autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
+                             const double *values, size_t steps, double *ahead) {
+    double *x = workspace_take(&work, n + steps);
+    struct standardised scale = standardise_repaired(work, seasons, n, values, x);
+    bridge_gaps(work, seasons, n, x);
+    size_t lags[MOST_TERMS];
+    struct stepwise r = {.count = list_lags(seasons, n, lags), .price = LAG_PRICE};
+    r.rows = min_size(n - lags[r.count - 1], MOST_ROWS);
+    for (size_t i = 0; i <= r.count; i++)
+        r.columns[i] = x + n - r.rows - (i < r.count ? lags[i] : 0);
+    stepwise_fit(work, &r);
+    struct summary past = summarise(n, x);
+    struct envelope bounds = envelope_of(past.least, past.most, n);
+    for (size_t h = 0; h < steps; h++) {
+        double next = r.intercept;
+        for (size_t i = 0; i < r.count; i++)
+            next += r.slopes[i] * x[n + h - lags[i]];
+        x[n + h] = envelope_clamp(bounds, h, next);
+        ahead[h] = scale.mean + scale.unit * x[n + h];
+    }
+}

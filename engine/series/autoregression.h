@@ -1,0 +1,11 @@
+/* A linear forecast from recent and seasonal lags, for the cycles and echoes that trends miss. */
+#ifndef SERIES_AUTOREGRESSION_H
+#define SERIES_AUTOREGRESSION_H
+
+#include "series/seasons.h"
+
+/* Takes 2 n + steps + STEPWISE_WORKSPACE of the workspace. */
+void autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
+                             const double *values, size_t steps, double *ahead);
+
+#endif

@@ -1,0 +1,89 @@
+/*
+ * Breaks are repaired, seasons taken out and the trend continued, once on the values themselves
+ * and, if all are positive, once on their logarithms. The two forecasts are averaged by a small
+ * power of their evidence, as the families of trends are.
+ */
+#include "series/baseline.h"
+
+#include "series/trend.h"
+
+#include <string.h>
+
+enum { TREND_VALUES = 1000 }; /* the latest; older ones no longer bear on level or slope */
+
+#define SCALE_POWER 0.15
+
+struct scaled {
+    bool logarithmic;
+    double *mean, *sd;
+    double log_evidence; /* for each error, in the data's units */
+    double errors, parameters;
+    struct breaks breaks;
+};
+
+/* Growth goes on in a straight line, since compound growth seldom lasts; decay stays geometric. */
+static double from_logarithm(double level, double growth) {
+    return exp(level) * (growth > 0 ? 1 + growth : exp(growth));
+}
+
+static void forecast_on_scale(struct workspace work, const struct seasons *seasons, size_t n,
+                              const double *values, size_t steps, struct scaled *s) {
+    double *x = workspace_take(&work, n), *season = workspace_take(&work, steps);
+    for (size_t t = 0; t < n; t++)
+        x[t] = s->logarithmic ? log(values[t]) : values[t];
+    struct summary all = summarise(n, x);
+    double unit = all.sd > 0 ? all.sd : 1, log_units = 0;
+    for (size_t t = 0; t < n; t++)
+        x[t] = (x[t] - all.mean) / unit;
+    if (s->logarithmic || !is_intermittent(all))
+        s->breaks = repair_breaks(work, seasons, n, x);
+    s->parameters = remove_seasons(work, seasons, n, x, steps, season);
+
+    size_t first = n - min_size(n, TREND_VALUES);
+    while (isnan(x[first]) && first > 0)
+        first--;
+    struct trend trend = {s->mean, s->sd};
+    trend_forecast(work.isa, n - first, x + first, steps, &trend);
+    for (size_t t = first + 1; t < n; t++)
+        if (!isnan(x[t])) {
+            s->errors++;
+            log_units += s->logarithmic ? log(values[t]) : 0;
+        }
+    double errors = fmax(s->errors, 1);
+    s->log_evidence = (trend.log_evidence - log_units) / errors - log(unit);
+
+    /* The seasons were fitted to the very errors that measure the noise, and are uncertain too. */
+    double fitted = fmin(s->parameters / (double)all.count, 0.8);
+    double widening = (1 + fitted) / (1 - fitted);
+    for (size_t h = 0; h < steps; h++) {
+        double level = all.mean + unit * (trend.level + season[h]);
+        double growth = unit * (s->mean[h] - trend.level);
+        s->mean[h] = s->logarithmic ? from_logarithm(level, growth) : level + growth;
+        s->sd[h] = unit * sqrt(widening * s->sd[h]) * (s->logarithmic ? s->mean[h] : 1);
+    }
+}
+
+void baseline_forecast(struct workspace work, const struct seasons *seasons, size_t n,
+                       const double *x, size_t steps, struct baseline *out) {
+    struct summary all = summarise(n, x);
+    struct scaled plain = {false, out->mean, out->sd};
+    struct scaled logs = {true, workspace_take(&work, steps), workspace_take(&work, steps)};
+    double weights[2] = {1, 0};
+    forecast_on_scale(work, seasons, n, x, steps, &plain);
+    if (all.least > 0 && all.sd > 0) {
+        forecast_on_scale(work, seasons, n, x, steps, &logs);
+        weights[0] = 0;
+        weights[1] = SCALE_POWER * plain.errors * (logs.log_evidence - plain.log_evidence);
+        normalise_logs(2, weights);
+    }
+    for (size_t h = 0; h < steps && weights[1] > 0; h++) {
+        out->mean[h] = weights[0] * plain.mean[h] + weights[1] * logs.mean[h];
+        out->sd[h] = weights[0] * plain.sd[h] + weights[1] * logs.sd[h];
+    }
+    for (size_t h = 0; h < steps && all.least >= 0; h++)
+        out->mean[h] = fmax(out->mean[h], 0);
+    const struct scaled *favoured = weights[1] > weights[0] ? &logs : &plain;
+    out->log_share = weights[1];
+    out->freedom = fmax(1, favoured->errors - favoured->parameters);
+    out->breaks = favoured->breaks;
+}

@@ -1,0 +1,283 @@
+#include "series/clock.h"
+
+#include "core/random.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+enum { CACHED_TIMES = 1 << 14, ZONE_TEXT_SIZE = 16 };
+
+#define YEAR_10000 253402300800.0
+#define EPOCH_FROM 1e8 /* 1973 in seconds; a thousand times as much is taken for milliseconds */
+
+static const char *const sure_names[] = {"year", "date", "timestamp", NULL};
+static const char *const likely_names[] = {"time",  "t",    "ds",  "period", "step", "quarter",
+                                           "month", "week", "day", "hour",   NULL};
+
+static bool is_named(const struct column *column, const char *const *names) {
+    while (*names && strcasecmp(column->name, *names) != 0)
+        names++;
+    return *names;
+}
+
+static const struct column *find_named(const radial_dataset *data, const bool *taken,
+                                       const char *const *names, bool numbers_only) {
+    for (; *names; names++)
+        for (size_t j = 0; j < data->count; j++)
+            if (!taken[j] && strcasecmp(data->columns[j].name, *names) == 0 &&
+                !(numbers_only && data->columns[j].type == RADIAL_TEXT))
+                return &data->columns[j];
+    return NULL;
+}
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static int put_cell(char *text, size_t size, const char *before, const struct column *column,
+                    size_t row) {
+    const char *cell = column_text(column, row);
+    if (cell && cell[0] == 'Q')
+        before = "-";
+    return cell ? snprintf(text, size, "%s%.12s", before, cell)
+                : snprintf(text, size, before[0] && !before[1] ? "%s%02.6g" : "%s%.6g", before,
+                           column_number(column, row));
+}
+
+/* Joins a year and its further parts into texts such as 2020-Q1 or 2020-Mar-05. */
+static const struct column *join_parts(radial_context *ctx, const struct clock *clock,
+                                       size_t rows) {
+    static const char *const joints[] = {"", "-Q", "-", "-"};
+    struct column *joined = SCRATCH(ctx, struct column, 1);
+    int32_t *codes = joined ? column_new(ctx, clock->name, RADIAL_TEXT, rows, joined) : NULL;
+    struct dictionary *texts = dictionary_new(ctx);
+    for (size_t row = 0; row < rows && ctx->status == RADIAL_OK; row++) {
+        char text[64];
+        size_t length = 0;
+        for (size_t i = PART_MAIN; i <= PART_DAY; i++)
+            if (clock->parts[i])
+                length += (size_t)put_cell(text + length, sizeof text - length, joints[i],
+                                           clock->parts[i], row);
+        codes[row] = dictionary_add(ctx, texts, text, length);
+    }
+    if (ctx->status != RADIAL_OK)
+        return NULL;
+    joined->levels = texts;
+    return joined;
+}
+
+static radial_status add_time_of_day(radial_context *ctx, size_t rows, struct clock *clock) {
+    const struct column *column = clock->parts[PART_TIME];
+    struct dates times = {.unit = UNIT_MINUTE};
+    if (column->type == RADIAL_TEXT)
+        TRY(dates_read_like(ctx, column, rows, ANY_ORDER, 0, &times));
+    for (size_t row = 0; row < rows; row++)
+        clock->local[row] +=
+            times.column ? date_at(&times, row) : 3600 * column_number(column, row);
+    clock->dates.unit = times.unit;
+    return RADIAL_OK;
+}
+
+/* NaN unless the number is a month such as 202003. */
+static double month_of_number(double number) {
+    return date_of_number(100 * number + 1);
+}
+
+static radial_status read_times(radial_context *ctx, size_t rows, struct clock *clock) {
+    const struct column *column = clock->parts[PART_MAIN];
+    bool has_zones = clock->kind == CLOCK_DATES && clock->dates.zones;
+    clock->local = SCRATCH(ctx, double, rows);
+    clock->universal = has_zones ? SCRATCH(ctx, double, rows) : clock->local;
+    TRY(ctx->status);
+    if (clock->kind != CLOCK_DATES)
+        column_read(column, 0, rows, clock->local);
+    for (size_t row = 0; row < rows; row++) {
+        double *time = &clock->local[row];
+        if (isinf(*time))
+            return fail_infinite(ctx, column->name, row);
+        if (clock->kind == CLOCK_DATES) {
+            clock->universal[row] = date_at(&clock->dates, row);
+            *time = date_local_at(&clock->dates, row);
+        } else if (clock_has_calendar(clock)) {
+            *time =
+                clock->kind == CLOCK_EPOCH ? *time / clock->epoch_ticks : month_of_number(*time);
+        }
+    }
+    return clock->parts[PART_TIME] ? add_time_of_day(ctx, rows, clock) : RADIAL_OK;
+}
+
+static void classify_numbers(size_t rows, struct clock *clock) {
+    const struct column *column = clock->parts[PART_MAIN];
+    double least = INFINITY, most = -INFINITY;
+    bool are_months = true;
+    for (size_t row = 0; row < rows; row++) {
+        double number = column_number(column, row);
+        least = fmin(least, number);
+        most = fmax(most, number);
+        are_months = are_months && (isnan(number) || !isnan(month_of_number(number)));
+    }
+    clock->epoch_ticks = least >= 1000 * EPOCH_FROM ? 1000 : 1;
+    bool is_epoch = least >= EPOCH_FROM && most / clock->epoch_ticks < 1000 * EPOCH_FROM;
+    clock->kind = are_months                        ? CLOCK_MONTH_NUMBERS
+                  : is_epoch                        ? CLOCK_EPOCH
+                  : is_named(column, NAMES("year")) ? CLOCK_YEARS
+                                                    : CLOCK_COUNTER;
+}
+
+/* Takes the parts beside a year, if together they make dates. */
+static radial_status complete_year(radial_context *ctx, const radial_dataset *data,
+                                   const bool *taken, struct clock *clock) {
+    struct clock whole = *clock;
+    whole.name = "date";
+    whole.parts[PART_MONTH] = find_named(data, taken, NAMES("month"), false);
+    whole.parts[whole.parts[PART_MONTH] ? PART_DAY : PART_QUARTER] =
+        find_named(data, taken, NAMES(whole.parts[PART_MONTH] ? "day" : "quarter"), false);
+    if (!whole.parts[PART_MONTH] && !whole.parts[PART_QUARTER])
+        return RADIAL_OK;
+    const struct column *joined = join_parts(ctx, &whole, data->rows);
+    TRY(ctx->status);
+    TRY(dates_read(ctx, joined, data->rows, &whole.dates));
+    whole.kind = CLOCK_DATES;
+    *clock = whole.dates.column ? whole : *clock;
+    return RADIAL_OK;
+}
+
+static radial_status complete_day(radial_context *ctx, const radial_dataset *data,
+                                  const bool *taken, struct clock *clock) {
+    clock->parts[PART_TIME] = find_named(data, taken, NAMES("hour"), true);
+    const struct column *column = find_named(data, taken, NAMES("time", "hour"), false);
+    struct dates times = {0};
+    if (column && column->type == RADIAL_TEXT)
+        TRY(dates_read(ctx, column, data->rows, &times));
+    if (times.column && !times.has_day)
+        clock->parts[PART_TIME] = column;
+    return RADIAL_OK;
+}
+
+static radial_status find_main_part(radial_context *ctx, const radial_dataset *data,
+                                    const char *name, const bool *taken, struct clock *clock) {
+    size_t named = 0;
+    if (name)
+        TRY(dataset_find(ctx, data, name, &named));
+    for (size_t j = named; j < (name ? named + 1 : data->count) && !clock->parts[PART_MAIN]; j++) {
+        const struct column *column = &data->columns[j];
+        bool may_be =
+            name || (!taken[j] && (column->type == RADIAL_TEXT || is_named(column, sure_names) ||
+                                   is_named(column, likely_names)));
+        if (may_be)
+            TRY(dates_read(ctx, column, data->rows, &clock->dates));
+        if (may_be && clock->dates.column && clock->dates.has_day)
+            clock->parts[PART_MAIN] = column, clock->kind = CLOCK_DATES;
+    }
+    if (clock->kind == CLOCK_DATES)
+        return RADIAL_OK;
+    if (name && data->columns[named].type == RADIAL_TEXT)
+        return fail(ctx, RADIAL_INVALID,
+                    "option 'time': column '%.100s' holds neither dates nor numbers", name);
+    const struct column *sure =
+        name ? &data->columns[named] : find_named(data, taken, sure_names, true);
+    clock->is_guess = !sure;
+    clock->parts[PART_MAIN] = sure ? sure : find_named(data, taken, likely_names, true);
+    if (clock->parts[PART_MAIN])
+        classify_numbers(data->rows, clock);
+    return RADIAL_OK;
+}
+
+radial_status clock_find(radial_context *ctx, const radial_dataset *data, const char *name,
+                         const bool *taken, struct clock *out) {
+    *out = (struct clock){0};
+    TRY(find_main_part(ctx, data, name, taken, out));
+    if (out->kind == CLOCK_NONE)
+        return RADIAL_OK;
+    out->name = out->parts[PART_MAIN]->name;
+    out->is_guess &= out->kind == CLOCK_COUNTER;
+    if (out->kind == CLOCK_YEARS)
+        TRY(complete_year(ctx, data, taken, out));
+    if (out->kind == CLOCK_DATES && out->dates.unit == UNIT_DAY)
+        TRY(complete_day(ctx, data, taken, out));
+    return read_times(ctx, data->rows, out);
+}
+
+radial_status clock_find_like(radial_context *ctx, const radial_dataset *data,
+                              const struct clock *like, struct clock *out) {
+    *out = *like;
+    for (size_t i = 0; i < CLOCK_PARTS && like->kind != CLOCK_NONE; i++) {
+        int32_t place = like->parts[i] ? dictionary_find(data->names, like->parts[i]->name) : 0;
+        out->parts[i] = like->parts[i] && place >= 0 ? &data->columns[place] : NULL;
+        out->kind = place < 0 ? CLOCK_NONE : out->kind;
+    }
+    if (out->kind == CLOCK_NONE)
+        return RADIAL_OK;
+    const struct column *column = out->parts[PART_MAIN];
+    if (out->parts[PART_MONTH] || out->parts[PART_QUARTER])
+        column = join_parts(ctx, out, data->rows);
+    TRY(ctx->status);
+    if (out->kind == CLOCK_DATES)
+        TRY(dates_read_like(ctx, column, data->rows, like->dates.order, like->dates.zone,
+                            &out->dates));
+    else if (column->type == RADIAL_TEXT)
+        return fail(ctx, RADIAL_INVALID, "column '%.100s' holds text, not numbers", column->name);
+    return read_times(ctx, data->rows, out);
+}
+
+static radial_status write_numbers(radial_context *ctx, const struct clock *clock, size_t rows,
+                                   const double *times, struct column *out) {
+    double *cells = column_new(ctx, clock->name, RADIAL_FLOAT64, rows, out);
+    for (size_t row = 0; cells && row < rows; row++) {
+        cells[row] = times[row] * (clock->kind == CLOCK_EPOCH ? clock->epoch_ticks : 1);
+        if (clock->kind == CLOCK_MONTH_NUMBERS) {
+            struct date_day day = date_day_of(times[row]);
+            cells[row] = 100.0 * day.year + day.month;
+        }
+    }
+    return ctx->status;
+}
+
+static void write_zone(const struct clock *clock, size_t row, char text[ZONE_TEXT_SIZE]) {
+    const char *cell = column_text(clock->dates.column, row);
+    int minutes = (int)(clock->dates.zone + clock->local[row] - clock->universal[row]) / 60;
+    int size = minutes < 0 ? -minutes : minutes;
+    if (minutes == 0 && cell[strlen(cell) - 1] == 'Z')
+        snprintf(text, ZONE_TEXT_SIZE, "Z");
+    else
+        snprintf(text, ZONE_TEXT_SIZE, "%c%02d:%02d", minutes < 0 ? '-' : '+', size / 60,
+                 size % 60);
+}
+
+/* Whether a T stands between the day and the time, as the data have it. */
+static bool joins_with_t(const struct clock *clock) {
+    const struct column *column = clock->dates.column;
+    const char *cell = column->type == RADIAL_TEXT ? column->levels->texts[0] : "";
+    return strlen(cell) > 10 && cell[10] == 'T';
+}
+
+radial_status clock_write(radial_context *ctx, const struct clock *clock, size_t rows,
+                          const double *times, size_t zoned_like, struct column *out) {
+    for (size_t row = 0; row < rows && clock_has_calendar(clock); row++)
+        if (!(times[row] < YEAR_10000))
+            return fail(ctx, RADIAL_INVALID, "option 'steps' leads beyond the year 9999");
+    if (clock->kind != CLOCK_DATES)
+        return write_numbers(ctx, clock, rows, times, out);
+    /* Many series share their dates, which need writing only once. */
+    struct written {
+        double time;
+        int32_t code; /* from 1 */
+    } *cache = SCRATCH(ctx, struct written, min_size(rows, CACHED_TIMES) + 1);
+    int32_t *codes = column_new(ctx, clock->name, RADIAL_TEXT, rows, out);
+    struct dictionary *texts = dictionary_new(ctx);
+    char zone[ZONE_TEXT_SIZE] = "", text[DATE_TEXT_SIZE + ZONE_TEXT_SIZE];
+    bool has_time = clock->dates.unit >= UNIT_MINUTE, has_t = has_time && joins_with_t(clock);
+    if (zoned_like != SIZE_MAX && clock->dates.has_zone && has_time)
+        write_zone(clock, zoned_like, zone);
+    out->levels = texts;
+    for (size_t row = 0; row < rows && ctx->status == RADIAL_OK; row++) {
+        struct written *slot = &cache[hash_number(0, times[row]) % min_size(rows, CACHED_TIMES)];
+        if (!slot->code || slot->time != times[row]) {
+            date_write(times[row], clock->dates.unit, text);
+            size_t length = strlen(text);
+            text[10] = has_t ? 'T' : text[10];
+            length += (size_t)snprintf(text + length, sizeof text - length, "%s", zone);
+            *slot = (struct written){times[row], dictionary_add(ctx, texts, text, length) + 1};
+        }
+        codes[row] = slot->code - 1;
+    }
+    return ctx->status;
+}

@@ -1,0 +1,47 @@
+/* The column, or columns, that tell each row's time. */
+#ifndef SERIES_CLOCK_H
+#define SERIES_CLOCK_H
+
+#include "data/dataset.h"
+#include "features/dates.h"
+
+enum clock_kind {
+    CLOCK_NONE,
+    CLOCK_COUNTER,       /* plain numbers */
+    CLOCK_YEARS,         /* plain numbers, whose fractions are parts of a year */
+    CLOCK_MONTH_NUMBERS, /* such as 202003; this kind and the later ones count seconds from 1970 */
+    CLOCK_EPOCH,         /* seconds or milliseconds */
+    CLOCK_DATES,
+};
+
+/* A year may come with a month or quarter and a day, and a day with a time or an hour. */
+enum clock_part { PART_MAIN, PART_QUARTER, PART_MONTH, PART_DAY, PART_TIME, CLOCK_PARTS };
+
+struct clock {
+    enum clock_kind kind;
+    const struct column *parts[CLOCK_PARTS];
+    const char *name;   /* of the column in a forecast */
+    bool is_guess;      /* a counter with a name such as "day", which may be something else */
+    double epoch_ticks; /* to a second */
+    struct dates dates;
+    /* For each row; NaN where there is none. They differ only where the texts' zones do. */
+    double *local, *universal;
+};
+
+/* `name` may be NULL. The columns that `taken` marks are passed over. */
+radial_status clock_find(radial_context *ctx, const radial_dataset *data, const char *name,
+                         const bool *taken, struct clock *out);
+/* The same clock in other rows; of kind CLOCK_NONE if they lack a column. */
+radial_status clock_find_like(radial_context *ctx, const radial_dataset *data,
+                              const struct clock *like, struct clock *out);
+
+static inline bool clock_has_calendar(const struct clock *clock) {
+    return clock->kind >= CLOCK_MONTH_NUMBERS;
+}
+
+/* A column of `rows` times, as numbers or ISO 8601. `zoned_like` is the row whose zone they are in
+ * and show, or SIZE_MAX for none. */
+radial_status clock_write(radial_context *ctx, const struct clock *clock, size_t rows,
+                          const double *times, size_t zoned_like, struct column *out);
+
+#endif

@@ -1,0 +1,146 @@
+/*
+ * The effects of outside inputs are taken off, and the rest is forecast by the baseline and by an
+ * autoregression. All of that is done again from each origin of a backtest, which gives the
+ * autoregression its share and corrects the width of the intervals.
+ */
+#include "series/local.h"
+
+#include "series/autoregression.h"
+#include "series/stepwise.h"
+
+#include <string.h>
+
+enum {
+    MOST_VALUES = 50000, /* the latest: five weeks of minutes */
+    FEWEST_FOR_AUTOREGRESSION = 20,
+};
+
+/* The baseline's own variance counts as this many independent errors of the backtest. */
+#define PRIOR_ERRORS 20.0
+
+size_t series_plan(struct series *s) {
+    s->test = backtest_plan(s->n, s->steps);
+    return s->n + 2 * s->steps + 2 * s->test.origins * s->test.horizon;
+}
+
+double *series_allot(struct series *s, double *memory) {
+    struct workspace rest = {memory};
+    s->repaired = workspace_take(&rest, s->n);
+    s->ahead.mean = workspace_take(&rest, s->steps);
+    s->ahead.sd = workspace_take(&rest, s->steps);
+    s->test.forecasts = workspace_take(&rest, s->test.origins * s->test.horizon);
+    s->test.truths = workspace_take(&rest, s->test.origins * s->test.horizon);
+    return rest.next;
+}
+
+size_t series_workspace(const struct series *s) {
+    size_t used = min_size(s->n, MOST_VALUES), steps = max_size(s->steps, s->test.horizon);
+    return s->n + 8 * used + 6 * steps + 2 * s->test.origins * s->test.horizon + 12 * MOST_PHASES +
+           STEPWISE_WORKSPACE + (s->inputs ? (MOST_TERMS + 1) * MOST_EFFECT_ROWS : 0);
+}
+
+static bool tries_autoregression(const struct series *s) {
+    return s->test.origins > 0 && s->test.first >= FEWEST_FOR_AUTOREGRESSION;
+}
+
+/* Forecasts from the first `known` values. `echo` is for the autoregression, and may be NULL. */
+static void forecast_from(struct workspace work, const struct series *s, size_t known, size_t steps,
+                          struct baseline *out, double *echo) {
+    size_t skipped = known - min_size(known, MOST_VALUES);
+    while (skipped < known && isnan(s->values[skipped]))
+        skipped++;
+    size_t n = known - skipped;
+    const double *values = s->values + skipped;
+    double *effects = workspace_take(&work, n + steps), *rest = workspace_take(&work, n);
+    if (n == 0) {
+        for (size_t h = 0; h < steps; h++)
+            out->mean[h] = out->sd[h] = (echo ? echo : out->mean)[h] = NAN;
+        return;
+    }
+    if (s->inputs) {
+        estimate_effects(work, s->inputs, s->first + skipped, &s->seasons, n, values, steps,
+                         effects);
+        for (size_t t = 0; t < n; t++)
+            rest[t] = values[t] - effects[t];
+        values = rest;
+    }
+    baseline_forecast(work, &s->seasons, n, values, steps, out);
+    out->breaks.last_spike += skipped;
+    out->breaks.last_shift += skipped;
+    if (echo)
+        autoregression_forecast(work, &s->seasons, n, values, steps, echo);
+    for (size_t h = 0; h < steps && s->inputs; h++) {
+        out->mean[h] += effects[n + h];
+        if (echo)
+            echo[h] += effects[n + h];
+    }
+}
+
+double series_repair_at(const struct series *s, size_t origin) {
+    while (origin > 1 && isnan(s->repaired[origin - 1]))
+        origin--;
+    return s->repaired[origin - 1] - s->values[origin - 1];
+}
+
+/* A leap may be the work of an outside input, so with those nothing is repaired. */
+static void repair(struct workspace work, struct series *s) {
+    struct standardised scale = {0};
+    if (!s->inputs)
+        scale = standardise_repaired(work, &s->seasons, s->n, s->values, s->repaired);
+    for (size_t t = 0; t < s->n; t++)
+        s->repaired[t] = scale.changed ? scale.mean + scale.unit * s->repaired[t] : s->values[t];
+}
+
+/* Models are never quite right, so their variances are drawn towards the errors that they made. */
+static void calibrate(struct series *s, const double *sds) {
+    const struct backtest *test = &s->test;
+    double squares[LONGEST_HORIZON], counts[LONGEST_HORIZON], factor = 1;
+    for (size_t h = 0; h < test->horizon; h++) {
+        squares[h] = counts[h] = 0;
+        for (size_t i = h; i < test->origins * test->horizon; i += test->horizon) {
+            double z = (test->truths[i] - test->forecasts[i]) / sds[i];
+            squares[h] += isfinite(z) ? fmin(z * z, 25) : 0;
+            counts[h] += isfinite(z) != 0;
+        }
+    }
+    for (size_t h = 0; h < s->steps; h++) {
+        double count = h < test->horizon ? sum_near_step(counts, test->horizon, h) : 0;
+        if (count > 0) {
+            double independent = sqrt(count * (double)test->origins);
+            factor = sqrt(
+                (PRIOR_ERRORS + independent * sum_near_step(squares, test->horizon, h) / count) /
+                (PRIOR_ERRORS + independent));
+        }
+        s->ahead.sd[h] *= factor;
+    }
+}
+
+void series_forecast(struct workspace work, struct series *s) {
+    struct backtest *test = &s->test;
+    size_t horizon = test->horizon;
+    double *sds = workspace_take(&work, test->origins * horizon);
+    double *echoes = workspace_take(&work, test->origins * horizon);
+    double *echo = workspace_take(&work, s->steps);
+    find_seasons(work, s->n, s->values, s->any_season, &s->seasons);
+    repair(work, s);
+    for (size_t k = 0; k < test->origins; k++) {
+        size_t origin = backtest_origin(test, k), at = k * horizon;
+        double moved = series_repair_at(s, origin);
+        forecast_from(work, s, origin, horizon, &(struct baseline){test->forecasts + at, sds + at},
+                      tries_autoregression(s) ? echoes + at : NULL);
+        for (size_t h = 0; h < horizon; h++)
+            test->truths[at + h] = s->repaired[origin + h] - moved;
+    }
+    struct blend blend = {0};
+    if (tries_autoregression(s)) {
+        struct contest contest = {0};
+        contest_add(&contest, test, echoes);
+        contest_settle(&contest, &blend);
+    }
+    forecast_from(work, s, s->n, s->steps, &s->ahead, blend.horizon ? echo : NULL);
+    calibrate(s, sds);
+    blend_into(&blend, s->steps, echo, s->ahead.mean, s->ahead.sd);
+    for (size_t at = 0; at < test->origins * horizon; at += horizon)
+        blend_into(&blend, horizon, echoes + at, test->forecasts + at, NULL);
+    s->autoregression_share = blend_mean_share(&blend, s->steps);
+}

@@ -1,0 +1,36 @@
+/* One series' forecast from its own past, without units. It needs no context, so many run at once.
+ */
+#ifndef SERIES_LOCAL_H
+#define SERIES_LOCAL_H
+
+#include "series/backtest.h"
+#include "series/baseline.h"
+#include "series/effects.h"
+
+struct series {
+    const double *values; /* the first and the last are present */
+    size_t n, steps;
+    const struct regressors *inputs; /* may be NULL */
+    size_t first;                    /* the row of values[0] in the inputs, and in its panel */
+    struct seasons seasons;          /* those suggested, and then those in use */
+    bool any_season;                 /* seasons of other lengths are sought */
+    /* The results. */
+    struct baseline ahead;
+    struct backtest test;
+    double autoregression_share, network_share;
+    double *repaired; /* the values without their breaks */
+};
+
+/* Given the rest, plans the backtest and returns the doubles that the results need. */
+size_t series_plan(struct series *s);
+/* Hands those out, and returns the first one left. */
+double *series_allot(struct series *s, double *memory);
+/* In doubles. */
+size_t series_workspace(const struct series *s);
+
+void series_forecast(struct workspace work, struct series *s);
+
+/* What repairs added to the last value before an origin. */
+double series_repair_at(const struct series *s, size_t origin);
+
+#endif

@@ -1,0 +1,164 @@
+/*
+ * Finding the length of a season. The series is whitened by a first-order autoregression, and each
+ * length p is judged by the analysis of variance of its phases: with sums of squares B between them
+ * and W within, F = (B / (p - 1)) / (W / (n - p)), and the phases' variance at its likeliest,
+ *
+ *     ln(Bayes factor) = n/2 ln((W + B) / (W + B / F)) - (p - 1)/2 ln F.
+ */
+#include "series/seasons.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_PERIOD = 400,
+    MOST_VALUES = 4000, /* the latest */
+    YEAR_PHASES = 12,   /* a year of days is judged by its months */
+};
+
+/* Lengths that the calendar makes common need less evidence, and one cycle less, than the rest. */
+static const size_t customary[] = {4, 7, 12, 24, 48, 52, 96, 144, 168, 288, 336};
+#define CUSTOMARY_EVIDENCE 2.0
+#define OTHER_EVIDENCE 9.0
+#define YEAR_DAYS 365.25
+#define CLIPPED_AT 5.0 /* mean absolute values, so that a spike or a shift hides no season */
+
+struct search {
+    size_t n;
+    double *x; /* whitened, with 0 where missing */
+    double *means;
+    double squares, freedom;
+};
+
+static void centre(size_t n, double *x) {
+    double mean = summarise(n, x).mean;
+    for (size_t t = 0; t < n; t++)
+        x[t] = isnan(x[t]) ? 0 : x[t] - mean;
+}
+
+/* Leaves n - 1 values. */
+static void whiten(size_t n, const double *values, double *x) {
+    struct summary all = summarise(n, values);
+    double squares = 1e-24, products = 0, size = 0;
+    for (size_t t = 0; t < n; t++)
+        x[t] = (values[t] - all.mean) / all.sd;
+    double slope = line_slope(n, x);
+    for (size_t t = 0; t < n; t++)
+        x[t] -= slope * ((double)t - (double)n / 2);
+    for (size_t t = 1; t < n; t++)
+        if (!isnan(x[t] + x[t - 1])) {
+            squares += x[t - 1] * x[t - 1];
+            products += x[t] * x[t - 1];
+        }
+    for (size_t t = 1; t < n; t++)
+        x[t - 1] = x[t] - clamp(products / squares, 0, 1) * x[t - 1];
+    centre(n - 1, x);
+    for (size_t t = 0; t + 1 < n; t++)
+        size += CLIPPED_AT * fabs(x[t]) / (double)n;
+    for (size_t t = 0; t + 1 < n; t++)
+        x[t] = clamp(x[t], -size, size);
+    centre(n - 1, x);
+}
+
+static size_t phases_of(double period) {
+    return period == floor(period) && period <= MOST_PHASES ? (size_t)period : YEAR_PHASES;
+}
+
+/* Sets the means at each phase, and returns B. */
+static double phase_means(const struct search *s, double period) {
+    size_t phases = phases_of(period);
+    double counts[YEAR_PHASES] = {0}, between = 0;
+    bool whole = period == (double)phases;
+    memset(s->means, 0, phases * sizeof *s->means);
+    for (size_t first = 0; whole && first < s->n; first += phases) {
+        size_t count = min_size(phases, s->n - first);
+#pragma omp simd
+        for (size_t j = 0; j < count; j++)
+            s->means[j] += s->x[first + j];
+    }
+    for (size_t t = 0; !whole && t < s->n; t++) {
+        s->means[season_phase(period, phases, t)] += s->x[t];
+        counts[season_phase(period, phases, t)]++;
+    }
+    size_t cycles = s->n / phases, rest = s->n % phases;
+    for (size_t j = 0; j < phases; j++) {
+        double count = whole ? (double)(cycles + (j < rest)) : counts[j];
+        s->means[j] = count > 0 ? s->means[j] / count : 0;
+        between += count * square(s->means[j]);
+    }
+    return between;
+}
+
+static void take_out(struct search *s, double period) {
+    size_t phases = phases_of(period);
+    s->squares -= phase_means(s, period);
+    s->freedom -= (double)phases - 1;
+    for (size_t t = 0; t < s->n; t++)
+        s->x[t] -= s->means[season_phase(period, phases, t)];
+}
+
+/* By how much the evidence for a period exceeds what it needs. */
+static double surplus(const struct search *s, double period, bool is_customary) {
+    double parameters = (double)phases_of(period) - 1;
+    if ((is_customary ? 2 : 3) * period > (double)s->n + 1 || s->freedom < parameters + 3)
+        return 0;
+    double between = phase_means(s, period);
+    double within = fmax(s->squares - between, 0) + 1e-12 * (double)s->n;
+    double ratio = fmax(1, between / parameters / (within / (s->freedom - parameters)));
+    return s->freedom / 2 * log((within + between) / (within + between / ratio)) -
+           parameters / 2 * log(ratio) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
+}
+
+static bool is_customary(size_t period, const struct seasons *known) {
+    for (size_t i = 0; i < COUNT_OF(customary) && known->count == 0; i++)
+        if (customary[i] == period)
+            return true;
+    return false;
+}
+
+/* 0 if there is none. A week is found after its day, so that all the days share that one's shape.
+ */
+static double best_period(const struct search *s, const struct seasons *known, bool any_length) {
+    double best = 0, top = 0;
+    double longest = known->count ? known->periods[known->count - 1] : 1;
+    for (size_t p = 2; any_length && p <= LONGEST_PERIOD; p++) {
+        double gain = surplus(s, (double)p, is_customary(p, known));
+        best = gain > top ? (double)p : best;
+        top = fmax(top, gain);
+    }
+    if (best >= 7 * 12 && fmod(best, 7) == 0 && surplus(s, best / 7, true) > 0)
+        return best / 7;
+    if (best == 0 && longest >= 24 && fmod(longest, 24) == 0 && surplus(s, 7 * longest, true) > 0)
+        return 7 * longest;
+    bool may_be_daily = longest == 7 || (longest == 1 && any_length);
+    return best == 0 && may_be_daily && surplus(s, YEAR_DAYS, true) > OTHER_EVIDENCE ? YEAR_DAYS
+                                                                                     : best;
+}
+
+void find_seasons(struct workspace work, size_t n, const double *x, bool any_length,
+                  struct seasons *seasons) {
+    while (seasons->count > 0 && !season_fits(seasons->periods[seasons->count - 1], n))
+        seasons->count--;
+    x += n - min_size(n, MOST_VALUES);
+    n = min_size(n, MOST_VALUES);
+    struct summary all = summarise(n, x);
+    if (!(all.sd > 0))
+        return;
+    struct search s = {n - 1, workspace_take(&work, n), work.next, 0, (double)all.count - 3};
+    whiten(n, x, s.x);
+    for (size_t t = 0; t < s.n; t++)
+        s.squares += square(s.x[t]);
+    for (size_t i = 0; i < seasons->count && 2 * seasons->periods[i] <= (double)n; i++)
+        take_out(&s, seasons->periods[i]);
+    for (double period = 0;
+         seasons->count < MOST_SEASONS && (period = best_period(&s, seasons, any_length)) > 0;) {
+        size_t place = seasons->count;
+        for (size_t i = 0; i < seasons->count; i++)
+            if (fabs(seasons->periods[i] - period) < 1) /* a known one, in finer detail */
+                return;
+        for (; place > 0 && seasons->periods[place - 1] > period; place--)
+            seasons->periods[place] = seasons->periods[place - 1];
+        seasons->periods[place] = period;
+        seasons->count++;
+        take_out(&s, period);
+    }
+}

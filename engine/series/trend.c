@@ -1,0 +1,111 @@
+/*
+ * An average over 96 models of level and slope (kernels/kalman.h), in place of a search for one.
+ * With the scale of the errors integrated out, a model of m errors e of variance F has the evidence
+ *
+ *     ln p = -(m ln sum(e^2 / F) + sum(ln F)) / 2.
+ *
+ * Within a family, models weigh as p. Families weigh as a small power of their mean p: across the
+ * forecasting competitions, near-equal mixtures of methods have beaten choosing the best fit.
+ */
+#include "series/trend.h"
+
+#include "kernels/kalman.h"
+
+enum family { THETA, DRIFT, DAMPED, REVERTING, FAMILIES };
+
+/* Each variant is tried with each of these: the share of an error by which the level moves. */
+static const double smoothings[] = {0.01, 0.08, 0.18, 0.32, 0.5, 0.68, 0.85, 1};
+enum { SMOOTHINGS = COUNT_OF(smoothings) };
+
+static const struct variant {
+    enum family family;
+    double persistence, damping;
+    double slope_shock, first_slope; /* standard deviations, in one-step errors */
+    double line_share;               /* of the least-squares slope, as a fixed drift */
+} variants[KALMAN_FILTERS / SMOOTHINGS] = {
+    /* The Theta method is smoothing with half of that slope. */
+    {THETA, 1, 1, 0, 0, 0.5},
+    {THETA, 1, 1, 0, 0, 0},
+    /* A steady slope, drawn more or less towards 0. */
+    {DRIFT, 1, 1, 0, 0.1, 0},
+    {DRIFT, 1, 1, 0, 1, 0},
+    {DRIFT, 1, 1, 0, 30, 0},
+    /* A changing slope, which fades into part of the long-run one. */
+    {DAMPED, 1, 0.98, 0.02, 0.3, 0.6},
+    {DAMPED, 1, 0.95, 0.1, 1, 0.6},
+    {DAMPED, 1, 0.9, 0.3, 1, 0.6},
+    {DAMPED, 1, 0.8, 1, 2, 0.6},
+    {DAMPED, 1, 0.95, 3, 10, 0.6},
+    /* An autoregression, whose "slope" sets its mean. */
+    {REVERTING, 0.5, 1, 0.02, 1, 0},
+    {REVERTING, 0.85, 1, 0.02, 0.5, 0},
+};
+
+static const double family_priors[FAMILIES] = {1, 2, 1, 1};
+
+#define FAMILY_POWER 0.25
+/* A changing slope does well one step ahead far more often than further out, so its lead counts as
+ * if it had been seen in no more errors than this. */
+#define DAMPED_ERRORS 20.0
+#define LEAST_SQUARES 1e-24 /* rounding, in values of the order of 1 */
+
+/* With noise 1 - a and shocks a^2, a level alone settles to smoothing by a, with errors of 1. */
+static void start_filters(struct kalman_bank *bank, double first, double slope) {
+    for (size_t i = 0; i < KALMAN_FILTERS; i++) {
+        const struct variant *v = &variants[i / SMOOTHINGS];
+        double smoothing = smoothings[i % SMOOTHINGS];
+        bank->persistence[i] = v->persistence;
+        bank->damping[i] = v->damping;
+        bank->noise[i] = bank->level_variance[i] = 1 - smoothing;
+        bank->level_shock[i] = square(smoothing);
+        bank->slope_shock[i] = square(v->slope_shock);
+        bank->level[i] = first;
+        bank->slope[i] = 0;
+        bank->drift[i] = v->line_share * slope;
+        bank->covariance[i] = 0;
+        bank->slope_variance[i] = square(v->first_slope);
+    }
+}
+
+/* Returns ln of the mean evidence. */
+static double weigh_filters(const struct kalman_bank *bank, double errors, double *weights) {
+    double families[FAMILIES], evidence[FAMILIES];
+    for (size_t i = 0; i < KALMAN_FILTERS; i++)
+        weights[i] = -(errors * log(bank->squares[i] + LEAST_SQUARES) + bank->log_variances[i]) / 2;
+    for (size_t first = 0, end = 0; first < KALMAN_FILTERS; first = end) {
+        enum family family = variants[first / SMOOTHINGS].family;
+        while (end < KALMAN_FILTERS && variants[end / SMOOTHINGS].family == family)
+            end += SMOOTHINGS;
+        evidence[family] =
+            normalise_logs(end - first, weights + first) - log((double)(end - first));
+        families[family] = FAMILY_POWER * evidence[family] + log(family_priors[family]);
+    }
+    double rival = fmax(fmax(families[THETA], families[DRIFT]), families[REVERTING]);
+    if (families[DAMPED] > rival)
+        families[DAMPED] = rival + (families[DAMPED] - rival) * fmin(1, DAMPED_ERRORS / errors);
+    normalise_logs(FAMILIES, families);
+    for (size_t i = 0; i < KALMAN_FILTERS; i++)
+        weights[i] *= families[variants[i / SMOOTHINGS].family];
+    return normalise_logs(FAMILIES, evidence);
+}
+
+void trend_forecast(enum isa isa, size_t n, const double *x, size_t steps, struct trend *out) {
+    struct kalman_bank bank;
+    double weights[KALMAN_FILTERS], scales[KALMAN_FILTERS];
+    double errors = 0, recent = 0;
+    for (size_t t = 1; t < n; t++)
+        if (!isnan(x[t])) {
+            errors++;
+            recent = KALMAN_FORGETTING * recent + 1;
+        }
+    start_filters(&bank, x[0], line_slope(n, x));
+    kalman_kernels(isa)->filter(&bank, n - 1, x + 1);
+    out->log_evidence = weigh_filters(&bank, errors, weights);
+    out->level = 0;
+    for (size_t i = 0; i < KALMAN_FILTERS; i++) {
+        scales[i] =
+            (bank.squares[i] / fmax(errors, 1) + bank.recent_squares[i] / fmax(recent, 1)) / 2;
+        out->level += weights[i] * bank.level[i];
+    }
+    kalman_kernels(isa)->project(&bank, weights, scales, steps, out->mean, out->variance);
+}
