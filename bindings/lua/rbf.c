@@ -83,7 +83,10 @@ static void push_centers(struct scope *scope, const void *net) {
 
 static void push_widths(struct scope *scope, const void *net) {
     radial_rbf_parameters p = radial_rbf_get(net);
-    push_matrix(scope->L, p.widths, p.units, p.inputs);
+    if (p.widths)
+        push_matrix(scope->L, p.widths, p.units, p.inputs);
+    else
+        lua_pushnil(scope->L);
 }
 
 static void push_weights(struct scope *scope, const void *net) {

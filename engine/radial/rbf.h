@@ -42,7 +42,8 @@ radial_status radial_rbf_new(radial_context *ctx, const radial_rbf_parameters *p
 radial_rbf *radial_rbf_retain(const radial_rbf *net);
 void radial_rbf_release(radial_rbf *net);
 
-/* Here each level of a text input counts as an input, and each class as an output. */
+/* Here each level of a text input counts as an input, and each class as an output. A surface of
+ * patches has centers, but no widths, weights, bias or slopes. */
 radial_rbf_parameters radial_rbf_get(const radial_rbf *net);
 const radial_field *radial_rbf_inputs(const radial_rbf *net, size_t *count);
 /* A classifier has one target, whose levels are the classes. */

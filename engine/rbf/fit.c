@@ -5,6 +5,7 @@
 #include "data/copies.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
+#include "rbf/interpolate/surface.h"
 #include "rbf/train/calibrate.h"
 #include "rbf/train/spread.h"
 #include "series/network.h"
@@ -209,6 +210,10 @@ static radial_status finish_network(const struct rbf_job *job, struct network *n
 static radial_status finish(struct rbf_job *job, struct network *trained, radial_rbf *net) {
     struct network spread = {0};
     double *powers = NULL;
+    if (job->surface) {
+        TRY(finish_network(job, trained, net));
+        return rbf_set_surface(job->fit.ctx, net, job->surface);
+    }
     TRY(job->classifies ? calibrate(job, trained) : measure_spread(job, trained, &spread, &powers));
     TRY(finish_network(job, trained, net));
     if (spread.outputs == 0)
@@ -238,6 +243,8 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
             method = (struct method){"linear", center_rules[rule].train};
         method.own_units = true;
     }
+    if (options.init && options.init->layer.surface)
+        return fail(ctx, RADIAL_INVALID, "option 'init' cannot be a surface of patches");
     if (options.kernel)
         TRY(CHOOSE(ctx, "kernel", options.kernel, basis_rows, &basis));
     if (options.tail)

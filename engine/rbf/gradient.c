@@ -6,6 +6,7 @@
  */
 #include "data/sweep.h"
 #include "kernels/products.h"
+#include "rbf/interpolate/surface.h"
 #include "rbf/model.h"
 #include "rbf/widths.h"
 
@@ -66,6 +67,8 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
                         layer->slopes[i] + x[t] * scale * rate[t] - second[t];
             }
     }
+    if (layer->surface)
+        surface_add_tile(layer->surface, job->isa, tile, NULL, out);
     if (!rbf_classifies(job->net))
         return;
     layer_outputs(layer, job->isa, tile, products, work);

@@ -1,5 +1,6 @@
 /* Prediction intervals. */
 #include "data/sweep.h"
+#include "rbf/interpolate/surface.h"
 #include "rbf/model.h"
 
 struct intervals {
@@ -51,7 +52,7 @@ static radial_status interval(radial_context *ctx, const radial_rbf *net,
     if (!(level > 0 && level < 1))
         return fail(ctx, RADIAL_INVALID, "the level must lie between 0 and 1, such as 0.9, not %g",
                     level);
-    if (net->spread.outputs == 0)
+    if (net->spread.outputs == 0 && !net->layer.surface)
         return fail(ctx, RADIAL_INVALID,
                     "this network has no intervals: it was given, or fitted to too few rows");
     struct intervals in = {net, .isa = ctx->isa, .rarity = -log1p(-level),
@@ -59,9 +60,10 @@ static radial_status interval(radial_context *ctx, const radial_rbf *net,
     const char **names = bound_names(ctx, net);
     struct view view;
     TRY(rbf_view(ctx, net, data, 0, &view));
-    TRY(layer_prepare(ctx, &ctx->scratch, &net->spread, net->centre, &in.spread));
     *out = dataset_of_numbers(ctx, data->rows, names, 2 * outputs, in.columns);
-    TRY(ctx->status);
+    if (net->layer.surface)
+        return surface_bounds(ctx, net, data, level, in.columns);
+    TRY(layer_prepare(ctx, &ctx->scratch, &net->spread, net->centre, &in.spread));
     return sweep(
         ctx,
         &(struct sweep){&view, bound_tile, &in,

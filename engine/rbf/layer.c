@@ -1,6 +1,7 @@
 #include "rbf/layer.h"
 
 #include "core/linalg.h"
+#include "rbf/interpolate/surface.h"
 
 radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct network *net,
                             const double *shift, struct layer *out) {
@@ -38,6 +39,8 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
     for (size_t o = 0; o < layer->outputs; o++)
         for (size_t t = 0; t < tile->padded; t++)
             out[o * TILE_STRIDE + t] = layer->bias[o];
+    if (layer->surface)
+        surface_add_tile(layer->surface, isa, tile, out, NULL);
     if (layer->tail == TAIL_LINEAR)
         products->combine(layer->outputs, layer->d, layer->slopes, layer->d, tile->padded, tile->x,
                           true, out);
@@ -59,7 +62,8 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
 }
 
 size_t layer_cost(const struct layer *layer) {
-    return layer->units * (2 * layer->d + 16 + layer->outputs) + layer->d * layer->outputs;
+    return layer->units * (2 * layer->d + 16 + layer->outputs) + layer->d * layer->outputs +
+           surface_cost(layer->surface);
 }
 
 size_t layer_work_count(const struct layer *layer) {

@@ -13,7 +13,8 @@ struct layer {
     struct metric metric;
     double *weights; /* outputs x units */
     double *bias;
-    double *slopes; /* outputs x d */
+    double *slopes;                /* outputs x d */
+    const struct surface *surface; /* adds to the outputs; may be NULL */
 };
 
 /* For tiles that hold x - shift, where the slopes too apply to x - shift; `shift` may be NULL. */

@@ -3,6 +3,7 @@
 #include "core/fit.h"
 #include "core/linalg.h"
 #include "core/options.h"
+#include "rbf/interpolate/surface.h"
 
 #include <string.h>
 
@@ -185,6 +186,8 @@ radial_rbf_parameters radial_rbf_get(const radial_rbf *net) {
     parameters.names = net->names;
     parameters.targets = net->target_names;
     parameters.origin = net->origin;
+    if (net->layer.surface)
+        surface_parameters(net->layer.surface, &parameters);
     return parameters;
 }
 

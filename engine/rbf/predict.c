@@ -1,6 +1,7 @@
 /* A network's outputs, for a dataset or for one row. */
 #include "data/sweep.h"
 #include "kernels/gaussian.h"
+#include "rbf/interpolate/surface.h"
 #include "rbf/model.h"
 
 #include <string.h>
@@ -135,6 +136,8 @@ void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out)
         for (size_t a = 0; a < layer->d && layer->tail == TAIL_LINEAR; a++)
             out[o] += isnan(x[a]) ? 0 : layer->slopes[o * layer->d + a] * (x[a] - net->centre[a]);
     }
+    if (layer->surface)
+        surface_add_row(net, x, out);
     basis_kernels(net->isa)->add_row(&net->lanes, x, net->centre, out);
     if (rbf_classifies(net))
         softmax(layer->outputs, out);

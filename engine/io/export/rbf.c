@@ -1,5 +1,6 @@
 /* A network as a C file. */
 #include "io/export/source.h"
+#include "io/export/surface.h"
 #include "radial/models.h"
 #include "rbf/model.h"
 
@@ -86,6 +87,9 @@ static const char CODE[] =
     "        for (long o = 0; o < MODEL_OUTPUTS; o++)\n"
     "            y[o] += weights[j * MODEL_OUTPUTS + o] * activation;\n"
     "    }\n"
+    "#ifdef SURFACE\n"
+    "    add_surface(z, y);\n"
+    "#endif\n"
     "    return !known ? -1 : CLASSIFIES > 0 ? softmax(y) : 0;\n"
     "}\n";
 
@@ -137,6 +141,7 @@ static radial_status export(radial_context *ctx, const radial_rbf *net, const ch
     source_numbers(&printer, "weights", n->weights, n->units * n->outputs);
     print_format(&printer, "\nstatic double basis(double q) {\n    return %s;\n}\n",
                  BASES[n->basis]);
+    source_surface(&printer, net->layer.surface, BASES);
     print(&printer, CODE);
     return printer_close(&printer);
 }

@@ -1,5 +1,6 @@
 /* A network, to and from its file. */
 #include "io/model/fields.h"
+#include "io/model/surface.h"
 #include "rbf/model.h"
 #include "rbf/widths.h"
 
@@ -22,6 +23,7 @@ void write_rbf(struct writer *w, const radial_rbf *net) {
     write_schema(w, "targets", net->targets);
     write_network(w, &net->network);
     write_matrix(w, "origin", net->origin, 1, net->network.d);
+    write_surface(w, net);
     if (net->spread.outputs > 0) {
         write_begin(w, "spread", "{");
         write_network(w, &net->spread);
@@ -73,6 +75,7 @@ radial_status read_rbf(radial_context *ctx, const radial_value *root, radial_rbf
     radial_rbf_parameters p;
     TRY(read_network(ctx, root, schema_width(net->inputs), schema_width(net->targets), &p));
     TRY(rbf_finish(ctx, net, &p));
+    TRY(read_surface(ctx, root, net));
     const radial_value *spread = member(root, "spread");
     const double *powers = spread ? member_numbers(ctx, spread, "powers", p.outputs) : NULL;
     if (spread && (read_network(ctx, spread, p.inputs, 2 * p.outputs, &p) != RADIAL_OK ||

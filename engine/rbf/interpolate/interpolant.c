@@ -10,6 +10,9 @@
 
 enum { ROWS_AT_ONCE = 8 };
 
+/* n^3 over the seconds that LAPACK takes for an LU factorisation, on a modest core. */
+static const double LU_RATE = 2e10;
+
 /* With G the Lagrange values and H = K_FA - G K_AA / 2, the matrix is K_FF - G H' - H G'. */
 struct assembly {
     const struct interpolation *problem;
@@ -29,26 +32,29 @@ static bool is_indefinite(const struct interpolation *p) {
 radial_status interpolation_prepare(struct interpolation *p, const size_t *chosen, size_t count,
                                     size_t held) {
     size_t terms = network_terms(&(struct network){.d = p->sites->d, .tail = p->tail});
-    TRY(sites_anchor(p->ctx, p->sites, chosen, count, terms, &p->rows));
+    TRY(sites_anchor(p->fit->ctx, p->sites, chosen, count, terms, &p->rows));
     p->held = min_size(held, p->rows.free);
-    return panels_new(p->ctx, p->rows.free, is_indefinite(p), &p->matrix);
+    return panels_new(p->fit->ctx, p->rows.free, is_indefinite(p), &p->matrix);
 }
 
-double kernel_size(const struct interpolation *p, double width) {
-    double q[TILE_PADDING];
-    double size = 0;
-    for (size_t i = 0; i < TILE_PADDING; i++)
-        q[i] = pow(2 * p->radius / width * (double)i / TILE_PADDING, 2);
-    basis_kernels(p->ctx->isa)->activate(p->basis, 1, TILE_PADDING, q, NULL);
-    for (size_t i = 0; i < TILE_PADDING; i++)
-        size = fmax(size, fabs(q[i]));
-    return size;
+double kernel_size(enum basis basis, double reach) {
+    switch (basis) {
+    case BASIS_MULTIQUADRIC: return sqrt(1 + reach * reach);
+    case BASIS_THIN_PLATE: return reach * reach * fmax(0.5, fabs(log(reach)));
+    case BASIS_CUBIC: return reach * reach * reach;
+    default: return 1;
+    }
+}
+
+radial_status fail_overflow(radial_context *ctx) {
+    return fail(ctx, RADIAL_NUMERIC,
+                "the kernel overflows at this width and these inputs: try scale = true");
 }
 
 /* Columns `first` on of the signed kernel with its ridge, down to the end of their diagonal. */
 static void fill_kernel(const struct assembly *s, struct panel panel, double *work) {
     const struct interpolation *p = s->problem;
-    enum isa isa = p->ctx->isa;
+    enum isa isa = p->fit->ctx->isa;
     size_t d = p->sites->d;
     size_t rows = panel.first + panel.width;
     double *tile = work + ROWS_AT_ONCE * TILE_STRIDE;
@@ -77,13 +83,15 @@ static void fill_panel(void *job, size_t index, size_t worker) {
     const struct panels *matrix = &s->problem->matrix;
     struct panel panel = panel_at(matrix, matrix->count - 1 - index); /* the tallest first */
     size_t rank = 2 * s->problem->rows.anchors;
+    if (deadline_passed(s->problem->fit))
+        return;
     fill_kernel(s, panel, s->work + worker * s->work_count);
     multiply(panel.first + panel.width, panel.width, rank, -1, s->left, false,
              s->right + panel.first * rank, true, 1, panel.cells);
 }
 
 static radial_status assemble(const struct interpolation *p, double width, struct assembly *s) {
-    radial_context *ctx = p->ctx;
+    radial_context *ctx = p->fit->ctx;
     size_t d = p->sites->d;
     size_t free = p->rows.free;
     size_t anchors = p->rows.anchors;
@@ -113,7 +121,7 @@ static radial_status assemble(const struct interpolation *p, double width, struc
             s->right[to] = s->left[to + anchors] = s->anchor_rows[from] - halves[from];
         }
     parallel_for(threads, p->matrix.count, fill_panel, s);
-    return check_cancelled(ctx);
+    return deadline_poll(p->fit);
 }
 
 /* For a tail shorter than the kernel calls for. The held sites' unit vectors ride along. */
@@ -122,14 +130,15 @@ static radial_status solve_indefinite(const struct interpolation *p, double *y, 
     size_t outputs = p->sites->outputs;
     size_t free = p->rows.free;
     size_t count = outputs + p->held;
-    double *sides = SCRATCH(p->ctx, double, (free * count));
-    TRY(p->ctx->status);
+    double *sides = SCRATCH(p->fit->ctx, double, (free * count));
+    TRY(p->fit->ctx->status);
     for (size_t i = 0; i < free; i++) {
         memcpy(sides + i * count, y + i * outputs, outputs * sizeof *y);
         if (i + p->held >= free)
             sides[i * count + count - (free - i)] = 1;
     }
-    TRY(general_solve(p->ctx, free, p->matrix.cells, count, sides, solved));
+    TRY(deadline_reserve(p->fit, pow((double)free, 3) / LU_RATE));
+    TRY(general_solve(p->fit->ctx, free, p->matrix.cells, count, sides, solved));
     for (size_t i = 0; i < free; i++) {
         memcpy(y + i * outputs, sides + i * count, outputs * sizeof *y);
         if (i + p->held >= free)
@@ -142,11 +151,11 @@ static radial_status solve_free(const struct interpolation *p, double *y, double
                                 bool *solved) {
     if (is_indefinite(p) && p->rows.free > 0)
         return solve_indefinite(p, y, diagonal, solved);
-    TRY(panels_factor(p->ctx, &p->matrix, solved));
+    TRY(panels_factor(p->fit, &p->matrix, solved));
     if (!*solved)
         return RADIAL_OK;
     panels_solve(&p->matrix, p->sites->outputs, y);
-    return panels_inverse_diagonal(p->ctx, &p->matrix, p->rows.free - p->held, diagonal);
+    return panels_inverse_diagonal(p->fit, &p->matrix, p->rows.free - p->held, diagonal);
 }
 
 static void judge(const struct interpolation *p, const double *diagonal, struct interpolant *out) {
@@ -162,12 +171,12 @@ static void judge(const struct interpolation *p, const double *diagonal, struct 
             total += weight;
         }
     out->error = sum / total;
-    out->rounding = DBL_EPSILON * kernel_size(p, out->width) *
+    out->rounding = DBL_EPSILON * kernel_size(p->basis, 2 * p->radius / out->width) *
                     sqrt(dot(cells, out->weights, out->weights) / (double)outputs);
 }
 
 radial_status interpolant_solve(const struct interpolation *p, struct interpolant *out) {
-    radial_context *ctx = p->ctx;
+    radial_context *ctx = p->fit->ctx;
     struct pool mark = ctx->scratch;
     const struct anchored *rows = &p->rows;
     size_t outputs = p->sites->outputs;

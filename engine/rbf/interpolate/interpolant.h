@@ -11,7 +11,7 @@
 #include "rbf/network.h"
 
 struct interpolation {
-    radial_context *ctx;
+    struct fit *fit;
     const struct sites *sites;
     enum basis basis;
     enum tail tail;
@@ -33,8 +33,9 @@ struct interpolant {
 /* Sets the problem's `rows` to the chosen sites, and makes room to solve for them. */
 radial_status interpolation_prepare(struct interpolation *problem, const size_t *chosen,
                                     size_t count, size_t held);
-/* About the largest entry of K. */
-double kernel_size(const struct interpolation *problem, double width);
+/* About the largest entry of K, for sites that are up to `reach` widths apart. */
+double kernel_size(enum basis basis, double reach);
+radial_status fail_overflow(radial_context *ctx);
 /* Completes `out`, whose width, ridge and arrays are set. */
 radial_status interpolant_solve(const struct interpolation *problem, struct interpolant *out);
 

@@ -1,310 +1,188 @@
-/*
- * centers = "all": chooses the width and the ridge by leave-one-out error. Two tracks are followed,
- * one through the data and one that smooths it. A grid on a few hundred sites starts them, and a
- * compass search carries them over to three times as many, and so on up to all.
- */
-#include "core/linalg.h"
-#include "core/random.h"
-#include "rbf/interpolate/interpolant.h"
-#include "rbf/job.h"
+/* centers = "all": chooses between one global solve and a surface of patches, and reports the error
+ * that is to be expected between the sites. */
+#include "core/refuse.h"
+#include "rbf/interpolate/global.h"
+#include "rbf/interpolate/patches.h"
+#include "rbf/interpolate/scaling.h"
 
-#include <float.h>
 #include <string.h>
 
-enum { GRID_SITES = 300, GROWTH = 3, MOST_TRIALS = 40, TRIAL_ROWS = 4096 };
-enum { EXACT, SMOOTH, TRACKS };
-
-/* Of the targets' spread: the rounding that chosen settings may cause, and that given ones may. */
-static const double CHOSEN_ROUNDING = 2e-11, GIVEN_ROUNDING = 1e-6;
-
-/* The ridge is the option's on the exact track, and else `softness` times the kernel's size. */
-struct setting {
-    double width, softness;
+enum {
+    /* The sites that a global solve takes in about a second: with a search, and once. */
+    QUICK_SEARCH = 2000,
+    QUICK_SOLVE = 4000,
+    MOST_GLOBAL_SITES = 20000, /* 1.6 GB */
+    MOST_SITES = 200000000,    /* the cells of a tree are numbered in 32 bits */
+    PROBES = 256,
+    VALIDATION_ROWS = 4096
 };
 
-struct search {
+struct plan {
     struct rbf_job *job;
-    struct interpolation problem;
+    struct sites sites;
+    double *units; /* for each input, what a width of 1 is */
     bool chooses_width, chooses_ridge;
-    struct setting settings[TRACKS];
-    struct interpolant best[TRACKS], spare; /* on the current sites */
-    double last_error;
-    bool met_rounding; /* some setting was passed over for it */
-    double magnitude;  /* of the targets, which without a tail are not centred */
+    struct local_rules rules;
+    /* Only with few enough inputs: */
+    double scales[PATCH_INPUTS], tree_unit; /* the latter is a width of 1 in the tree */
+    struct site_tree tree;
+    struct probes probes;
+    struct probe_errors between; /* if the probes find gaps */
 };
 
-static size_t site_count(const struct search *s) {
-    return s->problem.rows.free + s->problem.rows.anchors;
+/* What rules out patches, or NULL. */
+static const char *why_global(const struct rbf_job *job) {
+    if (job->view.inputs > PATCH_INPUTS)
+        return "with more than 4 inputs";
+    if (job->classifies)
+        return "for a classifier";
+    if (job->tail < basis_rows[job->basis].least_tail)
+        return "with so short a tail";
+    if (job->options.method && strcmp(job->options.method, "linear") == 0)
+        return "with method = \"linear\"";
+    return NULL;
 }
 
-static bool is_over(const struct search *s) {
-    return s->job->fit.stopped || s->job->fit.iterations >= fit_iterations(&s->job->fit, SIZE_MAX);
+static size_t tail_terms(const struct rbf_job *job, enum tail tail) {
+    return network_terms(&(struct network){.d = job->view.inputs, .tail = tail});
 }
 
-static double given_ridge(const struct search *s) {
-    return s->chooses_ridge ? 0 : s->job->options.ridge;
+/* A width, a ridge or a short tail belongs to a kernel, so patches then keep the default one. */
+static struct local_rules rules_of_options(const struct rbf_job *job) {
+    const struct basis_row *basis = &basis_rows[job->basis];
+    bool has_ridge = job->options.ridge > 0;
+    enum tail tail =
+        job->tail == TAIL_COUNT || job->tail < basis->least_tail ? TAIL_LINEAR : job->tail;
+    bool has_kernel = job->options.kernel || job->width || has_ridge || tail != TAIL_LINEAR;
+    return (struct local_rules){has_kernel ? job->basis : BASIS_COUNT, tail_terms(job, tail),
+                                job->width || (has_ridge && !basis->has_width), job->options.ridge};
 }
 
-static radial_status record(struct search *s, const struct interpolant *attempt) {
-    struct rbf_job *job = s->job;
-    struct branch candidate = add_record(job->fit.candidates, NULL);
-    add_count(candidate, "units", site_count(s));
-    add_number(candidate, "width",
-               attempt->width * s->problem.units[0] / job->view.features[0].scale);
-    add_number(candidate, "ridge", attempt->ridge);
-    add_number(candidate, "score", attempt->error * job->error_scale);
-    return fit_step(&job->fit, site_count(s), attempt->error * job->error_scale);
-}
-
-/* Keeps the setting if it is the best of its track. */
-static radial_status try_setting(struct search *s, size_t track, struct setting setting,
-                                 double rounding) {
-    struct interpolant attempt = s->spare;
-    attempt.width = setting.width;
-    attempt.ridge = given_ridge(s) + setting.softness * kernel_size(&s->problem, setting.width);
-    TRY(interpolant_solve(&s->problem, &attempt));
-    s->last_error = attempt.rounding <= rounding * s->magnitude ? attempt.error : INFINITY;
-    s->met_rounding |= !isfinite(s->last_error) && site_count(s) == s->problem.sites->count;
-    if (!isfinite(s->last_error))
-        return fit_poll(&s->job->fit);
-    if (attempt.error < s->best[track].error) {
-        s->spare = s->best[track];
-        s->best[track] = attempt;
-        s->settings[track] = setting;
-    }
-    return record(s, &attempt);
-}
-
-/* How far apart that many sites would be if they were spread evenly. */
-static double spacing(const struct interpolation *p, size_t count) {
-    double d = (double)p->sites->d;
-    return 2 * p->radius / sqrt(d) * pow((double)count, -1 / d);
-}
-
-static radial_status try_grid(struct search *s, size_t track) {
-    static const double softnesses[] = {1, 1e-2, 1e-4, 1e-7, 1e-11};
-    double apart = spacing(&s->problem, site_count(s));
-    size_t widths = s->chooses_width ? (size_t)(6 + log2(s->problem.radius / apart)) : 1;
-    for (size_t i = 0; i < widths; i++) {
-        double softer = INFINITY;
-        for (size_t j = 0; j < (track == SMOOTH ? COUNT_OF(softnesses) : 1) && !is_over(s); j++) {
-            struct setting setting = {s->chooses_width ? ldexp(apart, (int)i - 1) : 1,
-                                      track == SMOOTH ? softnesses[j] : 0};
-            TRY(try_setting(s, track, setting, CHOSEN_ROUNDING));
-            if (s->last_error > 1.1 * softer) /* it has begun to follow the noise */
-                break;
-            softer = s->last_error;
-        }
-    }
+static radial_status find_sites(struct plan *plan) {
+    struct rbf_job *job = plan->job;
+    const char *reason = why_global(job);
+    size_t most = reason ? MOST_GLOBAL_SITES : MOST_SITES;
+    TRY(sites_of_view(&job->fit, &job->view, most, &plan->sites));
+    size_t count = plan->sites.count;
+    if (count > most)
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "centers = \"all\" takes at most %zu distinct rows%s%s: leave the option out, "
+                    "or fit to fewer rows",
+                    most, reason ? " " : "", reason ? reason : "");
+    if ((job->options.units && job->options.units != count) ||
+        (job->options.max_units && job->options.max_units < count))
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "centers = \"all\" makes %zu units, which option '%s' does not allow", count,
+                    job->options.units ? "units" : "max_units");
+    if (count < job->view.rows)
+        fit_note(&job->fit, "duplicates", NULL,
+                 "%zu rows repeat the inputs of others, and were averaged with them",
+                 job->view.rows - count);
     return RADIAL_OK;
 }
 
-/* Takes a track's setting over to more sites, which may call for a narrower or softer one. Detail
- * that looked like noise on fewer may now be within reach of narrow units. */
-static radial_status carry_over(struct search *s, size_t track, size_t trials) {
-    struct setting setting = s->settings[track];
-    for (size_t i = 0; i < trials && isinf(s->best[track].error) && !is_over(s); i++) {
-        TRY(try_setting(s, track, setting, CHOSEN_ROUNDING));
-        setting.softness *= 10;
-        setting.width /= track == EXACT ? 2 : 1;
-        if (track == EXACT && !s->chooses_width)
-            break;
-    }
-    if (track == EXACT || s->best[SMOOTH].error < 1e-3 || is_over(s))
+static radial_status lay_out(struct plan *plan) {
+    struct rbf_job *job = plan->job;
+    bool has_few_inputs = plan->sites.d <= PATCH_INPUTS;
+    plan->units = SCRATCH(job->fit.ctx, double, plan->sites.d);
+    TRY(job->fit.ctx->status);
+    for (size_t a = 0; a < plan->sites.d; a++)
+        plan->units[a] = job->width ? job->width[a] : 1;
+    if (!job->width && job->options.fit.scale < 0 && (plan->chooses_width || plan->chooses_ridge))
+        TRY(choose_units(job, &plan->sites, has_few_inputs ? &plan->rules : NULL, plan->units));
+    if (!has_few_inputs)
         return RADIAL_OK;
-    struct setting narrow = {2 * spacing(&s->problem, site_count(s)), 1e-3};
-    if (s->chooses_width)
-        return try_setting(s, track, narrow, CHOSEN_ROUNDING);
-    bool too_soft = isinf(s->best[EXACT].error) || s->best[SMOOTH].error > s->best[EXACT].error;
-    return too_soft ? try_grid(s, track) : RADIAL_OK;
+    plan->tree_unit = scales_of_units(job, plan->units, plan->scales);
+    plan->rules.width *= plan->tree_unit;
+    TRY(site_tree_build(&job->fit, &plan->sites, plan->scales, &plan->tree));
+    return probes_place(&job->fit, &plan->tree, &plan->sites, plan->scales, PROBES, &plan->probes);
 }
 
-static bool is_among(struct setting setting, const struct setting *others, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (fabs(setting.width - others[i].width) <= 1e-9 * setting.width &&
-            fabs(setting.softness - others[i].softness) <= 1e-9 * setting.softness)
-            return true;
-    return false;
+/* Along tracks, leaving out one site at a time would choose units too narrow to span the gaps. */
+static bool takes_patches(const struct plan *plan) {
+    bool searches = plan->chooses_width || plan->chooses_ridge;
+    return !why_global(plan->job) &&
+           (plan->sites.count > (searches ? QUICK_SEARCH : QUICK_SOLVE) ||
+            (plan->probes.finds_gaps && plan->chooses_width && plan->sites.d > 1));
 }
 
-/* Wider units need less of a ridge for the same smoothing, hence the diagonal moves. */
-static radial_status refine(struct search *s, size_t track, size_t trials) {
-    static const struct {
-        int width, softness;
-    } moves[] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}, {1, -1}, {-1, 1}};
-    struct setting seen[MOST_TRIALS + 1] = {s->settings[track]};
-    double step = 1;
-    for (size_t move = 0, failures = 0, count = 1; count <= trials && step > 0.2 && !is_over(s);) {
-        double before = s->best[track].error;
-        struct setting next = s->settings[track];
-        next.width *= s->chooses_width ? pow(1.5, step * moves[move].width) : 1;
-        double softness = next.softness * pow(10, step * moves[move].softness);
-        next.softness = track == EXACT ? 0 : fmin(fmax(softness, DBL_EPSILON), 1e3);
-        if (!is_among(next, seen, count))
-            TRY(try_setting(s, track, seen[count++] = next, CHOSEN_ROUNDING));
-        if (s->best[track].error < before * (1 - fit_tolerance(&s->job->fit, 2e-3))) {
-            failures = 0;
-            continue;
-        }
-        move = (move + 1) % COUNT_OF(moves);
-        if (++failures % COUNT_OF(moves) == 0)
-            step /= site_count(s) > GRID_SITES ? 3 : 2;
-    }
-    return RADIAL_OK;
-}
-
-static radial_status search_sites(struct search *s, const size_t *shuffled, size_t count) {
-    radial_context *ctx = s->problem.ctx;
-    bool chooses = s->chooses_width || s->chooses_ridge;
-    if (count > GRID_SITES && chooses) {
-        struct pool mark = ctx->scratch;
-        TRY(search_sites(s, shuffled, count / GROWTH));
-        pool_rewind(&ctx->scratch, mark);
-    }
-    TRY(interpolation_prepare(&s->problem, shuffled, count,
-                              chooses ? max_size(600, count / 3) : max_size(128, count / 8)));
-    size_t trials = (size_t)fmin(MOST_TRIALS, 3 + 2e11 / pow((double)count, 3));
-    s->best[EXACT].error = s->best[SMOOTH].error = INFINITY;
-    size_t tracks = !chooses ? 0 : s->chooses_ridge ? TRACKS : 1;
-    for (size_t track = 0; track < tracks; track++)
-        TRY(count > GRID_SITES ? carry_over(s, track, trials) : try_grid(s, track));
-    for (size_t track = tracks; track-- > 0;) {
-        double rival = count > GRID_SITES ? s->best[1 - track].error : INFINITY;
-        if (s->best[track].error < 2 * rival || (track == SMOOTH && isfinite(s->best[track].error)))
-            TRY(refine(s, track, trials));
-    }
-    return RADIAL_OK;
-}
-
-/* Smoothing must do better than chance alone would let it, or the data is passed through. */
-static size_t better_track(const struct search *s) {
-    double margin = 1 + 2 / sqrt((double)s->problem.held + 1);
-    return s->best[SMOOTH].error * margin < s->best[EXACT].error ? SMOOTH : EXACT;
-}
-
-/* For settings that were given, or that the search had no time to try on all the sites. */
-static radial_status insist(struct search *s, size_t track) {
-    struct setting setting = s->settings[track];
-    TRY(try_setting(s, track, setting, GIVEN_ROUNDING));
-    if (isfinite(s->best[track].error))
+static radial_status measure_gaps(struct plan *plan) {
+    if (!plan->probes.finds_gaps)
         return RADIAL_OK;
-    setting.softness = fmax(setting.softness, 1e-15);
-    while (isinf(s->best[track].error) && setting.softness < 1e3) {
-        setting.softness *= 30;
-        TRY(try_setting(s, track, setting, GIVEN_ROUNDING));
-    }
-    if (isinf(s->best[track].error))
-        return fail(s->problem.ctx, RADIAL_NUMERIC,
-                    "the kernel overflows at this width and these inputs: try scale = true");
-    fit_note(&s->job->fit, "ridge_raised", NULL,
-             "the width or ridge left the system ill-conditioned: the ridge was raised to %.3g",
-             s->best[track].ridge);
-    return RADIAL_OK;
+    return probes_measure(&plan->job->fit, &plan->tree, &plan->rules, &plan->probes,
+                          &plan->between);
 }
 
-static radial_status set_trial(struct search *s, const struct interpolant *best) {
-    radial_context *ctx = s->problem.ctx;
-    const struct interpolation *p = &s->problem;
-    size_t outputs = p->sites->outputs;
-    size_t most = min_size(s->job->view.rows, TRIAL_ROWS);
-    const double **misses = SCRATCH(ctx, const double *, p->sites->count);
+/* Intervals and a classifier's probabilities are calibrated on the rows of the sites left out. */
+static radial_status set_validation(const struct plan *plan, const double **misses) {
+    struct rbf_job *job = plan->job;
+    radial_context *ctx = job->fit.ctx;
+    size_t outputs = plan->sites.outputs;
+    size_t most = min_size(job->view.rows, VALIDATION_ROWS);
     size_t *rows = SCRATCH(ctx, size_t, most);
     double *predictions = SCRATCH(ctx, double, (most * outputs));
     TRY(ctx->status);
-    for (size_t i = 0; i < p->held; i++)
-        misses[p->rows.order[p->rows.free - p->held + i]] = best->misses + i * outputs;
     size_t count = 0;
-    for (size_t t = 0; t < s->job->view.rows && count < most; t++) {
-        size_t site = p->sites->of_row[t];
-        for (size_t o = 0; misses[site] && o < outputs; o++)
-            predictions[count * outputs + o] = p->sites->y[site * outputs + o] - misses[site][o];
+    for (size_t t = 0; t < job->view.rows && count < most; t++) {
+        size_t site = plan->sites.of_row[t];
+        const double *miss = misses[site];
+        if (miss && plan->between.count > 0 && !job->classifies)
+            miss = plan->between.misses + count % plan->between.count * outputs;
+        for (size_t o = 0; miss && o < outputs; o++)
+            predictions[count * outputs + o] = plan->sites.y[site * outputs + o] - miss[o];
         rows[count] = t;
-        count += misses[site] != NULL;
+        count += miss != NULL;
     }
-    s->job->trial.outputs = count > 1 ? predictions : NULL;
-    return view_gather(ctx, &s->job->view, rows, count, &s->job->trial.view);
+    job->trial.outputs = count > 1 ? predictions : NULL;
+    return view_gather(ctx, &job->view, rows, count, &job->trial.view);
 }
 
-static radial_status finish(struct search *s, const struct interpolant *best, struct network *out) {
-    const struct interpolation *p = &s->problem;
-    struct fit *fit = &s->job->fit;
-    size_t count = p->sites->count;
-    size_t d = p->sites->d;
-    size_t outputs = p->sites->outputs;
-    *out = (struct network){count, d, outputs, p->basis, p->tail};
-    TRY(network_allocate(p->ctx, &p->ctx->scratch, out));
-    memcpy(out->centers, p->sites->x, count * d * sizeof(double));
-    for (size_t i = 0; i < count * d; i++)
-        out->widths[i] = best->width * p->units[i % d];
-    for (size_t i = 0; i < network_terms(out); i++)
-        memcpy(out->weights + (i < count ? p->rows.order[i] : i) * outputs,
-               best->weights + i * outputs, outputs * sizeof(double));
-    add_number(fit->report, "ridge", best->ridge);
-    add_number(fit->report, "leave_one_out", p->held ? best->error * s->job->error_scale : NAN);
-    if (count < s->job->view.rows)
-        fit_note(fit, "duplicates", NULL,
-                 "%zu rows repeat the inputs of others, and were averaged with them",
-                 s->job->view.rows - count);
-    if (s->job->options.ridge == 0 && s->chooses_width && s->met_rounding && best->error > 1e-3)
-        fit_note(fit, "ill_conditioned", NULL,
-                 "with ridge = 0, rounding may have kept the units too narrow: leave the "
-                 "ridge out, or take kernel = \"matern\"");
-    if (best->error > 0.9 && p->held > 10)
-        fit_note(fit, "poor_fit", NULL,
+static radial_status solve_globally(struct plan *plan, struct network *out, double *error) {
+    struct global_fit result;
+    TRY(fit_global(plan->job, &plan->sites, plan->units, out, &result));
+    *error = result.error;
+    plan->rules = (struct local_rules){out->basis, tail_terms(plan->job, out->tail),
+                                       result.width * plan->tree_unit, result.ridge};
+    if (out->tail < basis_rows[out->basis].least_tail)
+        plan->rules.terms = 1 + out->d;
+    TRY(measure_gaps(plan));
+    return set_validation(plan, result.misses);
+}
+
+static void report_error(const struct plan *plan, double at_sites) {
+    enum { LEAST_SITES_TO_JUDGE = 12 };
+    struct rbf_job *job = plan->job;
+    double error = plan->between.count > 0 ? plan->between.mean : at_sites;
+    add_number(job->fit.report, "leave_one_out", error * job->error_scale);
+    if (plan->between.count > 0)
+        add_number(job->fit.report, "leave_one_out_at_rows", at_sites * job->error_scale);
+    if (plan->between.count > 0 && error > 4 * at_sites)
+        fit_note(&job->fit, "gaps_between_rows", NULL,
+                 "the rows lie along tracks or in clumps: expect errors of about %.2g between "
+                 "them, against %.2g along them",
+                 sqrt(error * job->error_scale), sqrt(at_sites * job->error_scale));
+    if (error > 0.9 && plan->sites.count >= LEAST_SITES_TO_JUDGE)
+        fit_note(&job->fit, "poor_fit", NULL,
                  "rows that are left out are predicted no better than by their mean%s",
-                 s->job->width ? ": the width does not suit the data" : "");
-    fit->converged = !is_over(s);
-    return set_trial(s, best);
-}
-
-static radial_status begin(struct rbf_job *job, const struct sites *sites, struct search *s) {
-    radial_context *ctx = job->fit.ctx;
-    const struct basis_row *basis = &basis_rows[job->basis];
-    enum tail usual_tail = basis->least_tail > TAIL_CONSTANT ? basis->least_tail : TAIL_CONSTANT;
-    double *units = SCRATCH(ctx, double, sites->d);
-    *s = (struct search){
-        job,
-        {ctx, sites, job->basis, job->tail == TAIL_COUNT ? usual_tail : job->tail, units},
-        .chooses_width = basis->has_width && !job->width,
-        .chooses_ridge = isnan(job->options.ridge)};
-    for (size_t track = 0; track <= TRACKS; track++) {
-        struct interpolant *room = track < TRACKS ? &s->best[track] : &s->spare;
-        room->weights = SCRATCH(ctx, double, (sites->count + 1 + sites->d) * sites->outputs);
-        room->misses = SCRATCH(ctx, double, sites->count * sites->outputs);
-    }
-    TRY(ctx->status);
-    for (size_t a = 0; a < sites->d; a++) {
-        units[a] = job->width ? job->width[a] : 1;
-        s->problem.radius = hypot(s->problem.radius, sqrt(job->profiles[a].variance) / units[a]);
-    }
-    size_t cells = sites->count * sites->outputs;
-    s->magnitude = fmax(1, sqrt(dot(cells, sites->y, sites->y) / (double)cells));
-    s->problem.radius = s->problem.radius > 0 ? s->problem.radius : 1;
-    double width = s->chooses_width ? 2 * spacing(&s->problem, sites->count) : 1;
-    s->settings[EXACT] = (struct setting){width, 0};
-    s->settings[SMOOTH] = (struct setting){width, 1e-6};
-    return RADIAL_OK;
+                 job->width ? ": the width does not suit the data" : "");
 }
 
 radial_status train_interpolant(struct rbf_job *job, struct network *out) {
-    radial_context *ctx = job->fit.ctx;
-    struct sites sites;
-    struct search s;
-    TRY(sites_of_view(ctx, &job->view, &sites));
-    if ((job->options.units && job->options.units != sites.count) ||
-        (job->options.max_units && job->options.max_units < sites.count))
-        return fail(ctx, RADIAL_INVALID,
-                    "centers = \"all\" makes %zu units, which option '%s' does not allow",
-                    sites.count, job->options.units ? "units" : "max_units");
-    size_t *shuffled = SCRATCH(ctx, size_t, sites.count);
-    TRY(begin(job, &sites, &s));
-    struct random random = random_stream(job->options.fit.seed, 0);
-    random_order(&random, shuffled, sites.count);
-    TRY(search_sites(&s, shuffled, sites.count));
-    size_t track = better_track(&s);
-    if (isinf(s.best[track].error)) {
-        track = s.chooses_ridge ? SMOOTH : EXACT;
-        TRY(insist(&s, track));
+    struct plan plan = {job, .chooses_width = basis_rows[job->basis].has_width && !job->width,
+                        .chooses_ridge = isnan(job->options.ridge), .rules = rules_of_options(job)};
+    double error = 0;
+    TRY(options_accept(job->fit.ctx, radial_rbf_option_table, &job->options, "centers = \"all\"",
+                       "seed iterations tolerance time_limit scale on_step method kernel tail task "
+                       "units max_units centers width ridge"));
+    TRY(find_sites(&plan));
+    TRY(lay_out(&plan));
+    if (takes_patches(&plan)) {
+        TRY(measure_gaps(&plan));
+        TRY(fit_patches(job, &plan.tree, plan.scales, &plan.rules,
+                        plan.between.count > 0 ? &plan.between : NULL, out, &error));
+    } else {
+        TRY(solve_globally(&plan, out, &error));
     }
-    return finish(&s, &s.best[track], out);
+    report_error(&plan, error);
+    return job->fit.ctx->status;
 }

@@ -44,7 +44,7 @@ static void substitute(struct panel panel, size_t top, size_t count, double *b) 
 }
 
 struct factoring {
-    const radial_context *ctx;
+    const struct fit *fit;
     const struct panels *panels;
     size_t done; /* panels that are complete */
     bool definite;
@@ -55,7 +55,7 @@ static void advance(void *job, size_t index, size_t worker) {
     struct factoring *f = job;
     struct panel panel = panel_at(f->panels, f->done + index);
     (void)worker;
-    if (f->done > 0 && !f->ctx->cancelled)
+    if (f->done > 0 && !deadline_passed(f->fit))
         substitute(panel_at(f->panels, f->done - 1), 0, panel.width, panel.cells);
     if (index == 0) {
         eliminate(panel, 0, panel.width, panel.cells);
@@ -63,12 +63,13 @@ static void advance(void *job, size_t index, size_t worker) {
     }
 }
 
-radial_status panels_factor(radial_context *ctx, const struct panels *panels, bool *definite) {
-    struct factoring f = {ctx, panels, .definite = true};
-    for (; f.done < panels->count && f.definite && !ctx->cancelled; f.done++)
-        parallel_for(panels_threads(ctx, panels), f.done ? panels->count - f.done : 1, advance, &f);
+radial_status panels_factor(struct fit *fit, const struct panels *panels, bool *definite) {
+    struct factoring f = {fit, panels, .definite = true};
+    for (; f.done < panels->count && f.definite && !deadline_passed(fit); f.done++)
+        parallel_for(panels_threads(fit->ctx, panels), f.done ? panels->count - f.done : 1, advance,
+                     &f);
     *definite = f.definite;
-    return check_cancelled(ctx);
+    return deadline_poll(fit);
 }
 
 void panels_solve(const struct panels *panels, size_t count, double *b) {
@@ -83,7 +84,7 @@ void panels_solve(const struct panels *panels, size_t count, double *b) {
 }
 
 struct inverting {
-    const radial_context *ctx;
+    const struct fit *fit;
     const struct panels *panels;
     size_t first_panel, work_count;
     double *work, *diagonal;
@@ -101,7 +102,8 @@ static void invert_columns(void *job, size_t index, size_t worker) {
         columns[i * panel.width + i] = 1;
         diagonal[i] = 0;
     }
-    for (size_t i = in->first_panel + index; i < in->panels->count && !in->ctx->cancelled; i++)
+    for (size_t i = in->first_panel + index; i < in->panels->count && !deadline_passed(in->fit);
+         i++)
         substitute(panel_at(in->panels, i), panel.first, panel.width, columns);
     for (size_t t = 0; t < rows; t++, columns += panel.width)
 #pragma omp simd
@@ -109,13 +111,14 @@ static void invert_columns(void *job, size_t index, size_t worker) {
             diagonal[i] += columns[i] * columns[i];
 }
 
-radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels,
-                                      size_t first, double *out) {
+radial_status panels_inverse_diagonal(struct fit *fit, const struct panels *panels, size_t first,
+                                      double *out) {
+    radial_context *ctx = fit->ctx;
     size_t threads = panels_threads(ctx, panels);
-    struct inverting in = {ctx, panels, first / panels->width,
+    struct inverting in = {fit, panels, first / panels->width,
                            (panels->n - first + panels->width) * panels->width, .diagonal = out};
     in.work = pool_raw(ctx, &ctx->scratch, threads * in.work_count, sizeof *in.work);
     TRY(ctx->status);
     parallel_for(threads, panels->count - in.first_panel, invert_columns, &in);
-    return check_cancelled(ctx);
+    return deadline_poll(fit);
 }

@@ -7,7 +7,7 @@
 #ifndef RBF_INTERPOLATE_PANELS_H
 #define RBF_INTERPOLATE_PANELS_H
 
-#include "core/context.h"
+#include "rbf/interpolate/deadline.h"
 
 struct panels {
     size_t n, width, count;
@@ -26,12 +26,12 @@ struct panel panel_at(const struct panels *panels, size_t index);
 size_t panels_threads(const radial_context *ctx, const struct panels *panels);
 
 /* Sets *definite false, without failing, if the matrix is not. */
-radial_status panels_factor(radial_context *ctx, const struct panels *panels, bool *definite);
+radial_status panels_factor(struct fit *fit, const struct panels *panels, bool *definite);
 /* After factoring: replaces the n x count matrix B by A^-1 B. */
 void panels_solve(const struct panels *panels, size_t count, double *b);
 /* After factoring: the diagonal of A^-1 from `first` on, into out[first ..]. The cost is cubic in
  * the number of these entries, not in n. */
-radial_status panels_inverse_diagonal(radial_context *ctx, const struct panels *panels,
-                                      size_t first, double *out);
+radial_status panels_inverse_diagonal(struct fit *fit, const struct panels *panels, size_t first,
+                                      double *out);
 
 #endif

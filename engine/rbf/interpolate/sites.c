@@ -1,53 +1,75 @@
 #include "rbf/interpolate/sites.h"
 
+#include "core/hash_table.h"
 #include "core/linalg.h"
 #include "core/random.h"
+#include "rbf/interpolate/deadline.h"
 
 #include <string.h>
 
-/* Also turns -0 into 0, so that equal rows have equal bytes. */
-static uint64_t row_hash(size_t d, double *row) {
-    uint64_t hash = 0;
-    for (size_t a = 0; a < d; a++)
-        hash = hash_number(hash, row[a] += 0.0);
-    return hash;
+enum { ROWS_PER_POLL = 64 * TILE_ROWS };
+
+struct site_key {
+    const struct sites *sites;
+    const double *x;
+};
+
+static bool is_site(const void *key, int32_t code) {
+    const struct site_key *k = key;
+    return memcmp(k->sites->x + (size_t)code * k->sites->d, k->x, k->sites->d * sizeof *k->x) == 0;
 }
 
-radial_status sites_of_view(radial_context *ctx, const struct view *view, struct sites *out) {
+static void add_rows(const struct tile *rows, struct hash_table table, size_t most,
+                     struct sites *sites) {
+    uint32_t hashes[TILE_ROWS];
+    for (size_t t = 0; t < rows->rows; t++) {
+        uint64_t hash = 0;
+        for (size_t a = 0; a < sites->d; a++)
+            hash = hash_number(hash, rows->x[a * TILE_STRIDE + t]);
+        hashes[t] = (uint32_t)hash;
+        __builtin_prefetch(&table.slots[hashes[t] & table.mask]);
+    }
+    for (size_t t = 0; t < rows->rows && sites->count <= most; t++) {
+        double *x = sites->x + sites->count * sites->d;
+        for (size_t a = 0; a < sites->d; a++)
+            x[a] = rows->x[a * TILE_STRIDE + t] + 0.0; /* -0 would have other bytes than 0 */
+        struct hash_slot *slot =
+            hash_table_slot(table, hashes[t], is_site, &(struct site_key){sites, x});
+        if (slot->code < 0)
+            *slot = (struct hash_slot){hashes[t], (int32_t)sites->count++};
+        size_t site = sites->of_row[rows->first + t] = (size_t)slot->code;
+        double weight = fmax(rows->w[t], 1e-100);
+        sites->weights[site] += weight;
+        for (size_t o = 0; o < sites->outputs; o++) {
+            double *mean = &sites->y[site * sites->outputs + o];
+            *mean += (rows->y[o * TILE_STRIDE + t] - *mean) * (weight / sites->weights[site]);
+        }
+    }
+}
+
+radial_status sites_of_view(struct fit *fit, const struct view *view, size_t most,
+                            struct sites *out) {
+    radial_context *ctx = fit->ctx;
     size_t d = view->inputs;
     size_t outputs = view->targets;
-    size_t most = min_size(view->rows, MAX_SITES);
+    size_t room = min_size(view->rows, most + 1);
     *out = (struct sites){0,
                           d,
                           outputs,
-                          SCRATCH(ctx, double, (most * d)),
-                          SCRATCH(ctx, double, (most * outputs)),
-                          SCRATCH(ctx, double, most),
+                          SCRATCH(ctx, double, (room * d)),
+                          SCRATCH(ctx, double, (room * outputs)),
+                          SCRATCH(ctx, double, room),
                           SCRATCH(ctx, size_t, view->rows)};
-    size_t *slots = SCRATCH(ctx, size_t, 2 * most + 1); /* a hash table of sites, each plus 1 */
-    double *row = SCRATCH(ctx, double, d + outputs);
-    for (size_t t = 0; t < view->rows; t++) {
-        TRY(check_cancelled(ctx));
-        double weight = view_row(view, t, row);
-        size_t slot = row_hash(d, row) % (2 * most + 1);
-        while (slots[slot] && memcmp(out->x + (slots[slot] - 1) * d, row, d * sizeof *row) != 0)
-            slot = (slot + 1) % (2 * most + 1);
-        if (!slots[slot] && out->count == MAX_SITES)
-            return fail(ctx, RADIAL_INVALID,
-                        "centers = \"all\" takes at most %d distinct rows: leave the option out, "
-                        "or fit to fewer rows",
-                        MAX_SITES);
-        if (!slots[slot]) {
-            memcpy(out->x + out->count * d, row, d * sizeof *row);
-            slots[slot] = ++out->count;
-        }
-        size_t site = out->of_row[t] = slots[slot] - 1;
-        weight = fmax(weight, 1e-100);
-        out->weights[site] += weight;
-        for (size_t o = 0; o < outputs; o++) {
-            double *mean = &out->y[site * outputs + o];
-            *mean += (row[d + o] - *mean) * (weight / out->weights[site]);
-        }
+    double *tile = SCRATCH(ctx, double, view_width(view) * TILE_STRIDE);
+    struct hash_table table;
+    TRY(hash_table_new(ctx, &ctx->scratch, room, &table));
+    for (size_t first = 0; first < view->rows && out->count <= most; first += TILE_ROWS) {
+        struct tile rows;
+        if (first % ROWS_PER_POLL == 0)
+            TRY(deadline_poll(fit));
+        if (!view_pack(view, ctx->isa, first, min_size(TILE_ROWS, view->rows - first), tile, &rows))
+            return view_fail_infinite(ctx, view);
+        add_rows(&rows, table, most, out);
     }
     return RADIAL_OK;
 }
@@ -64,22 +86,19 @@ static size_t find_pivot(const double *term, const double *trust, size_t count, 
     return best;
 }
 
-/*
- * Gauss-Jordan elimination turns the terms into Lagrange's basis: 1 at one anchor and 0 at the
- * others. A term is its `count` values followed by its coefficients. Dependent ones, as on sites in
- * a line or among the levels of a text, get no anchor and drop out.
- */
-static size_t eliminate(double *basis, size_t count, size_t terms, const double *trust,
-                        const double *sizes, size_t *pivots) {
+/* By Gauss-Jordan elimination. */
+size_t tail_lagrange(double *basis, size_t count, size_t terms, const double *trust,
+                     const double *negligible, size_t *pivots) {
     size_t length = count + terms;
     size_t anchors = 0;
     for (size_t c = 0; c < terms; c++) {
-        size_t pivot = find_pivot(basis + c * length, trust, count, 1e-9 * sizes[c]);
+        size_t pivot = find_pivot(basis + c * length, trust, count, negligible[c]);
         if (pivot == count)
             continue;
         double *term =
             memmove(basis + anchors * length, basis + c * length, length * sizeof *basis);
         double peak = term[pivot];
+#pragma omp simd
         for (size_t i = 0; i < length; i++)
             term[i] /= peak;
         for (double *other = basis; other < basis + terms * length; other += length) {
@@ -101,7 +120,7 @@ radial_status sites_anchor(radial_context *ctx, const struct sites *sites, const
                              .lagrange = SCRATCH(ctx, double, (count * terms)),
                              .coefficients = SCRATCH(ctx, double, (terms * terms))};
     double *basis = SCRATCH(ctx, double, (terms * length));
-    double *sizes = SCRATCH(ctx, double, terms);
+    double *negligible = SCRATCH(ctx, double, terms);
     double *trust = SCRATCH(ctx, double, count);
     size_t *pivots = SCRATCH(ctx, size_t, terms);
     bool *is_anchor = SCRATCH(ctx, bool, count);
@@ -112,10 +131,10 @@ radial_status sites_anchor(radial_context *ctx, const struct sites *sites, const
         basis[c * length + count + c] = 1;
         for (size_t i = 0; i < count; i++) {
             basis[c * length + i] = c ? sites->x[chosen[i] * sites->d + c - 1] : 1;
-            sizes[c] = fmax(sizes[c], fabs(basis[c * length + i]));
+            negligible[c] = fmax(negligible[c], 1e-9 * fabs(basis[c * length + i]));
         }
     }
-    size_t anchors = out->anchors = eliminate(basis, count, terms, trust, sizes, pivots);
+    size_t anchors = out->anchors = tail_lagrange(basis, count, terms, trust, negligible, pivots);
     for (size_t a = 0; a < anchors; a++) {
         is_anchor[pivots[a]] = true;
         out->order[count - anchors + a] = chosen[pivots[a]];

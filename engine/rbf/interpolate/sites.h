@@ -2,9 +2,8 @@
 #ifndef RBF_INTERPOLATE_SITES_H
 #define RBF_INTERPOLATE_SITES_H
 
+#include "core/fit.h"
 #include "data/view.h"
-
-enum { MAX_SITES = 20000 };
 
 /* Rows with the same inputs make one site, with their total weight and their mean targets. */
 struct sites {
@@ -13,8 +12,18 @@ struct sites {
     size_t *of_row;
 };
 
-/* In scratch memory, in the order of the rows. */
-radial_status sites_of_view(radial_context *ctx, const struct view *view, struct sites *out);
+/* In scratch memory, in the order of the rows. Gives up, with a count of most + 1, at more. */
+radial_status sites_of_view(struct fit *fit, const struct view *view, size_t most,
+                            struct sites *out);
+
+/*
+ * Turns a tail's terms into Lagrange's basis, 1 at one site, its anchor, and 0 at the other
+ * anchors. A term is its `count` values followed by its `terms` coefficients. One that is
+ * `negligible` once the earlier ones are taken off, as on sites in a line, drops out. Returns the
+ * number of anchors, whose places go to `pivots`; sites with more `trust` are preferred.
+ */
+size_t tail_lagrange(double *basis, size_t count, size_t terms, const double *trust,
+                     const double *negligible, size_t *pivots);
 
 /*
  * Some of the sites, with a few set apart as anchors, whose values settle the tail. The units'

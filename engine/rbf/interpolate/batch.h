@@ -1,0 +1,35 @@
+/* A few patches, one to a lane of the vectors, made ready for kernels/patch.h. */
+#ifndef RBF_INTERPOLATE_BATCH_H
+#define RBF_INTERPOLATE_BATCH_H
+
+#include "rbf/interpolate/sites.h"
+#include "rbf/interpolate/surface.h"
+
+struct lane {
+    uint32_t members[PATCH_SIZE]; /* the anchors first; a spare slot repeats the first */
+    size_t count, anchors;
+    size_t held;   /* the last slots, which hold sites that are to be left out in turn */
+    double radius; /* the root mean square distance of the sites from their mean */
+    /* terms x anchors: the tail's bias and slopes, from its values at the anchors */
+    double coefficients[PATCH_TERMS][PATCH_TERMS];
+};
+
+struct batch {
+    const struct patch_kernels *kernels;
+    const struct sites *sites;
+    struct patch_system system;
+    double *targets; /* outputs x size x lanes: y - G y_A */
+    struct lane lanes[MAX_LANES];
+};
+
+/* In scratch memory. The sites' `y` is not read if they have no outputs. */
+radial_status batch_new(radial_context *ctx, const struct sites *sites, size_t size, size_t terms,
+                        struct batch *out);
+/* Those of the members that are among the `own_count` sites from `own_first` on are held. */
+void batch_load(struct batch *batch, size_t lane, const uint32_t *members, size_t count,
+                size_t own_first, size_t own_count);
+/* After factoring: the kriging variance at a point in each lane, for a process variance of 1.
+ * A lane's point may be NULL. */
+void batch_variances(const struct batch *batch, const double *const points[MAX_LANES], double *out);
+
+#endif

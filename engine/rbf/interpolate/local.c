@@ -1,0 +1,266 @@
+#include "rbf/interpolate/local.h"
+
+#include "core/parallel.h"
+#include "rbf/interpolate/batch.h"
+#include "rbf/interpolate/interpolant.h"
+
+#include <float.h>
+#include <string.h>
+
+/* Of the targets' spread: a patch that misses its sites by more than this smooths, and one whose
+ * predictions are rounded by more is a last resort, or else no solution at all. */
+static const double MISFIT = 1e-9, FAIR_ROUNDING = 1e-10, MOST_ROUNDING = 1e-6;
+/* Added to the score. Smoothing must be 20 times as likely, or the data is passed through. */
+static const double SMOOTHING_PENALTY = 3, ROUNDING_PENALTY = 1e4, DISOBEYING_PENALTY = 1e8;
+/* The least that lets a flat kernel be factored. */
+static const double JITTER = 1e-14;
+
+enum { FITS_PER_POLL = 4096 };
+
+static void add_settings(struct menu *menu, enum basis basis, double width,
+                         const double *softnesses, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        menu->settings[menu->count++] = (struct setting){basis, width, softnesses[i]};
+}
+
+/* Steps of 10 in the ridge and of 1.4 in the width lose a few percent of accuracy at most. */
+static void add_basis(struct menu *menu, const struct local_rules *rules, enum basis basis) {
+    static const double ridges[] = {0, 1e-11, 1e-8, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 100};
+    static const double wide_ridges[] = {1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2};
+    static const double widths[] = {0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 8};
+    if (rules->width > 0 || !basis_rows[basis].has_width) {
+        add_settings(menu, basis, 1, ridges, COUNT_OF(ridges));
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        add_settings(menu, basis, widths[i], &JITTER, 1);
+    for (double width = 0.7; width < 3; width *= 2)
+        add_settings(menu, basis, width, wide_ridges, COUNT_OF(wide_ridges));
+    if (rules->basis == basis) /* else the splines smooth that much */
+        add_settings(menu, basis, 1.4, ridges + COUNT_OF(ridges) - 3, 3);
+}
+
+struct menu full_menu(const struct local_rules *rules) {
+    static const enum basis usual[] = {BASIS_THIN_PLATE, BASIS_CUBIC, BASIS_GAUSSIAN};
+    struct menu menu = {0};
+    if (rules->basis != BASIS_COUNT) {
+        add_basis(&menu, rules, rules->basis);
+        return menu;
+    }
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        add_basis(&menu, rules, usual[i]);
+    add_settings(&menu, BASIS_MATERN, 4, (const double[]){JITTER, 1e-9, 1e-6}, 3);
+    return menu;
+}
+
+/* What one setting gave, with the lane as the last index. */
+struct attempt {
+    double *weights;    /* outputs x size */
+    double *energies;   /* outputs */
+    double *at_anchors; /* outputs x terms */
+    double widths[MAX_LANES], sizes[MAX_LANES], log_determinants[MAX_LANES];
+    double lengths[MAX_LANES]; /* the greatest a'a among the outputs */
+    double diagonal[PATCH_HELD * MAX_LANES], probe_variances[MAX_LANES];
+};
+
+struct worker {
+    struct batch batch;
+    struct attempt attempt;
+    const double *probes[MAX_LANES];
+    struct local_fit fits[MAX_LANES];
+};
+
+struct run {
+    const struct fit *fit;
+    const struct local_job *job;
+    struct menu usual, full;
+    size_t first, end; /* the fits of this round */
+    struct worker *workers;
+};
+
+static void solve(const struct run *run, struct worker *w, struct setting setting,
+                  unsigned wanted) {
+    const struct local_rules *rules = run->job->rules;
+    struct batch *batch = &w->batch;
+    struct patch_system *s = &batch->system;
+    struct attempt *t = &w->attempt;
+    size_t lanes = batch->kernels->lanes;
+    size_t outputs = batch->sites->outputs;
+    s->basis = setting.basis;
+    for (size_t l = 0; l < lanes; l++) {
+        double radius = wanted >> l & 1 ? batch->lanes[l].radius : 1;
+        t->widths[l] = rules->width > 0 ? rules->width : setting.width * radius;
+        t->sizes[l] = kernel_size(setting.basis, 2 * radius / t->widths[l]);
+        t->lengths[l] = 0;
+        s->rates[l] = 1 / (t->widths[l] * t->widths[l]);
+        s->ridges[l] = fmax(rules->ridge, 0) + setting.softness * t->sizes[l];
+    }
+    batch->kernels->factor(s, t->log_determinants);
+    memcpy(t->weights, batch->targets, outputs * s->size * lanes * sizeof(double));
+    for (size_t o = 0; o < outputs; o++) {
+        double lengths[MAX_LANES];
+        batch->kernels->solve(s, t->weights + o * s->size * lanes, t->energies + o * lanes, lengths,
+                              t->at_anchors + o * s->terms * lanes);
+        for (size_t l = 0; l < lanes; l++)
+            t->lengths[l] = lengths[l] <= t->lengths[l] ? t->lengths[l] : lengths[l];
+    }
+}
+
+static double free_sites(const struct lane *lane) {
+    return (double)max_size(1, lane->count - lane->anchors);
+}
+
+static bool smooths(const struct attempt *t, size_t l, struct setting setting) {
+    return setting.softness * t->sizes[l] * sqrt(t->lengths[l]) > MISFIT;
+}
+
+/* With its penalties. A fair setting keeps to the rules, and its rounding is harmless. */
+static double score(const struct run *run, const struct worker *w, size_t l, struct setting setting,
+                    bool *is_fair) {
+    const struct attempt *t = &w->attempt;
+    size_t outputs = w->batch.sites->outputs;
+    double n = free_sites(&w->batch.lanes[l]);
+    double rounding = DBL_EPSILON * t->sizes[l] * sqrt(t->lengths[l]);
+    double sum = (double)outputs * t->log_determinants[l];
+    for (size_t o = 0; o < outputs; o++)
+        sum += n / 2 * log(t->energies[o * w->batch.kernels->lanes + l] / n + DBL_MIN);
+    bool disobeys = smooths(t, l, setting) && !isnan(run->job->rules->ridge);
+    *is_fair = rounding <= FAIR_ROUNDING && !disobeys;
+    if (!(rounding <= MOST_ROUNDING) || !isfinite(sum))
+        return INFINITY;
+    return sum + (rounding > FAIR_ROUNDING ? ROUNDING_PENALTY * (double)outputs : 0) +
+           (disobeys                 ? DISOBEYING_PENALTY
+            : smooths(t, l, setting) ? SMOOTHING_PENALTY
+                                     : 0);
+}
+
+/* Makes the attempt the lane's fit. */
+static void adopt(struct worker *w, size_t l, struct setting setting) {
+    const struct attempt *t = &w->attempt;
+    const struct patch_system *s = &w->batch.system;
+    const struct sites *sites = w->batch.sites;
+    const struct lane *lane = &w->batch.lanes[l];
+    struct local_fit *fit = &w->fits[l];
+    size_t lanes = w->batch.kernels->lanes;
+    double sign = setting.basis == BASIS_MULTIQUADRIC ? -1 : 1;
+    fit->setting = setting;
+    fit->patch = (struct patch){setting.basis, t->widths[l], s->ridges[l]};
+    fit->smooths = smooths(t, l, setting);
+    fit->probe_variance = t->probe_variances[l];
+    for (size_t i = 0; i < lane->held; i++)
+        fit->miss_variances[i] = 1 / t->diagonal[(PATCH_HELD - 1 - i) * lanes + l];
+    for (size_t o = 0; o < sites->outputs; o++) {
+        double *weights = fit->weights + o * patch_length(s->size, s->d);
+        for (size_t i = 0; i < s->size; i++)
+            weights[i] = t->weights[(o * s->size + i) * lanes + l];
+        for (size_t i = lane->count - lane->held; i < s->size - lane->held; i++)
+            weights[i] = 0;
+        memset(weights + s->size, 0, (1 + s->d) * sizeof *weights);
+        for (size_t a = 0; a < lane->anchors; a++) {
+            double tail = sites->y[lane->members[a] * sites->outputs + o] -
+                          t->at_anchors[(o * s->terms + a) * lanes + l];
+            for (size_t c = 0; c < s->terms; c++)
+                weights[s->size + c] += lane->coefficients[c][a] * tail;
+        }
+        fit->deviations[o] = sqrt(t->energies[o * lanes + l] / free_sites(lane));
+        for (size_t i = 0; i < lane->held; i++)
+            fit->misses[i * sites->outputs + o] =
+                sign * weights[s->size - 1 - i] * fit->miss_variances[i];
+    }
+}
+
+/* Tries a menu in the lanes whose bits are set. Returns those in which no setting was fair. */
+static unsigned try_menu(const struct run *run, struct worker *w, const struct menu *menu,
+                         unsigned wanted) {
+    const struct batch *batch = &w->batch;
+    unsigned unserved = wanted;
+    for (size_t i = 0; i < menu->count && wanted; i++) {
+        bool is_measured = false;
+        solve(run, w, menu->settings[i], wanted);
+        for (size_t l = 0; l < batch->kernels->lanes; l++) {
+            struct local_fit *fit = &w->fits[l];
+            bool is_fair = false;
+            if (!(wanted >> l & 1))
+                continue;
+            fit->scores[i] = score(run, w, l, menu->settings[i], &is_fair);
+            unserved &= ~((unsigned)(is_fair && isfinite(fit->scores[i])) << l);
+            if (fit->scores[i] >= fit->score)
+                continue;
+            if (!is_measured)
+                batch->kernels->held_diagonal(&batch->system, w->attempt.diagonal);
+            if (!is_measured && w->probes[l])
+                batch_variances(batch, w->probes, w->attempt.probe_variances);
+            is_measured = true;
+            fit->score = fit->scores[i];
+            adopt(w, l, menu->settings[i]);
+        }
+    }
+    return unserved;
+}
+
+static void fit_batch(void *user, size_t index, size_t worker) {
+    const struct run *run = user;
+    const struct local_job *job = run->job;
+    struct worker *w = &run->workers[worker];
+    size_t first = run->first + index * w->batch.kernels->lanes;
+    size_t count = min_size(w->batch.kernels->lanes, run->end - first);
+    unsigned usual = 0;
+    unsigned full = 0;
+    if (deadline_passed(run->fit))
+        return;
+    for (size_t l = 0; l < count; l++) {
+        struct local_task task = job->task(job->user, first + l);
+        struct local_fit *fit = &w->fits[l];
+        uint32_t members[PATCH_SIZE];
+        fit->count = site_tree_select(job->tree, task.around, job->tree->shape.size, members, NULL);
+        fit->score = INFINITY;
+        w->probes[l] = task.probe;
+        if (fit->count == 0)
+            continue;
+        batch_load(&w->batch, l, members, fit->count, task.own_first, task.own_count);
+        fit->held = w->batch.lanes[l].held;
+        *(!job->menu || (task.tries_all && !run->fit->stopped) ? &full : &usual) |= 1U << l;
+    }
+    try_menu(run, w, &run->full, full | try_menu(run, w, &run->usual, usual));
+    for (size_t l = 0; l < count; l++)
+        job->keep(job->user, first + l, &w->fits[l]);
+}
+
+static radial_status worker_new(radial_context *ctx, const struct local_job *job,
+                                struct worker *w) {
+    const struct sites *sites = &job->tree->sites;
+    size_t size = job->tree->shape.size;
+    size_t cells = sites->outputs * MAX_LANES;
+    TRY(batch_new(ctx, sites, size, job->rules->terms, &w->batch));
+    w->attempt.weights = SCRATCH(ctx, double, (cells * size));
+    w->attempt.energies = SCRATCH(ctx, double, cells);
+    w->attempt.at_anchors = SCRATCH(ctx, double, (cells * PATCH_TERMS));
+    for (size_t l = 0; l < MAX_LANES; l++)
+        w->fits[l] = (struct local_fit){
+            w->batch.lanes[l].members,
+            .weights = SCRATCH(ctx, double, sites->outputs *patch_length(size, sites->d)),
+            .deviations = SCRATCH(ctx, double, sites->outputs),
+            .misses = SCRATCH(ctx, double, sites->outputs *PATCH_HELD)};
+    return ctx->status;
+}
+
+radial_status local_fits(struct fit *fit, const struct local_job *job) {
+    radial_context *ctx = fit->ctx;
+    struct pool mark = ctx->scratch;
+    size_t lanes = patch_kernels(ctx->isa)->lanes;
+    size_t threads = min_size(ctx->threads, 1 + job->count / (2 * lanes));
+    struct run run = {fit, job, job->menu ? *job->menu : (struct menu){0}, full_menu(job->rules),
+                      .workers = SCRATCH(ctx, struct worker, threads)};
+    TRY(ctx->status);
+    for (size_t i = 0; i < threads; i++)
+        TRY(worker_new(ctx, job, &run.workers[i]));
+    for (; run.first < job->count; run.first = run.end) {
+        run.end = min_size(job->count, run.first + FITS_PER_POLL);
+        if (fit->stopped)
+            run.usual.count = min_size(run.usual.count, 1);
+        parallel_for(threads, (run.end - run.first + lanes - 1) / lanes, fit_batch, &run);
+        TRY(deadline_poll(fit));
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}

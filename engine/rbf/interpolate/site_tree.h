@@ -1,0 +1,64 @@
+/*
+ * The sites in a partition that is graded to them: no cell's support holds more than a patch can,
+ * so cells are small among dense sites and grow with the distance from them.
+ */
+#ifndef RBF_INTERPOLATE_SITE_TREE_H
+#define RBF_INTERPOLATE_SITE_TREE_H
+
+#include "rbf/interpolate/deadline.h"
+#include "rbf/interpolate/partition.h"
+#include "rbf/interpolate/sites.h"
+
+/* What suits a number of inputs. */
+struct patch_shape {
+    size_t size;       /* the sites of a patch */
+    size_t in_support; /* the most of them in its cell's support; the rest surround that */
+    size_t in_cell;    /* the most in the cell itself */
+    double overlap;
+    double thinning; /* see struct neighbourhood */
+};
+
+/* The sites under a node. */
+struct span {
+    uint32_t first, count;
+    uint32_t leader;  /* the one that stands for them all, seen from afar */
+    double isolation; /* the greatest among the others */
+};
+
+struct cell {
+    struct box box;
+    uint32_t first, count;
+};
+
+struct site_tree {
+    struct patch_shape shape;
+    struct sites sites; /* scaled, and in the tree's order; without `of_row` */
+    /* For each site, the distance to the one that stands for it: as in a farthest-point ordering,
+     * those isolated by more than r make an even sample with a spacing of about r. */
+    double *isolation;
+    struct partition partition;
+    struct span *spans; /* for each node */
+    struct cell *cells;
+};
+
+/* In scratch memory. Each input is multiplied by its entry of `scales`. */
+radial_status site_tree_build(struct fit *fit, const struct sites *sites, const double *scales,
+                              struct site_tree *out);
+
+/*
+ * The sites nearest to a box, beginning with all those in its support. Beyond that, a site is
+ * passed over unless its isolation is `thinning` times its distance, so that a dense survey track
+ * or cluster nearby leaves room for the sites on the other side.
+ */
+struct neighbourhood {
+    struct box box;
+    double thinning;
+    double excluded; /* if positive, the sites nearer than this are left out */
+};
+
+/* Finds up to `most` <= PATCH_SIZE sites, and returns their number. Fewer are found only if there
+ * are no more. `farthest`, which may be NULL, receives the greatest distance. */
+size_t site_tree_select(const struct site_tree *tree, struct neighbourhood around, size_t most,
+                        uint32_t *members, double *farthest);
+
+#endif
