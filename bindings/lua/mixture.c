@@ -175,6 +175,14 @@ static int tail_probability(lua_State *L) {
     return answer(L, radial_mixture_tail_probability, ANSWER_VALUE);
 }
 
+static int anomaly(lua_State *L) {
+    return answer(L, radial_mixture_anomaly, ANSWER_VALUE);
+}
+
+static int blame(lua_State *L) {
+    return answer(L, radial_mixture_blame, ANSWER_VALUE);
+}
+
 static int impute(lua_State *L) {
     return answer(L, radial_mixture_impute, ANSWER_ROW);
 }
@@ -287,6 +295,8 @@ static const luaL_Reg methods[] = {{"assign", assign},
                                    {"posterior", posterior},
                                    {"log_density", log_density},
                                    {"tail_probability", tail_probability},
+                                   {"anomaly", anomaly},
+                                   {"blame", blame},
                                    {"impute", impute},
                                    {"evaluate", evaluate},
                                    {"describe", mixture_describe},

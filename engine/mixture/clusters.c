@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* Beyond this many inputs, diagonal components give their cluster only its variances. */
-enum { MOST_FULL_INPUTS = 512 };
-
 static double total_weight(const struct components *c, size_t first, size_t count) {
     double sum = 0;
     for (size_t j = first; j < first + count; j++)
@@ -55,9 +52,8 @@ static radial_status pool_members(radial_context *ctx, radial_mixture *mix, size
     struct pool *pool = &mix->object.pool;
     const struct components *members = &mix->members;
     size_t texts = mix->categories.count;
-    mix->clusters = (struct components){
-        k, members->d, .diagonal = members->diagonal && members->d > MOST_FULL_INPUTS,
-        .free_parameters = members->free_parameters};
+    mix->clusters = (struct components){k, members->d, .diagonal = pools_to_diagonal(members),
+                                        .free_parameters = members->free_parameters};
     mix->cluster_categories =
         pool_copy(ctx, pool, mix->categories.columns, texts, sizeof(radial_category));
     TRY(components_allocate(ctx, pool, &mix->clusters));

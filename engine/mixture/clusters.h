@@ -9,6 +9,11 @@
 radial_status mixture_form_clusters(radial_context *ctx, radial_mixture *mix,
                                     const size_t *cluster_of);
 
+/* Beyond 512 inputs, diagonal components give what they are pooled into only its variances. */
+static inline bool pools_to_diagonal(const struct components *c) {
+    return c->diagonal && (c->d > 512 || c->d == 0);
+}
+
 /* The mean and covariance of `count` components from `first` on, mixed in proportion to their
  * weights, as component `place` of `out`, which was clear. */
 void components_pool(const struct components *c, size_t first, size_t count, struct components *out,

@@ -72,7 +72,7 @@ radial_mixture_parameters radial_mixture_components(const radial_mixture *mix);
 const radial_field *radial_mixture_inputs(const radial_mixture *mix, size_t *count);
 const radial_value *radial_mixture_report(const radial_mixture *mix);
 
-/* Each of these five gives a row for each row of `data`. Clusters are numbered from 1. */
+/* Each of these seven gives a row for each row of `data`. Clusters are numbered from 1. */
 radial_status radial_mixture_assign(radial_context *ctx, const radial_mixture *mix,
                                     const radial_dataset *data, radial_dataset **out);
 radial_status radial_mixture_posterior(radial_context *ctx, const radial_mixture *mix,
@@ -81,6 +81,12 @@ radial_status radial_mixture_log_density(radial_context *ctx, const radial_mixtu
                                          const radial_dataset *data, radial_dataset **out);
 radial_status radial_mixture_tail_probability(radial_context *ctx, const radial_mixture *mix,
                                               const radial_dataset *data, radial_dataset **out);
+/* Higher is odder, also among the rows that were fitted; in standard deviations, roughly. */
+radial_status radial_mixture_anomaly(radial_context *ctx, const radial_mixture *mix,
+                                     const radial_dataset *data, radial_dataset **out);
+/* The name of the column without which the row would be least odd. It takes a pass for each. */
+radial_status radial_mixture_blame(radial_context *ctx, const radial_mixture *mix,
+                                   const radial_dataset *data, radial_dataset **out);
 radial_status radial_mixture_impute(radial_context *ctx, const radial_mixture *mix,
                                     const radial_dataset *data, radial_dataset **out);
 radial_status radial_mixture_evaluate(radial_context *ctx, const radial_mixture *mix,

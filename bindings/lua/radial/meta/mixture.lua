@@ -172,7 +172,7 @@ function mix:log_density(x) end
 
 ---Gives the share of the model's own rows that are less likely than each row.
 ---
----The column is `tail_probability`. A value near 0 marks an anomaly.
+---The column is `tail_probability`. The background does not count, so a stray row is near 0.
 ---
 ---```lua
 ---local mix = radial.mixture(radial.noisy_xor())
@@ -181,6 +181,29 @@ function mix:log_density(x) end
 ---@param x radial.Rows
 ---@return any share
 function mix:tail_probability(x) end
+
+---Gives how odd each row is, as the column `anomaly`: near 0 for a usual row, and higher for an odder.
+---
+---It also ranks the rows that were fitted, and finds a small group of like faults.
+---
+---```lua
+---local mix = radial.mixture(radial.noisy_xor())
+---print(mix:anomaly { 1, 0.1 }, mix:anomaly { 1, 1 })
+---```
+---@param x radial.Rows
+---@return any anomaly
+function mix:anomaly(x) end
+
+---Names the column without which each row would be least odd, as the column `blame`.
+---
+---It scores the rows again for each column, so give it only the odd rows of a large table.
+---
+---```lua
+---print(radial.mixture(radial.noisy_xor()):blame { 1, 9 })
+---```
+---@param x radial.Rows
+---@return any name
+function mix:blame(x) end
 
 ---Fills each missing cell with its expected value or likeliest level, given the rest of its row.
 ---

@@ -1,0 +1,344 @@
+/*
+ * How odd a row is, from the mixture's parameters alone. With deviance D = -2 ln density, and its
+ * mean and standard deviation over the model's typical rows:
+ *
+ *     local   = (D - mean) / sd   under the clusters' components, the light ones discounted
+ *     global  = (D - mean) / sd   under one Gaussian, and one table of levels, for all clusters
+ *     anomaly = max(local, c ln(1 + global / c))
+ *
+ * The local score finds rows that fit no cluster. A tight group of faults may have earned a
+ * component of its own, and so needs the discount or the global score. A missing cell adds its
+ * expected deviance, and so makes a row neither odd nor usual.
+ */
+#include "core/linalg.h"
+#include "kernels/gaussian.h"
+#include "mixture/clusters.h"
+#include "mixture/infer/query.h"
+
+#include <string.h>
+
+/* Chosen on generated faults, and on public tables with one class thinned to 4%. The mean AUC there
+ * changes by under 0.01 for discounts from 2 to 8, and for ridges from 0.1 to 1. */
+static const struct {
+    double light,
+        light_part;  /* a component is light below this weight and this part of the median */
+    double discount; /* deviations added for each factor of e that it is lighter */
+    double ridge;    /* part of each variance added to the one Gaussian's */
+    double knee;     /* c */
+} ANOMALY = {0.1, 0.5, 6, 0.3, 5};
+
+/* A density against which rows are measured. */
+struct yardstick {
+    size_t k;
+    double *peaks;
+    const double *deviances; /* by slot and component */
+    double *expected;        /* the mean deviance of each text column, by component */
+    double mean, sd;
+};
+
+struct anomaly {
+    struct yardstick local, global;
+    struct density pooled;
+    double *scores;
+};
+
+/* A running mean and variance, of a mixture of distributions. */
+struct spread {
+    double weight, mean, squares;
+};
+
+static void spread_add(struct spread *s, double weight, double mean, double variance) {
+    if (!(weight > 0))
+        return;
+    double step = mean - s->mean;
+    s->weight += weight;
+    s->mean += step * weight / s->weight;
+    s->squares += weight * (variance + step * (mean - s->mean));
+}
+
+/* No less than that of one degree of freedom: a column of equal shares has no spread of its own. */
+static void calibrate(struct spread s, struct yardstick *y) {
+    y->mean = s.mean;
+    y->sd = sqrt(fmax(s.squares / s.weight, 2));
+}
+
+/* Adds the mean and variance of the text's deviance in column `own` of the yardstick, for rows of
+ * component j. Also adds `part` of each column's mean to what is expected of it. */
+static void add_text_moments(const radial_mixture *mix, size_t j, struct yardstick *y, size_t own,
+                             size_t width, double part, double moments[2]) {
+    for (size_t c = 0; c < mix->categories.count; c++) {
+        const radial_category *column = &mix->categories.columns[c];
+        const double *deviances = y->deviances + mix->categories.first_slots[c] * width + own;
+        struct spread s = {0};
+        for (size_t l = 0; l < column->level_count; l++)
+            spread_add(&s, (1 - column->other) * column->shares[j * column->level_count + l],
+                       deviances[l * width], 0);
+        spread_add(&s, column->other, deviances[column->level_count * width], 0);
+        y->expected[c * y->k + own] += part * s.mean;
+        moments[0] += s.mean;
+        moments[1] += s.squares;
+    }
+}
+
+/* The weight below which a component is light. The median is that of the rows' components. */
+static double light_weight(const struct components *c) {
+    double low = 0;
+    double high = 1;
+    for (int step = 0; step < 40; step++) {
+        double middle = (low + high) / 2;
+        double below = 0;
+        for (size_t j = 0; j < c->k; j++)
+            below += c->weights[j] <= middle ? c->weights[j] : 0;
+        *(below < 0.5 ? &low : &high) = middle;
+    }
+    return fmin(ANOMALY.light, ANOMALY.light_part * high);
+}
+
+/* `typical` receives the components' weights among the typical rows. */
+static radial_status prepare_local(radial_context *ctx, const radial_mixture *mix, double *typical,
+                                   struct yardstick *y) {
+    const struct components *c = &mix->members;
+    *y = (struct yardstick){c->k, SCRATCH(ctx, double, c->k), mix->categories.deviances,
+                            SCRATCH(ctx, double, (mix->categories.count * c->k))};
+    double *centres = SCRATCH(ctx, double, c->k); /* the mean deviance of each one's own rows */
+    TRY(ctx->status);
+    double light = light_weight(c);
+    double varying = 0;
+    for (size_t a = 0; a < c->d; a++)
+        varying += !mix->constant[a];
+    struct spread s = {0};
+    for (size_t j = 0; j < c->k; j++) {
+        double moments[2] = {varying - 2 * mix->density.peaks[j], 2 * varying};
+        add_text_moments(mix, j, y, j, slot_width(mix->components.k), 1, moments);
+        typical[j] = c->weights[j] * pow(fmin(1, c->weights[j] / light), 2);
+        spread_add(&s, typical[j], centres[j] = moments[0], moments[1]);
+    }
+    calibrate(s, y);
+    for (size_t j = 0; j < c->k; j++) {
+        double lightness = log(light / c->weights[j]);
+        y->peaks[j] = mix->density.peaks[j];
+        if (lightness > 0) /* nor does it gain by being tight */
+            y->peaks[j] -= (fmin(1, lightness) * fmax(0, y->mean - centres[j]) +
+                            ANOMALY.discount * lightness * y->sd) /
+                           2;
+        typical[j] /= s.weight;
+    }
+    return RADIAL_OK;
+}
+
+/* For x from N(m, S), and P the pooled precision, (x - mean)' P (x - mean) has mean tr PS + e'Pe
+ * and variance 2 tr (PS)^2 + 4 e'PSPe, where e = m - mean. `work` holds d + 1 rows of P's size. */
+static void add_quadratic_moments(const struct components *c, size_t j,
+                                  const struct components *precision, double *work,
+                                  double moments[2]) {
+    size_t d = c->d;
+    bool diagonal = precision->diagonal;
+    const double *mean = c->means + j * d;
+    double *u = work;
+    double *product = work + d;
+    if (!c->diagonal)
+        multiply(d, d, d, 1, precision->covariances, false, covariance_of(c, j), false, 0, product);
+    for (size_t a = 0; a < d; a++) {
+        u[a] = 0;
+        for (size_t b = diagonal ? a : 0; b < (diagonal ? a + 1 : d); b++)
+            u[a] += covariance_entry(precision, 0, a, b) * (mean[b] - precision->means[b]);
+        moments[0] += u[a] * (mean[a] - precision->means[a]);
+    }
+    for (size_t a = 0; a < d; a++)
+        for (size_t b = diagonal ? a : 0; b < (diagonal ? a + 1 : d); b++) {
+            double p = covariance_entry(precision, 0, a, b);
+            double ab = c->diagonal ? p * covariance_of(c, j)[b] : product[a * d + b];
+            double ba = c->diagonal ? p * covariance_of(c, j)[a] : product[b * d + a];
+            moments[0] += a == b ? ab : 0;
+            moments[1] += 2 * ab * ba + 4 * u[a] * covariance_entry(c, j, a, b) * u[b];
+        }
+}
+
+static radial_status pool_levels(radial_context *ctx, const radial_mixture *mix,
+                                 struct yardstick *y) {
+    const struct categories *categories = &mix->categories;
+    size_t slots = categories->count ? categories->first_slots[categories->count] : 0;
+    double *deviances = SCRATCH(ctx, double, (slots * slot_width(1)));
+    *y = (struct yardstick){1, SCRATCH(ctx, double, 1), deviances,
+                            SCRATCH(ctx, double, categories->count)};
+    TRY(ctx->status);
+    for (size_t slot = MISSING_SLOT + 1; slot < slots; slot++) {
+        const double *own = categories->deviances + slot * slot_width(mix->components.k);
+        double p = 0;
+        for (size_t j = 0; j < mix->members.k; j++)
+            p += mix->members.weights[j] * exp(-own[j] / 2);
+        deviances[slot * slot_width(1)] = -2 * log(p);
+    }
+    return RADIAL_OK;
+}
+
+static radial_status prepare_global(radial_context *ctx, const radial_mixture *mix,
+                                    const double *typical, struct anomaly *job) {
+    const struct components *c = &mix->members;
+    size_t d = c->d;
+    struct components one = {1, d, .diagonal = pools_to_diagonal(c)};
+    double *work = SCRATCH(ctx, double, d + covariance_size(&one));
+    TRY(components_allocate(ctx, &ctx->scratch, &one));
+    components_pool(c, 0, c->k, &one, 0);
+    for (size_t a = 0; a < d; a++)
+        one.covariances[one.diagonal ? a : a * d + a] *= 1 + ANOMALY.ridge;
+    TRY(density_prepare(ctx, &ctx->scratch, &one, mix->centre, &job->pooled));
+    if (d > 0)
+        TRY(density_allow_gaps(ctx, &job->pooled));
+    for (size_t i = 0; i < covariance_size(&one); i++)
+        one.covariances[i] = job->pooled.gaps.precisions[i * job->pooled.gaps.k];
+    TRY(pool_levels(ctx, mix, &job->global));
+    struct spread s = {0};
+    for (size_t j = 0; j < c->k && !ctx->cancelled; j++) {
+        double moments[2] = {0};
+        add_quadratic_moments(c, j, &one, work, moments);
+        add_text_moments(mix, j, &job->global, 0, slot_width(1), typical[j], moments);
+        spread_add(&s, typical[j], moments[0], moments[1]);
+    }
+    calibrate(s, &job->global);
+    return check_cancelled(ctx);
+}
+
+/* Gives missing cells their expected deviance. `work` holds k columns, and what the density needs.
+ */
+static void expect_missing(const struct query *query, const struct density *density,
+                           const struct yardstick *y, const struct tile *tile, double *q,
+                           double *work) {
+    size_t texts = query->mix->categories.count;
+    for (size_t t = 0; t < tile->rows && (tile->has_missing || texts > 0); t++) {
+        double missing = 0;
+        for (size_t a = 0; a < density->d && tile->has_missing; a++)
+            missing += isnan(tile->x[a * TILE_STRIDE + t]) != 0;
+        if (missing > 0)
+            gaps_kernels(query->isa)
+                ->volumes(&density->gaps, y->k, tile->x + t, work, work + y->k * TILE_STRIDE);
+        for (size_t j = 0; j < y->k && missing > 0; j++)
+            q[j * TILE_STRIDE + t] += missing - work[j * TILE_STRIDE];
+        for (size_t c = 0; c < texts; c++)
+            if (query->slots[(tile->first + t) * texts + c] == MISSING_SLOT)
+                for (size_t j = 0; j < y->k; j++)
+                    q[j * TILE_STRIDE + t] += y->expected[c * y->k + j];
+    }
+}
+
+static void anomaly_tile(const struct query *query, const struct scored_tile *scored) {
+    const struct anomaly *job = query->job;
+    const struct tile *tile = &scored->tile;
+    size_t texts = query->mix->categories.count;
+    double *pooled = scored->q;
+    expect_missing(query, &query->density, &job->local, tile, scored->q, scored->work);
+    gaussian_kernels(query->isa)
+        ->softmax(job->local.k, job->local.peaks, tile->padded, NULL, scored->q, scored->row,
+                  scored->row + TILE_STRIDE);
+    density_distances(&job->pooled, query->isa, tile, pooled, scored->work);
+    if (texts > 0)
+        categorical_kernels(query->isa)
+            ->add_entries(1, job->global.deviances, texts, tile->padded,
+                          query->slots + tile->first * texts, pooled);
+    expect_missing(query, &job->pooled, &job->global, tile, pooled, scored->work);
+    for (size_t t = 0; t < tile->rows; t++) {
+        double local = (-2 * scored->row[t] - job->local.mean) / job->local.sd;
+        double global = (pooled[t] - job->global.mean) / job->global.sd;
+        if (global > 0 && global > local)
+            global = ANOMALY.knee * log1p(global / ANOMALY.knee);
+        job->scores[tile->first + t] = global > local && global < INFINITY ? global : local;
+    }
+}
+
+static void size_anomaly(const struct query *query, struct sweep *pass) {
+    const struct anomaly *job = query->job;
+    pass->work_count = job->local.k * TILE_STRIDE + max_size(density_work_count(&query->density),
+                                                             density_work_count(&job->pooled));
+    pass->cost += 2 * job->pooled.d * job->pooled.d;
+}
+
+static radial_status score_rows(radial_context *ctx, struct query *query, struct anomaly *job) {
+    return query_sweep(ctx, query, &(struct query_pass){anomaly_tile, job, size_anomaly}, NULL);
+}
+
+static radial_status prepare(radial_context *ctx, const radial_mixture *mix,
+                             const radial_dataset *data, struct query *query, struct anomaly *job) {
+    double *typical = SCRATCH(ctx, double, mix->members.k);
+    TRY(query_open(ctx, mix, data, 0, query));
+    TRY(prepare_local(ctx, mix, typical, &job->local));
+    return prepare_global(ctx, mix, typical, job);
+}
+
+static radial_status anomaly(radial_context *ctx, const radial_mixture *mix,
+                             const radial_dataset *data, radial_dataset **out) {
+    struct query query;
+    struct anomaly job;
+    TRY(prepare(ctx, mix, data, &query, &job));
+    *out = dataset_of_numbers(ctx, data->rows, (const char *[]){"anomaly"}, 1, &job.scores);
+    return score_rows(ctx, &query, &job);
+}
+
+/* Scores the rows as if they lacked one column: an input, or else a text. A row that does lack it
+ * gets infinity. `kept` has room for a slot for each row. */
+static radial_status score_without(radial_context *ctx, struct query *query, struct anomaly *job,
+                                   size_t column, uint32_t *kept) {
+    size_t rows = query->view.rows;
+    size_t texts = query->mix->categories.count;
+    if (column < query->view.inputs) {
+        struct feature *feature = &query->view.features[column];
+        feature->scale = NAN;
+        TRY(score_rows(ctx, query, job));
+        feature->scale = 1;
+        for (size_t t = 0; t < rows; t++)
+            if (isnan(column_number(feature->column, t)))
+                job->scores[t] = INFINITY;
+        return RADIAL_OK;
+    }
+    uint32_t *slots = query->slots + column - query->view.inputs;
+    for (size_t t = 0; t < rows; t++) {
+        kept[t] = slots[t * texts];
+        slots[t * texts] = MISSING_SLOT;
+    }
+    TRY(score_rows(ctx, query, job));
+    for (size_t t = 0; t < rows; t++)
+        if ((slots[t * texts] = kept[t]) == MISSING_SLOT)
+            job->scores[t] = INFINITY;
+    return RADIAL_OK;
+}
+
+static radial_status blame(radial_context *ctx, const radial_mixture *mix,
+                           const radial_dataset *data, radial_dataset **out) {
+    size_t d = mix->components.d;
+    struct query query;
+    struct anomaly job;
+    struct column column;
+    TRY(prepare(ctx, mix, data, &query, &job));
+    struct dictionary *names = dictionary_new(ctx);
+    int32_t *blamed = column_new(ctx, "blame", RADIAL_TEXT, data->rows, &column);
+    uint32_t *kept = SCRATCH(ctx, uint32_t, data->rows);
+    double *least = SCRATCH(ctx, double, data->rows);
+    job.scores = SCRATCH(ctx, double, data->rows);
+    TRY(score_rows(ctx, &query, &job)); /* which refuses infinite cells */
+    for (size_t t = 0; t < data->rows; t++) {
+        blamed[t] = -1;
+        least[t] = INFINITY;
+    }
+    for (size_t a = 0; a < d + mix->categories.count; a++) {
+        const char *name = a < d ? mix->names[a] : mix->categories.columns[a - d].name;
+        int32_t code = dictionary_add(ctx, names, name, strlen(name));
+        TRY(score_without(ctx, &query, &job, a, kept));
+        for (size_t t = 0; t < data->rows; t++)
+            if (job.scores[t] < least[t]) {
+                least[t] = job.scores[t];
+                blamed[t] = code;
+            }
+    }
+    column.levels = names;
+    *out = dataset_new(ctx, data->rows, &column, 1);
+    return ctx->status;
+}
+
+radial_status radial_mixture_anomaly(radial_context *ctx, const radial_mixture *mix,
+                                     const radial_dataset *data, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, anomaly(ctx, mix, data, out));
+}
+
+radial_status radial_mixture_blame(radial_context *ctx, const radial_mixture *mix,
+                                   const radial_dataset *data, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, blame(ctx, mix, data, out));
+}
