@@ -11,6 +11,15 @@ typedef int32_t wholes __attribute__((vector_size(sizeof(vec)), may_alias));
 /* As many floats as a vector has doubles. */
 typedef float float_vec __attribute__((vector_size(sizeof(float) * LANES), aligned(sizeof(float))));
 
+/* These two need aligned cells. */
+INLINE singles load_singles(const float *from) {
+    return *(const singles *)from;
+}
+
+INLINE void store_singles(float *to, singles v) {
+    *(singles *)to = v;
+}
+
 INLINE singles splat_single(float x) {
     return x - (singles){0};
 }
@@ -38,6 +47,46 @@ INLINE singles sqrt_single(singles a) {
 #else
     return (singles){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
 #endif
+}
+
+#if defined __AVX512F__
+#define EVEN_SINGLES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+#define ODD_SINGLES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#elif defined __AVX2__
+#define EVEN_SINGLES 0, 2, 4, 6, 8, 10, 12, 14
+#define ODD_SINGLES 1, 3, 5, 7, 9, 11, 13, 15
+#else
+#define EVEN_SINGLES 0, 2, 4, 6
+#define ODD_SINGLES 1, 3, 5, 7
+#endif
+
+#ifdef __clang__
+#define SHUFFLE_SINGLES(a, b, order) __builtin_shufflevector(a, b, order)
+#else
+#define SHUFFLE_SINGLES(a, b, order) __builtin_shuffle(a, b, (wholes){order})
+#endif
+
+/* Lane i receives the sum of v[i]. */
+INLINE singles sums_single(singles v[SINGLES]) {
+    _Pragma("GCC unroll 4") for (size_t half = SINGLES / 2; half > 0; half /= 2) {
+        UNROLLED (i, half)
+            v[i] = SHUFFLE_SINGLES(v[2 * i], v[2 * i + 1], EVEN_SINGLES) +
+                   SHUFFLE_SINGLES(v[2 * i], v[2 * i + 1], ODD_SINGLES);
+    }
+    return v[0];
+}
+
+/* e^x for x < 88, to 1 part in 10^5. It is never below e^-20, which keeps slow subnormals out of
+ * the products. With x log2(e) = n + r, adding ROUNDER leaves n's biased exponent in the low bits.
+ */
+INLINE singles exp_single(singles x) {
+    const float ROUNDER = 0x1.8p23F + 127;
+    typedef uint32_t single_bits __attribute__((vector_size(sizeof(vec))));
+    x = max_single(x, splat_single(-20));
+    singles shifted = x * (float)M_LOG2E + ROUNDER;
+    singles r = x * (float)M_LOG2E - (shifted - ROUNDER);
+    singles series = 1 + r * (0.693121F + r * (0.2402235F + r * (0.05592198F + r * 0.009666368F)));
+    return series * (singles)((single_bits)shifted << 23);
 }
 
 #endif

@@ -22,6 +22,18 @@ typedef struct radial_rbf_options {
     const radial_rbf *init;
 } radial_rbf_options;
 
+/* A warp moves each input by a piecewise linear shift, which is given at the input's knots and is 0
+ * at the first, at the last and beyond them. Its units see x + shift(x) in place of x, and it adds
+ * its slopes times shift(x) to the outputs. The warps have the network's last units. */
+typedef struct radial_rbf_warps {
+    size_t count;         /* 0: none, and the rest is not read */
+    const size_t *starts; /* inputs + 1: input a has the knots from starts[a] up to starts[a + 1] */
+    const double *knots;  /* of each input none, or at least two that rise */
+    const size_t *ends;   /* count + 1: warp i has the units from ends[i] up to ends[i + 1] */
+    const double *shifts; /* count x all the knots */
+    const double *slopes; /* count x inputs x outputs */
+} radial_rbf_warps;
+
 /* y = bias + slopes (x - origin) + the sum over units of weight phi(|(x - center) / width|) */
 typedef struct radial_rbf_parameters {
     size_t units, inputs, outputs;
@@ -32,6 +44,7 @@ typedef struct radial_rbf_parameters {
     const double *bias;                        /* outputs; may be NULL */
     const double *slopes;                      /* inputs x outputs; may be NULL */
     const double *origin;                      /* inputs; may be NULL */
+    radial_rbf_warps warps;
 } radial_rbf_parameters;
 
 radial_rbf_options radial_rbf_defaults(void);

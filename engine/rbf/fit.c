@@ -8,6 +8,7 @@
 #include "rbf/interpolate/surface.h"
 #include "rbf/train/calibrate.h"
 #include "rbf/train/spread.h"
+#include "rbf/warp.h"
 #include "series/network.h"
 
 #include <string.h>
@@ -140,14 +141,8 @@ static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *
 /* A copy for the job's inputs, with its weights as they were. */
 static radial_status encode_network(const struct rbf_job *job, const struct network *old,
                                     struct network *n) {
-    const struct feature *inputs = job->view.features;
-    *n = *old;
-    TRY(network_allocate(job->fit.ctx, &job->fit.ctx->scratch, n));
-    memcpy(n->weights, old->weights, (n->units + 1 + n->d) * n->outputs * sizeof(double));
-    for (size_t i = 0; i < n->units * n->d; i++) {
-        n->centers[i] = (old->centers[i] - inputs[i % n->d].shift) * inputs[i % n->d].scale;
-        n->widths[i] = old->widths[i] * inputs[i % n->d].scale;
-    }
+    TRY(network_copy(job->fit.ctx, &job->fit.ctx->scratch, old, n));
+    network_pack_inputs(job->view.features, n);
     return RADIAL_OK;
 }
 
@@ -171,16 +166,9 @@ static radial_status prepare_init(struct rbf_job *job) {
             n->bias[o] += slope * (inputs[a].shift - (init->origin ? init->origin[a] : 0));
         }
     }
-    if (job->classifies)
-        uncalibrate(n);
+    for (size_t i = 0; i < n->warps.count * n->d * n->outputs; i++)
+        n->warps.slopes[i] *= targets[i % n->outputs].scale;
     return RADIAL_OK;
-}
-
-static void restore_inputs(const struct feature *inputs, struct network *n) {
-    for (size_t i = 0; i < n->units * n->d; i++) {
-        n->centers[i] = n->centers[i] / inputs[i % n->d].scale + inputs[i % n->d].shift;
-        n->widths[i] /= inputs[i % n->d].scale;
-    }
 }
 
 static radial_status finish_network(const struct rbf_job *job, struct network *n, radial_rbf *net) {
@@ -189,7 +177,7 @@ static radial_status finish_network(const struct rbf_job *job, struct network *n
     const struct feature *targets = inputs + n->d;
     double *origin = SCRATCH(ctx, double, n->d);
     TRY(ctx->status);
-    restore_inputs(inputs, n);
+    network_unpack_inputs(inputs, n);
     for (size_t a = 0; a < n->d; a++) {
         origin[a] = inputs[a].shift;
         for (size_t o = 0; o < n->outputs; o++)
@@ -202,6 +190,8 @@ static radial_status finish_network(const struct rbf_job *job, struct network *n
         if (n->tail == TAIL_NONE && n->bias[o] != 0)
             n->tail = TAIL_CONSTANT;
     }
+    for (size_t i = 0; i < n->warps.count * n->d * n->outputs; i++)
+        n->warps.slopes[i] /= targets[i % n->outputs].scale;
     radial_rbf_parameters parameters = network_parameters(n);
     parameters.origin = origin;
     return rbf_finish(ctx, net, &parameters);
@@ -218,7 +208,7 @@ static radial_status finish(struct rbf_job *job, struct network *trained, radial
     TRY(finish_network(job, trained, net));
     if (spread.outputs == 0)
         return RADIAL_OK;
-    restore_inputs(job->view.features, &spread);
+    network_unpack_inputs(job->view.features, &spread);
     /* Split between numerator and denominator, the square of the target's unit cannot overflow. */
     for (size_t i = 0; i < (spread.units + 1) * spread.outputs; i++) {
         double scale = job->view.features[spread.d + i % spread.outputs / 2].scale;

@@ -8,6 +8,7 @@
 #include "kernels/products.h"
 #include "rbf/interpolate/surface.h"
 #include "rbf/model.h"
+#include "rbf/warp.h"
 #include "rbf/widths.h"
 
 struct sloping {
@@ -31,16 +32,42 @@ static void through_softmax(size_t outputs, size_t d, const double *p, double *s
 }
 
 /* Fills the first rows of a column of `products` for each row of factors. */
-static void sum_units(const struct sloping *job, const struct tile *strip, double *products,
-                      double *work) {
+static void sum_units(const struct sloping *job, const struct layer_run *run, size_t first,
+                      double *products, double *work) {
     const struct layer *layer = &job->net->layer;
     size_t columns = layer->outputs * (layer->d + job->firsts);
+    struct tile strip = {.padded = TILE_PADDING, .x = run->tile.x + first};
     double *slopes = work + layer_work_count(layer);
-    for (size_t j = 0; j == 0 || j < layer->units; j += UNITS_AT_ONCE) {
-        size_t count = min_size(UNITS_AT_ONCE, layer->units - j);
-        layer_activations(layer, job->isa, j, count, strip, work, slopes);
+    for (size_t j = run->first; j == run->first || j < run->end; j += UNITS_AT_ONCE) {
+        size_t count = min_size(UNITS_AT_ONCE, run->end - j);
+        layer_activations(layer, job->isa, j, count, &strip, work, slopes);
         products_kernels(job->isa)->combine(columns, count, job->factors + j, layer->units,
-                                            strip->padded, slopes, j > 0, products);
+                                            TILE_PADDING, slopes, j > run->first, products);
+    }
+}
+
+/* Adds the slopes of run `index` along input a, for the rows of a strip. */
+static void add_slopes(const struct sloping *job, const struct tile *tile, size_t index,
+                       const struct layer_run *run, size_t first, size_t a,
+                       const double *products) {
+    const struct layer *layer = &job->net->layer;
+    size_t d = layer->d, size = layer->outputs * d;
+    size_t rows = min_size(TILE_PADDING, tile->rows - first), cell = a * TILE_STRIDE + first;
+    double scale = job->firsts == d ? 1 : layer->scales[a] * layer->scales[a];
+    double stretch[TILE_PADDING] = {0}; /* the derivative of the warp's shift */
+    for (size_t t = 0; t < rows && index > 0; t++)
+        warp_shift(&layer->warps, d, index - 1, a, tile->x[cell + t], &stretch[t]);
+    for (size_t o = 0, i = a; o < layer->outputs; o++, i += d) {
+        const double *second = products + (o * (d + job->firsts) + a) * TILE_STRIDE;
+        const double *rate = second + (job->firsts == d ? d : d - a) * TILE_STRIDE;
+        double *out = job->out + (tile->first + first) * size + i;
+        for (size_t t = 0; t < rows; t++, out += size) {
+            double slope = run->tile.x[cell + t] * scale * rate[t] - second[t];
+            *out = index == 0
+                       ? layer->slopes[i] + slope
+                       : *out + slope +
+                             (slope + layer->warps.slopes[(index - 1) * size + i]) * stretch[t];
+        }
     }
 }
 
@@ -52,20 +79,13 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
     double *products = work + 2 * layer_work_count(layer);
     double *out = job->out + tile->first * size;
     (void)sums;
-    for (size_t first = 0; first < tile->rows; first += TILE_PADDING) {
-        size_t rows = min_size(TILE_PADDING, tile->rows - first);
-        sum_units(job, &(struct tile){.padded = TILE_PADDING, .x = tile->x + first}, products,
-                  work);
-        for (size_t o = 0, i = 0; o < layer->outputs; o++)
-            for (size_t a = 0; a < d; a++, i++) {
-                const double *x = tile->x + a * TILE_STRIDE + first;
-                const double *second = products + (o * (d + job->firsts) + a) * TILE_STRIDE;
-                const double *rate = second + (job->firsts == d ? d : d - a) * TILE_STRIDE;
-                double scale = job->firsts == d ? 1 : layer->scales[a] * layer->scales[a];
-                for (size_t t = 0; t < rows; t++)
-                    out[(first + t) * size + i] =
-                        layer->slopes[i] + x[t] * scale * rate[t] - second[t];
-            }
+    for (size_t index = 0; index <= layer->warps.count; index++) {
+        struct layer_run run = layer_run(layer, job->isa, index, tile, NULL, work);
+        for (size_t first = 0; first < tile->rows; first += TILE_PADDING) {
+            sum_units(job, &run, first, products, work);
+            for (size_t a = 0; a < d; a++)
+                add_slopes(job, tile, index, &run, first, a, products);
+        }
     }
     if (layer->surface)
         surface_add_tile(layer->surface, job->isa, tile, NULL, out);

@@ -31,7 +31,8 @@ struct rbf_job {
     struct view view;
     struct profile *profiles;
     bool classifies;
-    bool is_series; /* the rows are in order of time */
+    bool gives_logits; /* for a method to set, if it trains a classifier on the log loss */
+    bool is_series;    /* the rows are in order of time */
     enum basis basis;
     enum tail tail; /* TAIL_COUNT: for the method to choose */
     double *width;  /* the option, for each input; NULL: for the method to choose */

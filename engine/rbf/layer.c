@@ -1,7 +1,29 @@
 #include "rbf/layer.h"
 
 #include "core/linalg.h"
+#include "kernels/knots.h"
 #include "rbf/interpolate/surface.h"
+#include "rbf/warp.h"
+
+#include <string.h>
+
+static radial_status prepare_warps(radial_context *ctx, struct pool *pool,
+                                   const struct network *net, const double *shift,
+                                   struct warps *out) {
+    size_t d = net->d, size = d * net->outputs;
+    *out = net->warps;
+    if (out->count == 0)
+        return RADIAL_OK;
+    out->knots = pool_copy(ctx, pool, out->knots, out->starts[d], sizeof(double));
+    out->slopes = NEW(ctx, pool, double, (out->count * size));
+    TRY(ctx->status);
+    for (size_t a = 0; a < d && shift; a++)
+        for (size_t k = out->starts[a]; k < out->starts[a + 1]; k++)
+            out->knots[k] -= shift[a];
+    for (size_t i = 0; i < out->count; i++)
+        transpose(d, net->outputs, net->warps.slopes + i * size, out->slopes + i * size);
+    return RADIAL_OK;
+}
 
 radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct network *net,
                             const double *shift, struct layer *out) {
@@ -24,6 +46,7 @@ radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct
         }
     transpose(net->units, net->outputs, net->weights, out->weights);
     transpose(d, net->outputs, net->slopes, out->slopes);
+    TRY(prepare_warps(ctx, pool, net, shift, &out->warps));
     return metric_prepare(ctx, pool, net->units, d, out->scales, out->offsets, &out->metric);
 }
 
@@ -33,18 +56,44 @@ void layer_activations(const struct layer *layer, enum isa isa, size_t first, si
     basis_kernels(isa)->activate(layer->basis, count, tile->padded, phi, slopes);
 }
 
-void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *tile, double *out,
-                   double *work) {
+struct layer_run layer_run(const struct layer *layer, enum isa isa, size_t run,
+                           const struct tile *tile, double *out, double *work) {
+    const struct warps *warps = &layer->warps;
+    size_t d = layer->d;
+    double *places = work + UNITS_AT_ONCE * TILE_STRIDE, *moved = places + d * TILE_STRIDE;
+    if (run == 0)
+        return (struct layer_run){0, warps->count ? warps->ends[0] : layer->units, *tile};
+    struct layer_run units = {warps->ends[run - 1], warps->ends[run], *tile};
+    const struct knots_kernels *kernels = knots_kernels(isa);
+    for (size_t a = 0, i = 0; a < d; a++, i += TILE_STRIDE) {
+        size_t count = knot_count(warps, a);
+        if (run == 1 && count == 0)
+            memcpy(moved + i, tile->x + i, tile->padded * sizeof *moved);
+        if (count == 0)
+            continue;
+        if (run == 1)
+            kernels->locate(warps->knots + warps->starts[a], count, tile->padded, tile->x + i,
+                            places + i);
+        kernels->interpolate(warp_shifts(warps, d, run - 1, a), count, tile->padded, places + i,
+                             moved + i);
+        if (out)
+            products_kernels(isa)->combine(layer->outputs, 1,
+                                           warps->slopes + (run - 1) * layer->outputs * d + a, d,
+                                           tile->padded, moved + i, true, out);
+#pragma omp simd
+        for (size_t t = i; t < i + tile->padded; t++)
+            moved[t] += tile->x[t];
+    }
+    units.tile.x = moved;
+    return units;
+}
+
+static void add_units(const struct layer *layer, enum isa isa, const struct layer_run *run,
+                      double *out, double *work) {
     const struct products_kernels *products = products_kernels(isa);
-    for (size_t o = 0; o < layer->outputs; o++)
-        for (size_t t = 0; t < tile->padded; t++)
-            out[o * TILE_STRIDE + t] = layer->bias[o];
-    if (layer->surface)
-        surface_add_tile(layer->surface, isa, tile, out, NULL);
-    if (layer->tail == TAIL_LINEAR)
-        products->combine(layer->outputs, layer->d, layer->slopes, layer->d, tile->padded, tile->x,
-                          true, out);
-    if (layer->basis == BASIS_GAUSSIAN && layer->outputs == 1 && layer->metric.expansion.linear) {
+    const struct tile *tile = &run->tile;
+    if (layer->basis == BASIS_GAUSSIAN && layer->outputs == 1 && layer->metric.expansion.linear &&
+        layer->warps.count == 0) {
         products->add_gaussians(layer->units, layer->d, &layer->metric.expansion, layer->weights,
                                 tile->padded, tile->x, out);
         return;
@@ -52,8 +101,8 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
     /* A few units on a few rows at a time, so that their activations stay in the nearest cache. */
     size_t step = layer->units <= 8 ? tile->padded : TILE_PADDING;
     for (size_t t = 0; t < tile->padded; t += step)
-        for (size_t j = 0; j < layer->units; j += UNITS_AT_ONCE) {
-            size_t count = min_size(UNITS_AT_ONCE, layer->units - j);
+        for (size_t j = run->first; j < run->end; j += UNITS_AT_ONCE) {
+            size_t count = min_size(UNITS_AT_ONCE, run->end - j);
             layer_activations(layer, isa, j, count,
                               &(struct tile){.padded = step, .x = tile->x + t}, work, NULL);
             products->combine(layer->outputs, count, layer->weights + j, layer->units, step, work,
@@ -61,9 +110,25 @@ void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *t
         }
 }
 
+void layer_outputs(const struct layer *layer, enum isa isa, const struct tile *tile, double *out,
+                   double *work) {
+    for (size_t o = 0; o < layer->outputs; o++)
+        for (size_t t = 0; t < tile->padded; t++)
+            out[o * TILE_STRIDE + t] = layer->bias[o];
+    if (layer->surface)
+        surface_add_tile(layer->surface, isa, tile, out, NULL);
+    if (layer->tail == TAIL_LINEAR)
+        products_kernels(isa)->combine(layer->outputs, layer->d, layer->slopes, layer->d,
+                                       tile->padded, tile->x, true, out);
+    for (size_t i = 0; i <= layer->warps.count; i++) {
+        struct layer_run run = layer_run(layer, isa, i, tile, out, work);
+        add_units(layer, isa, &run, out, work);
+    }
+}
+
 size_t layer_cost(const struct layer *layer) {
-    return layer->units * (2 * layer->d + 16 + layer->outputs) + layer->d * layer->outputs +
-           surface_cost(layer->surface);
+    return layer->units * (2 * layer->d + 16 + layer->outputs) +
+           (1 + 8 * layer->warps.count) * layer->d * layer->outputs + surface_cost(layer->surface);
 }
 
 size_t layer_work_count(const struct layer *layer) {

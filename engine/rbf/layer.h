@@ -13,7 +13,9 @@ struct layer {
     struct metric metric;
     double *weights; /* outputs x units */
     double *bias;
-    double *slopes;                /* outputs x d */
+    double *slopes; /* outputs x d */
+    /* Its knots are moved with the tiles, and its slopes are count x outputs x d. */
+    struct warps warps;
     const struct surface *surface; /* adds to the outputs; may be NULL */
 };
 
@@ -24,6 +26,18 @@ radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct
 /* Fills a column of `phi` for each of `count` units, and of dphi/dq unless `slopes` is NULL. */
 void layer_activations(const struct layer *layer, enum isa isa, size_t first, size_t count,
                        const struct tile *tile, double *phi, double *slopes);
+
+/* Units that see the same inputs. */
+struct layer_run {
+    size_t first, end;
+    struct tile tile; /* as they see it */
+};
+
+/* Run 0 has the plain units, and run i those of warp i - 1. The runs of a tile must be taken in
+ * order, and leave the first UNITS_AT_ONCE columns of `work` free. Unless `out` is NULL, adds the
+ * warp's slopes times its shifts to the outputs. */
+struct layer_run layer_run(const struct layer *layer, enum isa isa, size_t run,
+                           const struct tile *tile, double *out, double *work);
 
 enum { UNITS_AT_ONCE = 64 };
 /* The doubles that layer_outputs needs in `work`. */

@@ -4,6 +4,7 @@
 #include "core/linalg.h"
 #include "core/options.h"
 #include "rbf/interpolate/surface.h"
+#include "rbf/warp.h"
 
 #include <string.h>
 
@@ -39,7 +40,13 @@ static radial_status set_network(radial_context *ctx, struct pool *pool,
     if (p->tail)
         TRY(CHOOSE(ctx, "tail", p->tail, tail_rows, &tail));
     *net = (struct network){p->units, p->inputs, p->outputs, (enum basis)basis, (enum tail)tail};
+    TRY(warps_check(ctx, p));
+    radial_rbf_warps w = p->warps; /* which network_allocate copies */
+    if (w.count > 0)
+        net->warps = (struct warps){w.count, (size_t *)w.starts, (double *)w.knots,
+                                    (size_t *)w.ends, (double *)w.shifts};
     TRY(network_allocate(ctx, pool, net));
+    TRY(take(ctx, "the slopes", w.slopes, w.count * net->d * net->outputs, net->warps.slopes));
     TRY(take(ctx, "the centers", p->centers, net->units * net->d, net->centers));
     TRY(take(ctx, "the widths", p->widths, net->units * net->d, net->widths));
     TRY(take(ctx, "the weights", p->weights, net->units * net->outputs, net->weights));
@@ -57,24 +64,26 @@ static radial_status set_network(radial_context *ctx, struct pool *pool,
 }
 
 /* The padding repeats the last unit, so that it is as finite as that is. */
-static radial_status lay_out_lanes(radial_context *ctx, radial_rbf *net) {
+static radial_status lay_out_lanes(radial_context *ctx, radial_rbf *net, size_t run) {
     const struct network *n = &net->network;
-    size_t units = round_up(n->units, TILE_PADDING);
+    size_t first = run ? n->warps.ends[run - 1] : 0;
+    size_t count = (n->warps.count ? n->warps.ends[run] : n->units) - first;
+    size_t units = round_up(count, TILE_PADDING);
     double *centers = NEW(ctx, &net->object.pool, double, (units * (2 * n->d + n->outputs)));
     TRY(ctx->status);
     double *scales = centers + units * n->d;
     double *weights = scales + units * n->d;
     for (size_t j = 0; j < units; j++) {
-        size_t unit = min_size(j, n->units - 1);
+        size_t unit = first + min_size(j, count - 1);
         for (size_t a = 0; a < n->d; a++) {
             centers[a * units + j] = n->centers[unit * n->d + a];
             scales[a * units + j] = net->layer.scales[unit * n->d + a];
         }
-        for (size_t o = 0; o < n->outputs && j < n->units; o++)
-            weights[o * units + j] = n->weights[j * n->outputs + o];
+        for (size_t o = 0; o < n->outputs && j < count; o++)
+            weights[o * units + j] = n->weights[unit * n->outputs + o];
     }
-    net->lanes = (struct unit_lanes){n->basis, units, n->d, n->outputs, centers, scales, weights};
-    net->isa = ctx->isa;
+    net->lanes[run] =
+        (struct unit_lanes){n->basis, units, n->d, n->outputs, centers, scales, weights};
     return RADIAL_OK;
 }
 
@@ -99,7 +108,10 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
     TRY(layer_prepare(ctx, pool, n, net->centre, &net->layer));
     for (size_t o = 0; o < n->outputs && !net->origin; o++)
         net->layer.bias[o] += dot(n->d, net->layer.slopes + o * n->d, net->centre);
-    TRY(lay_out_lanes(ctx, net));
+    net->isa = ctx->isa;
+    net->lanes = NEW(ctx, pool, struct unit_lanes, 1 + n->warps.count);
+    for (size_t run = 0; run <= n->warps.count; run++)
+        TRY(lay_out_lanes(ctx, net, run));
     return net->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &net->report);
 }
 
@@ -145,16 +157,19 @@ static radial_status rbf_new(radial_context *ctx, const radial_rbf_parameters *p
 }
 
 radial_rbf_parameters network_parameters(const struct network *n) {
-    return (radial_rbf_parameters){n->units,
-                                   n->d,
-                                   n->outputs,
-                                   .kernel = basis_rows[n->basis].name,
-                                   .tail = tail_rows[n->tail].name,
-                                   .centers = n->centers,
-                                   .widths = n->widths,
-                                   .weights = n->weights,
-                                   .bias = n->tail >= TAIL_CONSTANT ? n->bias : NULL,
-                                   .slopes = n->tail == TAIL_LINEAR ? n->slopes : NULL};
+    const struct warps *w = &n->warps;
+    return (radial_rbf_parameters){
+        n->units,
+        n->d,
+        n->outputs,
+        .kernel = basis_rows[n->basis].name,
+        .tail = tail_rows[n->tail].name,
+        .centers = n->centers,
+        .widths = n->widths,
+        .weights = n->weights,
+        .bias = n->tail >= TAIL_CONSTANT ? n->bias : NULL,
+        .slopes = n->tail == TAIL_LINEAR ? n->slopes : NULL,
+        .warps = {w->count, w->starts, w->knots, w->ends, w->shifts, w->count ? w->slopes : NULL}};
 }
 
 radial_status rbf_view(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,

@@ -23,8 +23,8 @@ struct radial_rbf {
     double *centre; /* taken off each row, and what a missing input is taken to be */
     double *means;  /* of the outputs at the spread's centres */
     struct layer layer;
-    struct unit_lanes lanes;
-    enum isa isa; /* for single rows, which need no context */
+    struct unit_lanes *lanes; /* for the plain units, then for each warp */
+    enum isa isa;             /* for single rows, which need no context */
 };
 
 static inline bool rbf_classifies(const radial_rbf *net) {

@@ -15,7 +15,16 @@ extern const struct basis_row {
 
 extern const struct tail_row { const char *name; } tail_rows[TAIL_COUNT];
 
-/* y = bias + slopes x + the sum over units of weight phi(|(x - center) / width|) */
+/* As radial_rbf_warps. */
+struct warps {
+    size_t count;
+    size_t *starts;
+    double *knots;
+    size_t *ends;
+    double *shifts, *slopes;
+};
+
+/* y = bias + slopes x + the sum over units of weight phi(|(x - center) / width|), and the warps */
 struct network {
     size_t units, d, outputs;
     enum basis basis;
@@ -24,11 +33,25 @@ struct network {
     double *weights;          /* units x outputs */
     double *bias;             /* outputs; zeros without a tail */
     double *slopes;           /* d x outputs; zeros without a linear tail */
+    struct warps warps;       /* they have the last units */
 };
 
-/* Gives `net`, whose sizes are set, cleared arrays. The weights, bias and slopes lie end to end,
- * as one matrix with a row for each term. */
+/* Gives `net`, whose sizes are set, cleared arrays. The weights, bias, slopes and the warps' slopes
+ * lie end to end, as one matrix with a column for each output. The rest of the warps is copied. */
 radial_status network_allocate(radial_context *ctx, struct pool *pool, struct network *net);
+radial_status network_copy(radial_context *ctx, struct pool *pool, const struct network *net,
+                           struct network *out);
+
+/* The rows of that matrix. */
+static inline size_t network_weight_rows(const struct network *net) {
+    return net->units + 1 + (1 + net->warps.count) * net->d;
+}
+
+/* Multiplies output o by factors[o]. */
+void network_scale(struct network *net, const double *factors);
+/* In scratch memory, the network that gives the sum of two. Only the second may have warps. */
+radial_status network_add(radial_context *ctx, const struct network *a, const struct network *b,
+                          struct network *out);
 
 static inline size_t network_terms(const struct network *net) {
     return net->units + (net->tail >= TAIL_CONSTANT) + (net->tail == TAIL_LINEAR ? net->d : 0);

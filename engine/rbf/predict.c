@@ -3,6 +3,7 @@
 #include "kernels/gaussian.h"
 #include "rbf/interpolate/surface.h"
 #include "rbf/model.h"
+#include "rbf/warp.h"
 
 #include <string.h>
 
@@ -129,6 +130,22 @@ static void softmax(size_t count, double *values) {
         values[i] /= sum;
 }
 
+static void add_warps(const radial_rbf *net, const double *x, double *out) {
+    const struct network *n = &net->network;
+    const double *slopes = n->warps.slopes;
+    double moved[RADIAL_MAX_INPUTS];
+    for (size_t i = 0; i < n->warps.count; i++) {
+        for (size_t a = 0; a < n->d; a++, slopes += n->outputs) {
+            double value = isnan(x[a]) ? net->centre[a] : x[a], derivative = 0;
+            double shift = warp_shift(&n->warps, n->d, i, a, value, &derivative);
+            moved[a] = value + shift;
+            for (size_t o = 0; o < n->outputs && shift != 0; o++)
+                out[o] += slopes[o] * shift;
+        }
+        basis_kernels(net->isa)->add_row(&net->lanes[1 + i], moved, net->centre, out);
+    }
+}
+
 void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out) {
     const struct layer *layer = &net->layer;
     for (size_t o = 0; o < layer->outputs; o++) {
@@ -138,7 +155,9 @@ void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out)
     }
     if (layer->surface)
         surface_add_row(net, x, out);
-    basis_kernels(net->isa)->add_row(&net->lanes, x, net->centre, out);
+    basis_kernels(net->isa)->add_row(net->lanes, x, net->centre, out);
+    if (layer->warps.count > 0)
+        add_warps(net, x, out);
     if (rbf_classifies(net))
         softmax(layer->outputs, out);
 }

@@ -31,8 +31,8 @@ static struct draft random_draft(const struct rbf_job *job) {
     struct draft draft;
     assert_ok(job->fit.ctx, draft_new(job, 0, &draft));
     assert_ok(job->fit.ctx, draft_copy(job->fit.ctx, &draft, UNITS, &draft));
-    for (size_t i = 0; i < shape_count(&draft.net); i++)
-        draft.shape[i] = 0.5 * random_normal(&random);
+    for (size_t i = 0; i < nonlinear_count(&draft.net); i++)
+        draft.nonlinear[i] = 0.5 * random_normal(&random);
     return draft;
 }
 
@@ -71,28 +71,30 @@ static void a_series_is_judged_on_its_future_alone(void **state) {
     struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
     struct folds folds;
     job.is_series = true;
-    assert_ok(ctx, folds_new(&job, MOST_MEMBERS, &folds));
+    assert_ok(ctx, folds_new(&job, ROWS, MOST_MEMBERS, &folds));
+    assert_ok(ctx, folds_gather(&job, &folds));
     for (size_t m = 0; m < MOST_MEMBERS; m++) {
-        assert_int_equal(folds.training[m].rows + folds.trial.rows, ROWS);
+        assert_int_equal(folds.training[m].rows + folds.validation.rows, ROWS);
         for (size_t t = 0; t < folds.training[m].rows; t++)
-            for (size_t u = 0; u < folds.trial.rows; u++)
+            for (size_t u = 0; u < folds.validation.rows; u++)
                 assert_true(gathered_cells(&folds.training[m], 0)[t] <
-                            gathered_cells(&folds.trial, 0)[u]);
+                            gathered_cells(&folds.validation, 0)[u]);
     }
 }
 
-static void each_trial_row_is_kept_from_two_members(void **state) {
+static void each_validation_row_is_held_out_from_two_members(void **state) {
     radial_context *ctx = *state;
     struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
     for (size_t members = 2; members <= MOST_MEMBERS; members++) {
         struct folds folds;
         size_t seen[ROWS] = {0};
-        assert_ok(ctx, folds_new(&job, members, &folds));
+        assert_ok(ctx, folds_new(&job, ROWS, members, &folds));
+        assert_ok(ctx, folds_gather(&job, &folds));
         for (size_t m = 0; m < members; m++)
             for (size_t t = 0; t < folds.training[m].rows; t++)
                 seen[lround(gathered_cells(&folds.training[m], 0)[t] * ROWS)]++;
-        for (size_t t = 0; t < folds.trial.rows; t++)
-            seen[lround(gathered_cells(&folds.trial, 0)[t] * ROWS)] += 2;
+        for (size_t t = 0; t < folds.validation.rows; t++)
+            seen[lround(gathered_cells(&folds.validation, 0)[t] * ROWS)] += 2;
         for (size_t t = 0; t < ROWS; t++)
             assert_int_equal(seen[t], members);
     }
@@ -115,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(gradient_matches_finite_differences, enter, leave),
         cmocka_unit_test_setup_teardown(a_series_is_judged_on_its_future_alone, enter, leave),
-        cmocka_unit_test_setup_teardown(each_trial_row_is_kept_from_two_members, enter, leave)};
+        cmocka_unit_test_setup_teardown(each_validation_row_is_held_out_from_two_members, enter,
+                                        leave)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,15 +69,8 @@ static const char CODE[] =
     "    return best;\n"
     "}\n"
     "\n"
-    "int MODEL(predict)(const double *x, double *y) {\n"
-    "    double z[FEATURES] = {0};\n"
-    "    int known = encode(x, z);\n"
-    "    for (long o = 0; o < MODEL_OUTPUTS; o++) {\n"
-    "        y[o] = known ? bias[o] : NAN;\n"
-    "        for (long a = 0; a < FEATURES; a++)\n"
-    "            y[o] += slopes[o * FEATURES + a] * (z[a] - origin[a]);\n"
-    "    }\n"
-    "    for (long j = 0; j < UNITS; j++) {\n"
+    "static void add_units(long first, long end, const double *z, double *y) {\n"
+    "    for (long j = first; j < end; j++) {\n"
     "        double q = 0;\n"
     "        for (long a = 0; a < FEATURES; a++) {\n"
     "            double r = (z[a] - centers[j * FEATURES + a]) * scales[j * FEATURES + a];\n"
@@ -87,6 +80,36 @@ static const char CODE[] =
     "        for (long o = 0; o < MODEL_OUTPUTS; o++)\n"
     "            y[o] += weights[j * MODEL_OUTPUTS + o] * activation;\n"
     "    }\n"
+    "}\n"
+    "\n"
+    "/* A warp shifts each input by a function that is linear between the knots. */\n"
+    "static void add_warp(long warp, const double *z, double *y) {\n"
+    "    const double *own = shifts + warp * (long)starts[FEATURES];\n"
+    "    double moved[FEATURES];\n"
+    "    for (long a = 0; a < FEATURES; a++) {\n"
+    "        double shift = 0;\n"
+    "        for (long k = (long)starts[a]; k + 1 < (long)starts[a + 1] && z[a] >= knots[k]; k++)\n"
+    "            if (z[a] < knots[k + 1])\n"
+    "                shift = own[k] + (z[a] - knots[k]) / (knots[k + 1] - knots[k]) *\n"
+    "                                     (own[k + 1] - own[k]);\n"
+    "        moved[a] = z[a] + shift;\n"
+    "        for (long o = 0; o < MODEL_OUTPUTS; o++)\n"
+    "            y[o] += warp_slopes[(warp * FEATURES + a) * MODEL_OUTPUTS + o] * shift;\n"
+    "    }\n"
+    "    add_units((long)ends[warp], (long)ends[warp + 1], moved, y);\n"
+    "}\n"
+    "\n"
+    "int MODEL(predict)(const double *x, double *y) {\n"
+    "    double z[FEATURES] = {0};\n"
+    "    int known = encode(x, z);\n"
+    "    for (long o = 0; o < MODEL_OUTPUTS; o++) {\n"
+    "        y[o] = known ? bias[o] : NAN;\n"
+    "        for (long a = 0; a < FEATURES; a++)\n"
+    "            y[o] += slopes[o * FEATURES + a] * (z[a] - origin[a]);\n"
+    "    }\n"
+    "    add_units(0, WARPS > 0 ? (long)ends[0] : UNITS, z, y);\n"
+    "    for (long warp = 0; warp < WARPS; warp++)\n"
+    "        add_warp(warp, z, y);\n"
     "#ifdef SURFACE\n"
     "    add_surface(z, y);\n"
     "#endif\n"
@@ -125,6 +148,25 @@ static radial_status print_names(struct printer *printer, const radial_rbf *net)
     return ctx->status;
 }
 
+static void print_wholes(struct printer *printer, const char *name, const size_t *values,
+                         size_t count) {
+    double *numbers = SCRATCH(printer->ctx, double, count);
+    for (size_t i = 0; numbers && values && i < count; i++)
+        numbers[i] = (double)values[i];
+    source_numbers(printer, name, numbers, numbers ? count : 0);
+}
+
+static void print_warps(struct printer *printer, const struct network *n) {
+    const struct warps *w = &n->warps;
+    size_t knots = w->count ? w->starts[n->d] : 0;
+    source_constant(printer, "WARPS", w->count);
+    print_wholes(printer, "starts", w->starts, n->d + 1);
+    print_wholes(printer, "ends", w->ends, w->count ? w->count + 1 : 2);
+    source_numbers(printer, "knots", w->knots, knots);
+    source_numbers(printer, "shifts", w->shifts, w->count * knots);
+    source_numbers(printer, "warp_slopes", w->slopes, w->count * n->d * n->outputs);
+}
+
 static radial_status export(radial_context *ctx, const radial_rbf *net, const char *path) {
     const struct network *n = &net->network;
     struct printer printer;
@@ -139,6 +181,7 @@ static radial_status export(radial_context *ctx, const radial_rbf *net, const ch
     source_numbers(&printer, "centers", n->centers, n->units * n->d);
     source_numbers(&printer, "scales", net->layer.scales, n->units * n->d);
     source_numbers(&printer, "weights", n->weights, n->units * n->outputs);
+    print_warps(&printer, n);
     print_format(&printer, "\nstatic double basis(double q) {\n    return %s;\n}\n",
                  BASES[n->basis]);
     source_surface(&printer, net->layer.surface, BASES);

@@ -1,26 +1,112 @@
 #include "rbf/select/relevance.h"
 
-/* An input is idle unless the trial's error clearly rises when it is taken from other rows. */
+#include "core/argmax.h"
+#include "rbf/select/fine_tune.h"
+
+#include <string.h>
+
+/* A solve costs the cube of the inputs, and smooth units on more than these seldom beat a line. */
+enum { MOST_INPUTS = 32 };
+/* With this many times its rival's loss, a committee is not worth a second search. */
+static const double FAR_BEHIND = 1.5;
+/* An input is idle unless permuting it raises the validation loss by this many standard errors. */
+static const double CLEARLY = 2;
+/* The width, in standard deviations, of a unit along an input that it ignores. */
+static const double BLIND_WIDTH = 1e12;
+/* The error that the weights add is terms / rows, so more rows for each term gain nothing. */
+enum { ROWS_FOR_A_TERM = 512, MOST_SOLVED_CELLS = 1 << 23 };
+
+static radial_status narrow_view(radial_context *ctx, const bool *idle, struct view *view) {
+    const struct feature *all = view->features;
+    size_t d = view->inputs, kept = 0;
+    view->features = SCRATCH(ctx, struct feature, d + view->targets);
+    TRY(ctx->status);
+    for (size_t a = 0; a < d + view->targets; a++)
+        if (a >= d || !idle[a])
+            view->features[kept++] = all[a];
+    view->inputs = kept - view->targets;
+    return RADIAL_OK;
+}
+
+/* Lets the job see what the committee does, or else puts it back. */
+static void exchange_inputs(struct rbf_job *job, struct smooth *smooth) {
+    struct smooth former = *smooth;
+    smooth->view = job->view;
+    smooth->profiles = job->profiles;
+    job->view = former.view;
+    job->profiles = former.profiles;
+}
+
+/* Searches on those inputs of `wide` that are not idle. */
+static radial_status search_without(struct rbf_job *job, const struct plan *plan,
+                                    const struct smooth *wide, const bool *idle,
+                                    struct smooth *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t d = wide->view.inputs, width = d + wide->view.targets;
+    struct folds *folds = pool_copy(ctx, &ctx->scratch, wide->committee.folds, 1, sizeof *folds);
+    *out = (struct smooth){SCRATCH(ctx, size_t, width), wide->view,
+                           SCRATCH(ctx, struct profile, width)};
+    TRY(narrow_view(ctx, idle, &out->view));
+    TRY(narrow_view(ctx, idle, &folds->validation));
+    for (size_t m = 0; m < folds->members; m++)
+        TRY(narrow_view(ctx, idle, &folds->training[m]));
+    for (size_t a = 0, kept = 0; a < width; a++)
+        if (a >= d || !idle[a]) {
+            out->inputs[kept] = wide->inputs ? wide->inputs[a] : a;
+            out->profiles[kept++] = wide->profiles[a];
+        }
+    exchange_inputs(job, out);
+    if (committee_begin(job, plan, folds, &out->committee) == RADIAL_OK)
+        committee_grow(job, plan, &out->committee);
+    exchange_inputs(job, out);
+    return ctx->status;
+}
+
+/* Roughly the variance that a network gives an input: through its units, and through the rest. */
+static double reliance(const struct network *net, size_t a, double variance) {
+    double slopes = 0;
+    for (size_t o = 0; o < net->outputs; o++) {
+        slopes += pow(net->slopes[a * net->outputs + o], 2);
+        for (size_t j = 0; j < net->units; j++)
+            slopes += pow(net->weights[j * net->outputs + o] / net->widths[j * net->d + a], 2);
+    }
+    return slopes * variance;
+}
+
+static radial_status find_least_used(const struct rbf_job *job, const struct network *guide,
+                                     bool *idle) {
+    double *uses = SCRATCH(job->fit.ctx, double, guide->d);
+    TRY(job->fit.ctx->status);
+    for (size_t a = 0; a < guide->d; a++) {
+        uses[a] = reliance(guide, a, job->profiles[a].variance);
+        idle[a] = true;
+    }
+    for (size_t i = 0; i < MOST_INPUTS; i++) {
+        size_t most = argmax(uses, guide->d, 1);
+        idle[most] = false;
+        uses[most] = -1;
+    }
+    return RADIAL_OK;
+}
+
 static radial_status find_idle(const struct rbf_job *job, const struct committee *committee,
                                bool *idle, size_t *count) {
-    const double CLEARLY = 2; /* standard errors */
     radial_context *ctx = job->fit.ctx;
-    const struct view *trial = &committee->folds->trial;
+    const struct view *rows = &committee->folds->validation;
     struct pool mark = ctx->scratch;
-    struct folds muddled = *committee->folds;
-    struct view others;
-    size_t *order = SCRATCH(ctx, size_t, trial->rows);
+    struct view permuted, others;
+    size_t *order = SCRATCH(ctx, size_t, rows->rows);
     struct random random = random_stream(job->options.fit.seed, 2);
-    TRY(view_slice(ctx, trial, 0, trial->rows, &muddled.trial));
-    random_order(&random, order, trial->rows);
-    TRY(view_gather(ctx, trial, order, trial->rows, &others));
-    for (size_t a = 0; a < trial->inputs; a++) {
+    TRY(view_slice(ctx, rows, 0, rows->rows, &permuted));
+    random_order(&random, order, rows->rows);
+    TRY(view_gather(ctx, rows, order, rows->rows, &others));
+    for (size_t a = 0; a < rows->inputs; a++) {
         struct pool before = ctx->scratch;
-        struct verdict verdict;
-        muddled.trial.features[a] = others.features[a];
-        TRY(folds_judge(job, &muddled, committee->drafts, committee->averaged, &verdict));
-        muddled.trial.features[a] = trial->features[a];
-        idle[a] = folds_margin(&muddled, &committee->verdict, &verdict) < CLEARLY;
+        struct score score;
+        permuted.features[a] = others.features[a];
+        TRY(committee_score(job, committee, &permuted, &score));
+        permuted.features[a] = rows->features[a];
+        idle[a] = score_margin(&committee->score, &score) < CLEARLY;
         *count += idle[a];
         pool_rewind(&ctx->scratch, before);
     }
@@ -28,32 +114,73 @@ static radial_status find_idle(const struct rbf_job *job, const struct committee
     return RADIAL_OK;
 }
 
-radial_status try_fewer_inputs(struct rbf_job *job, const struct plan *plan,
-                               struct committee *committee) {
-    const double OUT_OF_SIGHT = -30; /* a log scale from which no descent comes back */
-    size_t d = job->view.inputs;
-    size_t count = 0;
-    bool *idle = SCRATCH(job->fit.ctx, bool, d);
-    double *leaning = SCRATCH(job->fit.ctx, double, d);
-    if (d == 1 || job->fit.stopped)
-        return job->fit.ctx->status;
-    TRY(find_idle(job, committee, idle, &count));
-
-    if (count == d || 4 * count < d)
+static radial_status try_fewer_inputs(struct rbf_job *job, const struct plan *plan,
+                                      struct smooth *smooth, bool *idle) {
+    size_t d = smooth->view.inputs, count = 0;
+    struct smooth fewer;
+    TRY(find_idle(job, &smooth->committee, idle, &count));
+    if (count == d || 4 * count < d) /* too few to be worth another search */
         return RADIAL_OK;
-    struct plan fewer = *plan;
-    struct committee rival;
-    for (size_t a = 0; a < d; a++)
-        leaning[a] = idle[a] ? OUT_OF_SIGHT : log((double)d / (double)(d - count)) / 2;
-    fewer.leaning = leaning;
-    TRY(search_committee(job, &fewer, &rival));
-    if (folds_margin(rival.folds, &rival.verdict, &committee->verdict) > 1) {
-        *committee = rival;
-        for (size_t a = 0; a < d; a++)
-            if (idle[a])
-                fit_note(&job->fit, "no_effect", NULL,
-                         "the units ignore column '%.100s', which showed no effect",
-                         job->view.features[a].column->name);
+    TRY(search_without(job, plan, smooth, idle, &fewer));
+    if (score_margin(&fewer.committee.score, &smooth->committee.score) > 1)
+        *smooth = fewer;
+    return RADIAL_OK;
+}
+
+radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
+                            const struct committee *first, const struct network *guide,
+                            struct smooth *out) {
+    bool *idle = SCRATCH(job->fit.ctx, bool, job->view.inputs);
+    struct smooth all = *out = (struct smooth){NULL, job->view, job->profiles, *first};
+    TRY(job->fit.ctx->status);
+    if (guide && guide->d > MOST_INPUTS) {
+        TRY(find_least_used(job, guide, idle));
+        TRY(search_without(job, plan, &all, idle, out));
+    } else {
+        TRY(committee_grow(job, plan, &out->committee));
+    }
+    if (out->view.inputs == 1 || job->fit.stopped || !plan->place || !plan->freedom.own_scales ||
+        plan->freedom.round ||
+        (plan->rival > 0 && out->committee.score.value > FAR_BEHIND * plan->rival))
+        return RADIAL_OK;
+    return try_fewer_inputs(job, plan, out, idle);
+}
+
+radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan,
+                               struct smooth *smooth) {
+    exchange_inputs(job, smooth);
+    fine_tune(job, plan, &smooth->committee);
+    exchange_inputs(job, smooth);
+    return job->fit.ctx->status;
+}
+
+static radial_status widen(const struct rbf_job *job, const size_t *inputs, struct network narrow,
+                           struct network *out) {
+    size_t d = job->view.inputs, outputs = narrow.outputs;
+    *out = narrow;
+    out->d = d;
+    TRY(network_allocate(job->fit.ctx, &job->fit.ctx->scratch, out));
+    memcpy(out->weights, narrow.weights, (narrow.units + 1) * outputs * sizeof(double));
+    for (size_t i = 0; i < narrow.units * d; i++)
+        out->widths[i] = BLIND_WIDTH;
+    for (size_t a = 0; a < narrow.d; a++) {
+        memcpy(out->slopes + inputs[a] * outputs, narrow.slopes + a * outputs,
+               outputs * sizeof(double));
+        for (size_t j = 0; j < narrow.units; j++) {
+            out->centers[j * d + inputs[a]] = narrow.centers[j * narrow.d + a];
+            out->widths[j * d + inputs[a]] = narrow.widths[j * narrow.d + a];
+        }
     }
     return RADIAL_OK;
+}
+
+radial_status smooth_network(struct rbf_job *job, struct smooth *smooth, struct network *out) {
+    struct committee *committee = &smooth->committee;
+    size_t enough = min_size(ROWS_FOR_A_TERM * network_terms(&committee->drafts[0].net),
+                             MOST_SOLVED_CELLS / view_width(&smooth->view));
+    exchange_inputs(job, smooth);
+    committee_network(job, committee, max_size(enough, committee->folds->count), out);
+    exchange_inputs(job, smooth);
+    TRY(job->fit.ctx->status);
+    return smooth->inputs ? widen(job, smooth->inputs, *out, out) : RADIAL_OK;
 }

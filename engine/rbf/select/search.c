@@ -1,170 +1,248 @@
+/* Each stage proposes twice the units, refits them all, and is accepted if validation prefers it.
+ */
 #include "rbf/select/search.h"
 
-#include "rbf/train/calibrate.h"
+#include "rbf/select/neighbours.h"
+#include "rbf/train/outputs.h"
 
-enum { FIRST_UNITS = 4, CHEAP_UNITS = 32, ROWS_FOR_A_CHEAP_UNIT = 64, PATIENCE = 2, ROUNDS = 8 };
+#include <string.h>
 
-struct search {
-    struct rbf_job *job;
-    const struct plan *plan;
-    struct committee latest;
-    struct verdict tail; /* without outputs, committees are not blended with it */
-    struct random random;
+enum {
+    FIRST_UNITS = 4,
+    PATIENCE = 2,     /* stages in a row without a gain, that end the growth */
+    CHEAP_UNITS = 32, /* up to these, it costs little to be more patient */
+    ROUNDS = 8,       /* the most stages for given units */
+    ADAM_STEPS = 30   /* in a stage; twice as many gained under 1% on public tables */
 };
+/* The share of the loss that more units must save, unless `tolerance` is given. */
+static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
+/* From this many units times rows on, a stage costs about what the rival did. Growth then goes on
+ * only if it promises this share of the rival's loss. */
+static const double DEAR_STAGE = 80000, PROMISE = 0.85;
+
+size_t usual_top(size_t rows) {
+    size_t affordable = rows < 1 << 15 ? 256 : 512;
+    return min_size(affordable, max_size(rows / 5, min_size((rows + 1) / 2, 16)));
+}
+
+radial_status plan_new(struct rbf_job *job, struct plan *plan) {
+    const radial_rbf_options *options = &job->options;
+    size_t rows = folds_sample_size(job->view.rows, view_width(&job->view));
+    size_t given = job->centers.means ? job->centers.k : options->init ? job->init.units : 0;
+    size_t units = given ? given : options->units;
+    size_t budget = options->max_units ? options->max_units : SIZE_MAX;
+    job->tail = job->tail == TAIL_COUNT ? TAIL_LINEAR : job->tail;
+    *plan = (struct plan){
+        .steps = ADAM_STEPS,
+        .top = units ? units : min_size(usual_top(rows), budget),
+        .exact = !given && units,
+        .budget = budget,
+        .place = given ? NULL : centers_on_errors,
+        .freedom = {true, !job->width, !job->width, .round = !fit_scales(&job->fit, true)},
+        .reports = true};
+    if (given && options->units && options->units != given)
+        return fail(job->fit.ctx, RADIAL_INVALID, "option 'units' is %zu, but 'init' has %zu",
+                    options->units, given);
+    if (units > budget)
+        return fail(job->fit.ctx, RADIAL_INVALID,
+                    "there are to be %zu units, but 'max_units' is %zu", units, budget);
+    if (!given && units > job->view.rows)
+        return fail(job->fit.ctx, RADIAL_INVALID, "there are to be %zu units, but only %zu rows",
+                    units, job->view.rows);
+    return RADIAL_OK;
+}
 
 static size_t units_of(const struct committee *committee) {
     return committee->drafts[0].net.units;
 }
 
-static radial_status train_member(struct search *s, size_t member, size_t units) {
-    radial_context *ctx = s->job->fit.ctx;
-    const struct view *rows = &s->latest.folds->training[member];
-    struct draft *draft = &s->latest.drafts[member];
-    TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
-                       : draft_copy(ctx, draft, units, draft));
-    TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
-    return draft_solve(ctx, rows, true, draft);
+/* Each block's outputs by the first or the second member that it was held out from. */
+static radial_status predict_blocks(radial_context *ctx, const struct committee *c,
+                                    const struct view *rows, size_t which, double **out) {
+    size_t members = c->folds->members;
+    *out = SCRATCH(ctx, double, (rows->rows * rows->targets));
+    for (size_t block = 0; block < members; block++) {
+        size_t first = block_start(c->folds, block);
+        struct view view;
+        double *outputs = NULL;
+        TRY(view_slice(ctx, rows, first, block_start(c->folds, block + 1) - first, &view));
+        TRY(network_outputs(ctx, &c->drafts[(block + which) % members].net, &view, &outputs));
+        memcpy(*out + first * rows->targets, outputs, view.rows * rows->targets * sizeof *outputs);
+    }
+    return RADIAL_OK;
 }
 
-/* A fall in the error that is not worth more units. For classes that includes a part of what one
- * wrong row costs. */
-static double negligible(const struct search *s, double error) {
-    const struct view *trial = &s->latest.folds->trial;
-    return fit_tolerance(&s->job->fit, 0.005) * error +
-           (s->job->classifies ? 0.25 / (double)(trial->rows * trial->targets) : 0);
+radial_status committee_score(const struct rbf_job *job, const struct committee *committee,
+                              const struct view *rows, struct score *out) {
+    radial_context *ctx = job->fit.ctx;
+    double *outputs[2];
+    TRY(score_new(ctx, job->classifies ? &brier_loss : &squared_loss, rows, out));
+    struct pool mark = ctx->scratch;
+    for (size_t which = 0; which < 2; which++)
+        TRY(predict_blocks(ctx, committee, rows, which, &outputs[which]));
+    score_pair(out, outputs[0], outputs[1], committee->averaged);
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
 }
 
-/* Averages as few members as are about as good as all. */
-static radial_status choose_members(struct search *s) {
-    struct committee *c = &s->latest;
-    c->averaged = units_of(c) ? min_size(s->plan->members, s->plan->budget / units_of(c)) : 1;
-    TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged, &c->verdict));
-    double bearable = c->verdict.error + negligible(s, c->verdict.error);
+/* A gain is worth its units if it is this share of the loss. Where the job has more rows than the
+ * sample, a unit costs that much less in variance. */
+static double least_gain(const struct rbf_job *job) {
+    return fit_tolerance(&job->fit, TOLERANCE * fmin(1, TOLERANCE_ROWS / job->view.weight));
+}
+
+/* Scores the committee, and averages as few members as are about as good as all. */
+static radial_status judge(struct rbf_job *job, const struct plan *plan, struct committee *c) {
+    const struct view *rows = &c->folds->validation;
+    for (size_t m = 0; m < c->folds->members; m++)
+        TRY(draft_check(job->fit.ctx, &c->drafts[m]));
+    c->averaged = units_of(c) ? min_size(c->folds->members, plan->budget / units_of(c)) : 1;
+    TRY(committee_score(job, c, rows, &c->score));
+    double bearable = c->score.value * (1 + least_gain(job));
     while (c->averaged > 1) {
-        struct verdict fewer;
-        TRY(folds_judge(s->job, c->folds, c->drafts, c->averaged / 2, &fewer));
-        if (fewer.error > bearable)
+        struct committee fewer = *c;
+        fewer.averaged /= 2;
+        TRY(committee_score(job, &fewer, rows, &fewer.score));
+        if (fewer.score.value > bearable)
             break;
-        c->averaged /= 2;
-        c->verdict = fewer;
+        *c = fewer;
     }
     return RADIAL_OK;
 }
 
-double committee_report(struct rbf_job *job, const struct committee *committee) {
-    struct branch candidate = add_record(job->fit.candidates, NULL);
-    double score = committee->verdict.error * job->error_scale;
-    add_count(candidate, "units", units_of(committee) * committee->averaged);
-    add_number(candidate, "score", score);
-    return score;
+radial_status committee_begin(struct rbf_job *job, const struct plan *plan,
+                              const struct folds *folds, struct committee *out) {
+    radial_context *ctx = job->fit.ctx;
+    out->folds = folds;
+    for (size_t m = 0; m < folds->members; m++) {
+        struct draft *draft = &out->drafts[m];
+        if (m == 0)
+            TRY(plan->place ? draft_new(job, 0, draft) : centers_as_given(job, draft));
+        else /* with the first member's penalties, and its weights if there is no time for more */
+            TRY(draft_copy(ctx, out->drafts, units_of(out), draft));
+        if (m == 0 || !job->fit.stopped)
+            TRY(draft_solve(ctx, &folds->training[m], m == 0, draft));
+    }
+    return judge(job, plan, out);
 }
 
-static radial_status judge(struct search *s, double *score) {
-    radial_context *ctx = s->job->fit.ctx;
-    struct committee *c = &s->latest;
-    for (size_t m = 0; m < s->plan->members; m++)
-        TRY(draft_check(ctx, &c->drafts[m]));
-    TRY(choose_members(s));
-    if (s->tail.outputs) {
-        c->shares = SCRATCH(ctx, double, s->job->view.targets);
-        TRY(ctx->status);
-        folds_blend(c->folds, &s->tail, c->tail.ridge.sharing, &c->verdict, c->shares);
-    }
-    *score = committee_report(s->job, c);
-    return ctx->status;
-}
-
-/* The first stage has no units, or else the given ones as they are. */
-static radial_status begin(struct search *s) {
-    radial_context *ctx = s->job->fit.ctx;
-    struct folds *folds = SCRATCH(ctx, struct folds, 1);
-    double score = 0;
-    TRY(ctx->status);
-    TRY(folds_new(s->job, s->plan->members, folds));
-    s->latest.folds = folds;
-    for (size_t m = 0; m < s->plan->members; m++) {
-        struct draft *draft = &s->latest.drafts[m];
-        TRY(s->plan->place ? draft_new(s->job, 0, draft) : place_as_given(s->job, draft));
-        for (size_t a = 0; s->plan->leaning && a < draft->net.d; a++)
-            draft->shape[a] += s->plan->leaning[a];
-        TRY(draft_solve(ctx, &folds->training[m], true, draft));
-    }
-    TRY(judge(s, &score));
-    if (s->plan->members > 1) {
-        s->tail = s->latest.verdict;
-        s->latest.tail = s->latest.drafts[0];
-    }
-    return RADIAL_OK;
-}
-
-/* The first units must earn their place clearly, and in a series, whose future may differ from its
- * past, more clearly still. */
-static bool beats(const struct search *s, const struct committee *best) {
-    const struct verdict *latest = &s->latest.verdict;
-    if (s->plan->exact || (units_of(best) == 0 && s->job->tail == TAIL_NONE))
-        return true;
-    return latest->error < best->verdict.error - negligible(s, best->verdict.error) &&
-           (units_of(best) > 0 ||
-            folds_margin(best->folds, latest, &best->verdict) > (s->job->is_series ? 2 : 1));
-}
+struct search {
+    struct rbf_job *job;
+    const struct plan *plan;
+    struct committee latest, best;
+    size_t stages, failures;
+    double former; /* the loss of the stage before the latest */
+    bool restarts; /* the next stage starts afresh, with narrow units */
+    struct random random;
+};
 
 static size_t next_units(const struct plan *plan, size_t units) {
     size_t doubled = max_size(FIRST_UNITS, 2 * units);
     return !plan->place ? units : doubled + doubled / 4 > plan->top ? plan->top : doubled;
 }
 
-/* Fine detail shows only with enough units, so a search that has found nothing goes on longer. */
-static bool is_over(const struct search *s, const struct committee *best, size_t stages,
-                    size_t failures) {
-    const struct plan *plan = s->plan;
-    size_t units = units_of(&s->latest);
-    if (plan->place ? units == plan->top
-                    : stages == ROUNDS || !(plan->freedom.centers || plan->freedom.shared_scales))
-        return true;
-    size_t cheap = units_of(best) ? 0 : best->folds->training->rows / ROWS_FOR_A_CHEAP_UNIT;
-    bool hopeless = failures >= PATIENCE &&
-                    (!plan->place || units >= max_size(CHEAP_UNITS, min_size(cheap, 128)));
-    return !plan->exact && (hopeless || best->verdict.error < 2 * EXACT_ERROR);
+static radial_status train_member(struct search *s, size_t member, size_t units) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct view *rows = &s->latest.folds->training[member];
+    struct draft *draft = &s->latest.drafts[member];
+    if (s->restarts)
+        TRY(draft_new(s->job, units, draft));
+    TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
+                       : draft_copy(ctx, draft, units, draft));
+    TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
+    return s->job->fit.stopped && !s->plan->exact ? RADIAL_OK : draft_solve(ctx, rows, true, draft);
 }
 
-/* Squared error rewards units that merely flatten the outputs far from any boundary, which the
- * softmax does anyway. So between the best classifier and the tail alone, log loss decides. */
-static radial_status keep_tail_if_likelier(radial_context *ctx, const struct committee *tail,
-                                           struct committee *best) {
-    double with_units = 0;
-    double without = 0;
-    TRY(calibrated_loss(ctx, &(struct trial){best->folds->trial, best->verdict.outputs},
-                        &with_units));
-    TRY(calibrated_loss(ctx, &(struct trial){tail->folds->trial, tail->verdict.outputs}, &without));
-    if (without < with_units + 1) /* a unit of log likelihood is no evidence */
-        *best = *tail;
+/* The first units must earn their place clearly, and in a series, whose future may differ from its
+ * past, more clearly still. */
+static bool is_accepted(const struct search *s) {
+    const struct score *latest = &s->latest.score, *best = &s->best.score;
+    if (s->plan->exact || (units_of(&s->best) == 0 && s->job->tail == TAIL_NONE))
+        return true;
+    return latest->value < best->value * (1 - least_gain(s->job)) &&
+           (units_of(&s->best) > 0 || score_margin(latest, best) > (s->job->is_series ? 2 : 1));
+}
+
+/* Whether the latest gain, repeated at every doubling that is left, would not reach the rival. */
+static bool is_outrun(const struct search *s) {
+    size_t units = units_of(&s->latest);
+    double loss = s->latest.score.value, doublings = log2((double)s->plan->top / (double)units);
+    return s->plan->rival > 0 && (double)(units * s->latest.folds->sizes[0]) >= DEAR_STAGE &&
+           loss * pow(fmin(1, loss / s->former), doublings) > PROMISE * s->plan->rival;
+}
+
+static radial_status is_over(struct search *s, bool *over) {
+    const struct plan *plan = s->plan;
+    size_t units = units_of(&s->latest);
+    bool is_still = !plan->freedom.centers && !plan->freedom.shared_scales;
+    *over = (plan->place ? units == plan->top : s->stages == ROUNDS || is_still) ||
+            (!plan->exact && s->best.score.value < 2 * EXACT_LOSS);
+    if (*over || plan->exact)
+        return RADIAL_OK;
+    *over = is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS));
+    /* Fine detail shows only with enough units, but neighbouring rows give it away before. */
+    bool has_detail = false;
+    if (*over && plan->place && (plan->rival == 0 || plan->rival > PROMISE * s->best.score.value))
+        TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &has_detail));
+    s->restarts = has_detail && s->failures >= PATIENCE;
+    *over &= !has_detail;
     return RADIAL_OK;
 }
 
-radial_status search_committee(struct rbf_job *job, const struct plan *plan,
-                               struct committee *best) {
+radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
+                             struct committee *committee) {
     struct fit *fit = &job->fit;
-    struct search s = {job, plan, .random = random_stream(job->options.fit.seed, 1)};
-    TRY(begin(&s));
-    const struct committee first = s.latest;
-    *best = first;
-    for (size_t stages = 0, failures = 0; !is_over(&s, best, stages, failures); stages++) {
+    struct search s = {job, plan, *committee, *committee,
+                       .random = random_stream(job->options.fit.seed, 1)};
+    for (bool over = false; is_over(&s, &over) == RADIAL_OK && !over; s.stages++) {
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
-        size_t units = next_units(plan, units_of(&s.latest));
-        for (size_t m = 0; m < plan->members && (plan->exact || !fit->stopped); m++)
+        size_t units =
+            fit->stopped && plan->exact ? plan->top : next_units(plan, units_of(&s.latest));
+        s.former = s.latest.score.value;
+        for (size_t m = 0; m < s.latest.folds->members && (plan->exact || !fit->stopped); m++)
             TRY(train_member(&s, m, units));
         if (fit->stopped && !plan->exact)
             break;
-        double score = 0;
-        TRY(judge(&s, &score));
-        failures = beats(&s, best) ? 0 : failures + 1;
-        if (failures == 0)
-            *best = s.latest;
+        TRY(judge(job, plan, &s.latest));
+        s.failures = is_accepted(&s) ? 0 : s.failures + 1;
+        if (s.failures == 0)
+            s.best = s.latest;
+        double loss = report_candidate(job, committee_units(&s.latest), &s.latest.score);
         if (plan->reports && !fit->stopped)
-            TRY(fit_step(fit, units * s.latest.averaged, score));
+            TRY(fit_step(fit, committee_units(&s.latest), loss));
     }
-    if (job->classifies && best->shares && job->tail == TAIL_LINEAR)
-        TRY(keep_tail_if_likelier(fit->ctx, &first, best));
+    *committee = s.best;
     fit->converged = plan->reports;
     return fit->ctx->status;
+}
+
+/* Of more than `most` rows, each member takes a sample of its own. */
+static radial_status solve_member(struct rbf_job *job, size_t most, size_t member,
+                                  struct draft *draft) {
+    radial_context *ctx = job->fit.ctx;
+    struct view rows = job->view;
+    TRY(fit_poll(&job->fit));
+    if (job->fit.stopped && !ridge_is_quick(&job->fit, &draft->net, rows.rows))
+        return RADIAL_OK;
+    struct pool mark = ctx->scratch;
+    if (rows.rows > most)
+        TRY(view_sample(ctx, &job->view, most, job->options.fit.seed + 1 + member, &rows));
+    TRY(draft_solve(ctx, &rows, true, draft));
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
+radial_status committee_network(struct rbf_job *job, struct committee *committee, size_t most_rows,
+                                struct network *out) {
+    radial_context *ctx = job->fit.ctx;
+    double *shares = SCRATCH(ctx, double, job->view.targets);
+    for (size_t m = 0; m < committee->averaged; m++) {
+        const struct network *net = &committee->drafts[m].net;
+        TRY(solve_member(job, most_rows, m, &committee->drafts[m]));
+        TRY(m == 0 ? network_copy(ctx, &ctx->scratch, net, out) : network_add(ctx, out, net, out));
+    }
+    for (size_t o = 0; o < out->outputs; o++)
+        shares[o] = 1 / (double)committee->averaged;
+    network_scale(out, shares);
+    return RADIAL_OK;
 }

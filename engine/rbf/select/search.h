@@ -1,37 +1,49 @@
-/* The search for the size: a committee of drafts grows in stages, judged on rows it never saw. */
+/* The search for smooth units: a committee of drafts grows while its validation loss falls. */
 #ifndef RBF_SELECT_SEARCH_H
 #define RBF_SELECT_SEARCH_H
 
-#include "rbf/select/folds.h"
+#include "rbf/select/score.h"
+#include "rbf/train/centers.h"
 #include "rbf/train/descent.h"
-#include "rbf/train/placing.h"
 
 struct plan {
-    size_t members;
-    size_t steps;          /* of Adam, in each stage */
-    size_t top;            /* the most units of one member */
-    bool exact;            /* no fewer will do */
-    size_t budget;         /* the most units of the members that are averaged */
-    const double *leaning; /* added to the first log scale of each input; may be NULL */
-    placing *place;        /* NULL: the units are given, and each stage only trains them further */
+    size_t steps;       /* of Adam, in each stage */
+    size_t top;         /* the most units of one member */
+    bool exact;         /* no fewer will do */
+    size_t budget;      /* the most units of the members that are averaged */
+    center_rule *place; /* NULL: the units are given, and each stage only trains them further */
     struct freedom freedom;
     bool reports; /* each stage is an iteration of the fit */
+    double rival; /* the validation loss of another network, or 0 */
 };
 
 struct committee {
     const struct folds *folds;
     size_t averaged; /* how many of the drafts make up the network */
     struct draft drafts[MOST_MEMBERS];
-    struct verdict verdict;
-    /* Their average has this share of each output, and the tail alone has the rest. NULL: all. */
-    double *shares;
-    struct draft tail;
+    struct score score;
 };
 
-radial_status search_committee(struct rbf_job *job, const struct plan *plan,
-                               struct committee *best);
+static inline size_t committee_units(const struct committee *committee) {
+    return committee->averaged * committee->drafts[0].net.units;
+}
 
-/* Lists the committee among the report's candidates, and returns its score. */
-double committee_report(struct rbf_job *job, const struct committee *committee);
+/* The plan that the job's options ask for. Settles the job's tail. */
+radial_status plan_new(struct rbf_job *job, struct plan *plan);
+/* The most units that a member may grow to, unless the options say otherwise. */
+size_t usual_top(size_t rows);
+
+/* The first stage, which has no units, or else the given ones as they are. */
+radial_status committee_begin(struct rbf_job *job, const struct plan *plan,
+                              const struct folds *folds, struct committee *out);
+/* Replaces the first stage by the best. */
+radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
+                             struct committee *committee);
+/* Scores the committee on `rows`, which stand for its validation rows. */
+radial_status committee_score(const struct rbf_job *job, const struct committee *committee,
+                              const struct view *rows, struct score *out);
+/* Solves the members' weights anew, on up to `most_rows` of all the rows, and gives their mean. */
+radial_status committee_network(struct rbf_job *job, struct committee *committee, size_t most_rows,
+                                struct network *out);
 
 #endif

@@ -8,14 +8,14 @@
 radial_status variables_new(const struct rbf_job *job, const struct draft *draft,
                             struct freedom freedom, struct variables *out) {
     radial_context *ctx = job->fit.ctx;
-    size_t size = shape_count(&draft->net), d = draft->net.d;
-    *out = (struct variables){.values = SCRATCH(ctx, double, size),
-                              .gradient = SCRATCH(ctx, double, size),
-                              .places = SCRATCH(ctx, size_t, size),
-                              .start =
-                                  pool_copy(ctx, &ctx->scratch, draft->shape, size, sizeof(double)),
-                              .gains = SCRATCH(ctx, double, size),
-                              .shape_gradient = SCRATCH(ctx, double, size)};
+    size_t size = nonlinear_count(&draft->net), d = draft->net.d;
+    *out = (struct variables){
+        .values = SCRATCH(ctx, double, size),
+        .gradient = SCRATCH(ctx, double, size),
+        .places = SCRATCH(ctx, size_t, size),
+        .start = pool_copy(ctx, &ctx->scratch, draft->nonlinear, size, sizeof(double)),
+        .gains = SCRATCH(ctx, double, size),
+        .full_gradient = SCRATCH(ctx, double, size)};
     TRY(ctx->status);
     for (size_t row = 0; row <= 2 * draft->net.units; row++) {
         bool is_center = row % 2 == 1;
@@ -26,7 +26,7 @@ radial_status variables_new(const struct rbf_job *job, const struct draft *draft
             out->places[i] = out->count - 1;
             out->gains[i] = row > 0 ? 1 : freedom.own_scales ? 0.7 : 0.3;
             if (is_center) /* half the unit's width, unless that is far beyond the data */
-                out->gains[i] = fmin(exp(-draft->shape[a] - draft->shape[i + d]),
+                out->gains[i] = fmin(exp(-draft->nonlinear[a] - draft->nonlinear[i + d]),
                                      1.5 * sqrt((double)d * job->profiles[a].variance)) /
                                 2;
         }
@@ -35,16 +35,16 @@ radial_status variables_new(const struct rbf_job *job, const struct draft *draft
 }
 
 void variables_apply(const struct variables *v, const double *values, struct draft *draft) {
-    for (size_t i = 0; i < shape_count(&draft->net); i++)
-        draft->shape[i] = v->start[i] + v->gains[i] * values[v->places[i]];
+    for (size_t i = 0; i < nonlinear_count(&draft->net); i++)
+        draft->nonlinear[i] = v->start[i] + v->gains[i] * values[v->places[i]];
 }
 
 radial_status variables_gradient(radial_context *ctx, const struct view *view,
                                  const struct draft *draft, struct variables *v) {
-    TRY(draft_gradient(ctx, view, draft, v->shape_gradient));
+    TRY(draft_gradient(ctx, view, draft, v->full_gradient));
     memset(v->gradient, 0, v->count * sizeof *v->gradient);
-    for (size_t i = 0; i < shape_count(&draft->net); i++)
-        v->gradient[v->places[i]] += v->gains[i] * v->shape_gradient[i];
+    for (size_t i = 0; i < nonlinear_count(&draft->net); i++)
+        v->gradient[v->places[i]] += v->gains[i] * v->full_gradient[i];
     return RADIAL_OK;
 }
 

@@ -15,7 +15,7 @@ struct variables {
     size_t count;
     double *values, *gradient;
     size_t *places; /* for each number of the shape, like the rest */
-    double *start, *gains, *shape_gradient;
+    double *start, *gains, *full_gradient;
 };
 
 radial_status variables_new(const struct rbf_job *job, const struct draft *draft,

@@ -6,19 +6,28 @@
 
 #include <string.h>
 
+static void draft_update(struct draft *draft) {
+    struct network *net = &draft->net;
+    for (size_t j = 0; j < net->units; j++)
+        for (size_t a = 0; a < net->d; a++) {
+            net->centers[j * net->d + a] = draft_center(draft, j)[a];
+            net->widths[j * net->d + a] = exp(-draft->nonlinear[a] - draft_scales(draft, j)[a]);
+        }
+}
+
 radial_status draft_new(const struct rbf_job *job, size_t units, struct draft *out) {
     radial_context *ctx = job->fit.ctx;
     const struct view *view = &job->view;
     size_t d = view->inputs;
     *out = (struct draft){{0, d, view->targets, job->basis, job->tail},
-                          .shape = SCRATCH(ctx, double, d)};
+                          .nonlinear = SCRATCH(ctx, double, d)};
     TRY(network_allocate(ctx, &ctx->scratch, &out->net));
     double variance = 0;
     for (size_t a = 0; a < d; a++)
         variance += job->profiles[a].variance;
     double across = fmax(1, pow((double)units, 1 / (double)d) / 3);
     for (size_t a = 0; a < d; a++)
-        out->shape[a] =
+        out->nonlinear[a] =
             -log(job->width ? job->width[a] : sqrt(variance > 0 ? variance : 1) / across);
     return ridge_new(ctx, view, job->profiles, job->classifies, job->options.ridge, &out->ridge);
 }
@@ -28,23 +37,21 @@ radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t 
     struct draft old = *draft;
     *out = old;
     out->net.units = units;
-    out->shape = SCRATCH(ctx, double, shape_count(&out->net));
+    out->nonlinear = SCRATCH(ctx, double, nonlinear_count(&out->net));
     out->ridge.penalties =
         pool_copy(ctx, &ctx->scratch, old.ridge.penalties, old.net.outputs, sizeof(struct penalty));
     TRY(network_allocate(ctx, &ctx->scratch, &out->net));
-    memcpy(out->shape, old.shape, shape_count(&old.net) * sizeof *old.shape);
+    memcpy(out->nonlinear, old.nonlinear, nonlinear_count(&old.net) * sizeof *old.nonlinear);
+    memcpy(out->net.weights, old.net.weights, old.net.units * old.net.outputs * sizeof(double));
+    memcpy(out->net.bias, old.net.bias, (1 + old.net.d) * old.net.outputs * sizeof(double));
+    draft_update(out);
     return RADIAL_OK;
 }
 
 radial_status draft_solve(radial_context *ctx, const struct view *view, bool tune,
                           struct draft *draft) {
-    struct network *net = &draft->net;
-    for (size_t j = 0; j < net->units; j++)
-        for (size_t a = 0; a < net->d; a++) {
-            net->centers[j * net->d + a] = draft_center(draft, j)[a];
-            net->widths[j * net->d + a] = exp(-draft->shape[a] - draft_scales(draft, j)[a]);
-        }
-    return ridge_solve(ctx, view, &draft->ridge, tune, net);
+    draft_update(draft);
+    return ridge_solve(ctx, view, &draft->ridge, tune, &draft->net);
 }
 
 radial_status draft_check(radial_context *ctx, const struct draft *draft) {
@@ -56,7 +63,7 @@ radial_status draft_check(radial_context *ctx, const struct draft *draft) {
 
 /* A unit's pull on a row is -1/2 the derivative of the objective by its squared distance q. The
  * gradient follows from the sums of the pulls times x, x^2 and 1. */
-struct pulls {
+struct backward {
     const struct draft *draft;
     struct layer layer;
     enum isa isa;
@@ -64,9 +71,9 @@ struct pulls {
     double *weights; /* outputs x terms */
 };
 
-static void sum_pulls(const void *job, const struct tile *tile, double *sums, double *work) {
+static void sum_gradients(const void *job, const struct tile *tile, double *sums, double *work) {
     enum { AT_ONCE = 4 }; /* units, whose pulls then stay in the nearest cache */
-    const struct pulls *p = job;
+    const struct backward *p = job;
     const struct products_kernels *products = products_kernels(p->isa);
     const struct ridge *ridge = &p->draft->ridge;
     size_t units = p->layer.units, d = p->layer.d, outputs = p->layer.outputs;
@@ -108,21 +115,21 @@ radial_status draft_gradient(radial_context *ctx, const struct view *view,
     const struct network *net = &draft->net;
     size_t d = net->d, moments = 2 * d + 1;
     size_t terms = network_terms(net);
-    struct pulls pulls = {draft, .isa = ctx->isa, terms,
-                          SCRATCH(ctx, double, terms * net->outputs)};
+    struct backward pass = {draft, .isa = ctx->isa, terms,
+                            SCRATCH(ctx, double, terms * net->outputs)};
     double *sums = SCRATCH(ctx, double, (net->units * moments));
-    TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &pulls.layer));
-    transpose(terms, net->outputs, net->weights, pulls.weights);
+    TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &pass.layer));
+    transpose(terms, net->outputs, net->weights, pass.weights);
     TRY(sweep(ctx,
-              &(struct sweep){view, sum_pulls, &pulls, net->units * moments,
+              &(struct sweep){view, sum_gradients, &pass, net->units * moments,
                               (terms + net->outputs + moments + net->units) * TILE_STRIDE,
-                              2 * layer_cost(&pulls.layer)},
+                              2 * layer_cost(&pass.layer)},
               sums));
     memset(gradient, 0, d * sizeof *gradient);
     for (size_t j = 0; j < net->units; j++, sums += moments)
         for (size_t a = 0; a < d; a++) {
             double c = net->centers[j * d + a];
-            double scale = pulls.layer.scales[j * d + a];
+            double scale = pass.layer.scales[j * d + a];
             double first = sums[a] - c * sums[2 * d];              /* of x - c */
             double second = sums[d + a] - c * sums[a] - c * first; /* of (x - c)^2 */
             double *unit = gradient + (2 * j + 1) * d;

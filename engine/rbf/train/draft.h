@@ -13,15 +13,15 @@ struct draft {
     struct ridge ridge;
     /* A log scale for each input, which all units share; then for each unit its centre, and what
      * it adds to those log scales. A width is 1 / scale. */
-    double *shape;
+    double *nonlinear;
 };
 
-static inline size_t shape_count(const struct network *net) {
+static inline size_t nonlinear_count(const struct network *net) {
     return (2 * net->units + 1) * net->d;
 }
 
 static inline double *draft_center(const struct draft *draft, size_t unit) {
-    return draft->shape + (2 * unit + 1) * draft->net.d;
+    return draft->nonlinear + (2 * unit + 1) * draft->net.d;
 }
 
 static inline double *draft_scales(const struct draft *draft, size_t unit) {

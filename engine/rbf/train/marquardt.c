@@ -52,7 +52,7 @@ static radial_status find_curvature(radial_context *ctx, const struct view *view
                                     double *hessian) {
     struct pool mark = ctx->scratch;
     const struct network *net = &draft->net;
-    size_t terms = network_terms(net), d = net->d, size = shape_count(net) - d;
+    size_t terms = network_terms(net), d = net->d, size = nonlinear_count(net) - d;
     struct curvature c = {.isa = ctx->isa, .terms = terms, .columns = terms + size};
     double *sums = SCRATCH(ctx, double, (c.columns * c.columns));
     double *factor = SCRATCH(ctx, double, (terms * terms));

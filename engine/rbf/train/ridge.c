@@ -184,6 +184,13 @@ static radial_status solve_equations(radial_context *ctx, const struct equations
     return RADIAL_OK;
 }
 
+bool ridge_is_quick(const struct fit *fit, const struct network *net, size_t rows) {
+    const double PER_SECOND = 2e9; /* multiply-adds, for each second of the limit */
+    double terms = (double)network_terms(net), limit = fit->options.time_limit;
+    return terms * terms * ((double)rows / 2 + terms) <
+           PER_SECOND * fmax(0.1, isfinite(limit) ? limit : 1);
+}
+
 radial_status ridge_solve(radial_context *ctx, const struct view *view, struct ridge *ridge,
                           bool tune, struct network *net) {
     struct pool mark = ctx->scratch;

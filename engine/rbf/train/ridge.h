@@ -2,6 +2,7 @@
 #ifndef RBF_TRAIN_RIDGE_H
 #define RBF_TRAIN_RIDGE_H
 
+#include "core/fit.h"
 #include "data/profile.h"
 #include "rbf/layer.h"
 
@@ -36,6 +37,9 @@ void add_products(enum isa isa, const struct tile *tile, size_t count, double *c
 bool ridge_factor(const struct ridge *ridge, const struct penalty *penalty,
                   const struct network *net, const double *products, size_t stride, double weight,
                   double *factor);
+
+/* Whether a solve on so many rows is short beside the fit's time limit. */
+bool ridge_is_quick(const struct fit *fit, const struct network *net, size_t rows);
 
 /* Sets the weights, bias and slopes of a network from network_allocate. With `tune`, first moves
  * the penalties to where the evidence is greatest, unless they are fixed. */

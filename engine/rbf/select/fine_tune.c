@@ -1,7 +1,17 @@
-#include "rbf/select/perfect.h"
+#include "rbf/select/fine_tune.h"
+
+#include "rbf/train/outputs.h"
 
 /* The multiply-adds that each descent may spend. */
 static const double WORK = 4e9;
+/* Of a standardised target. With more noise than this, fine-tuning fits the noise. */
+static const double SMALL_LOSS = 1e-3;
+enum {
+    MOST_TUNED = 3, /* members; each costs as much as the whole search */
+    /* Fewer steps than these would not get far. */
+    FEWEST_ADAM_STEPS = 50,
+    FEWEST_MARQUARDT_STEPS = 25
+};
 
 static size_t adam_steps(size_t rows, const struct network *net) {
     double per_unit = (double)net->units / 2 + 8 * (double)net->d + 100;
@@ -9,7 +19,7 @@ static size_t adam_steps(size_t rows, const struct network *net) {
 }
 
 static size_t marquardt_steps(size_t rows, const struct network *net) {
-    double columns = (double)(net->units + shape_count(net));
+    double columns = (double)(net->units + nonlinear_count(net));
     return (size_t)fmin(60, 2 * WORK / (columns * columns * ((double)rows + columns / 2)));
 }
 
@@ -18,7 +28,7 @@ static radial_status train_to_the_end(struct rbf_job *job, const struct plan *pl
     struct course course = {view, plan->freedom, adam_steps(view->rows, &draft->net), 1e-5};
     TRY(descend_adam(job, course, draft));
     course.steps = marquardt_steps(view->rows, &draft->net);
-    if (course.steps >= 25) /* fewer would not get far */
+    if (course.steps >= FEWEST_MARQUARDT_STEPS)
         TRY(descend_marquardt(job, course, draft));
     return draft_solve(job->fit.ctx, view, true, draft);
 }
@@ -32,33 +42,48 @@ static radial_status shuffle_rows(const struct rbf_job *job, struct random *rand
     return view_gather(ctx, &job->view, order, job->view.rows, out);
 }
 
-radial_status try_perfecting(struct rbf_job *job, const struct plan *plan,
-                             struct committee *committee) {
-    const double SMALL_ERROR = 1e-3;
+/* The loss of a network that saw only the first member's rows, over the committee's. It is the
+ * geometric mean over rows, since a plain mean of tiny errors is that of one or two outlying rows.
+ */
+static radial_status loss_ratio(radial_context *ctx, const struct committee *committee,
+                                const struct network *net, double *ratio) {
+    const struct score *score = &committee->score;
+    double *outputs = NULL;
+    double logs = 0, rows = 0, averaging = score->of_all[0] / score->of_pair[0];
+    TRY(network_outputs(ctx, net, score->rows, &outputs));
+    for (size_t t = 0; t < score->rows->rows; t++)
+        if (is_held_from(committee->folds, t, 0)) {
+            double least = gathered_weight(score->rows, t) * score->value / 1000;
+            logs += log((row_loss(score, outputs, t) + least) /
+                        (averaging * row_loss(score, score->outputs, t) + least));
+            rows++;
+        }
+    *ratio = exp(logs / rows);
+    return RADIAL_OK;
+}
+
+radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
     radial_context *ctx = job->fit.ctx;
     struct draft draft = committee->drafts[0];
     if (job->classifies || !plan->freedom.centers || job->fit.stopped ||
-        committee->verdict.error > SMALL_ERROR || draft.net.units == 0 ||
-        adam_steps(job->view.rows, &draft.net) < 50)
+        committee->score.value > SMALL_LOSS || draft.net.units == 0 ||
+        adam_steps(job->view.rows, &draft.net) < FEWEST_ADAM_STEPS)
         return RADIAL_OK;
     double ratio = 0;
     TRY(draft_copy(ctx, &draft, draft.net.units, &draft));
     TRY(train_to_the_end(job, plan, committee->folds->training, &draft));
-    TRY(folds_ratio(ctx, committee->folds, &draft.net, &committee->verdict, &ratio));
-
+    TRY(loss_ratio(ctx, committee, &draft.net, &ratio));
     if (!(ratio < 1))
         return RADIAL_OK;
     struct view rows;
     struct random random = random_stream(job->options.fit.seed, 4);
     TRY(shuffle_rows(job, &random, &rows));
     committee->drafts[0] = draft;
-    committee->shares = NULL;
-    /* Small networks can still afford some company. */
-    committee->averaged = min_size(plan->members, min_size(3, plan->top / draft.net.units));
+    committee->averaged =
+        min_size(committee->folds->members, min_size(MOST_TUNED, plan->top / draft.net.units));
     for (size_t m = 0; m < committee->averaged; m++)
         TRY(train_to_the_end(job, plan, &rows, &committee->drafts[m]));
-    committee->verdict.error *= ratio;
-    committee->verdict.ratio *= ratio;
-    committee_report(job, committee);
+    score_scale(&committee->score, ratio);
+    report_candidate(job, committee_units(committee), &committee->score);
     return ctx->status;
 }

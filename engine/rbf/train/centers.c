@@ -1,4 +1,4 @@
-#include "rbf/train/placing.h"
+#include "rbf/train/centers.h"
 
 #include "kmeans/kmeans.h"
 #include "rbf/train/outputs.h"
@@ -31,7 +31,7 @@ static void share_scales(struct draft *draft, size_t units) {
         double shift = 0;
         for (size_t j = 0; j < units; j++)
             shift += 0.5 * draft_scales(draft, j)[a] / (double)units;
-        draft->shape[a] += shift;
+        draft->nonlinear[a] += shift;
         for (size_t j = 0; j < units; j++)
             draft_scales(draft, j)[a] -= shift;
     }
@@ -43,15 +43,15 @@ static double crowding(const struct rbf_job *job, const struct draft *draft) {
     double sum = 0;
     double squares = 0;
     for (size_t a = 0; a < draft->net.d; a++) {
-        double extent = exp(2 * draft->shape[a]) * job->profiles[a].variance;
+        double extent = exp(2 * draft->nonlinear[a]) * job->profiles[a].variance;
         sum += extent;
         squares += extent * extent;
     }
     return log((double)draft->net.units) * squares / (sum * sum) + log(0.6 / sqrt(sum));
 }
 
-radial_status place_on_errors(const struct rbf_job *job, const struct view *view, size_t units,
-                              struct random *random, struct draft *draft) {
+radial_status centers_on_errors(const struct rbf_job *job, const struct view *view, size_t units,
+                                struct random *random, struct draft *draft) {
     radial_context *ctx = job->fit.ctx;
     struct network old = draft->net;
     TRY(draft_copy(ctx, draft, units, draft));
@@ -85,8 +85,8 @@ radial_status place_on_errors(const struct rbf_job *job, const struct view *view
     return RADIAL_OK;
 }
 
-radial_status place_on_clusters(const struct rbf_job *job, const struct view *view, size_t units,
-                                struct random *random, struct draft *draft) {
+radial_status centers_on_clusters(const struct rbf_job *job, const struct view *view, size_t units,
+                                  struct random *random, struct draft *draft) {
     radial_context *ctx = job->fit.ctx;
     size_t d = view->inputs;
     TRY(draft_copy(ctx, draft, units, draft));
@@ -97,10 +97,10 @@ radial_status place_on_clusters(const struct rbf_job *job, const struct view *vi
     struct draft fresh;
     TRY(draft_new(job, units, &fresh));
     for (size_t a = 0; a < d; a++)
-        draft->shape[a] = (draft->shape[a] + fresh.shape[a]) / 2;
+        draft->nonlinear[a] = (draft->nonlinear[a] + fresh.nonlinear[a]) / 2;
     TRY(first_rows(ctx, view, units, &rows));
     for (size_t a = 0; a < d; a++)
-        rows.features[a].scale = exp(draft->shape[a]);
+        rows.features[a].scale = exp(draft->nonlinear[a]);
     TRY(centres_new(ctx, units, d, NULL, &centres));
     TRY(kmeans(ctx, &rows, 10, random, &centres));
     for (size_t j = 0; j < units; j++)
@@ -110,7 +110,7 @@ radial_status place_on_clusters(const struct rbf_job *job, const struct view *vi
     return RADIAL_OK;
 }
 
-radial_status place_as_given(const struct rbf_job *job, struct draft *out) {
+radial_status centers_as_given(const struct rbf_job *job, struct draft *out) {
     const struct network *init = job->centers.means ? NULL : &job->init;
     size_t units = init ? init->units : job->centers.k, d = job->view.inputs;
     TRY(draft_new(job, units, out));
@@ -119,7 +119,7 @@ radial_status place_as_given(const struct rbf_job *job, struct draft *out) {
         memcpy(draft_center(out, j), (init ? init->centers : job->centers.means) + j * d,
                d * sizeof(double));
         for (size_t a = 0; a < d && init && !job->width; a++)
-            draft_scales(out, j)[a] = -log(init->widths[j * d + a]) - out->shape[a];
+            draft_scales(out, j)[a] = -log(init->widths[j * d + a]) - out->nonlinear[a];
     }
     if (init && !job->width && init->basis == job->basis)
         out->ridge.prior = init->weights;

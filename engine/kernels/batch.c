@@ -1,0 +1,141 @@
+#include "kernels/batch.h"
+
+#include "kernels/single.h"
+
+#include <stdbool.h>
+
+INLINE void finish_strip(enum finish finish, singles sum[STRIP], float *out) {
+    UNROLLED (v, STRIP) {
+        float *to = out + v * SINGLES;
+        switch (finish) {
+        case FINISH_SET: store_singles(to, sum[v]); break;
+        case FINISH_ADD: store_singles(to, load_singles(to) + sum[v]); break;
+        case FINISH_SCALE: store_singles(to, load_singles(to) * sum[v]); break;
+        default: store_singles(to, exp_single(sum[v]));
+        }
+    }
+}
+
+INLINE void combine_block(size_t m, size_t n, struct strided c, const float *x, enum finish finish,
+                          float *out) {
+    singles sum[BLOCK][STRIP];
+    UNROLLED (i, m)
+        UNROLLED (v, STRIP)
+            sum[i][v] = splat_single(0);
+    for (size_t j = 0; j < n; j++, c.cells += c.across, x += BATCH_STRIDE)
+        UNROLLED (v, STRIP) {
+            singles xj = (singles)held((vec)load_singles(x + v * SINGLES));
+            UNROLLED (i, m)
+                sum[i][v] += c.cells[i * c.down] * xj;
+        }
+    UNROLLED (i, m)
+        finish_strip(finish, sum[i], out + i * BATCH_STRIDE);
+}
+
+static void combine(size_t m, size_t n, struct strided c, size_t rows, const float *x,
+                    enum finish finish, float *out) {
+    UNROLLED (each, FINISH_COUNT)
+        for (size_t t = 0; t < rows && finish == each; t += STRIP * SINGLES)
+            IN_BLOCKS(i, height, m, BLOCK,
+                      combine_block(height, n,
+                                    (struct strided){c.cells + i * c.down, c.down, c.across}, x + t,
+                                    (enum finish)each, out + i * BATCH_STRIDE + t));
+}
+
+static void gram(size_t m, size_t n, size_t rows, const float *a, const float *b, float *out,
+                 size_t stride) {
+    for (size_t j = 0; j < n; j += SINGLES, b += SINGLES * BATCH_STRIDE)
+        for (size_t i = 0; i < m; i++) {
+            singles sum[SINGLES];
+            UNROLLED (k, SINGLES)
+                sum[k] = splat_single(0);
+            for (size_t t = 0; t < rows; t += SINGLES) {
+                singles ai = load_singles(a + i * BATCH_STRIDE + t);
+                UNROLLED (k, SINGLES)
+                    sum[k] += ai * load_singles(b + k * BATCH_STRIDE + t);
+            }
+            store_singles(out + i * stride + j, sums_single(sum));
+        }
+}
+
+static void softmax(size_t count, size_t rows, float *values) {
+    float *end = values + count * BATCH_STRIDE;
+    for (float *first = values; first < values + rows; first += SINGLES) {
+        singles top = load_singles(first);
+        singles sum = {0};
+        for (float *cell = first; cell < end; cell += BATCH_STRIDE)
+            top = max_single(top, load_singles(cell));
+        for (float *cell = first; cell < end; cell += BATCH_STRIDE) {
+            store_singles(cell, exp_single(load_singles(cell) - top));
+            sum += load_singles(cell);
+        }
+        singles share = 1 / sum;
+        for (float *cell = first; cell < end; cell += BATCH_STRIDE)
+            store_singles(cell, load_singles(cell) * share);
+    }
+}
+
+static void scaled_exp(size_t count, const float *factors, const float *logs, float shift,
+                       float *out) {
+    for (size_t i = 0; i < count; i += SINGLES)
+        store_singles(out + i,
+                      load_singles(factors + i) * exp_single(load_singles(logs + i) + shift));
+}
+
+static void expand(const struct exponents *e, float *coefficients) {
+    size_t units = e->units;
+    for (size_t j = 0; j < units; j += SINGLES) {
+        singles constant = {0};
+        for (size_t a = 0, i = j; a < e->d; a++, i += units) {
+            singles center = load_singles(e->centers + i);
+            singles square = load_singles(e->scales + i) * load_singles(e->scales + i);
+            singles linear = 2 * square * center;
+            constant -= square * center * center;
+            if (a < e->curved) {
+                store_singles(coefficients + i, -square);
+            } else {
+                linear -= square * (e->low[a] + e->high[a]);
+                constant += square * (e->low[a] * e->high[a]);
+            }
+            store_singles(coefficients + e->curved * units + i, linear);
+        }
+        store_singles(coefficients + (e->curved + e->d) * units + j, constant);
+    }
+}
+
+static void contract(const struct exponents *e, const float *by_coefficients, float *by_centers,
+                     float *by_scales) {
+    size_t units = e->units;
+    for (size_t a = 0, i = 0; a < e->d; a++)
+        for (size_t j = 0; j < units; j += SINGLES, i += SINGLES) {
+            singles center = load_singles(e->centers + i), scale = load_singles(e->scales + i);
+            singles zeroth = load_singles(by_coefficients + (e->curved + e->d) * units + j);
+            singles first = load_singles(by_coefficients + e->curved * units + i);
+            singles second = (e->low[a] + e->high[a]) * first - e->low[a] * e->high[a] * zeroth;
+            if (a < e->curved)
+                second = load_singles(by_coefficients + i);
+            singles central = first - center * zeroth;
+            store_singles(by_centers + i, 2 * scale * scale * central);
+            store_singles(by_scales + i, 2 * scale * (center * (first + central) - second));
+        }
+}
+
+static void adam(const struct adam *adam, struct adam_step step) {
+    const float NEGLIGIBLE_SQUARE = 1e-6F; /* of a gradient summed over a batch */
+    struct adam a = *adam;
+    for (size_t i = 0; i < a.count; i += SINGLES) {
+        singles value = load_singles(a.values + i), average = load_singles(a.averages + i);
+        singles mean = load_singles(a.means + i), square = load_singles(a.squares + i);
+        singles gradient = load_singles(a.gradient + i) + load_singles(a.penalties + i) * value;
+        mean += (1 - step.momentum) * (gradient - mean);
+        square += (1 - step.memory) * (gradient * gradient + NEGLIGIBLE_SQUARE - square);
+        value -=
+            step.rate * load_singles(a.rates + i) * mean / sqrt_single(square + NEGLIGIBLE_SQUARE);
+        store_singles(a.means + i, mean);
+        store_singles(a.squares + i, square);
+        store_singles(a.values + i, value);
+        store_singles(a.averages + i, average + step.averaging * (value - average));
+    }
+}
+
+DEFINE_KERNELS(batch) = {combine, gram, softmax, scaled_exp, expand, contract, adam};

@@ -1,0 +1,182 @@
+/*
+ * The default method. Up to three networks are trained on the same folds: the tail alone, units on
+ * warped inputs, and smooth units. The result is the blend that has the least validation loss.
+ */
+#include "rbf/select/few_rows.h"
+#include "rbf/select/relevance.h"
+#include "rbf/select/resume.h"
+#include "rbf/select/single.h"
+#include "rbf/warped/committee.h"
+
+/* In log likelihood, what a second kind of unit must gain for the size that it adds. */
+static const double PRICE_OF_UNITS = 1.5;
+/* The tail adds no size, and need only gain more than chance would. */
+static const double PRICE_OF_TAIL = 0.5;
+
+/* A network that may be part of the result. */
+struct part {
+    struct network net; /* of no outputs, until it is needed */
+    struct score score;
+    size_t units;
+    struct smooth *smooth; /* from which the network is yet to be solved, or NULL */
+};
+
+/* Small data affords the most members, and gains the most from them. Learners of two classes
+ * mostly stop early. */
+static size_t count_members(const struct rbf_job *job, bool warps) {
+    enum { SMOOTH_CELLS = 400000, LEARNER_ROWS = 26000, MANY_ROWS = 100000 };
+    size_t rows = job->view.rows, outputs = job->classifies ? job->view.targets : 1;
+    size_t affordable = warps ? LEARNER_ROWS * (outputs == 2 ? 2 : 1) / rows
+                              : SMOOTH_CELLS / max_size(16, job->view.inputs) / rows;
+    return min_size(MOST_MEMBERS, max_size(warps && rows <= MANY_ROWS ? 4 : 2, affordable));
+}
+
+/* Early stopping makes spare units harmless, so their number is a matter of time and size. */
+static struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
+    enum { FOR_QUANTITIES = 192, FOR_TWO_CLASSES = 96, FOR_MANY_CLASSES = 256, FEWEST = 16 };
+    size_t units = !job->classifies         ? FOR_QUANTITIES
+                   : job->view.targets == 2 ? FOR_TWO_CLASSES
+                                            : FOR_MANY_CLASSES;
+    units = min_size(budget, min_size(units, max_size(FEWEST, job->view.rows / members)));
+    return (struct warped_plan){units, min_size(members, budget / units)};
+}
+
+static radial_status train_learners(struct rbf_job *job, const struct folds *folds,
+                                    struct warped_plan plan, struct part *out) {
+    struct fit *fit = &job->fit;
+    *out = (struct part){.units = plan.units * plan.averaged};
+    TRY(train_warped(job, folds, plan, &out->net, &out->score));
+    double loss = report_candidate(job, out->units, &out->score);
+    return plan.units > 0 && !fit->stopped ? fit_step(fit, out->units, loss) : RADIAL_OK;
+}
+
+static struct part smooth_part(struct smooth *smooth) {
+    return (struct part){.score = smooth->committee.score,
+                         .units = committee_units(&smooth->committee),
+                         .smooth = smooth};
+}
+
+/* A second kind of unit may use an input that the smooth ones ignore. */
+static void note_idle_inputs(struct rbf_job *job, const struct smooth *smooth) {
+    const char *noted = NULL;
+    for (size_t a = 0; a < job->view.inputs; a++) {
+        const char *name = job->view.features[a].column->name;
+        bool is_read = name == noted;
+        for (size_t i = 0; i < smooth->view.inputs; i++)
+            is_read |= smooth->view.features[i].column->name == name;
+        if (!is_read)
+            fit_note(&job->fit, "no_effect", noted = name,
+                     "the units ignore column '%.100s', which showed no effect", name);
+    }
+}
+
+static radial_status solve_part(struct rbf_job *job, struct part *part) {
+    return part->net.outputs ? RADIAL_OK : smooth_network(job, part->smooth, &part->net);
+}
+
+/* Replaces `a` by its blend with `b`. Only `b` may have warps. */
+static radial_status blend(struct rbf_job *job, double price, struct part *a, struct part b) {
+    radial_context *ctx = job->fit.ctx;
+    size_t outputs = job->view.targets;
+    double *shares = SCRATCH(ctx, double, outputs);
+    double total = 0;
+    struct score score;
+    TRY(score_blend(ctx, &a->score, &b.score, price, shares, &score));
+    for (size_t o = 0; o < outputs; o++)
+        total += shares[o];
+    if (total == 0 || total == (double)outputs) {
+        *a = total == 0 ? *a : b;
+        return RADIAL_OK;
+    }
+    TRY(solve_part(job, a));
+    TRY(solve_part(job, &b));
+    network_scale(&b.net, shares);
+    for (size_t o = 0; o < outputs; o++)
+        shares[o] = 1 - shares[o];
+    network_scale(&a->net, shares);
+    a->score = score;
+    a->smooth = b.units == 0 ? a->smooth : a->units == 0 ? b.smooth : NULL;
+    a->units += b.units;
+    return network_add(ctx, &a->net, &b.net, &a->net);
+}
+
+static radial_status conclude(struct rbf_job *job, struct part tail, struct part units,
+                              struct network *out) {
+    struct part *best = &tail;
+    if (units.units > 0 && job->tail != TAIL_LINEAR)
+        best = &units;
+    else if (units.units > 0)
+        TRY(blend(job, PRICE_OF_TAIL, &tail, units));
+    TRY(solve_part(job, best));
+    if (best->units > 0 && best->smooth && best->smooth->inputs)
+        note_idle_inputs(job, best->smooth);
+    report_candidate(job, best->units, &best->score);
+    job->trial = score_predictions(&best->score);
+    job->fit.converged = true;
+    *out = best->net;
+    return job->fit.ctx->status;
+}
+
+static bool may_go_on(struct fit *fit) {
+    fit->stopped |= fit->iterations >= fit_iterations(fit, SIZE_MAX);
+    return !fit->stopped;
+}
+
+static radial_status classify(struct rbf_job *job, const struct plan *plan, struct network *out) {
+    size_t members = count_members(job, true);
+    struct folds *folds = SCRATCH(job->fit.ctx, struct folds, 1);
+    struct part tail, warped = {0};
+    TRY(job->fit.ctx->status);
+    TRY(folds_new(job, folds_sample_size(job->view.rows, job->view.inputs + 2), members, folds));
+    TRY(train_learners(job, folds, (struct warped_plan){0, members}, &tail));
+    if (may_go_on(&job->fit))
+        TRY(train_learners(job, folds, plan_warped(job, members, plan->budget), &warped));
+    job->gives_logits = true;
+    return conclude(job, tail, warped, out);
+}
+
+static radial_status least_squares(struct rbf_job *job, struct plan plan, bool warps,
+                                   struct network *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t members = count_members(job, warps);
+    struct folds *folds = SCRATCH(ctx, struct folds, 1);
+    struct smooth linear = {NULL, job->view, job->profiles}, smooth;
+    struct part warped = {0};
+    TRY(ctx->status);
+    TRY(folds_new(job, folds_sample_size(job->view.rows, view_width(&job->view)), members, folds));
+    TRY(folds_gather(job, folds));
+    TRY(committee_begin(job, &plan, folds, &linear.committee));
+    report_candidate(job, 0, &linear.committee.score);
+    if (warps && may_go_on(&job->fit) && linear.committee.score.value > 2 * EXACT_LOSS)
+        TRY(train_learners(job, folds, plan_warped(job, members, plan.budget), &warped));
+    plan.rival = warped.score.value;
+    TRY(search_smooth(job, &plan, &linear.committee, warped.units ? &warped.net : NULL, &smooth));
+    TRY(smooth_fine_tune(job, &plan, &smooth));
+    struct part units = smooth_part(&smooth);
+    bool both_fit = !job->options.max_units || units.units + warped.units <= job->options.max_units;
+    if (warped.units > 0)
+        TRY(blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, &units, warped));
+    return conclude(job, smooth_part(&linear), units, out);
+}
+
+/* These options speak of one kind of unit, in the data's own units. */
+static bool is_plain(const struct rbf_job *job) {
+    const radial_rbf_options *o = &job->options;
+    return o->kernel || o->tail || o->width.values || !isnan(o->ridge) || o->init ||
+           !fit_scales(&job->fit, true);
+}
+
+radial_status train_auto(struct rbf_job *job, struct network *out) {
+    struct plan plan;
+    TRY(plan_new(job, &plan));
+    if (job->options.init && (job->init.warps.count > 0 || job->classifies))
+        return resume_training(job, out);
+    if (!plan.place || plan.exact)
+        return train_single(job, plan, out);
+    if (has_few_rows(job))
+        return train_on_few_rows(job, plan, out);
+    plan.budget = min_size(plan.budget, job->view.rows);
+    if (job->classifies && !is_plain(job))
+        return classify(job, &plan, out);
+    return least_squares(job, plan, !is_plain(job) && !job->is_series, out);
+}

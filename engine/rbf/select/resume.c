@@ -1,0 +1,81 @@
+#include "rbf/select/resume.h"
+
+#include "rbf/train/outputs.h"
+#include "rbf/warped/committee.h"
+
+/* A job whose inputs are the terms of the network on a sample of the rows, centred. `means` has
+ * what was taken off. */
+static radial_status job_on_terms(const struct rbf_job *job, const struct view *sample,
+                                  struct rbf_job *out, double **means) {
+    radial_context *ctx = job->fit.ctx;
+    const struct network *net = &job->init;
+    size_t terms = net->units + (net->tail == TAIL_LINEAR ? net->d : 0), outputs = net->outputs;
+    struct column *columns = SCRATCH(ctx, struct column, net->units);
+    double *activations = NULL;
+    *means = SCRATCH(ctx, double, terms);
+    *out = *job;
+    out->view = *sample;
+    out->view.inputs = terms;
+    out->view.features = SCRATCH(ctx, struct feature, terms + outputs);
+    TRY(network_activations(ctx, net, sample, &activations));
+    for (size_t i = 0; i < terms + outputs; i++) {
+        if (i < net->units)
+            columns[i] =
+                (struct column){"unit", RADIAL_FLOAT64,
+                                (const char *)(activations + i * sample->rows), sizeof(double)};
+        out->view.features[i] = i < net->units ? plain_feature(&columns[i])
+                                : i < terms    ? sample->features[i - net->units]
+                                               : sample->features[net->d + i - terms];
+    }
+    TRY(view_profile(ctx, &out->view, &out->profiles));
+    for (size_t i = 0; i < terms; i++) {
+        TRY(feature_standardise(ctx, &out->view.features[i], &out->profiles[i], false));
+        (*means)[i] = out->view.features[i].shift;
+    }
+    return RADIAL_OK;
+}
+
+static void add_correction(const struct network *correction, const double *means,
+                           struct network *net) {
+    size_t outputs = net->outputs;
+    for (size_t o = 0; o < outputs; o++) {
+        net->bias[o] += correction->bias[o];
+        for (size_t i = 0; i < correction->d; i++) {
+            double slope = correction->slopes[i * outputs + o];
+            net->weights[(i < net->units ? i : i + 1) * outputs + o] += slope; /* over the bias */
+            net->bias[o] -= slope * means[i];
+        }
+    }
+}
+
+radial_status resume_training(struct rbf_job *job, struct network *out) {
+    radial_context *ctx = job->fit.ctx;
+    const radial_rbf_options *options = &job->options;
+    size_t rows = folds_sample_size(job->view.rows, job->init.units + view_width(&job->view));
+    struct rbf_job on_terms;
+    struct view sample;
+    struct folds folds;
+    struct network correction;
+    struct score score;
+    double *means = NULL, *outputs = NULL;
+    if (options->kernel || options->tail || options->width.values || options->centers.values ||
+        options->center_mixture || !isnan(options->ridge))
+        return fail(ctx, RADIAL_INVALID,
+                    "only the weights of this 'init' can be trained further, so 'kernel', 'tail', "
+                    "'width', 'centers' and 'ridge' do not apply");
+    TRY(view_sample(ctx, &job->view, rows, options->fit.seed, &sample));
+    TRY(network_outputs(ctx, &job->init, &sample, &outputs));
+    TRY(job_on_terms(job, &sample, &on_terms, &means));
+    on_terms.is_series = false;
+    TRY(folds_new(&on_terms, rows, MOST_MEMBERS, &folds));
+    TRY(train_warped(&on_terms, &folds, (struct warped_plan){0, MOST_MEMBERS, outputs}, &correction,
+                     &score));
+    job->fit = on_terms.fit;
+    TRY(network_copy(ctx, &ctx->scratch, &job->init, out));
+    add_correction(&correction, means, out);
+    double loss = report_candidate(job, out->units, &score);
+    job->trial = score_predictions(&score);
+    TRY(view_gather(ctx, &sample, folds.held, folds.validation.rows, &job->trial.view));
+    job->gives_logits = job->fit.converged = true;
+    return fit_step(&job->fit, out->units, loss);
+}

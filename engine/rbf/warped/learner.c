@@ -1,0 +1,175 @@
+/* The passes of a batch through a learner, forward and back. */
+#include "rbf/warped/learner.h"
+
+#include <string.h>
+
+static struct exponents exponents_of(const struct layout *l, const float *values) {
+    return (struct exponents){l->padded_units, l->axes.curved, l->axes.d,         l->axes.low,
+                              l->axes.high,    values,         values + l->scales};
+}
+
+/* Of a curve's rises, so that the whole curve has the same prior with any number of segments. */
+static float curve_gain(const struct layout *l, size_t axis) {
+    return l->has_curves ? 1 / sqrtf((float)l->axes.segments[axis]) : 0;
+}
+
+void learner_tabulate(const struct layout *l, const float *values, segment *table) {
+    _Alignas(64) float rises[MOST_SEGMENTS];
+    for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
+        batch_kernels(l->isa)->scaled_exp(MOST_SEGMENTS, l->axes.rises + first,
+                                          values + l->log_rises + first, values[l->log_gains + a],
+                                          rises);
+        const float *curve = values + l->curves + first;
+        float gain = curve_gain(l, a);
+        segment start = {0}, mean = {0};
+        for (size_t k = 0; k < l->axes.segments[a]; k++) {
+            segment rise = {rises[k], 0, gain * curve[k], 0};
+            table[first + k] = start + (segment){0, rise[Z_START], 0, rise[CURVE_START]};
+            start += rise;
+            mean += rise * l->axes.passed[first + k];
+        }
+        for (size_t k = 0; k < l->axes.segments[a]; k++)
+            table[first + k] -= mean;
+    }
+}
+
+/* The reverse of learner_tabulate. A rise lifts the starts of all later segments, and the mean. */
+static void untabulate(const struct layout *l, const struct workspace *w) {
+    for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
+        const segment *by = w->by_table + first;
+        float gain = curve_gain(l, a), by_gain = 0;
+        segment total = {0}, later = {0};
+        for (size_t k = 0; k < l->axes.segments[a]; k++)
+            total += by[k];
+        for (size_t k = l->axes.segments[a]; k-- > 0; later += by[k]) {
+            segment lift = later - total * l->axes.passed[first + k];
+            by_gain += w->gradient[l->log_rises + first + k] =
+                (by[k][Z_RISE] + lift[Z_START]) * w->table[first + k][Z_RISE];
+            w->gradient[l->curves + first + k] = (by[k][CURVE_RISE] + lift[CURVE_START]) * gain;
+        }
+        w->gradient[l->log_gains + a] = by_gain;
+    }
+}
+
+static void prepare(const struct layout *l, const float *values, const struct workspace *w) {
+    struct exponents exponents = exponents_of(l, values);
+    learner_tabulate(l, values, w->table);
+    batch_kernels(l->isa)->expand(&exponents, w->coefficients);
+}
+
+/* Fills row t of the powers and targets, and starts its outputs with the curves and offsets. */
+static inline void load_row(const struct layout *l, const float *row, size_t t,
+                            const struct workspace *w) {
+    size_t curved = l->axes.curved, d = l->axes.d;
+    float *restrict squares = w->powers + t, *restrict z = squares + curved * BATCH_STRIDE;
+    const segment *table = w->table;
+    float curves = 0;
+    for (size_t a = 0; a < curved; a++, table += MOST_SEGMENTS) {
+        int k = (int)row[a];
+        float part = row[a] - (float)k;
+        float value = table[k][Z_START] + part * table[k][Z_RISE];
+        curves += table[k][CURVE_START] + part * table[k][CURVE_RISE];
+        z[a * BATCH_STRIDE] = value;
+        squares[a * BATCH_STRIDE] = value * value;
+    }
+    for (size_t a = curved; a < d; a++)
+        z[a * BATCH_STRIDE] = row[a];
+    for (size_t i = 0; i <= l->axes.targets; i++) /* and the weight */
+        w->targets[i * BATCH_STRIDE + t] = row[d + i];
+    w->outputs[t] = curves;
+    for (size_t o = 0; o < l->axes.offsets; o++)
+        w->outputs[o * BATCH_STRIDE + t] += row[d + l->axes.targets + 1 + o];
+}
+
+static void forward(const struct layout *l, const float *values, const float *cells,
+                    const uint32_t *rows, const struct workspace *w) {
+    const struct batch_kernels *kernels = batch_kernels(l->isa);
+    size_t curved = l->axes.curved, powers = curved + l->axes.d + 1;
+    memset(w->outputs, 0, l->columns * BATCH_STRIDE * sizeof(float));
+    for (size_t t = 0; t < l->batch; t++)
+        load_row(l, cells + rows[t] * l->axes.width, t, w);
+    kernels->combine(l->units, powers, (struct strided){w->coefficients, 1, l->padded_units},
+                     l->batch, w->powers, FINISH_EXP, w->powers + powers * BATCH_STRIDE);
+    kernels->combine(l->outputs, l->axes.d + 1 + l->units,
+                     (struct strided){values + l->weights, l->padded_terms, 1}, l->batch,
+                     w->powers + curved * BATCH_STRIDE, FINISH_ADD, w->outputs);
+}
+
+/* Adds each row's gradients by z and by the curves to the segments that it lies in. */
+static void scatter(const struct layout *l, const float *cells, const uint32_t *rows,
+                    const struct workspace *w) {
+    size_t curved = l->axes.curved;
+    const float *z = w->powers + curved * BATCH_STRIDE;
+    const float *by_square = w->by_powers, *by_z = by_square + curved * BATCH_STRIDE;
+    memset(w->by_table, 0, curved * MOST_SEGMENTS * sizeof(segment));
+    for (size_t t = 0; t < l->batch; t++) {
+        const float *row = cells + rows[t] * l->axes.width;
+        segment *by = w->by_table;
+        float by_curve = w->outputs[t];
+        for (size_t a = 0, i = t; a < curved; a++, i += BATCH_STRIDE, by += MOST_SEGMENTS) {
+            int k = (int)row[a];
+            float part = row[a] - (float)k, slope = by_z[i] + 2 * z[i] * by_square[i];
+            by[k] += (segment){slope, slope, by_curve, by_curve} * (segment){1, part, 1, part};
+        }
+    }
+}
+
+void learner_gradient(const struct learner *learner, const float *cells, const uint32_t *rows,
+                      const struct workspace *w) {
+    const struct layout *l = learner->layout;
+    const struct batch_kernels *kernels = batch_kernels(l->isa);
+    const float *values = learner->adam.values, *weights = values + l->weights;
+    struct exponents exponents = exponents_of(l, values);
+    size_t curved = l->axes.curved, d = l->axes.d, powers = curved + d + 1;
+    float *errors = w->outputs, *units = w->powers + powers * BATCH_STRIDE;
+
+    prepare(l, values, w);
+    forward(l, values, cells, rows, w);
+    l->loss->differentiate(l->isa, &(struct loss_batch){l->batch, l->columns, w->targets,
+                                                        w->targets + l->axes.targets * BATCH_STRIDE,
+                                                        errors, learner->baselines});
+    kernels->gram(l->outputs, l->padded_terms, l->batch, errors, w->powers + curved * BATCH_STRIDE,
+                  w->gradient + l->weights, l->padded_terms);
+    /* The units' columns now become the gradients by their exponents. */
+    kernels->combine(l->units, l->outputs, (struct strided){weights + d + 1, 1, l->padded_terms},
+                     l->batch, errors, FINISH_SCALE, units);
+    kernels->gram(powers, l->padded_units, l->batch, w->powers, units, w->by_coefficients,
+                  l->padded_units);
+    kernels->contract(&exponents, w->by_coefficients, w->gradient, w->gradient + l->scales);
+    kernels->combine(2 * curved, l->units, (struct strided){w->coefficients, l->padded_units, 1},
+                     l->batch, units, FINISH_SET, w->by_powers);
+    kernels->combine(curved, l->outputs, (struct strided){weights, 1, l->padded_terms}, l->batch,
+                     errors, FINISH_ADD, w->by_powers + curved * BATCH_STRIDE);
+    scatter(l, cells, rows, w);
+    untabulate(l, w);
+}
+
+void learner_step(struct learner *learner, const float *cells, const uint32_t *rows,
+                  double progress, const struct workspace *work) {
+    const double MOMENTUM = 0.9, MEMORY = 0.99, WARM_UP_STEPS = 20;
+    const double AVERAGED_PART = 0.1; /* of the steps so far */
+    double steps = (double)++learner->steps;
+    /* The rate holds for half of the training, and then falls to nothing. */
+    double rate = fmin(1, steps / WARM_UP_STEPS) * fmin(1, 2 * (1 - progress)) *
+                  sqrt(1 - pow(MEMORY, steps)) / (1 - pow(MOMENTUM, steps));
+    learner_gradient(learner, cells, rows, work);
+    learner->adam.gradient = work->gradient;
+    batch_kernels(learner->layout->isa)
+        ->adam(&learner->adam, (struct adam_step){(float)rate, (float)MOMENTUM, (float)MEMORY,
+                                                  (float)(1 / (1 + AVERAGED_PART * steps))});
+}
+
+void learner_outputs(const struct layout *l, const float *values, const float *cells, size_t count,
+                     const struct workspace *work, double *out) {
+    uint32_t rows[BATCH_ROWS];
+    prepare(l, values, work);
+    for (size_t first = 0; first < count; first += l->batch) {
+        size_t size = min_size(l->batch, count - first);
+        for (size_t t = 0; t < l->batch; t++)
+            rows[t] = (uint32_t)(first + min_size(t, size - 1));
+        forward(l, values, cells, rows, work);
+        for (size_t t = 0; t < size; t++)
+            for (size_t o = 0; o < l->columns; o++)
+                *out++ = work->outputs[o * BATCH_STRIDE + t];
+    }
+}
