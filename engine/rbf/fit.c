@@ -1,11 +1,12 @@
 /* From a dataset and options to a method's job, and from its result to a network. */
 #include "rbf/job.h"
 
-#include "core/options.h"
+#include "core/refuse.h"
 #include "data/copies.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
 #include "rbf/interpolate/surface.h"
+#include "rbf/select/resume.h"
 #include "rbf/train/calibrate.h"
 #include "rbf/train/spread.h"
 #include "rbf/warp.h"
@@ -30,16 +31,26 @@ const radial_option radial_rbf_option_table[] = {
     OPTION(radial_rbf_options, RBF, init, 0),
     {0}};
 
+#define EVERY_METHOD "method seed time_limit scale on_step tail task "
+#define WITH_UNITS EVERY_METHOD "iterations tolerance kernel units max_units centers width "
+
 static const struct method {
     const char *name;
     rbf_method *train;
-    bool own_units; /* its published formulas assume that the inputs are not scaled */
+    const char *options; /* those that it accepts */
+    bool own_units;      /* its published formulas assume that the inputs are not scaled */
 } methods[] = {
-    {"auto", train_auto}, {"lms", train_lms, true}, {"linear", train_linear}, {"ols", train_ols},
-    {"lm", train_lm},     {"lbfgs", train_lbfgs},   {"tail", train_tail},
+    {"auto", train_auto, WITH_UNITS "ridge init"},
+    {"lms", train_lms, WITH_UNITS "rate init", true},
+    {"linear", train_linear, WITH_UNITS "ridge init"},
+    {"ols", train_ols, WITH_UNITS "ridge"},
+    {"lm", train_lm, WITH_UNITS "ridge init"},
+    {"lbfgs", train_lbfgs, WITH_UNITS "ridge init"},
+    {"tail", train_tail, EVERY_METHOD "ridge"},
 };
 
-static const struct method center_rules[] = {{"all", train_interpolant, true}};
+/* It checks its own options. */
+static const struct method center_rules[] = {{"all", train_interpolant, NULL, true}};
 
 radial_rbf_options radial_rbf_defaults(void) {
     radial_rbf_options options = {0};
@@ -218,23 +229,46 @@ static radial_status finish(struct rbf_job *job, struct network *trained, radial
     return rbf_set_spread(job->fit.ctx, net, &parameters, powers);
 }
 
+static radial_status choose_method(radial_context *ctx, const radial_rbf_options *options,
+                                   struct method *out) {
+    size_t index = 0, rule = 0;
+    TRY(CHOOSE(ctx, "method", options->method ? options->method : methods->name, methods, &index));
+    *out = methods[index];
+    if (options->center_rule) {
+        TRY(CHOOSE(ctx, "value of 'centers'", options->center_rule, center_rules, &rule));
+        out->own_units = true;
+        if (out->train == train_auto || out->train == train_linear) {
+            *out = (struct method){"linear", center_rules[rule].train, .own_units = true};
+            return RADIAL_OK;
+        }
+        if (out->train != train_ols)
+            return fail_because(ctx, "option", "centers",
+                                "method '%s' takes a mixture or rows as 'centers'", out->name);
+    }
+    return options_accept(ctx, radial_rbf_option_table, options, out->name, out->options);
+}
+
+/* The network that is continued has settled its task. */
+static radial_status check_init(radial_context *ctx, const radial_rbf_options *options) {
+    const char *task = rbf_classifies(options->init) ? "classify" : "regress";
+    if (options->init->layer.surface)
+        return fail_because(ctx, "option", "init", "option 'init' cannot be a surface of patches");
+    if (options->task && strcmp(options->task, task) != 0)
+        return fail_because(ctx, "option", "task",
+                            "option 'task' is '%.100s', but 'init' was trained to %s",
+                            options->task, task);
+    return RADIAL_OK;
+}
+
 static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
                              radial_rbf_options options, radial_rbf **out) {
-    size_t index = 0;
     size_t basis = options.init ? options.init->network.basis : BASIS_GAUSSIAN;
     size_t tail = options.init ? options.init->network.tail : TAIL_COUNT;
+    struct method method;
     TRY(options_check(ctx, radial_rbf_option_table, &options));
-    TRY(CHOOSE(ctx, "method", options.method ? options.method : methods[0].name, methods, &index));
-    struct method method = methods[index];
-    if (options.center_rule) {
-        size_t rule = 0;
-        TRY(CHOOSE(ctx, "value of 'centers'", options.center_rule, center_rules, &rule));
-        if (method.train == train_auto || method.train == train_linear)
-            method = (struct method){"linear", center_rules[rule].train};
-        method.own_units = true;
-    }
-    if (options.init && options.init->layer.surface)
-        return fail(ctx, RADIAL_INVALID, "option 'init' cannot be a surface of patches");
+    TRY(choose_method(ctx, &options, &method));
+    if (options.init)
+        TRY(check_init(ctx, &options));
     if (options.kernel)
         TRY(CHOOSE(ctx, "kernel", options.kernel, basis_rows, &basis));
     if (options.tail)
@@ -256,6 +290,8 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
         TRY(prepare_centers(&job, data, net->inputs));
     if (options.init)
         TRY(prepare_init(&job));
+    if (options.init)
+        method.train = resume_or_restart(&job, method.train);
     struct network trained;
     TRY(method.train(&job, &trained));
     TRY(finish(&job, &trained, net));

@@ -5,7 +5,6 @@
  */
 #include "kernels/lms.h"
 #include "core/linalg.h"
-#include "core/refuse.h"
 #include "data/sweep.h"
 #include "kernels/products.h"
 #include "rbf/papers/lms_start.h"
@@ -229,11 +228,11 @@ static radial_status choose_rows(struct rbf_job *job, size_t units, struct view 
 
 radial_status train_lms(struct rbf_job *job, struct network *out) {
     radial_context *ctx = job->fit.ctx;
-    TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "ridge"));
-    if (job->options.init)
-        TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "centers", "units", "width"));
-    if (job->options.center_rule)
-        return fail(ctx, RADIAL_INVALID, "method 'lms' takes a mixture or rows as 'centers'");
+    const radial_rbf_options *o = &job->options;
+    if (o->init && (job->centers.means || o->units || job->width))
+        return fail_because(ctx, "option", "init",
+                            "with 'init', options 'centers', 'units' and 'width' do not apply to "
+                            "method 'lms'");
     struct descent s = {.as_printed = !isnan(job->options.rate), job->options.rate, 1, 1, 1};
     struct network net = {0, job->view.inputs, job->view.targets, job->basis};
     if (job->options.init) {

@@ -4,7 +4,6 @@
  */
 #include "rbf/select/few_rows.h"
 #include "rbf/select/relevance.h"
-#include "rbf/select/resume.h"
 #include "rbf/select/single.h"
 #include "rbf/warped/committee.h"
 
@@ -169,8 +168,6 @@ static bool is_plain(const struct rbf_job *job) {
 radial_status train_auto(struct rbf_job *job, struct network *out) {
     struct plan plan;
     TRY(plan_new(job, &plan));
-    if (job->options.init && (job->init.warps.count > 0 || job->classifies))
-        return resume_training(job, out);
     if (!plan.place || plan.exact)
         return train_single(job, plan, out);
     if (has_few_rows(job))

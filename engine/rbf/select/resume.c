@@ -1,5 +1,6 @@
 #include "rbf/select/resume.h"
 
+#include "rbf/select/search.h"
 #include "rbf/train/outputs.h"
 #include "rbf/warped/committee.h"
 
@@ -48,7 +49,7 @@ static void add_correction(const struct network *correction, const double *means
     }
 }
 
-radial_status resume_training(struct rbf_job *job, struct network *out) {
+static radial_status resume(struct rbf_job *job, struct network *out) {
     radial_context *ctx = job->fit.ctx;
     const radial_rbf_options *options = &job->options;
     size_t rows = folds_sample_size(job->view.rows, job->init.units + view_width(&job->view));
@@ -58,11 +59,8 @@ radial_status resume_training(struct rbf_job *job, struct network *out) {
     struct network correction;
     struct score score;
     double *means = NULL, *outputs = NULL;
-    if (options->kernel || options->tail || options->width.values || options->centers.values ||
-        options->center_mixture || !isnan(options->ridge))
-        return fail(ctx, RADIAL_INVALID,
-                    "only the weights of this 'init' can be trained further, so 'kernel', 'tail', "
-                    "'width', 'centers' and 'ridge' do not apply");
+    struct plan plan;
+    TRY(plan_new(job, &plan)); /* which checks the sizes */
     TRY(view_sample(ctx, &job->view, rows, options->fit.seed, &sample));
     TRY(network_outputs(ctx, &job->init, &sample, &outputs));
     TRY(job_on_terms(job, &sample, &on_terms, &means));
@@ -78,4 +76,23 @@ radial_status resume_training(struct rbf_job *job, struct network *out) {
     TRY(view_gather(ctx, &sample, folds.held, folds.validation.rows, &job->trial.view));
     job->gives_logits = job->fit.converged = true;
     return fit_step(&job->fit, out->units, loss);
+}
+
+rbf_method *resume_or_restart(struct rbf_job *job, rbf_method *asked) {
+    const radial_rbf_options *o = &job->options;
+    struct network *net = &job->init;
+    if (!job->classifies && net->warps.count == 0)
+        return asked;
+    if (asked == train_auto && !o->kernel && !o->tail && !o->width.values && !o->centers.values &&
+        !o->center_mixture && isnan(o->ridge))
+        return resume;
+    /* Outputs fitted to 0-or-1 columns sum to 1, so their biases give away the temperature. Without
+     * their warps, units keep only their places. */
+    double steepness = 0;
+    for (size_t k = 0; k < net->outputs && net->warps.count == 0; k++)
+        steepness += net->bias[k];
+    for (size_t i = 0; i < network_weight_rows(net) * net->outputs; i++)
+        net->weights[i] = steepness >= 1 ? net->weights[i] / steepness : 0;
+    net->warps.count = 0;
+    return asked;
 }

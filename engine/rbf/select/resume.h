@@ -4,8 +4,11 @@
 
 #include "rbf/job.h"
 
-/* Keeps the units and warps of job->init. A linear model on the units' activations and the inputs
- * corrects its outputs, as far as validation advises, and becomes part of its weights. */
-rbf_method resume_training;
+/* The method by which to continue job->init, in place of `asked`.
+ *
+ * The default keeps the units and warps of such a network. A linear model on the units' activations
+ * and the inputs corrects its outputs, as far as validation advises, and becomes part of its
+ * weights. For any other method, job->init becomes a start for least squares. */
+rbf_method *resume_or_restart(struct rbf_job *job, rbf_method *asked);
 
 #endif

@@ -6,7 +6,6 @@
  */
 #include "core/linalg.h"
 #include "core/random.h"
-#include "core/refuse.h"
 #include "data/sweep.h"
 #include "rbf/job.h"
 #include "rbf/train/ridge.h"
@@ -270,7 +269,6 @@ radial_status train_ols(struct rbf_job *job, struct network *out) {
     struct selector s;
     struct selection chosen;
     struct ridge ridge;
-    TRY(REFUSE(&job->fit, radial_rbf_option_table, &job->options, "rate", "init"));
     TRY(selector_new(job, &s));
     TRY(choose_width(&s, &chosen));
     TRY(report(job, &chosen));
