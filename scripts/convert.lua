@@ -14,11 +14,19 @@ local given = command.parse({
     },
 }, ...)
 
+-- From text to text, cells are only carried, and none can be wrong.
+if not (given[2]:lower():find("%.npy$") or given.missing) then
+    given.used = {}
+end
+
 tables.stream(given[1], given, given[2], function(chunk)
     if not (given.inputs or given.ignore) then
         return chunk
     end
     local names = tables.with_roles(chunk, given).inputs
+    if not names[1] then
+        error("no column is left to write")
+    end
     local kept = radial.dataset(chunk:column(names[1]), { names = { names[1] } })
     for _, name in ipairs(names) do
         kept = kept:add({ [name] = chunk })

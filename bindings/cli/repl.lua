@@ -1,5 +1,6 @@
 -- Read, evaluate, print.
 local complete = require("cli.complete")
+local printable_lines = require("radial.text").printable_lines
 local session = require("cli.session")
 local show = require("cli.show")
 local terminal = require("cli.terminal")
@@ -87,7 +88,7 @@ end
 local function print_results(...)
     local texts = {}
     for i = 1, select("#", ...) do
-        texts[i] = show.value((select(i, ...)))
+        texts[i] = printable_lines(show.value((select(i, ...))))
     end
     if #texts > 0 then
         print(table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t"))

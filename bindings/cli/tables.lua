@@ -3,9 +3,24 @@ local tables = {}
 
 local MOST_NAMES_SHOWN = 40
 
+-- The options that name columns which a command reads.
+local COLUMN_OPTIONS = { "inputs", "target", "weights", "groups", "time", "by" }
+
 ---@param given table
+---@return string[]
+local function named_columns(given)
+    local names = {}
+    for _, option in ipairs(COLUMN_OPTIONS) do
+        local words = type(given[option]) == "string" and { given[option] } or given[option] or {}
+        table.move(words, 1, #words, #names + 1, names)
+    end
+    return names
+end
+
+---@param given table
+---@param model? radial.Mixture|radial.Rbf that the rows are for
 ---@return radial.ReadOptions
-function tables.read_options(given)
+function tables.read_options(given, model)
     local types
     for _, item in ipairs(given.types or {}) do
         local column, type = item:match("^(.*)=(.*)$")
@@ -24,6 +39,9 @@ function tables.read_options(given)
         missing = given.missing,
         types = types,
         dates = given.dates,
+        used = given.used or (given.inputs or model) and named_columns(given) or nil,
+        unused = given.ignore,
+        model = model,
     }
 end
 
@@ -69,9 +87,10 @@ end
 
 ---@param path string
 ---@param given table
+---@param model? radial.Mixture|radial.Rbf that the rows are for
 ---@return radial.Dataset
-function tables.read(path, given)
-    return tables.with_roles(radial.read(path, tables.read_options(given)), given)
+function tables.read(path, given, model)
+    return tables.with_roles(radial.read(path, tables.read_options(given, model)), given)
 end
 
 ---@param message any an error about a chunk
@@ -90,10 +109,11 @@ end
 ---@param given table
 ---@param to string
 ---@param transform fun(chunk: radial.Dataset): radial.Dataset
-function tables.stream(from, given, to, transform)
+---@param model? radial.Mixture|radial.Rbf that the rows are for
+function tables.stream(from, given, to, transform, model)
     local writer <close> = radial.writer(to)
     local done = 0
-    for chunk in radial.chunks(from, tables.read_options(given)) do
+    for chunk in radial.chunks(from, tables.read_options(given, model)) do
         local ok, result = pcall(transform, chunk)
         if not ok then
             error(in_whole_table(result, done), 0)

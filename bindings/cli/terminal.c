@@ -53,9 +53,19 @@ static char *next_match(const char *word, int index) {
     return match;
 }
 
+/* While libedit completes, rl_point counts characters, but the line is in bytes. */
+static size_t bytes_before_cursor(void) {
+    size_t bytes = 0;
+    for (int i = 0; i < rl_point && rl_line_buffer[bytes]; i++) {
+        int length = mblen(rl_line_buffer + bytes, MB_CUR_MAX);
+        bytes += length > 0 ? (size_t)length : 1;
+    }
+    return bytes;
+}
+
 static int call_completer(lua_State *L) {
     lua_getfield(L, LUA_REGISTRYINDEX, COMPLETER);
-    lua_pushlstring(L, rl_line_buffer, (size_t)rl_point);
+    lua_pushlstring(L, rl_line_buffer, bytes_before_cursor());
     lua_pushstring(L, lua_touserdata(L, 1));
     lua_call(L, 2, 1);
     return 1;

@@ -101,7 +101,7 @@ function trace.describe(failure)
         end
         previous = place
     end
-    return table.concat(lines, "\n")
+    return require("radial.text").printable_lines(table.concat(lines, "\n"))
 end
 
 return trace

@@ -26,6 +26,9 @@ struct draft {
     radial_column *columns;
     union cell *cells; /* column by column */
     size_t rows, count;
+    /* Where a cell among fractions or missing cells is a whole number that its double rounds, that
+     * number, and elsewhere 0. NULL if there is none. */
+    int64_t *exact;
 };
 
 static struct draft new_draft(struct scope *scope, const char **names, size_t rows, size_t count) {
@@ -40,12 +43,45 @@ static struct draft new_draft(struct scope *scope, const char **names, size_t ro
     return draft;
 }
 
+/* A column that is appended to keeps long integers exact, so each row is picked from its cells
+ * followed by these. */
+static const radial_dataset *restore_exact(const struct draft *draft, const radial_dataset *data,
+                                           size_t column) {
+    struct scope *scope = draft->scope;
+    const int64_t *exact = draft->exact + column * draft->rows;
+    size_t *picks = SCOPE_NEW(scope, size_t, draft->rows, 1);
+    bool any = false;
+    for (size_t i = 0; i < draft->rows; i++) {
+        picks[i] = exact[i] ? draft->rows + i : i;
+        any |= exact[i] != 0;
+    }
+    if (!any)
+        return data;
+    const char *name = radial_column_name(data, column);
+    radial_column parts[] = {draft->columns[column], {name, RADIAL_INT64, exact}};
+    parts[0].name = name;
+    radial_dataset **rounded = temporary(scope, &dataset_type);
+    radial_dataset **whole = temporary(scope, &dataset_type);
+    radial_dataset **both = temporary(scope, &dataset_type);
+    radial_dataset **picked = temporary(scope, &dataset_type);
+    radial_dataset **result = temporary(scope, &dataset_type);
+    scope_check(scope, radial_dataset_wrap(scope->ctx, draft->rows, &parts[0], 1, rounded));
+    scope_check(scope, radial_dataset_wrap(scope->ctx, draft->rows, &parts[1], 1, whole));
+    scope_check(scope, radial_dataset_append(scope->ctx, *rounded, *whole, both));
+    scope_check(scope, radial_dataset_rows(scope->ctx, *both, picks, draft->rows, picked));
+    scope_check(scope, radial_dataset_add(scope->ctx, data, name, *picked, 0, result));
+    return *result;
+}
+
 static const radial_dataset *finish(const struct draft *draft) {
     struct scope *scope = draft->scope;
     radial_dataset **data = temporary(scope, &dataset_type);
     scope_check(scope,
                 radial_dataset_copy(scope->ctx, draft->rows, draft->columns, draft->count, data));
-    return *data;
+    const radial_dataset *result = *data;
+    for (size_t j = 0; draft->exact && j < draft->count; j++)
+        result = restore_exact(draft, result, j);
+    return result;
 }
 
 static _Noreturn void raise_at_cell(const struct draft *draft, size_t row, size_t column,
@@ -75,6 +111,16 @@ static void put_text(struct draft *draft, size_t row, size_t column) {
         raise_at_cell(draft, row, column, "free of zero bytes");
 }
 
+static double round_whole(struct draft *draft, size_t row, size_t column, int64_t whole) {
+    if (whole >= -exact_limit && whole <= exact_limit)
+        return (double)whole;
+    if (!draft->exact)
+        draft->exact = memset(SCOPE_NEW(draft->scope, int64_t, draft->rows, draft->count), 0,
+                              draft->rows * draft->count * sizeof *draft->exact);
+    draft->exact[column * draft->rows + row] = whole;
+    return (double)whole;
+}
+
 static void put_number(struct draft *draft, size_t row, size_t column, double number) {
     union cell *cells = draft->cells + column * draft->rows;
     radial_type *type = &draft->columns[column].type;
@@ -85,7 +131,7 @@ static void put_number(struct draft *draft, size_t row, size_t column, double nu
         return;
     }
     for (size_t i = 0; *type == RADIAL_INT64 && i < row; i++)
-        cells[i].number = (double)cells[i].whole;
+        cells[i].number = round_whole(draft, i, column, cells[i].whole);
     *type = RADIAL_FLOAT64;
     cells[row].number = number;
 }
@@ -96,10 +142,12 @@ static inline void put(struct draft *draft, size_t row, size_t column, int type)
     union cell *cell = &draft->cells[column * draft->rows + row];
     if (type == LUA_TNUMBER && draft->columns[column].type == RADIAL_FLOAT64) {
         cell->number = lua_tonumber(L, -1);
+        if (fabs(cell->number) >= (double)exact_limit && lua_isinteger(L, -1))
+            round_whole(draft, row, column, lua_tointeger(L, -1));
     } else if (type == LUA_TNUMBER) {
         bool whole = draft->columns[column].type == RADIAL_INT64 && lua_isinteger(L, -1);
         cell->whole = whole ? lua_tointeger(L, -1) : 0;
-        if (!whole || cell->whole > exact_limit || cell->whole < -exact_limit)
+        if (!whole)
             put_number(draft, row, column, lua_tonumber(L, -1));
     } else if (type == LUA_TSTRING) {
         put_text(draft, row, column);
@@ -250,6 +298,18 @@ static bool is_whole(radial_type type) {
     return type != RADIAL_FLOAT64 && type != RADIAL_FLOAT32;
 }
 
+/* `number` is the cell as a double. */
+static inline void push_number(lua_State *L, const radial_dataset *data, size_t column, size_t row,
+                               double number, bool whole) {
+    int64_t exact;
+    if (fabs(number) >= (double)exact_limit && radial_column_integer(data, column, row, &exact))
+        lua_pushinteger(L, exact);
+    else if (whole)
+        push_whole(L, number);
+    else
+        lua_pushnumber(L, number);
+}
+
 void push_cell(lua_State *L, const radial_dataset *data, size_t column, size_t row) {
     radial_type type = radial_column_type(data, column);
     const char *text = type == RADIAL_TEXT ? radial_column_text(data, column, row) : NULL;
@@ -258,10 +318,8 @@ void push_cell(lua_State *L, const radial_dataset *data, size_t column, size_t r
         radial_column_numbers(data, column, row, 1, &number);
     if (text)
         lua_pushstring(L, text);
-    else if (is_whole(type))
-        push_whole(L, number);
     else
-        lua_pushnumber(L, number);
+        push_number(L, data, column, row, number, is_whole(type));
 }
 
 void push_row(lua_State *L, const radial_dataset *data, size_t row) {
@@ -293,7 +351,7 @@ void push_column(lua_State *L, const radial_dataset *data, size_t column) {
         push_constructor(L);
         radial_column_numbers(data, column, 0, rows, numbers);
         for (size_t i = 0; i < rows; i++)
-            lua_pushnumber(L, numbers[i]);
+            push_number(L, data, column, i, numbers[i], false);
         lua_call(L, (int)rows, 1);
         return;
     }
@@ -305,10 +363,8 @@ void push_column(lua_State *L, const radial_dataset *data, size_t column) {
                                   rows - i < CELLS_AT_ONCE ? rows - i : CELLS_AT_ONCE, numbers);
         if (type == RADIAL_TEXT)
             push_cell(L, data, column, i);
-        else if (is_whole(type))
-            push_whole(L, numbers[place]);
         else
-            lua_pushnumber(L, numbers[place]);
+            push_number(L, data, column, i, numbers[place], is_whole(type));
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }

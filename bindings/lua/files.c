@@ -4,17 +4,63 @@
 #include "roles.h"
 #include "values.h"
 
-const struct options file_options = {radial_read_option_table, {ROLE_OPTIONS}};
+#include <string.h>
+
+const struct options file_options = {radial_read_option_table, {ROLE_OPTIONS, "model"}};
 
 static const char *read_path(struct scope *scope, int index) {
     return read_text(scope, index, "the path");
 }
 
+/* A list, which may be NULL, followed by the names and positions that a role option holds. */
+static const char **append_columns(struct scope *scope, const char *option, const char **list) {
+    lua_State *L = scope->L;
+    int type = get_field(L, 2, option);
+    bool is_array_of_weights = strcmp(option, "weights") == 0 && type == LUA_TTABLE &&
+                               lua_rawgeti(L, -1, 1) == LUA_TNUMBER;
+    if (is_array_of_weights || (type != LUA_TTABLE && type != LUA_TSTRING && type != LUA_TNUMBER))
+        return list;
+    get_field(L, 2, option);
+    size_t count = 0, added;
+    int value = lua_gettop(L);
+    const char **more = read_texts(scope, value, lua_pushfstring(L, "option '%s'", option), &added);
+    while (list && list[count])
+        count++;
+    const char **joined = SCOPE_NEW(scope, const char *, count + added + 1, 1);
+    for (size_t i = 0; i <= count + added; i++)
+        joined[i] = i < count ? list[i] : more[i - count];
+    return joined;
+}
+
+static const radial_field *read_model_inputs(struct scope *scope, size_t *count) {
+    lua_State *L = scope->L;
+    if (get_field(L, 2, "model") == LUA_TNIL)
+        return NULL;
+    if (test_handle(L, -1, &mixture_type))
+        return radial_mixture_inputs(pin_object(scope, lua_gettop(L), &mixture_type), count);
+    if (!test_handle(L, -1, &rbf_type))
+        raise_expected(L, -1, "option 'model'", "a mixture or an rbf");
+    return radial_rbf_inputs(pin_object(scope, lua_gettop(L), &rbf_type), count);
+}
+
+/* From the second argument. The roles tell which columns are used, unless an option does. */
+static radial_read_options read_file_options(struct scope *scope) {
+    radial_read_options options = radial_read_defaults();
+    read_options(scope, 2, &file_options, &options);
+    int top = lua_gettop(scope->L);
+    options.inputs = read_model_inputs(scope, &options.input_count);
+    const char **inputs = options.used ? NULL : append_columns(scope, "inputs", NULL);
+    if (inputs || (options.inputs && !options.used))
+        options.used = append_columns(scope, "weights", append_columns(scope, "target", inputs));
+    options.unused = append_columns(scope, "ignore", (const char **)options.unused);
+    lua_settop(scope->L, top);
+    return options;
+}
+
 int file_read(lua_State *L) {
     struct scope *scope = scope_open_for_files(L, 2);
     const char *path = read_path(scope, 1);
-    radial_read_options options = radial_read_defaults();
-    read_options(scope, 2, &file_options, &options);
+    radial_read_options options = read_file_options(scope);
     radial_dataset **data = temporary(scope, &dataset_type);
     scope_check(scope, radial_read(scope->ctx, path, &options, data));
     push_with_roles(scope, *data, 2);
@@ -94,8 +140,7 @@ static int next_chunk(lua_State *L) {
 int file_chunks(lua_State *L) {
     struct scope *scope = scope_open_for_files(L, 2);
     const char *path = read_path(scope, 1);
-    radial_read_options options = radial_read_defaults();
-    read_options(scope, 2, &file_options, &options);
+    radial_read_options options = read_file_options(scope);
     scope_check(scope,
                 radial_reader_open(scope->ctx, path, &options, push_handle(L, &reader_type)));
     int reader = lua_gettop(L);

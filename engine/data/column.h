@@ -23,6 +23,11 @@ struct column {
 
 size_t type_size(radial_type type);
 
+/* A double does not hold every number of such a type. */
+static inline bool is_wide_integer(radial_type type) {
+    return type == RADIAL_INT64 || type == RADIAL_UINT64;
+}
+
 /* Makes a packed column and returns its cells, uncleared, for the caller to fill. */
 void *column_new(radial_context *ctx, const char *name, radial_type type, size_t rows,
                  struct column *column);

@@ -8,7 +8,8 @@
 static radial_status adopt(radial_context *ctx, radial_dataset *data, struct column column) {
     struct pool *pool = &data->object.pool;
     char numbered[32];
-    snprintf(numbered, sizeof numbered, "x%zu", data->count + 1);
+    if (!column.name)
+        snprintf(numbered, sizeof numbered, "x%zu", data->count + 1);
     const char *name = column.name ? column.name : numbered;
     int32_t code = dictionary_add(ctx, data->names, name, strlen(name));
     TRY(ctx->status);

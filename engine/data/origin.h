@@ -1,8 +1,12 @@
-/* Where the cells of a column stood in a text file. */
+/* Where the cells of a column stood in a text file, and how they were spelt there. */
 #ifndef DATA_ORIGIN_H
 #define DATA_ORIGIN_H
 
 #include "data/column.h"
+#include "data/spelling.h"
+
+#include <math.h>
+#include <string.h>
 
 /* The line of each row, as runs of rows on consecutive lines. */
 struct line_index {
@@ -16,7 +20,12 @@ struct line_index {
 /* Lives in the pool of the column's storage. */
 struct origin {
     const char *cells; /* the first that was read, from which a view's cell finds its place */
-    const struct line_index *lines;
+    size_t capacity;
+    const struct line_index *lines; /* may be NULL */
+    struct usual_spelling usual;
+    char point;
+    union spelling *spellings; /* NULL while every cell is USUAL; of text, only the missing count */
+    struct dictionary *texts;  /* of the verbatim cells */
 };
 
 radial_status line_index_start_run(radial_context *ctx, struct line_index *index, size_t row,
@@ -30,13 +39,44 @@ static inline radial_status line_index_add(radial_context *ctx, struct line_inde
                : line_index_start_run(ctx, index, row, line);
 }
 
-/* Gives a new, packed column an origin. NULL on failure. */
-struct origin *origin_new(radial_context *ctx, struct column *column);
+/* Gives a new, packed column a copy of `like`, with the spellings of its first `rows`. NULL on
+ * failure. */
+struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like,
+                          size_t rows);
+/* Makes room for a spelling for each cell, if there is none. The first `rows` are USUAL. */
+radial_status origin_itemise(radial_context *ctx, const struct column *column, size_t rows);
+/* The spelling that stands for this text in the column. */
+union spelling origin_keep(radial_context *ctx, const struct column *column, const char *text,
+                           size_t length);
+/* Gives a new column, which holds the rows of two others, their spellings. */
+radial_status origin_join(radial_context *ctx, struct column *joined, const struct column parts[2],
+                          const size_t rows[2]);
 
 /* A row's position among those that were read with it. */
 static inline size_t origin_place(const struct column *column, size_t row) {
     return (size_t)((column_cell(column, row) - column->origin->cells) / column->stride);
 }
+
+/* Never USUAL. `value` is the cell's. */
+static inline union spelling origin_spelling(const struct column *column, size_t row,
+                                             double value) {
+    const struct origin *origin = column->origin;
+    if (!origin)
+        return marker_spelling(NO_MARKER);
+    union spelling own =
+        origin->spellings ? origin->spellings[origin_place(column, row)] : (union spelling){0};
+    return own.bits ? own : spelling_from_usual(origin->usual, value);
+}
+
+/* Whether a verbatim cell is a number that needs use_decimal_point to stand among others. */
+static inline bool has_decimal_comma(const struct column *column, const char *text, double value) {
+    return column->origin->point == ',' && !isnan(value) && strpbrk(text, ".,");
+}
+
+/* Any cell as its file had it, such as "007" or, where it is missing, "NA". NULL if not known. */
+const char *column_spelling(const struct column *column, size_t row, char buffer[SPELLING_BYTES]);
+/* The size of a cell that was given as a whole number, exactly. False for any other cell. */
+bool column_magnitude(const struct column *column, size_t row, uint64_t *magnitude);
 
 /* The line on which the cell's row starts, from 1; 0 if it was not read from a text file. */
 size_t column_line(const struct column *column, size_t row);

@@ -1,5 +1,6 @@
 /* Datasets with other roles, a further column, or further rows. */
 #include "data/dataset.h"
+#include "data/origin.h"
 
 #include <string.h>
 
@@ -124,7 +125,7 @@ static radial_status join_cells(radial_context *ctx, const struct column parts[2
                 cell ? dictionary_add(ctx, levels, cell, strlen(cell)) : -1;
         }
     }
-    return ctx->status;
+    return origin_join(ctx, joined, parts, rows);
 }
 
 static radial_status fail_widths(radial_context *ctx, const radial_dataset *data,

@@ -6,8 +6,15 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { RAW_BYTES = 64 << 10, PATIENCE_MILLISECONDS = 50 };
+
+struct inflater {
+    z_stream stream;
+    bool between_members; /* a file may hold several, one after another */
+    unsigned char compressed[RAW_BYTES];
+};
 
 static radial_status fail_input(radial_context *ctx) {
     return fail(ctx, RADIAL_IO, "cannot read the file: %s", strerror(errno));
@@ -46,13 +53,35 @@ struct input *input_open(radial_context *ctx, struct pool *pool, const char *pat
         fail_input(ctx);
     else if (S_ISREG(status.st_mode))
         input->size = (size_t)status.st_size;
+    if (input->size > 0 && pread(input->file, input->magic, sizeof input->magic, 0) < 0)
+        fail_input(ctx);
     if (pool_defer(ctx, pool, close_input, input) == RADIAL_OK && encoding)
         open_converter(ctx, input, encoding);
     return ctx->status == RADIAL_OK ? input : NULL;
 }
 
-radial_status input_read(radial_context *ctx, struct input *input, void *bytes, size_t size,
-                         size_t *count) {
+bool has_magic(const struct input *input, const char *magic) {
+    return memcmp(input->magic, magic, strlen(magic)) == 0;
+}
+
+static void end_inflating(void *stream) {
+    inflateEnd(stream);
+}
+
+radial_status input_decompress(radial_context *ctx, struct input *input) {
+    enum { GZIP_WRAPPER = 16 };
+    struct inflater *inflater = pool_raw(ctx, input->pool, 1, sizeof *inflater);
+    TRY(ctx->status);
+    inflater->stream = (z_stream){0};
+    inflater->between_members = false;
+    if (inflateInit2(&inflater->stream, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
+        return fail(ctx, RADIAL_NO_MEMORY, "out of memory");
+    input->inflater = inflater;
+    return pool_defer(ctx, input->pool, end_inflating, &inflater->stream);
+}
+
+static radial_status read_bytes(radial_context *ctx, struct input *input, void *bytes, size_t size,
+                                size_t *count) {
     for (*count = 0; *count < size;) {
         TRY(check_cancelled(ctx));
         struct pollfd ready = {input->file, POLLIN};
@@ -66,6 +95,42 @@ radial_status input_read(radial_context *ctx, struct input *input, void *bytes, 
         *count += got < 0 ? 0 : (size_t)got;
     }
     input->bytes_read += *count;
+    return RADIAL_OK;
+}
+
+static radial_status read_inflated(radial_context *ctx, struct input *input, void *bytes,
+                                   size_t size, size_t *count) {
+    struct inflater *inflater = input->inflater;
+    z_stream *stream = &inflater->stream;
+    stream->next_out = bytes;
+    stream->avail_out = (uInt)size;
+    while (stream->avail_out > 0) {
+        if (stream->avail_in == 0) {
+            size_t got = 0;
+            TRY(read_bytes(ctx, input, inflater->compressed, RAW_BYTES, &got));
+            stream->next_in = inflater->compressed;
+            stream->avail_in = (uInt)got;
+        }
+        if (stream->avail_in == 0 && inflater->between_members)
+            break;
+        int result = inflate(stream, Z_NO_FLUSH);
+        inflater->between_members = result == Z_STREAM_END;
+        if (result == Z_STREAM_END)
+            inflateReset(stream);
+        else if (result == Z_MEM_ERROR)
+            return fail(ctx, RADIAL_NO_MEMORY, "out of memory");
+        else if (result != Z_OK)
+            return fail(ctx, RADIAL_INVALID, "the compressed file is damaged: %s",
+                        stream->msg ? stream->msg : "it ends too soon");
+    }
+    *count = size - stream->avail_out;
+    return RADIAL_OK;
+}
+
+radial_status input_read(radial_context *ctx, struct input *input, void *bytes, size_t size,
+                         size_t *count) {
+    TRY((input->inflater ? read_inflated : read_bytes)(ctx, input, bytes, size, count));
+    input->bytes_given += *count;
     return RADIAL_OK;
 }
 
@@ -121,6 +186,7 @@ static radial_status fill_converted(radial_context *ctx, struct input *input) {
         TRY(input_read(ctx, input, input->raw + input->raw_size, RAW_BYTES - input->raw_size,
                        &count));
         input->raw_size += count;
+        bool file_ended = input->raw_size < RAW_BYTES;
         input->drained = input->raw_size == 0;
         char *from = input->raw;
         char *to = input->buffer + input->filled;
@@ -131,7 +197,7 @@ static radial_status fill_converted(radial_context *ctx, struct input *input) {
         error = result == (size_t)-1 ? errno : 0;
         input->filled = input->capacity - room;
         memmove(input->raw, from, input->raw_size);
-        if (error == EILSEQ || (error == EINVAL && count == 0))
+        if (error == EILSEQ || (error == EINVAL && file_ended))
             return fail(ctx, RADIAL_INVALID,
                         "line %zu: the text is not in the encoding that option 'encoding' names",
                         input->line + count_lines(input->buffer, to));
@@ -149,10 +215,11 @@ static radial_status make_room(radial_context *ctx, struct input *input) {
                         "line %zu: the row is longer than the limit of %d MB, or a quote in it is "
                         "never closed",
                         input->line, MAX_ROW_BYTES >> 20);
-        bool small = !buffer && !input->raw && input->size > 0 && input->size < WINDOW_BYTES;
+        bool small = !buffer && !input->raw && !input->inflater && input->size > 0 &&
+                     input->size < WINDOW_BYTES;
         input->capacity = small ? input->size + 1 : max_size(WINDOW_BYTES, 4 * input->capacity);
         input->capacity = min_size(input->capacity, MAX_ROW_BYTES);
-        buffer = pool_raw(ctx, input->pool, input->capacity + 1, 1);
+        buffer = pool_raw(ctx, input->pool, input->capacity + WINDOW_SLACK, 1);
         TRY(ctx->status);
     }
     if (kept > 0)

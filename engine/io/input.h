@@ -10,7 +10,8 @@
 #ifndef WINDOW_BYTES
 #define WINDOW_BYTES (1 << 20)
 #endif
-enum { MAX_ROW_BYTES = 16 << 20 };
+#define GZIP_MAGIC "\x1f\x8b"
+enum { MAX_ROW_BYTES = 16 << 20, WINDOW_SLACK = 16 /* bytes past its end that may be loaded */ };
 
 /* A window of whole lines that moves through the text. */
 struct input {
@@ -18,8 +19,10 @@ struct input {
     size_t line;          /* the number of the line at `at` */
     bool drained;         /* nothing follows `end` */
     int file;
-    size_t size; /* of a regular file, else 0 */
-    size_t bytes_read;
+    size_t size;        /* of a regular file, else 0 */
+    size_t bytes_read;  /* from the file */
+    size_t bytes_given; /* by input_read: more, if the file is compressed */
+    char magic[8];      /* the first bytes of a regular file */
 
     struct pool *pool;
     char *buffer;
@@ -27,12 +30,15 @@ struct input {
     iconv_t converter;
     char *raw; /* bytes waiting for the converter; NULL if there is none */
     size_t raw_size;
+    struct inflater *inflater; /* NULL unless the file is compressed */
 };
 
 /* `encoding` may be NULL for UTF-8. Freeing `pool` closes the file. NULL on failure.
- * The errors of these three do not name the path. */
+ * The errors of these four do not name the path. */
 struct input *input_open(radial_context *ctx, struct pool *pool, const char *path,
                          const char *encoding);
+/* Before anything is read: takes the file to be in gzip's format. */
+radial_status input_decompress(radial_context *ctx, struct input *input);
 /* Brings in more text after what is not yet consumed, in a wider window if need be. */
 radial_status input_fill(radial_context *ctx, struct input *input);
 
@@ -43,6 +49,8 @@ radial_status input_read(radial_context *ctx, struct input *input, void *bytes, 
 /* A whole file of at most `limit` bytes, in scratch memory, and a NUL. Its errors name the path. */
 radial_status read_file(radial_context *ctx, const char *path, size_t limit, const char **bytes,
                         size_t *size);
+
+bool has_magic(const struct input *input, const char *magic);
 
 static inline bool is_line_end(char c) {
     return c == '\n' || c == '\r';

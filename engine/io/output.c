@@ -4,18 +4,21 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* How much to write, and how long to wait, between two looks at whether to cancel. */
 enum { WRITE_BYTES = 8 << 20, PATIENCE_MILLISECONDS = 50 };
 
-enum { LEAST_RESERVED = 256 << 10 };
+enum { LEAST_RESERVED = 256 << 10, SPOOL_BLOCK = 256 << 10, MOST_LINKS = 40 };
 
 struct output {
     int file;
@@ -24,6 +27,7 @@ struct output {
     const char *draft;  /* a name beside the target */
     bool named;         /* the file is at `draft` now */
     bool replaces;
+    FILE *spool;    /* holds the bytes until the commit, if they cannot be taken back from `file` */
     bool may_stall; /* a pipe that is ready takes PIPE_BUF bytes at once, but perhaps no more */
 };
 
@@ -35,6 +39,8 @@ static void discard(void *argument) {
     struct output *output = argument;
     if (output->file >= 0)
         close(output->file);
+    if (output->spool)
+        fclose(output->spool);
     if (output->named)
         unlink(output->draft);
 }
@@ -49,34 +55,92 @@ static void open_draft(struct output *output, const char *folder, mode_t mode) {
     }
 }
 
-/* The new file takes the place, behind any link, and the owner and permissions of the `old`. */
-static radial_status open_replacement(radial_context *ctx, struct pool *pool, struct output *output,
-                                      const struct stat *old) {
-    char resolved[PATH_MAX];
-    uint64_t unique = 0;
-    if (old && (access(output->path, W_OK) != 0 || !realpath(output->path, resolved)))
-        return fail_output(ctx, output);
-    if (getrandom(&unique, sizeof unique, 0) < 0)
-        return fail_output(ctx, output);
-    output->replaces = old != NULL;
-    output->target = pool_text(ctx, pool, old ? resolved : output->path);
-    char *copy = pool_text(ctx, &ctx->scratch, output->target);
+/* Nobody gains access. Where the group cannot be kept, the new one gets no more than others had. */
+static radial_status copy_access(radial_context *ctx, const struct output *output,
+                                 const struct stat *old) {
+    static const char acl_name[] = "system.posix_acl_access";
+    mode_t mode = old->st_mode & 0777;
+    if (fchown(output->file, old->st_uid, old->st_gid) != 0 &&
+        fchown(output->file, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+    char *acl = pool_raw(ctx, &ctx->scratch, XATTR_SIZE_MAX, 1);
     TRY(ctx->status);
-    const char *folder = dirname(copy);
-    output->draft =
-        pool_format(ctx, pool, "%s/.radial-%016llx", folder, (unsigned long long)unique);
-    TRY(ctx->status);
-    open_draft(output, folder, old ? old->st_mode & ACCESSPERMS : DEFFILEMODE);
-    if (old && output->file >= 0) {
-        (void)!fchown(output->file, old->st_uid, old->st_gid); /* not everyone may */
-        fchmod(output->file, old->st_mode & ACCESSPERMS);
-    }
+    ssize_t size = getxattr(output->target, acl_name, acl, XATTR_SIZE_MAX);
+    if (size <= 0)
+        fremovexattr(output->file, acl_name); /* the folder may have passed one on */
+    else if (fsetxattr(output->file, acl_name, acl, (size_t)size, 0) != 0)
+        return fail_output(ctx, output);
+    fchmod(output->file, mode);
     return RADIAL_OK;
 }
 
-/* The file behind it, such as a log that the shell appends to, is not ours to replace. */
-static bool names_descriptor(const char *path) {
-    return strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+static const char *folder_of(radial_context *ctx, const char *path) {
+    char *copy = pool_text(ctx, &ctx->scratch, path);
+    return copy ? dirname(copy) : "";
+}
+
+/* The new file takes the place of `target`, and the owner and permissions of the `old` one. */
+static radial_status open_replacement(radial_context *ctx, struct pool *pool, struct output *output,
+                                      const char *target, const struct stat *old) {
+    uint64_t unique = 0;
+    if ((old && access(target, W_OK) != 0) || getrandom(&unique, sizeof unique, 0) < 0)
+        return fail_output(ctx, output);
+    const char *folder = folder_of(ctx, target);
+    output->replaces = old != NULL;
+    output->target = pool_text(ctx, pool, target);
+    output->draft =
+        pool_format(ctx, pool, "%s/.radial-%016llx", folder, (unsigned long long)unique);
+    TRY(ctx->status);
+    open_draft(output, folder, old ? S_IRUSR | S_IWUSR : 0666);
+    return old && output->file >= 0 ? copy_access(ctx, output, old) : RADIAL_OK;
+}
+
+/* Follows links to a file, which need not exist, or to a link in /proc. That one stands for an open
+ * descriptor, and the file behind it, such as a log that the shell appends to, is not ours to
+ * replace. */
+static const char *follow_links(radial_context *ctx, const char *path, bool *is_descriptor) {
+    char link[PATH_MAX];
+    for (int hops = 0; hops < MOST_LINKS && ctx->status == RADIAL_OK; hops++) {
+        ssize_t length = readlink(path, link, sizeof link - 1);
+        if (length < 0)
+            break;
+        link[length] = '\0';
+        const char *folder = folder_of(ctx, path);
+        struct statfs system;
+        if ((*is_descriptor = statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC))
+            break;
+        path = link[0] == '/' ? pool_text(ctx, &ctx->scratch, link)
+                              : pool_format(ctx, &ctx->scratch, "%s/%s", folder, link);
+    }
+    return path;
+}
+
+/* One of our own is shared rather than opened again, so that both writers keep one position. */
+static int open_descriptor(radial_context *ctx, const char *link) {
+    struct stat folder, own;
+    if (stat(folder_of(ctx, link), &folder) != 0 || stat("/proc/self/fd", &own) != 0 ||
+        folder.st_dev != own.st_dev || folder.st_ino != own.st_ino)
+        return open(link, O_WRONLY | O_APPEND | O_CLOEXEC);
+    const char *slash = strrchr(link, '/');
+    fflush(stdout);
+    return fcntl((int)strtol(slash ? slash + 1 : link, NULL, 10), F_DUPFD_CLOEXEC, 0);
+}
+
+static radial_status open_path(radial_context *ctx, struct pool *pool, struct output *output) {
+    struct stat old;
+    bool exists = stat(output->path, &old) == 0;
+    if (!exists && errno != ENOENT) /* such as a link that the system forbids following */
+        return fail_output(ctx, output);
+    bool is_descriptor = false;
+    const char *target = follow_links(ctx, output->path, &is_descriptor);
+    TRY(ctx->status);
+    if (is_descriptor)
+        output->file = open_descriptor(ctx, target);
+    else if (exists && !S_ISREG(old.st_mode))
+        output->file = open(target, O_WRONLY | O_APPEND | O_CLOEXEC);
+    else
+        return open_replacement(ctx, pool, output, target, exists ? &old : NULL);
+    return RADIAL_OK;
 }
 
 struct output *output_open(radial_context *ctx, struct pool *pool, const char *path) {
@@ -85,25 +149,21 @@ struct output *output_open(radial_context *ctx, struct pool *pool, const char *p
     if (ctx->status != RADIAL_OK)
         return NULL;
     *output = (struct output){.file = -1, .path = name};
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+    if (strcmp(path, "-") == 0) {
         fflush(stdout);
         output->file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    } else if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path))) {
-        output->file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
-        open_replacement(ctx, pool, output, exists ? &old : NULL);
+        open_path(ctx, pool, output);
     }
     if (output->file < 0)
         fail_output(ctx, output);
     else
-        output->may_stall = lseek(output->file, 0, SEEK_CUR) < 0;
+        output->may_stall = !output->target && lseek(output->file, 0, SEEK_CUR) < 0;
     return pool_defer(ctx, pool, discard, output) == RADIAL_OK ? output : NULL;
 }
 
-radial_status output_write(radial_context *ctx, struct output *output, const void *bytes,
-                           size_t size) {
+static radial_status write_all(radial_context *ctx, struct output *output, const void *bytes,
+                               size_t size) {
     for (size_t done = 0; done < size;) {
         TRY(check_cancelled(ctx));
         struct pollfd ready = {output->file, POLLOUT};
@@ -119,20 +179,44 @@ radial_status output_write(radial_context *ctx, struct output *output, const voi
     return ctx->status;
 }
 
+radial_status output_write(radial_context *ctx, struct output *output, const void *bytes,
+                           size_t size) {
+    if (!output->spool)
+        return write_all(ctx, output, bytes, size);
+    return fwrite(bytes, 1, size, output->spool) == size ? check_cancelled(ctx)
+                                                         : fail_output(ctx, output);
+}
+
 void output_reserve(struct output *output, size_t size) {
     if (output->target && size >= LEAST_RESERVED)
         (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, lseek(output->file, 0, SEEK_CUR),
                          (off_t)size);
 }
 
+radial_status output_allow_rewind(radial_context *ctx, struct output *output) {
+    return output->target || (output->spool = tmpfile()) ? ctx->status : fail_output(ctx, output);
+}
+
 radial_status output_rewind(radial_context *ctx, struct output *output) {
-    return lseek(output->file, 0, SEEK_SET) < 0 ? fail_output(ctx, output) : ctx->status;
+    off_t result =
+        output->spool ? fseek(output->spool, 0, SEEK_SET) : lseek(output->file, 0, SEEK_SET);
+    return result < 0 ? fail_output(ctx, output) : ctx->status;
+}
+
+static radial_status send_spool(radial_context *ctx, struct output *output) {
+    char *block = pool_raw(ctx, &ctx->scratch, SPOOL_BLOCK, 1);
+    TRY(output_rewind(ctx, output));
+    for (size_t size = SPOOL_BLOCK; size == SPOOL_BLOCK;) {
+        size = fread(block, 1, SPOOL_BLOCK, output->spool);
+        TRY(ferror(output->spool) ? fail_output(ctx, output) : write_all(ctx, output, block, size));
+    }
+    return RADIAL_OK;
 }
 
 radial_status output_commit(radial_context *ctx, struct output *output) {
     TRY(check_cancelled(ctx));
     if (!output->target)
-        return RADIAL_OK;
+        return output->spool ? send_spool(ctx, output) : RADIAL_OK;
     /* Waiting for the disk is slow, and only an old file can be lost to a power cut. */
     if (output->replaces && fdatasync(output->file) != 0)
         return fail_output(ctx, output);

@@ -13,6 +13,8 @@ radial_status output_write(radial_context *ctx, struct output *output, const voi
                            size_t size);
 /* A hint that so many more bytes will follow, which lets the file system take them faster. */
 void output_reserve(struct output *output, size_t size);
+/* Before the first write. What is not a file of our own then gets its bytes only at the commit. */
+radial_status output_allow_rewind(radial_context *ctx, struct output *output);
 /* The next write goes over the first bytes. */
 radial_status output_rewind(radial_context *ctx, struct output *output);
 radial_status output_commit(radial_context *ctx, struct output *output);

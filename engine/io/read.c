@@ -25,6 +25,8 @@ const radial_option radial_read_option_table[] = {
     NAMED_OPTION("types", radial_read_options, PAIRS, column_types, 0),
     OPTION(radial_read_options, TEXTS, missing, 0),
     OPTION(radial_read_options, SIZE, skip, 0, 0, MAX_COUNT),
+    OPTION(radial_read_options, TEXTS, used, 0),
+    OPTION(radial_read_options, TEXTS, unused, 0),
     {0}};
 
 radial_read_options radial_read_defaults(void) {
@@ -47,7 +49,9 @@ static radial_status open_source(radial_context *ctx, radial_reader *reader,
     struct pool *pool = &reader->object.pool;
     struct input *input = input_open(ctx, pool, reader->path, options->encoding);
     TRY(ctx->status);
-    if (!has_ending(reader->path, ".npy") && !is_npy_file(input)) {
+    if (!has_ending(reader->path, ".npy") && !has_magic(input, NPY_MAGIC)) {
+        if (has_magic(input, GZIP_MAGIC) || (input->size == 0 && has_ending(reader->path, ".gz")))
+            TRY(input_decompress(ctx, input));
         reader->table = table_open(ctx, input, options);
         return ctx->status;
     }

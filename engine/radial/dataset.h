@@ -72,9 +72,12 @@ radial_status radial_column_find(radial_context *ctx, const radial_dataset *data
                                  size_t *column);
 /* The columns in a role other than RADIAL_UNUSED, in order. */
 const size_t *radial_role_columns(const radial_dataset *data, radial_role role, size_t *count);
-/* Like the other accessors, these three check no index. */
+/* Like the other accessors, these four check no index. */
 void radial_column_numbers(const radial_dataset *data, size_t column, size_t first, size_t count,
                            double *out);
+/* A whole number exactly, even past the 2^53 of a double. False if the cell was not given as one,
+ * or does not fit. */
+bool radial_column_integer(const radial_dataset *data, size_t column, size_t row, int64_t *out);
 /* NULL where the cell is missing. */
 const char *radial_column_text(const radial_dataset *data, size_t column, size_t row);
 /* The line of its text file on which a row starts, from 1; 0 if it has none. */

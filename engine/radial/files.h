@@ -1,8 +1,9 @@
-/* Reading and writing tables. */
+/* Reading and writing tables. A cell that was read from text is written with that text. */
 #ifndef RADIAL_FILES_H
 #define RADIAL_FILES_H
 
 #include "context.h"
+#include "fields.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,6 +17,13 @@ typedef struct radial_read_options {
     const char *const *column_types; /* pairs: a column's name or position from 1, then its type */
     const char *const *missing;      /* further markers of a missing cell */
     size_t skip;                     /* lines to pass over first */
+    /* Nothing in a column fails the read if `used` leaves it out or `unused` lists it: what is not
+     * numbers is text. These are names or positions; they give no roles, and need not exist. */
+    const char *const *used, *const *unused;
+    /* The inputs of a model that the rows are for, which add to `used`. Where one has text for its
+     * levels, so has the column, however much it looks like numbers. */
+    const radial_field *inputs;
+    size_t input_count;
 } radial_read_options;
 
 typedef struct radial_reader radial_reader;

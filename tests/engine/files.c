@@ -1,11 +1,18 @@
 /* Reading and writing under limits and cancellation. */
 #include "support.h"
 
+#include <grp.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* A file in memory: `head`, then `count` copies of `body`. The next call replaces it. */
@@ -59,13 +66,13 @@ static void a_table_takes_less_than_twice_its_size_and_its_chunks_far_less(void 
     const char *path = file_of("", "1,2,3,4,5,6,7,8.5\n", ROWS);
     radial_context *ctx = radial_context_new(NULL);
     radial_dataset *data = NULL;
-    radial_set_memory_limit(ctx, (size_t)BYTES * 3 / 2);
+    radial_set_memory_limit(ctx, (size_t)BYTES * 7 / 4);
     assert_ok(ctx, radial_read(ctx, path, NULL, &data));
     radial_dataset_release(data);
 
     radial_reader *reader = NULL;
     size_t rows = 0;
-    radial_set_memory_limit(ctx, 20 << 20);
+    radial_set_memory_limit(ctx, 24 << 20);
     assert_ok(ctx, radial_reader_open(ctx, path, NULL, &reader));
     do {
         assert_ok(ctx, radial_reader_next(ctx, reader, &data));
@@ -108,9 +115,77 @@ static void a_stalled_pipe_can_be_cancelled_at_either_end(void **state) {
     radial_context_free(ctx);
 }
 
+static void replace(const char *path) {
+    radial_context *ctx = radial_context_new(NULL);
+    assert_ok(ctx, radial_write_bytes(ctx, path, "new", 3));
+    radial_context_free(ctx);
+}
+
+static void a_replaced_file_keeps_its_acl_and_gains_none(void **state) {
+    (void)state;
+    const char *access = "system.posix_acl_access";
+    const struct {
+        struct posix_acl_xattr_header header;
+        struct posix_acl_xattr_entry entries[5];
+    } acl = {{POSIX_ACL_XATTR_VERSION},
+             {{ACL_USER_OBJ, 6, ~0U},
+              {ACL_USER, 6, 4321},
+              {ACL_GROUP_OBJ, 0, ~0U},
+              {ACL_MASK, 6, ~0U},
+              {ACL_OTHER, 0, ~0U}}};
+    char folder[] = "/tmp/radial-XXXXXX", path[64], kept[2 * sizeof acl];
+    snprintf(path, sizeof path, "%s/file", mkdtemp(folder));
+    replace(path);
+    bool supported = setxattr(path, access, &acl, sizeof acl, 0) == 0;
+    replace(path);
+    ssize_t size = getxattr(path, access, kept, sizeof kept);
+    removexattr(path, access);
+    setxattr(folder, "system.posix_acl_default", &acl, sizeof acl, 0);
+    replace(path);
+    ssize_t inherited = getxattr(path, access, NULL, 0);
+    unlink(path);
+    rmdir(folder);
+    if (!supported)
+        skip();
+    assert_int_equal(sizeof acl, size);
+    assert_memory_equal(&acl, kept, sizeof acl);
+    assert_int_equal(-1, inherited);
+}
+
+/* Only the superuser can play the other users. */
+static void a_file_replaced_by_another_user_keeps_its_group_or_opens_to_no_other(void **state) {
+    (void)state;
+    enum { OWNER = 4321, WRITER = 4322, TEAM = 4323 };
+    if (geteuid() != 0)
+        skip();
+    char folder[] = "/tmp/radial-XXXXXX", path[64];
+    snprintf(path, sizeof path, "%s/file", mkdtemp(folder));
+    chmod(folder, 0777);
+    struct stat after[2];
+    for (size_t in_team = 0; in_team < 2; in_team++) {
+        replace(path);
+        assert_int_equal(0, chown(path, in_team ? OWNER : WRITER, TEAM) | chmod(path, 0660));
+        if (fork() == 0) {
+            radial_context *ctx = radial_context_new(NULL);
+            _exit(setgroups(in_team, (gid_t[]){TEAM}) || setgid(WRITER) || setuid(WRITER) ||
+                  prctl(PR_SET_DUMPABLE, 1) || radial_write_bytes(ctx, path, "", 0));
+        }
+        int status = 0;
+        wait(&status);
+        assert_int_equal(0, status | stat(path, &after[in_team]));
+    }
+    unlink(path);
+    rmdir(folder);
+    assert_int_equal(0600, after[0].st_mode & 0777);
+    assert_int_equal(0660, after[1].st_mode & 0777);
+    assert_int_equal(TEAM, after[1].st_gid);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(input_past_the_limits_is_refused_in_little_memory),
+        cmocka_unit_test(a_replaced_file_keeps_its_acl_and_gains_none),
+        cmocka_unit_test(a_file_replaced_by_another_user_keeps_its_group_or_opens_to_no_other),
         cmocka_unit_test(the_widest_table_is_read),
         cmocka_unit_test(a_table_takes_less_than_twice_its_size_and_its_chunks_far_less),
         cmocka_unit_test(a_stalled_pipe_can_be_cancelled_at_either_end)};

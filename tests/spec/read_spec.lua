@@ -255,6 +255,43 @@ describe("read refuses", function()
     end)
 end)
 
+describe("a table in another encoding", function()
+    it("may have a character across the end of any buffer", function()
+        -- Each two bytes become three, so the window fills while the raw buffer is still full.
+        local row = ("\xac\x20"):rep(9) .. ",\0" .. "1\0\n\0"
+        for shift = 0, 15 do
+            local text = ("n\0"):rep(shift + 1) .. ",\0b\0\n\0" .. row:rep(20000) .. "\x3d\xd8\0\xde,\0002\0\n\0"
+            assert.equal(20001, #read(text, { encoding = "UTF-16LE" }))
+        end
+        support.fails(function() read("a\0\n\0b\0\x3d\xd8", { encoding = "UTF-16LE" }) end, "line 2", "'encoding'")
+    end)
+end)
+
+describe("a compressed table", function()
+    local text = "a;b\n" .. lines(150000, function(i) return i .. ",5;caf\xe9" .. i % 9 end)
+    local options = { encoding = "latin1" }
+    local function gzip(plain)
+        return (support.run("gzip -1 < " .. support.file("plain", plain)))
+    end
+    local packed = gzip(text:sub(1, 1000)) .. gzip(text:sub(1001))
+
+    it("is read, in all its members, whole and in chunks", function()
+        local path, rows = support.file("table.csv.gz", packed), 0
+        local data = radial.read(path, options)
+        assert.same({ 150000, { 150000.5, "café6" } }, { #data, data:row(#data) })
+        for chunk in radial.chunks(path, options) do
+            rows = rows + #chunk
+        end
+        assert.equal(150000, rows)
+        assert.same({ { "a" }, { 1 } }, cells(read(gzip "a\n1")))
+    end)
+
+    it("is refused if it is cut short or altered", function()
+        support.fails(function() read(packed:sub(1, -5), options) end, "damaged", "too soon")
+        support.fails(function() read(packed:sub(1, -9) .. "12345678", options) end, "damaged")
+    end)
+end)
+
 describe("a table of several windows", function()
     local count = 150000
     -- Half of the line ends lie within quotes, before text that would pass for a row.

@@ -80,6 +80,11 @@ describe("the REPL on a terminal", function()
         terminal:expect "> "
     end)
 
+    it("completes after text that is not ASCII", function()
+        local wide <close> = open "LC_ALL=C.UTF-8"
+        wide:ask("#'ééé日本' + #radial.noisy_x\t { n = 1000 }\n", "1012")
+    end)
+
     it("reads on until the input is whole, and Ctrl-C gives it up", function()
         terminal:ask("local function twice(x)\n", "\n>")
         terminal:ask("return 2 * x\n", "\n>")

@@ -93,6 +93,17 @@ describe("write", function()
         assert.equal(expected, support.contents(written(data)))
     end)
 
+    it("guards nothing that cannot run", function()
+        local harmless = { "-", "+", "=", "@", "--", "+/-", "+447700900123", "-1e5", "+1 (555) 010-0199", "-5%" }
+        local risky = { "-1+1", "+cmd|x!A1", "-2+3+f(1)", "=1", " =A1" }
+        for _, list in ipairs { harmless, risky } do
+            for _, text in ipairs(list) do
+                local cell = support.contents(written(radial.dataset { { 1, text } })):match '\n1,"?(.-)"?\n$'
+                assert.equal((list == risky and "'" or "") .. text, cell)
+            end
+        end
+    end)
+
     it("gives text that reads back unchanged", function()
         local texts = {
             "plain",
@@ -212,12 +223,35 @@ describe("replacing a file", function()
         assert.equal("640\n", (support.run("stat -c %a " .. path)))
     end)
 
+    it("makes the file that a dangling link points to", function()
+        local folder = in_new_folder()
+        support.run(("cd %s; mkdir sub; ln -s sub/next link.csv; ln -s ../new.csv sub/next; ln -s loop loop")
+            :format(folder))
+        radial.dataset({ 3 }):write(folder .. "/link.csv")
+        assert.equal("x1\n3\n", support.contents(folder .. "/new.csv"))
+        assert.equal("sub/next\n", (support.run(("readlink %s/link.csv"):format(folder))))
+        support.fails(function() radial.dataset({ 3 }):write(folder .. "/loop") end, "symbolic links")
+    end)
+
+    it("is not what writing a .npy file to a pipe does, yet its header counts the rows", function()
+        local pipe, copy = support.path "pipe.npy", support.path "copy.npy"
+        local write = ("w = radial.writer %q for _ = 1, 2 do w:add(radial.noisy_xor { n = 9000 }) end w:finish()")
+            :format(pipe)
+        local output = support.run(("mkfifo %s; cat %s > %s & %s; wait"):format(pipe, pipe, copy, script(write)))
+        assert.same({ "", 18000 }, { output, #radial.read(copy) })
+    end)
+
     it("is not what writing to an open descriptor does", function()
-        for _, name in ipairs { "/dev/stdout", "/dev/fd/1" } do
+        local link = support.path "link.csv"
+        support.run("ln -s /dev/stdout " .. link)
+        for _, name in ipairs { "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "/proc/thread-self/fd/1", link } do
             local log = support.file("log", "earlier\n")
             support.run(script(("radial.dataset{ 1 }:write %q"):format(name)) .. " >> " .. log)
             assert.equal("earlier\nx1\n1\n", support.contents(log))
         end
+        local log = support.path "log"
+        support.run(script "print 'a' radial.dataset{ 1 }:write '/dev/fd/1' print 'b'" .. " > " .. log)
+        assert.equal("a\nx1\n1\nb\n", support.contents(log))
     end)
 
     it("fails where there is no such folder", function()

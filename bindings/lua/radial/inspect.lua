@@ -13,7 +13,7 @@ end
 ---@param line string
 ---@return string
 local function quote(line)
-    return (("%q"):format(line):gsub("\\\n", "\\n"))
+    return text.printable((("%q"):format(line):gsub("\\\n", "\\n")))
 end
 
 ---@param list table

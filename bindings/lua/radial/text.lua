@@ -20,9 +20,18 @@ end
 ---@param line string
 ---@return string line in valid UTF-8
 function text.printable(line)
-    return (line:gsub(utf8.len(line) and "[\0-\31\127]" or "[^ -~]", function(byte)
+    line = line:gsub(utf8.len(line) and "[\0-\31\127]" or "[^ -~]", function(byte)
         return byte:byte() < 128 and " " or "?"
-    end))
+    end)
+    line = line:gsub("\xc2[\x80-\x9f]", "?"):gsub("\xe2\x80[\xa8-\xae]", "?")
+    return (line:gsub("\xe2\x81[\xa6-\xa9]", "?"))
+end
+
+---The same for text of several lines, which keeps its line ends and tabs.
+---@param lines string
+---@return string
+function text.printable_lines(lines)
+    return (lines:gsub("[^\n\t]+", text.printable))
 end
 
 ---@param line string

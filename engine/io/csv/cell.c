@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-static const char *const missing_markers[] = {"NA",  "N/A", "n/a",  "#N/A", "<NA>",
-                                              "NaN", "nan", "NULL", "null", "?"};
 static const char *const total_labels[] = {"total", "total:", "totals", "grand total", "sum"};
 /* Between thousands: a space, an apostrophe, and no-break, narrow and curly ones. */
 static const char *const group_marks[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
@@ -92,10 +90,38 @@ bool cell_is_missing(struct cell cell, bool any_case) {
     char first = cell.text[0];
     if ((first | 32) != 'n' && first != '#' && first != '<' && first != '?')
         return false;
-    for (size_t i = 0; i < COUNT_OF(missing_markers); i++)
+    for (size_t i = 0; i < MARKER_COUNT; i++)
         if (cell_equals(cell, missing_markers[i], any_case))
             return true;
     return false;
+}
+
+int cell_marker(struct cell cell) {
+    for (int i = 0; i < MARKER_COUNT; i++)
+        if (cell_equals(cell, missing_markers[i], false))
+            return i;
+    return NO_MARKER;
+}
+
+/* Capitals alone also spell LOW and HIGH, so some code must have two letters as NA has, or be one
+ * of the regions that go with North America. */
+bool levels_are_codes(const struct dictionary *levels) {
+    enum { MOST_SEEN = 256, LONGEST_CODE = 5 };
+    size_t seen = min_size(levels->count, MOST_SEEN);
+    size_t codes = 0;
+    bool like_na = false;
+    for (size_t i = 0; i < seen; i++) {
+        const char *text = levels->texts[i];
+        size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        if (text[length] || length < 2 || length > LONGEST_CODE)
+            continue;
+        if (strcmp(text, "YES") == 0)
+            return false;
+        codes++;
+        like_na |= (length == 2 && strcmp(text, "NA") != 0) || strcmp(text, "EMEA") == 0 ||
+                   strcmp(text, "APAC") == 0;
+    }
+    return like_na && 2 * codes > seen;
 }
 
 bool cell_is_total(struct cell cell) {
@@ -205,12 +231,26 @@ bool cell_is_text(struct cell cell) {
 
 /* ---- Escaping ---- */
 
-/* A spreadsheet would run this text, or it is such a text behind guards already. */
+static bool is_among(char c, const char *characters) {
+    return c && strchr(characters, c);
+}
+
+/* A spreadsheet would run this text, or it is such a text behind guards already. A sign runs
+ * nothing before a number, a telephone number or mere punctuation. */
 static bool needs_guard(const char *p, const char *end) {
-    while (p < end && (*p == '\'' || *p == ' '))
+    while (p < end && (*p == '\'' || *p == ' ' || *p == '\t' || is_line_end(*p)))
         p++;
-    return p < end &&
-           (*p == '=' || *p == '+' || *p == '-' || *p == '@' || *p == '\t' || is_line_end(*p));
+    if (end - p < 2 || (*p != '=' && *p != '@' && *p != '+' && *p != '-'))
+        return false;
+    bool only_digits = *p == '+' || *p == '-';
+    bool only_signs = only_digits;
+    if (only_digits && cell_is_number((struct cell){p, (uint32_t)(end - p)}))
+        return false;
+    for (p++; p < end; p++) {
+        only_digits &= is_digit(*p) || is_among(*p, " .,-()%");
+        only_signs &= is_among(*p, " .+-/");
+    }
+    return !only_digits && !only_signs;
 }
 
 struct cell cell_unescape(struct cell cell) {
@@ -228,13 +268,16 @@ size_t cell_print_size(const char *text) {
     return 2 * strlen(text) + strlen("\"'\"");
 }
 
-char *cell_print(char *to, const char *text, bool alone) {
+char *cell_print(char *to, const char *text, unsigned place) {
     struct cell cell = {text, (uint32_t)strlen(text)};
     double value = 0;
-    bool quoted = cell_is_missing(cell, true) || strchr("#%/", text[0]) || text[0] == ' ' ||
-                  text[cell.length - 1] == ' ' || strncmp(text, "\ufeff", 3) == 0 ||
-                  strpbrk(text, alone ? ",;|\t\"\r\n " : ",;|\t\"\r\n") ||
-                  cell_number(cell, '.', false, &value);
+    bool quoted =
+        (cell_is_missing(cell, false) && !(place & AMONG_CODES && strcmp(text, "NA") == 0)) ||
+        text[0] == ' ' || text[cell.length - 1] == ' ' ||
+        strpbrk(text, place & ALONE_IN_ROW ? ",;|\t\"\r\n " : ",;|\t\"\r\n") ||
+        (place & FIRST_IN_ROW && text[0] == '#') ||
+        (place & IN_HEADER && (is_among(text[0], "%/") || strncmp(text, "\ufeff", 3) == 0 ||
+                               cell_number(cell, '.', false, &value)));
     if (quoted)
         *to++ = '"';
     if (needs_guard(text, text + cell.length))

@@ -2,6 +2,8 @@
 #ifndef IO_CSV_CELL_H
 #define IO_CSV_CELL_H
 
+#include "data/dictionary.h"
+#include "data/spelling.h"
 #include "io/input.h"
 
 /* A separator is a character, or one of these. */
@@ -71,6 +73,10 @@ static inline bool cell_is_empty(struct cell cell) {
 bool cell_is_marked(struct cell cell, const struct markers *markers);
 /* Empty, NA and the like. Among numbers, letter case does not matter. */
 bool cell_is_missing(struct cell cell, bool any_case);
+/* Its place among the missing_markers, or NO_MARKER. */
+int cell_marker(struct cell cell);
+/* Whether they are like US, DE or EMEA, among which NA is one more. */
+bool levels_are_codes(const struct dictionary *levels);
 /* With `grouped`, whichever of '.' and ',' is not the `point` may part the thousands. */
 bool cell_number(struct cell cell, char point, bool grouped, double *value);
 /* A number in any spelling. */
@@ -83,8 +89,11 @@ bool cell_is_text(struct cell cell);
 
 /* Undoes doubled quotes and the guard against formulas, in place. */
 struct cell cell_unescape(struct cell cell);
-/* Writes at most cell_print_size bytes and returns their end. `alone`: the only one in its row. */
-char *cell_print(char *to, const char *text, bool alone);
+
+/* Where a cell stands, which decides what it could be mistaken for without quotes. */
+enum cell_place { IN_HEADER = 1, FIRST_IN_ROW = 2, ALONE_IN_ROW = 4, AMONG_CODES = 8 };
+/* Writes at most cell_print_size bytes and returns their end. `place` is a sum of the above. */
+char *cell_print(char *to, const char *text, unsigned place);
 size_t cell_print_size(const char *text);
 
 /* The error for a cell: its place, its text, and `cause`. */

@@ -46,15 +46,22 @@ static radial_status declare(radial_context *ctx, struct field *field, const cha
     return RADIAL_OK;
 }
 
+/* The column at the position, from 1, that the word is; SIZE_MAX if it is none, or is a name. */
+static size_t position_in(const struct dialect *dialect, const char *word) {
+    char *end = NULL;
+    size_t column = strtoul(word, &end, 10) - 1;
+    return *end || column >= dialect->count || dictionary_find(dialect->names, word) >= 0 ? SIZE_MAX
+                                                                                          : column;
+}
+
 static radial_status declare_types(radial_context *ctx, const radial_read_options *options,
                                    struct dialect *dialect) {
     for (size_t i = 0; options->type && i < dialect->count; i++)
         TRY(declare(ctx, &dialect->fields[i], options->type));
     dialect->verbatim = options->type && dialect->fields[0].type == FIELD_TEXT;
     for (const char *const *pair = options->column_types; pair && pair[0] && pair[1]; pair += 2) {
-        char *end = NULL;
-        size_t column = strtoul(pair[0], &end, 10) - 1;
-        if (*end || column >= dialect->count || dictionary_find(dialect->names, pair[0]) >= 0)
+        size_t column = position_in(dialect, pair[0]);
+        if (column == SIZE_MAX)
             TRY(choose(ctx, "column in option 'types':", pair[0], dialect->names->texts,
                        dialect->count, sizeof(char *), &column));
         TRY(declare(ctx, &dialect->fields[column], pair[1]));
@@ -62,8 +69,58 @@ static radial_status declare_types(radial_context *ctx, const radial_read_option
     return RADIAL_OK;
 }
 
-/* A column that is at least half numbers is one of numbers, so that a stray word is an error. */
-static enum field_type guess_type(const struct layout *layout, size_t column, bool strict) {
+/* By name, by position, or by its name in another letter case. NULL if there is none. */
+static struct field *find_field(const struct dialect *dialect, const char *word) {
+    int32_t code = dictionary_find(dialect->names, word);
+    size_t column = code >= 0 ? (size_t)code : position_in(dialect, word);
+    for (size_t i = 0; column == SIZE_MAX && i < dialect->count; i++)
+        if (strcasecmp(dialect->names->texts[i], word) == 0)
+            column = i;
+    return column == SIZE_MAX ? NULL : &dialect->fields[column];
+}
+
+/* Returns whether any of the words stands for a column. */
+static bool mark_use(struct dialect *dialect, const char *const *words, bool used) {
+    bool found = false;
+    for (; words && *words; words++) {
+        struct field *field = find_field(dialect, *words);
+        if (field)
+            field->used = used;
+        found |= field != NULL;
+    }
+    return found;
+}
+
+static bool match_input(struct dialect *dialect, const radial_field *input) {
+    int32_t column = dictionary_find(dialect->names, input->name);
+    if (column < 0)
+        return false;
+    struct field *field = &dialect->fields[column];
+    field->used = !input->ignored || input->levels;
+    if (!input->levels || field->declared)
+        return true;
+    field->type = FIELD_TEXT;
+    field->declared = true;
+    field->na = NA_IS_MISSING;
+    for (size_t i = 0; i < input->level_count; i++)
+        if (strcmp(input->levels[i], "NA") == 0)
+            field->na = NA_IS_LEVEL;
+    return true;
+}
+
+/* A model that finds none of its names takes the columns by position, so then all are used. */
+static void find_used(const radial_read_options *options, struct dialect *dialect) {
+    bool listed = mark_use(dialect, options->used, true) ||
+                  (options->used && !*options->used && options->input_count == 0);
+    for (size_t i = 0; i < options->input_count; i++)
+        listed |= match_input(dialect, &options->inputs[i]);
+    for (size_t i = dialect->row_names; !listed && i < dialect->count; i++)
+        dialect->fields[i].used = true;
+    mark_use(dialect, options->unused, false);
+}
+
+/* Only a start: a column of numbers turns into text at its first word, and is judged as a whole. */
+static enum field_type guess_type(const struct layout *layout, size_t column) {
     size_t numbers = 0;
     size_t words = 0;
     for (size_t r = layout->first; r < layout->sample.count; r++) {
@@ -74,7 +131,31 @@ static enum field_type guess_type(const struct layout *layout, size_t column, bo
     }
     if (numbers + words == 0)
         return FIELD_UNSEEN;
-    return words == 0 || (strict && numbers >= words) ? FIELD_NUMBER : FIELD_TEXT;
+    return numbers >= words ? FIELD_NUMBER : FIELD_TEXT;
+}
+
+/* The fewest decimals among the first numbers, and the first mark of a missing cell. */
+static struct usual_spelling guess_spelling(const struct layout *layout, size_t column,
+                                            char point) {
+    enum { ENOUGH = 32 };
+    size_t decimals = SIZE_MAX;
+    int marker = NO_MARKER;
+    for (size_t r = layout->first; r < min_size(layout->sample.count, layout->first + ENOUGH);
+         r++) {
+        const struct record *record = &layout->sample.records[r];
+        enum kind kind = kind_at(record, column);
+        if (kind == NUMBER) {
+            struct cell cell = record->cells[column];
+            size_t after = 0;
+            while (after < cell.length && cell.text[cell.length - 1 - after] != point)
+                after++;
+            decimals = min_size(decimals, after < cell.length ? after : 0);
+        } else if (kind != WORD && marker == NO_MARKER) {
+            marker = kind == EMPTY ? EMPTY_MARKER : cell_marker(record->cells[column]);
+        }
+    }
+    return (struct usual_spelling){decimals == SIZE_MAX ? 0 : min_size(decimals, EXACT_DIGITS),
+                                   marker == NO_MARKER ? EMPTY_MARKER : marker};
 }
 
 static bool quotes_every_cell(const struct layout *layout) {
@@ -138,7 +219,9 @@ static radial_status guess_marks(radial_context *ctx, const struct layout *layou
         field->point = (char)(!field->grouped                     ? usual
                               : evidence.points > evidence.commas ? '.'
                                                                   : ',');
-        if (!field->grouped && own[i].doubtful)
+        if (!field->grouped && own[i].doubtful && !field->used && !field->declared)
+            field->type = FIELD_TEXT;
+        else if (!field->grouped && own[i].doubtful)
             return fail_cell(ctx, own[i].doubtful->start.line, i, dialect->names->texts[i],
                              own[i].doubtful->cells[i],
                              "may have decimals or thousands; set option 'decimal'");
@@ -202,15 +285,18 @@ static radial_status describe_fields(radial_context *ctx, const struct layout *l
                                      const radial_read_options *options, struct dialect *dialect) {
     for (size_t i = 0; i < dialect->count; i++) {
         TRY(add_name(ctx, dialect, layout->header, i - layout->header_is_short));
-        bool row_names = i == 0 && dialect->row_names;
-        dialect->fields[i] = (struct field){.type = guess_type(layout, i, !row_names),
-                                            .declared = row_names,
+        dialect->fields[i] = (struct field){.type = guess_type(layout, i),
                                             .point = *(options->decimal ? options->decimal : "."),
                                             .grouped = true};
     }
     TRY(declare_types(ctx, options, dialect));
+    find_used(options, dialect);
     dialect->quotes_all = quotes_every_cell(layout);
-    return options->decimal ? RADIAL_OK : guess_marks(ctx, layout, dialect);
+    if (!options->decimal)
+        TRY(guess_marks(ctx, layout, dialect));
+    for (size_t i = 0; i < dialect->count; i++)
+        dialect->fields[i].usual = guess_spelling(layout, i, dialect->fields[i].point);
+    return RADIAL_OK;
 }
 
 radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input *input,

@@ -12,8 +12,11 @@ enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_UNSEEN /* every cell so far is
 struct field {
     enum field_type type;
     bool declared; /* the type is not a guess */
+    bool used;     /* otherwise nothing in it is an error */
     char point;
     bool grouped; /* the point is certain, so the other mark may part thousands */
+    struct usual_spelling usual;
+    enum { NA_UNDECIDED, NA_IS_MISSING, NA_IS_LEVEL } na;
 };
 
 struct dialect {

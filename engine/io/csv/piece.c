@@ -1,7 +1,7 @@
 #include "io/csv/piece.h"
 
+#include "io/csv/numeral.h"
 #include "io/csv/sample.h"
-#include "io/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,69 +18,134 @@ static bool is_missing_text(const struct dialect *dialect, struct cell cell) {
     return (!cell.quoted || dialect->quotes_all) && cell_is_missing(cell, false);
 }
 
-static double unless_marked(const struct markers *markers, double value) {
+static bool is_marked_value(const struct markers *markers, double value) {
     for (size_t i = 0; i < markers->count; i++)
         if (value == markers->values[i])
-            return NAN;
-    return value;
+            return true;
+    return false;
 }
 
-static enum fault store_cell(const struct dialect *dialect, struct field field, const char *base,
-                             struct cell cell, union slot *slot) {
-    if (field.type == FIELD_TEXT) {
-        *slot = (union slot){.span = {(uint32_t)(cell.text - base), cell.length, cell.quoted,
-                                      is_missing_text(dialect, cell)}};
-        return NO_FAULT;
+static union spelling verbatim(const char *base, struct cell cell) {
+    return (union spelling){.verbatim = true, .code = (uint32_t)(cell.text - cell.quoted - base)};
+}
+
+/* The user's own markers would read back as values, so only a column that is not used keeps them.
+ */
+static union spelling spell_missing(const struct field *field, const char *base, struct cell cell,
+                                    bool marked) {
+    if (marked && cell.length > 0)
+        return field->used ? marker_spelling(NO_MARKER) : verbatim(base, cell);
+    int marker = cell_marker(cell);
+    return marker == NO_MARKER             ? verbatim(base, cell)
+           : marker == field->usual.marker ? (union spelling){0}
+                                           : marker_spelling(marker);
+}
+
+static bool read_number(const struct field *field, const char *base, struct cell cell,
+                        double *value, union spelling *spelling) {
+    if (numeral_read(cell.text, field->point, field->usual.decimals, value, spelling) ==
+        cell.text + cell.length)
+        return true;
+    *spelling = verbatim(base, cell);
+    return cell_number(cell, field->point, field->grouped, value);
+}
+
+static enum fault store_cell(const struct dialect *dialect, const struct field *field,
+                             const char *base, struct cell cell, union slot *slot,
+                             union spelling *spelling) {
+    bool missing = false;
+    bool marked = false;
+    *spelling = (union spelling){0};
+    if (field->type == FIELD_TEXT) {
+        missing = is_missing_text(dialect, cell);
+        *slot =
+            (union slot){.span = {(uint32_t)(cell.text - base), cell.length, cell.quoted, missing}};
+    } else if (!(missing = is_missing_number(dialect, cell))) {
+        if (field->type == FIELD_UNSEEN)
+            return FIRST_SEEN;
+        if (!read_number(field, base, cell, &slot->number, spelling))
+            return NOT_A_NUMBER;
+        missing = marked = is_marked_value(&dialect->markers, slot->number);
+        if (!missing && !isfinite(slot->number))
+            return NOT_A_NUMBER;
     }
-    slot->number = NAN;
-    if (is_missing_number(dialect, cell))
-        return NO_FAULT;
-    if (field.type == FIELD_UNSEEN)
-        return FIRST_SEEN;
-    if (!cell_number(cell, field.point, field.grouped, &slot->number))
-        return NOT_A_NUMBER;
-    slot->number = unless_marked(&dialect->markers, slot->number);
-    return isinf(slot->number) ? INFINITE : NO_FAULT;
+    if (missing && field->type != FIELD_TEXT)
+        slot->number = NAN;
+    if (missing)
+        *spelling =
+            spell_missing(field, base, cell, marked || cell_is_marked(cell, &dialect->markers));
+    return NO_FAULT;
 }
 
-/* Nearly every cell: a bare number, read without first looking for its end. Else TEXT_FOLLOWS. */
-static inline enum ending take_plain_number(const struct dialect *dialect, char point,
-                                            struct cursor *cursor, double *value) {
+/* Nearly every cell is a bare number, which is read without first looking for its end. Takes as
+ * many as follow from field `i`, and returns the field after them. */
+static inline size_t take_numbers(const struct dialect *dialect, const struct piece *piece,
+                                  size_t i, struct cursor *cursor, enum ending *ending,
+                                  size_t *used) {
+    const struct field *fields = dialect->fields;
+    size_t count = dialect->count;
+    union slot *slots = piece->slots + piece->rows * (count + 1);
+    union spelling *spellings = piece->spellings + piece->rows * (count + 1);
+    union spelling *unions = piece->unions;
     int separator = dialect->separator;
-    const char *text = skip_padding(separator, cursor->at);
-    const char *stop = number_parse(text, cursor->end, point, value);
-    if (stop == text || point == separator || !isfinite(*value))
-        return TEXT_FOLLOWS;
-    if (dialect->markers.count > 0)
-        *value = unless_marked(&dialect->markers, *value);
-    return cell_finish(separator, cursor, stop);
+    bool any_markers = dialect->markers.count > 0;
+    for (const char *p = cursor->at; i < count && fields[i].type == FIELD_NUMBER;) {
+        double value = 0;
+        union spelling spelling;
+        p = *p > ' ' ? p : skip_padding(separator, p);
+        if (*p == separator && fields[i].usual.marker == EMPTY_MARKER) { /* an empty cell */
+            slots[i].number = NAN;
+            spellings[i++].bits = 0;
+            cursor->at = ++p;
+            continue;
+        }
+        const char *stop =
+            numeral_read(p, fields[i].point, fields[i].usual.decimals, &value, &spelling);
+        if (!stop || fields[i].point == separator ||
+            (any_markers && is_marked_value(&dialect->markers, value)))
+            break;
+        bool adjoins = *stop == separator && separator != BLANKS;
+        enum ending next = adjoins ? CELL_FOLLOWS : cell_finish(separator, cursor, stop);
+        if (next == TEXT_FOLLOWS)
+            break;
+        cursor->at = p = adjoins ? stop + 1 : cursor->at;
+        slots[i].number = value;
+        spellings[i] = spelling;
+        unions[i++].bits |= spelling.bits;
+        *used = i;
+        if (next == ROW_ENDS) {
+            *ending = ROW_ENDS;
+            break;
+        }
+    }
+    return i;
 }
 
 /* Moves the piece's cursor past one row, unless that has a fault. */
 static enum fault parse_row(const struct dialect *dialect, struct piece *piece) {
     struct cursor cursor = piece->cursor;
     union slot *slots = piece->slots + piece->rows * (dialect->count + 1);
+    union spelling *spellings = piece->spellings + piece->rows * (dialect->count + 1);
     enum fault fault = NO_FAULT;
     enum ending ending = CELL_FOLLOWS;
     size_t width = 0;
     size_t used = 0;
     while (ending == CELL_FOLLOWS) {
-        size_t i = width++;
-        if (i < dialect->count && dialect->fields[i].type == FIELD_NUMBER) {
-            ending =
-                take_plain_number(dialect, dialect->fields[i].point, &cursor, &slots[i].number);
-            if (ending != TEXT_FOLLOWS) {
-                used = width;
-                continue;
-            }
-        }
+        size_t i = take_numbers(dialect, piece, width, &cursor, &ending, &used);
+        width = i + (ending == CELL_FOLLOWS);
+        if (ending != CELL_FOLLOWS)
+            break;
         struct cursor scanned = cursor; /* a copy, so that `cursor` can stay in registers */
         struct cell cell;
         ending = cell_scan(dialect->separator, &scanned, &cell);
         cursor = scanned;
         used = cell_is_empty(cell) ? used : width;
-        if (i < dialect->count && !fault &&
-            (fault = store_cell(dialect, dialect->fields[i], piece->base, cell, &slots[i]))) {
+        if (i >= dialect->count || fault)
+            continue;
+        fault =
+            store_cell(dialect, &dialect->fields[i], piece->base, cell, &slots[i], &spellings[i]);
+        piece->unions[i].bits |= spellings[i].bits;
+        if (fault) {
             piece->column = i;
             piece->cell = cell;
         }
@@ -113,6 +178,7 @@ void piece_parse(const struct dialect *dialect, struct piece *shared, const char
     piece.start = piece.cursor.at = start;
     piece.cursor.line = piece.rows = 0;
     piece.fault = NO_FAULT;
+    memset(piece.unions, 0, dialect->count * sizeof *piece.unions);
     while (piece.cursor.at < piece.limit && !piece.fault) {
         const char *first = skip_padding(dialect->separator, piece.cursor.at);
         bool plain = is_plain_comment(first);

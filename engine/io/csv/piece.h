@@ -16,10 +16,9 @@ union slot {
 
 enum fault {
     NO_FAULT,
-    BAD_ROW, /* its width or its quotes */
-    NOT_A_NUMBER,
-    INFINITE,
-    FIRST_SEEN /* a cell of a FIELD_UNSEEN is not missing */
+    BAD_ROW,      /* its width or its quotes */
+    NOT_A_NUMBER, /* or infinite */
+    FIRST_SEEN    /* a cell of a FIELD_UNSEEN is not missing */
 };
 
 struct piece {
@@ -27,7 +26,11 @@ struct piece {
     const char *limit;    /* the piece holds the rows that start before this */
     struct cursor cursor; /* after the last row parsed; counts lines from 0 */
     union slot *slots;    /* for each row, its fields and then its line */
+    /* Beside each slot. The code of a verbatim one is its cell's offset from the base. */
+    union spelling *spellings;
+    union spelling *unions; /* for each field, the bits that any of its spellings has */
     size_t rows;
+    size_t first_row, first_line; /* in the chunk and the file, once they are known */
 
     enum fault fault; /* of the row at the cursor */
     size_t column;    /* of the faulty cell, or the width of a bad row */

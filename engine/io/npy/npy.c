@@ -6,11 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cells are used as they lie in the file");
 
-#define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 16, LARGEST_COPIED = 256 << 10 };
 
 struct array {
@@ -34,18 +32,12 @@ static const char *const type_codes[] = {
 
 void npy_header(radial_type type, size_t rows, size_t columns, char header[NPY_HEADER_SIZE]) {
     int length = snprintf(header, NPY_HEADER_SIZE,
-                          MAGIC "%c%c%c%c{'descr': '%c%s', 'fortran_order': False, "
-                                "'shape': (%zu, %zu), }",
+                          NPY_MAGIC "%c%c%c%c{'descr': '%c%s', 'fortran_order': False, "
+                                    "'shape': (%zu, %zu), }",
                           1, 0, NPY_HEADER_SIZE - 10, 0, type_size(type) == 1 ? '|' : '<',
                           type_codes[type], rows, columns);
     memset(header + length, ' ', NPY_HEADER_SIZE - (size_t)length);
     header[NPY_HEADER_SIZE - 1] = '\n';
-}
-
-bool is_npy_file(const struct input *input) {
-    char start[MAGIC_SIZE];
-    return pread(input->file, start, MAGIC_SIZE, 0) == MAGIC_SIZE &&
-           memcmp(start, MAGIC, MAGIC_SIZE) == 0;
 }
 
 static radial_status fail_header(radial_context *ctx, const char *part) {
@@ -103,7 +95,7 @@ static radial_status parse_shape(radial_context *ctx, const char *p, struct arra
 
 static radial_status parse_header(radial_context *ctx, const struct storage *file,
                                   struct array *array) {
-    if (file->size < MAGIC_SIZE + 6 || memcmp(file->bytes, MAGIC, MAGIC_SIZE) != 0)
+    if (file->size < MAGIC_SIZE + 6 || memcmp(file->bytes, NPY_MAGIC, MAGIC_SIZE) != 0)
         return fail(ctx, RADIAL_INVALID, "this is not a .npy file: it does not start as one");
     int version = (unsigned char)file->bytes[MAGIC_SIZE];
     if (version < 1 || version > 3)

@@ -5,9 +5,9 @@
 #include "data/dataset.h"
 #include "io/input.h"
 
+#define NPY_MAGIC "\x93NUMPY"
 enum { NPY_HEADER_SIZE = 128 };
 
-bool is_npy_file(const struct input *input);
 /* The dataset's columns lie in a mapping of the file, unless that is small. */
 radial_status npy_read(radial_context *ctx, struct input *input, const char *path,
                        radial_dataset **out);

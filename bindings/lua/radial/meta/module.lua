@@ -42,6 +42,12 @@ radial = {}
 ---`"text"` or `"number"` for every column, or a table of these keyed by column.
 ---@field types? "text"|"number"|table<radial.Column, string>
 ---@field missing? (string|number)[] # Further marks of a missing cell, such as -999.
+---The columns in which a stray word or the like is an error; any other is then read as text.
+---Default: those that are given a role, or left in one.
+---@field used? radial.Column[]
+---@field unused? radial.Column[] # The opposite list. Neither changes a role.
+---The model that the rows are for. Only its inputs count as used, and get the types that it knows.
+---@field model? radial.Mixture|radial.Rbf
 
 ---Reads a text table or a NumPy `.npy` file.
 ---
