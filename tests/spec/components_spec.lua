@@ -82,6 +82,13 @@ describe("a mixture with grouped components and a background", function()
         assert.equal(2, #radial.mixture(draws, { init = mix, method = "em" }).components)
     end)
 
+    it("comes back whole from its file", function()
+        local path = support.path "grouped.json"
+        mix:save(path)
+        assert.same(mix.components, radial.load(path).components)
+        assert.same(mix.means, radial.load(path).means)
+    end)
+
     it("refuses clusters that are out of order", function()
         for _, clusters in ipairs { { 2, 1, 1, 1 }, { 1, 0, 2, 2 }, { 1, 2, 1, 1 }, { 1, 3, 3, 3 } } do
             fails(function() model(4, clusters) end, "in order from 1")

@@ -43,6 +43,27 @@ describe("the search on a table with text", function()
         end
     end)
 
+    it("reports the evidence of the Dirichlet-multinomial", function()
+        local data = draw(90, 3, 1, function(row, label)
+            for c = 1, 4 do
+                row["q" .. c] = label == 1 and "a" or "b"
+            end
+        end)
+        local function log_rising(a, n)
+            local sum = 0
+            for i = 0, n - 1 do
+                sum = sum + math.log(a + i)
+            end
+            return sum
+        end
+        local prior, labels = 2 / 8, -30 * math.log(1 / 3) - 60 * math.log(2 / 3) -- pure classes take the weakest
+        local column = log_rising(prior / 3, 30) - log_rising(prior, 30) + log_rising(prior * 2 / 3, 60)
+            - log_rising(prior, 60)
+        local candidates = radial.mixture(data).report.candidates
+        close(-4 * labels / 90, candidates[1].score)
+        close((4 * column - labels - math.log(91) / 2) / 90, candidates[2].score, 1e-6)
+    end)
+
     it("finds one cluster where the columns are independent", function()
         for seed = 1, 10 do
             assert.equal(1, radial.mixture(draw(500, 1, seed, function(row) answer(row, 1, 6, 0.3) end)).k)
@@ -189,6 +210,46 @@ describe("a mixture with text", function()
             local loaded = radial.load(path)
             assert.same(model.components, loaded.components)
             assert.same(model:log_density(data):column(1), loaded:log_density(data):column(1))
+        end
+    end)
+
+    it("is exported with its text, groups and background, even without numbers", function()
+        local grouped = radial.mixture {
+            means = { { 6, 6 }, { 9, 3 }, { 12, 0 }, { 9, 3 } },
+            covariances = { 1, 1, 1, 50 },
+            clusters = { 1, 1, 2, 0 },
+            names = { "x", "y" },
+        }
+        local main = [[
+#include <stdio.h>
+int main(void) {
+    const double x[][2] = {{9, 3}, {11, NAN}, {1e17, 0}};
+    const char *texts[][2] = {{"gold", "north"}, {0, "south"}, {"new", "east"}};
+    for (int i = 0; i < 3; i++) {
+        double p[MODEL_CLUSTERS], log_density = model_posterior_text(x[i], texts[i], p);
+        printf("%d %.17g %.17g ", model_assign_text(x[i], texts[i]), log_density, p[0]);
+    }
+}
+]]
+        local rows = {
+            { x = 9, y = 3, plan = "gold", zone = "north" },
+            { x = 11, y = NAN, zone = "south" },
+            { x = 1e17, y = 0, plan = "new", zone = "east" },
+        }
+        for _, model in ipairs { mix, mix:marginal { "plan", "zone" }, grouped } do
+            local source, program, expected, actual = support.path "text.c", support.path "text", {}, {}
+            model:export(source)
+            local output, code = support.run(("cc -std=c99 -pedantic -Wall -Wextra -Werror %s -lm -o %s && %s")
+                :format(support.file("main.c", support.contents(source) .. main), program, program))
+            assert.equal(0, code, output)
+            for word in output:gmatch "%S+" do
+                actual[#actual + 1] = tonumber(word)
+            end
+            for _, row in ipairs(rows) do
+                table.move({ model:assign(row), model:log_density(row), model:posterior(row)[1] }, 1, 3,
+                    #expected + 1, expected)
+            end
+            close(expected, actual, 1e-9)
         end
     end)
 

@@ -1,4 +1,5 @@
 /* Tail probabilities. A row is compared with draws that lack the same cells as it does. */
+#include "core/hash_table.h"
 #include "core/random.h"
 #include "mixture/infer/query.h"
 #include "mixture/infer/tail_scale.h"
@@ -65,26 +66,24 @@ static radial_status finish_pattern(radial_context *ctx, const struct tailing *j
 
 static radial_status finish_patterns(radial_context *ctx, const struct tailing *job) {
     size_t rows = job->query.view.rows;
-    size_t slots = 0;
+    size_t incomplete = 0;
     for (size_t t = 0; t < rows; t++)
-        slots += job->patterns[t] ? 2 : 0;
-    if (slots == 0)
+        incomplete += job->patterns[t] != 0;
+    if (incomplete == 0)
         return RADIAL_OK;
-    size_t *heads = SCRATCH(ctx, size_t, slots);
+    struct hash_tally patterns;
+    size_t *heads = SCRATCH(ctx, size_t, incomplete);
     size_t *next = pool_raw(ctx, &ctx->scratch, rows, sizeof *next);
-    TRY(ctx->status);
+    TRY(hash_tally_new(ctx, incomplete, &patterns));
     for (size_t t = 0; t < rows; t++) {
         if (!job->patterns[t])
             continue;
-        size_t slot = job->patterns[t] % slots;
-        while (heads[slot] && job->patterns[heads[slot] - 1] != job->patterns[t])
-            slot = (slot + 1) % slots;
-        next[t] = heads[slot];
-        heads[slot] = t + 1;
+        size_t pattern = hash_tally_add(&patterns, job->patterns[t]);
+        next[t] = heads[pattern];
+        heads[pattern] = t + 1;
     }
-    for (size_t slot = 0; slot < slots; slot++)
-        if (heads[slot])
-            TRY(finish_pattern(ctx, job, heads[slot], next));
+    for (size_t pattern = 0; pattern < patterns.distinct; pattern++)
+        TRY(finish_pattern(ctx, job, heads[pattern], next));
     return RADIAL_OK;
 }
 

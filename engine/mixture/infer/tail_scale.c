@@ -2,6 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/random.h"
+#include "core/sort.h"
 #include "data/labels.h"
 #include "kernels/chance.h"
 #include "kernels/gaussian.h"
@@ -14,11 +15,6 @@
 enum { DRAWS_EACH = 1 << 12, MOST_DRAWS = 1 << 15, LEAST_DRAWS = 1024 };
 enum { MOST_KNOTS = 1024, MOST_KEPT = 128 };
 
-struct draw {
-    double level, weight;
-    uint32_t key; /* for sorting */
-};
-
 struct drawing {
     radial_context *ctx;
     struct density density;
@@ -30,7 +26,7 @@ struct drawing {
     size_t count;
     size_t *labels; /* ascending */
     double *radii;
-    struct draw *own, *whole; /* each draw's level under its own component, and under all */
+    struct keyed *own, *whole; /* each draw's level under its own component, and under all */
 };
 
 /* Half of the draws go by weight and half evenly, since a light component may own the far tail.
@@ -53,8 +49,8 @@ static void plan_draws(struct drawing *g) {
             double r = g->radii[i] = c->d > 0 ? mode + (e - 1 / e) / 2 : sqrt(-2 * log(place));
             double log_chi = mode > 0 ? mode * mode * (log(r / mode) + 0.5) : 0;
             g->labels[i] = j;
-            g->own[i] = (struct draw){g->density.peaks[j] - r * r / 2,
-                                      c->d > 0 ? exp(log_chi - r * r / 2) * (e + 1 / e) : 1};
+            g->own[i] = (struct keyed){g->density.peaks[j] - r * r / 2,
+                                       {c->d > 0 ? exp(log_chi - r * r / 2) * (e + 1 / e) : 1}};
             sum += g->own[i].weight;
         }
         for (; first < end; first++)
@@ -127,49 +123,24 @@ static radial_status score_draws(struct drawing *g) {
         gaussian_kernels(ctx->isa)->softmax(density->k, density->peaks, TILE_ROWS, NULL, q, work,
                                             work + TILE_STRIDE);
         for (size_t t = 0; t < TILE_ROWS; t++) {
-            struct draw own = g->own[first + t];
-            double least = texts > 0 ? own.level - 1e6 : own.level;
+            struct keyed own = g->own[first + t];
+            double least = texts > 0 ? own.key - 1e6 : own.key;
             g->whole[first + t] =
-                (struct draw){fmax(least, fmin(work[t], own.level + 1e6)), own.weight};
+                (struct keyed){fmax(least, fmin(work[t], own.key + 1e6)), {own.weight}};
         }
         TRY(check_cancelled(ctx));
     }
     return RADIAL_OK;
 }
 
-/* A radix sort on 32 bits of the levels' range: qsort would take most of a scale's time. */
-static void sort_draws(struct draw *draws, struct draw *spare, size_t count) {
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        least = draws[i].level < least ? draws[i].level : least;
-        most = draws[i].level > most ? draws[i].level : most;
-    }
-    double scale = (UINT32_MAX - 1) / (most - least + 1e-9);
-    uint32_t starts[4][257] = {{0}};
-    for (size_t i = 0; i < count; i++) {
-        draws[i].key = (uint32_t)((draws[i].level - least) * scale);
-        for (size_t pass = 0; pass < 4; pass++)
-            starts[pass][(draws[i].key >> 8 * pass & 255) + 1]++;
-    }
-    for (size_t pass = 0; pass < 4; pass++) {
-        const struct draw *from = pass % 2 ? spare : draws;
-        struct draw *to = pass % 2 ? draws : spare;
-        for (size_t digit = 1; digit < 256; digit++)
-            starts[pass][digit] += starts[pass][digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[pass][from[i].key >> 8 * pass & 255]++] = from[i];
-    }
-}
-
 /* Drops the draws without weight, sorts the rest, and replaces each weight by the weight below the
  * middle of that draw. Returns how many are left. */
-static size_t rank_draws(struct draw *draws, struct draw *spare, size_t count) {
+static size_t rank_draws(radial_context *ctx, struct keyed *draws, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (draws[i].weight > 0)
             draws[kept++] = draws[i];
-    sort_draws(draws, spare, kept);
+    sort_keyed(ctx, draws, kept);
     double below = 0;
     for (size_t i = 0; i < kept; i++) {
         below += draws[i].weight;
@@ -178,18 +149,18 @@ static size_t rank_draws(struct draw *draws, struct draw *spare, size_t count) {
     return kept;
 }
 
-static void match_quantiles(const struct draw *whole, const struct draw *own, size_t count,
+static void match_quantiles(const struct keyed *whole, const struct keyed *own, size_t count,
                             struct tail_scale *scale) {
     scale->knots = min_size(count, MOST_KNOTS);
     for (size_t knot = 0, next = 1; knot < scale->knots; knot++) {
-        struct draw draw = whole[knot * (count - 1) / (scale->knots - 1)];
+        struct keyed draw = whole[knot * (count - 1) / (scale->knots - 1)];
         while (next + 1 < count && own[next].weight < draw.weight)
             next++;
-        struct draw low = own[next - 1];
+        struct keyed low = own[next - 1];
         double part =
             fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
-        scale->levels[knot] = knot ? fmax(draw.level, scale->levels[knot - 1]) : draw.level;
-        scale->drops[knot] = draw.level - low.level - part * (own[next].level - low.level);
+        scale->levels[knot] = knot ? fmax(draw.key, scale->levels[knot - 1]) : draw.key;
+        scale->drops[knot] = draw.key - low.key - part * (own[next].key - low.key);
     }
 }
 
@@ -197,13 +168,14 @@ static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale
     radial_context *ctx = g->ctx;
     g->labels = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->labels);
     g->radii = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->radii);
-    g->own = pool_raw(ctx, &ctx->scratch, 3 * g->count, sizeof *g->own);
+    g->own = pool_raw(ctx, &ctx->scratch, 2 * g->count, sizeof *g->own);
     TRY(components_factorise(ctx, &g->factors));
     g->whole = g->own + g->count;
     plan_draws(g);
     TRY(score_draws(g));
-    size_t count = rank_draws(g->own, g->whole + g->count, g->count);
-    rank_draws(g->whole, g->whole + g->count, g->count);
+    size_t count = rank_draws(ctx, g->own, g->count);
+    rank_draws(ctx, g->whole, g->count);
+    TRY(ctx->status);
     if (count > 1)
         match_quantiles(g->whole, g->own, count, scale);
     return RADIAL_OK;

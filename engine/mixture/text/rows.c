@@ -1,6 +1,7 @@
 #include "mixture/text/rows.h"
 
 #include "core/random.h"
+#include "core/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,19 +86,6 @@ radial_status mixed_rows_sample(radial_context *ctx, const struct mixed_rows *ro
     return mixed_rows_gather(ctx, rows, list, count, out);
 }
 
-struct ranked_cell {
-    double value;
-    uint32_t tie, row;
-};
-
-static int compare_cells(const void *first, const void *second) {
-    const struct ranked_cell *p = first;
-    const struct ranked_cell *q = second;
-    if (p->value != q->value)
-        return p->value < q->value ? -1 : 1;
-    return p->tie != q->tie ? (p->tie < q->tie ? -1 : 1) : (p->row > q->row) - (p->row < q->row);
-}
-
 /* Tukey's lambda approximation, good to 0.02 between the 0.1% points. */
 static double normal_quantile(double p) {
     return 4.91 * (pow(p, 0.14) - pow(1 - p, 0.14));
@@ -105,7 +93,8 @@ static double normal_quantile(double p) {
 
 radial_status mixed_rows_rank(radial_context *ctx, struct mixed_rows *rows, uint64_t seed) {
     size_t n = rows->view.rows;
-    struct ranked_cell *order = SCRATCH(ctx, struct ranked_cell, n);
+    struct keyed *order = SCRATCH(ctx, struct keyed, n);
+    size_t *shuffled = SCRATCH(ctx, size_t, n);
     double *scores = SCRATCH(ctx, double, n);
     TRY(ctx->status);
     for (size_t t = 0; t < n && rows->view.inputs > 0; t++)
@@ -114,15 +103,15 @@ radial_status mixed_rows_rank(radial_context *ctx, struct mixed_rows *rows, uint
         struct random random = random_stream(seed, a);
         double *cells = (double *)gathered_cells(&rows->view, a);
         size_t present = 0;
-        for (size_t t = 0; t < n; t++)
-            if (!isnan(cells[t]))
-                order[present++] =
-                    (struct ranked_cell){cells[t], (uint32_t)random_bits(&random), (uint32_t)t};
+        random_order(&random, shuffled, n);
+        for (const size_t *t = shuffled; t < shuffled + n; t++)
+            if (!isnan(cells[*t]))
+                order[present++] = (struct keyed){cells[*t], .index = *t};
             else
-                cells[t] = scores[random_below(&random, n)];
-        qsort(order, present, sizeof *order, compare_cells);
+                cells[*t] = scores[random_below(&random, n)];
+        TRY(sort_keyed(ctx, order, present));
         for (size_t i = 0; i < present; i++)
-            cells[order[i].row] = scores[(2 * i + 1) * n / (2 * present)];
+            cells[order[i].index] = scores[(2 * i + 1) * n / (2 * present)];
         TRY(check_cancelled(ctx));
     }
     rows->view.has_missing = false;
