@@ -3,6 +3,7 @@
 #include "evaluate.h"
 #include "functions.h"
 #include "handle.h"
+#include "printable.h"
 #include "values.h"
 
 static int threads(lua_State *L) {
@@ -135,6 +136,7 @@ int open_native(lua_State *L) {
                                          {"last_error", last_error},
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},
+                                         {"printable", push_printable},
                                          {"write_bytes", file_write_bytes},
                                          {0}};
     luaL_newlib(L, functions);

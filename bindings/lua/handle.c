@@ -1,5 +1,6 @@
 #include "handle.h"
 
+#include "printable.h"
 #include "values.h"
 
 #include <string.h>
@@ -99,7 +100,7 @@ static int describe(lua_State *L) {
     else
         lua_pushliteral(L, "open");
     lua_pushfstring(L, "%s: %s", type->name, lua_tostring(L, -1));
-    return 1;
+    return push_printable(L);
 }
 
 static void push_metatable(lua_State *L, const struct type *type) {

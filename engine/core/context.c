@@ -2,6 +2,7 @@
 
 #include "core/blas.h"
 #include "core/cores.h"
+#include "core/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -101,6 +102,7 @@ static radial_status record_failure(radial_context *ctx, radial_status status, c
     if (ctx->status != RADIAL_OK)
         return ctx->status;
     vsnprintf(ctx->message, sizeof ctx->message, format, arguments);
+    make_printable(ctx->message);
     snprintf(ctx->subject, sizeof ctx->subject, "%s", subject ? subject : "");
     ctx->code = code;
     return ctx->status = status;
@@ -134,6 +136,7 @@ radial_status fail_within(radial_context *ctx, const char *format, ...) {
     memcpy(cause, ctx->message, sizeof cause);
     int room = (int)(sizeof ctx->message - strlen(place) - sizeof ": ");
     snprintf(ctx->message, sizeof ctx->message, "%s: %.*s", place, room, cause);
+    make_printable(ctx->message);
     return ctx->status;
 }
 

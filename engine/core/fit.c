@@ -1,6 +1,7 @@
 #include "core/fit.h"
 
 #include "core/ranks.h"
+#include "core/utf8.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -115,6 +116,7 @@ void fit_note(struct fit *fit, const char *code, const char *column, const char 
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
+    make_printable(note);
     add_text(fit->notes, NULL, note);
     struct branch entry = add_record(fit->note_codes, NULL);
     add_text(entry, "code", code);

@@ -50,6 +50,11 @@ void radial_writer_release(radial_writer *writer);
 radial_status radial_write_bytes(radial_context *ctx, const char *path, const void *bytes,
                                  size_t size);
 
+/* Makes a name or a cell safe to show on a terminal, in place, and returns its new length. Control
+ * characters, changes of direction and bytes that are not UTF-8 become a space or '?'. Messages and
+ * notes have been through this already. */
+size_t radial_printable(char *text, size_t length);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -40,7 +40,7 @@ describe("cells", function()
         assert.same({ 1, 4.5, "cat" }, data:row(1))
         assert.equal("integer", math.type(data:column "id"[3]))
         assert.equal("float", math.type(radial.dataset({ 1, 2.5 }):row(1)[1]))
-        assert.equal(2.0 ^ 63, radial.dataset({ 1, math.maxinteger }):row(2)[1])
+        assert.equal(math.maxinteger, radial.dataset({ 1, math.maxinteger }):row(2)[1])
         for _, missing in ipairs { data:row(2)[2], data:column(3)[3] } do
             assert.is_true(missing ~= missing)
         end

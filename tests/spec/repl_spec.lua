@@ -85,6 +85,16 @@ describe("the REPL on a terminal", function()
         wide:ask("#'ééé日本' + #radial.noisy_x\t { n = 1000 }\n", "1012")
     end)
 
+    it("stops a busy coroutine at Ctrl-C, and what resumed it", function()
+        local spin = "function() io.write('spin', 'ning\\n') while true do end end"
+        for _, start in ipairs { "coroutine.wrap(%s)()", "coroutine.resume(coroutine.create(%s)) while true do end" } do
+            terminal:ask(("coroutine.wrap(function() %s end)()\n"):format(start:format(spin)), "spinning")
+            terminal.pipe:write "\3"
+            terminal:expect "interrupted"
+        end
+        terminal:ask("coroutine.wrap(function(a) coroutine.yield(a * 3, a) end)(111)\n", "333\t111")
+    end)
+
     it("reads on until the input is whole, and Ctrl-C gives it up", function()
         terminal:ask("local function twice(x)\n", "\n>")
         terminal:ask("return 2 * x\n", "\n>")

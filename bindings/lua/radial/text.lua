@@ -1,4 +1,6 @@
 -- Numbers and columns for a person to read.
+local native = require("radial.native")
+
 local text = {}
 
 ---@param number number
@@ -20,11 +22,7 @@ end
 ---@param line string
 ---@return string line in valid UTF-8
 function text.printable(line)
-    line = line:gsub(utf8.len(line) and "[\0-\31\127]" or "[^ -~]", function(byte)
-        return byte:byte() < 128 and " " or "?"
-    end)
-    line = line:gsub("\xc2[\x80-\x9f]", "?"):gsub("\xe2\x80[\xa8-\xae]", "?")
-    return (line:gsub("\xe2\x81[\xa6-\xa9]", "?"))
+    return native.printable(line)
 end
 
 ---The same for text of several lines, which keeps its line ends and tabs.

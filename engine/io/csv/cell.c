@@ -1,5 +1,6 @@
 #include "io/csv/cell.h"
 
+#include "core/utf8.h"
 #include "io/number.h"
 
 #include <string.h>
@@ -209,24 +210,7 @@ bool cell_is_amount(struct cell cell) {
 }
 
 bool cell_is_text(struct cell cell) {
-    static const uint32_t least[] = {1, 0x80, 0x800, 0x10000};
-    const unsigned char *p = (const unsigned char *)cell.text;
-    for (const unsigned char *end = p + cell.length; p < end;) {
-        uint32_t code = *p++;
-        if (code > 0 && code < 0x80)
-            continue;
-        int more = (code >= 0xc0) + (code >= 0xe0) + (code >= 0xf0);
-        if ((code >= 0x80 && more == 0) || code > 0xf4 || end - p < more)
-            return false;
-        code &= 0x7fU >> more;
-        for (int i = 0; i < more; code = code << 6 | (p[i++] & 0x3f))
-            if (p[i] >> 6 != 2)
-                return false;
-        p += more;
-        if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-            return false;
-    }
-    return true;
+    return utf8_is_valid(cell.text, cell.length);
 }
 
 /* ---- Escaping ---- */
