@@ -109,12 +109,23 @@ uint32_t category_slot(const struct categories *categories, size_t column, const
                                 : categories->first_slots[column] + (size_t)level);
 }
 
-const char *cell_as_level(const struct column *column, size_t row, char buffer[LEVEL_SIZE]) {
+const char *cell_as_level(const struct column *column, size_t row, char buffer[SPELLING_BYTES]) {
     if (column->type == RADIAL_TEXT)
         return column_text(column, row);
     double number = column_number(column, row);
-    snprintf(buffer, LEVEL_SIZE, "%.15g", number);
-    return isnan(number) ? NULL : buffer;
+    const char *spelling = isnan(number) ? NULL : column_spelling(column, row, buffer);
+    if (spelling || isnan(number))
+        return spelling;
+    snprintf(buffer, SPELLING_BYTES, "%.15g", number);
+    return buffer;
+}
+
+/* A file may have spelt as missing what is a level to the model, such as the country NA. */
+static uint32_t slot_of_missing(const struct categories *categories, size_t c,
+                                const struct column *column, size_t row) {
+    char buffer[SPELLING_BYTES];
+    uint32_t slot = category_slot(categories, c, column_spelling(column, row, buffer));
+    return slot + 1 == categories->first_slots[c + 1] ? MISSING_SLOT : slot;
 }
 
 /* Each code's slot, after that of a missing cell; NULL where looking up each row is less work. */
@@ -131,11 +142,11 @@ static const uint32_t *slots_of_codes(radial_context *ctx, const struct categori
 static void encode_cells(const struct categories *categories, size_t c, const struct column *column,
                          const uint32_t *by_code, size_t first, size_t rows, uint32_t *out) {
     double codes[TILE_ROWS];
-    char buffer[LEVEL_SIZE];
+    char buffer[SPELLING_BYTES];
     column_read(column, first, rows, codes);
     for (size_t t = 0; t < rows; t++)
         out[t * categories->count] =
-            isnan(codes[t]) ? MISSING_SLOT
+            isnan(codes[t]) ? slot_of_missing(categories, c, column, first + t)
             : by_code       ? by_code[(int32_t)codes[t] + 1]
                       : category_slot(categories, c, cell_as_level(column, first + t, buffer));
 }

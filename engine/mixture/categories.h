@@ -9,6 +9,7 @@
 #define MIXTURE_CATEGORIES_H
 
 #include "data/dataset.h"
+#include "data/origin.h"
 #include "kernels/categorical.h"
 #include "radial/mixture.h"
 
@@ -41,7 +42,6 @@ radial_status categories_encode(radial_context *ctx, const struct categories *ca
                                 const struct column *const *columns, size_t rows, uint32_t **out);
 
 /* A cell as a level, whether the column was read as text or as numbers; NULL if it is missing. */
-enum { LEVEL_SIZE = 32 };
-const char *cell_as_level(const struct column *column, size_t row, char buffer[LEVEL_SIZE]);
+const char *cell_as_level(const struct column *column, size_t row, char buffer[SPELLING_BYTES]);
 
 #endif

@@ -253,6 +253,16 @@ int main(void) {
         end
     end)
 
+    it("knows its levels in a file where they look like numbers or like missing cells", function()
+        local codes = radial.mixture(draw(90, 3, 1, function(row, label)
+            local code = ({ "01", "NA", "x" })[label]
+            row.a, row.b, row.c = code, code, code
+        end))
+        local read = radial.read(support.file("codes.csv", "n,a\n1,01\n2,NA\n"))
+        assert.same({ codes:assign { a = "01" }, codes:assign { a = "NA" } }, codes:assign(read):column(1))
+        assert.same({ "01", "NA" }, codes:impute(read):column "a")
+    end)
+
     it("says what is wrong with a level or a table", function()
         fails(function() mix:given { plan = "golf" } end, "golf", "gold")
         fails(function() mix:given { plan = 1 } end, "'plan' must be a text")

@@ -70,19 +70,25 @@ static bool has_missing_cell(const struct column *column, size_t rows) {
 }
 
 /* Replaces `column` by a copy whose first codes are the model's levels. */
-static radial_status copy_text(radial_context *ctx, const radial_category *category, size_t rows,
+static radial_status copy_text(radial_context *ctx, const struct query *query, size_t c,
                                struct column *column, int32_t **codes) {
-    struct column old = *column;
+    const struct categories *categories = &query->mix->categories;
+    const radial_category *category = &categories->columns[c];
     struct dictionary *levels = dictionary_new(ctx);
-    *codes = column_new(ctx, old.name, RADIAL_TEXT, rows, column);
+    *codes = column_new(ctx, column->name, RADIAL_TEXT, query->view.rows, column);
     TRY(ctx->status);
     column->levels = levels;
     for (size_t l = 0; l < category->level_count; l++)
         dictionary_add(ctx, levels, category->levels[l], strlen(category->levels[l]));
-    for (size_t t = 0; t < rows; t++) {
-        char buffer[LEVEL_SIZE];
-        const char *text = cell_as_level(&old, t, buffer);
-        (*codes)[t] = text ? dictionary_add(ctx, levels, text, strlen(text)) : -1;
+    for (size_t t = 0; t < query->view.rows; t++) {
+        char buffer[SPELLING_BYTES];
+        size_t slot = query->slots[t * categories->count + c];
+        const char *other = slot + 1 == categories->first_slots[c + 1]
+                                ? cell_as_level(query->texts[c], t, buffer)
+                                : NULL;
+        (*codes)[t] = other                  ? dictionary_add(ctx, levels, other, strlen(other))
+                      : slot == MISSING_SLOT ? -1
+                                             : (int32_t)(slot - categories->first_slots[c]);
     }
     return ctx->status;
 }
@@ -108,8 +114,7 @@ static radial_status impute(radial_context *ctx, const radial_mixture *mix,
     }
     for (size_t c = 0; c < mix->categories.count; c++)
         if (query.texts[c] && has_missing_cell(query.texts[c], data->rows))
-            TRY(copy_text(ctx, &mix->categories.columns[c], data->rows,
-                          &columns[query.texts[c] - data->columns], &job.codes[c]));
+            TRY(copy_text(ctx, &query, c, &columns[query.texts[c] - data->columns], &job.codes[c]));
     *out = dataset_like(ctx, data, data->rows, columns, data->count);
     return query_sweep(ctx, &query, &(struct query_pass){impute_tile, &job, size_imputation, true},
                        NULL);

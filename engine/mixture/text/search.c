@@ -37,6 +37,7 @@ struct search {
     struct random random;
     struct record *records; /* by size */
     size_t largest;
+    double *r;      /* room for the responsibilities of one more than the most classes */
     double numbers; /* their log-likelihood with one class */
     bool arbitrary; /* no columns depend on each other, so EM would only blur the cuts that k needs
                      */
@@ -56,6 +57,11 @@ size_t rows_of_class(const struct mixed_rows *rows, const double *responsibiliti
             list[count++] = t;
     }
     return count;
+}
+
+/* Whether only `k` calls for more classes, which then get a single step of EM. */
+static bool is_hasty(const struct search *s) {
+    return s->arbitrary || s->job->fit.stopped;
 }
 
 static double *responsibilities_new(radial_context *ctx, const struct mixed_rows *rows, size_t k) {
@@ -108,7 +114,7 @@ static radial_status cut_at_random(struct search *s, const struct mixed_rows *ro
         mean += r[t] / (double)n;
     }
     for (size_t t = 0; t < n; t++) {
-        double start = s->arbitrary ? 1 : SEARCH.start;
+        double start = is_hasty(s) ? 1 : SEARCH.start;
         r[t] = r[t] > mean ? start : 1 - start;
         other[t] = 1 - r[t];
     }
@@ -129,7 +135,7 @@ static radial_status propose_split(struct search *s, const size_t *list, size_t 
     for (size_t i = 0; i < starts; i++) {
         struct classes halves;
         TRY(cut_at_random(s, &rows, r));
-        TRY(refit(ctx, &rows, 2, r, s->arbitrary ? 1 : SEARCH.split_steps, &halves));
+        TRY(refit(ctx, &rows, 2, r, is_hasty(s) ? 1 : SEARCH.split_steps, &halves));
         if (i == 0 || halves.log_likelihood > two.classes.log_likelihood)
             two.classes = halves;
     }
@@ -148,9 +154,9 @@ static radial_status try_size(struct search *s, size_t k, const double *responsi
     radial_context *ctx = s->ctx;
     struct record record;
     double numbers = 0;
-    TRY(refit(ctx, s->rows, k, responsibilities, s->arbitrary ? 1 : SEARCH.steps, &record.classes));
+    TRY(refit(ctx, s->rows, k, responsibilities, is_hasty(s) ? 1 : SEARCH.steps, &record.classes));
     TRY(score(ctx, &record)); /* which leaves the irrelevant columns out of the last steps */
-    TRY(classes_iterate(ctx, &record.classes, s->arbitrary ? 0 : SEARCH.steps, SEARCH.tolerance));
+    TRY(classes_iterate(ctx, &record.classes, is_hasty(s) ? 0 : SEARCH.steps, SEARCH.tolerance));
     TRY(score(ctx, &record));
     TRY(classes_measure_numbers(ctx, &record.classes, &numbers));
     record.fit -= fmax(0, numbers - s->numbers);
@@ -167,11 +173,12 @@ static radial_status grow(struct search *s) {
     size_t k = s->largest;
     size_t n = s->rows->view.rows;
     size_t stride = responsibility_stride(s->rows);
-    size_t wanted = min_size(s->goal.most, k + max_size(1, k / SPLITS_TOGETHER));
-    size_t starts = s->job->options.starts ? s->job->options.starts
-                    : k == 1               ? SEARCH.first_starts
-                                           : SEARCH.starts;
-    double *r = responsibilities_new(ctx, s->rows, wanted + 1);
+    size_t wanted = min_size(s->goal.most, k + max_size(1, is_hasty(s) ? k : k / SPLITS_TOGETHER));
+    size_t starts = is_hasty(s)                  ? 1
+                    : s->job->options.starts     ? s->job->options.starts
+                    : k == 1 && s->goal.clusters ? SEARCH.first_starts
+                                                 : SEARCH.starts;
+    double *r = memset(s->r, 0, (wanted + 1) * stride * sizeof *r);
     double *gains = SCRATCH(ctx, double, k);
     size_t *list = SCRATCH(ctx, size_t, n + k + 1);
     TRY(classes_expect(ctx, &s->records[k].classes, r));
@@ -181,6 +188,8 @@ static radial_status grow(struct search *s) {
         size_t count = rows_of_class(s->rows, r, k, j, list + (j ? ends[j - 1] : 0));
         ends[j] = (j ? ends[j - 1] : 0) + count;
         gains[j] = -INFINITY;
+        if (s->job->fit.stopped && k >= s->goal.least)
+            return RADIAL_OK;
         if (count >= (k < s->goal.least ? 2 : LEAST_SPLIT_ROWS))
             TRY(propose_split(s, list + ends[j] - count, count, starts, parts, &gains[j]));
     }
@@ -205,7 +214,7 @@ static radial_status grow(struct search *s) {
 static radial_status shrink(struct search *s, size_t k) {
     size_t stride = responsibility_stride(s->rows);
     size_t n = s->rows->view.rows;
-    double *r = responsibilities_new(s->ctx, s->rows, k);
+    double *r = s->r;
     double *norms = SCRATCH(s->ctx, double, k);
     TRY(classes_expect(s->ctx, &s->records[k].classes, r));
     size_t kept = 0;
@@ -266,8 +275,8 @@ static radial_status explore(struct search *s) {
     size_t limit = fit_iterations(fit, SIZE_MAX);
     for (size_t before = 0; before < s->largest && s->largest < s->goal.most;) {
         size_t best = best_size(s);
-        bool enough = s->largest >= best + SEARCH.patience + best / 4 || fit->stopped ||
-                      fit->iterations >= limit;
+        bool enough = s->largest >= best + (s->goal.clusters ? SEARCH.patience + best / 4 : 1) ||
+                      fit->stopped || fit->iterations >= limit;
         if (enough && s->largest >= s->goal.least)
             break;
         before = s->largest;
@@ -315,7 +324,7 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
                        SCRATCH(ctx, struct record, goal.most + 1),
                        1,
                        .arbitrary = dependence.related_texts == 0};
-    TRY(ctx->status);
+    s.r = pool_raw(ctx, &ctx->scratch, (goal.most + 1) * responsibility_stride(rows), sizeof *s.r);
     TRY(fit_one_class(ctx, rows, &s.records[1]));
     TRY(classes_measure_numbers(ctx, &s.records[1].classes, &s.numbers));
     TRY(explore(&s));
@@ -326,6 +335,6 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
     if (k == 1 || (!out->supported && goal.least == 1))
         return ctx->status;
     out->k = k;
-    out->responsibilities = responsibilities_new(ctx, rows, k);
+    out->responsibilities = s.r;
     return classes_expect(ctx, &s.records[k].classes, out->responsibilities);
 }
