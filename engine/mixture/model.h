@@ -30,8 +30,8 @@ struct radial_mixture {
     bool *constant;     /* common inputs that never varied in training */
     struct density density;
     /* For tail probabilities: a list that grows as calls need them, while holding the flag. */
-    _Atomic(const struct tail_scale *) tail_scales;
-    atomic_bool adding_tail_scale;
+    _Atomic(const struct null_law *) null_laws;
+    atomic_bool adding_null_law;
     struct heap *heap;
 };
 

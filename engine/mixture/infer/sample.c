@@ -2,7 +2,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "data/labels.h"
-#include "kernels/chance.h"
+#include "kernels/normal.h"
 #include "mixture/infer/derive.h"
 #include "mixture/model.h"
 
@@ -77,7 +77,7 @@ static void draw_block(void *job, size_t block, size_t worker) {
         return;
     deal(s, block, rows, places, ends);
     draw_levels(s, block, rows, places, ends, ends + s->factors.k + 1);
-    chance_kernels(s->ctx->isa)->normals(s->seed, block, rows * d, z);
+    normal_kernels(s->ctx->isa)->draw(s->seed, block, rows * d, z);
     for (size_t j = 0, first = 0; j < s->factors.k; first = ends[j++])
         components_place(&s->factors, j, ends[j] - first, z + first * d, x + first * d);
     for (size_t a = 0; a < d; a++) {

@@ -1,4 +1,4 @@
-#include "kernels/chance.h"
+#include "kernels/normal.h"
 
 #include "kernels/vector.h"
 
@@ -89,4 +89,4 @@ static void tails(size_t d, size_t k, const double *peaks, const double *weights
     }
 }
 
-DEFINE_KERNELS(chance) = {normals, tails};
+DEFINE_KERNELS(normal) = {normals, tails};

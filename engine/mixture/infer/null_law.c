@@ -1,11 +1,11 @@
-#include "mixture/infer/tail_scale.h"
+#include "mixture/infer/null_law.h"
 
 #include "core/linalg.h"
 #include "core/random.h"
 #include "core/sort.h"
 #include "data/labels.h"
-#include "kernels/chance.h"
 #include "kernels/gaussian.h"
+#include "kernels/normal.h"
 #include "kernels/pack.h"
 #include "mixture/infer/derive.h"
 
@@ -61,7 +61,7 @@ static void plan_draws(struct drawing *g) {
 /* Directions come in opposite pairs. */
 static void place_draws(const struct drawing *g, size_t first, double *z, double *x) {
     size_t d = g->factors.d;
-    chance_kernels(g->ctx->isa)->normals(g->seed, first, TILE_ROWS / 2 * d, x);
+    normal_kernels(g->ctx->isa)->draw(g->seed, first, TILE_ROWS / 2 * d, x);
     for (size_t t = 0; t < TILE_ROWS; t += 2) {
         const double *direction = x + t / 2 * d;
         double scale = 1 / sqrt(dot(d, direction, direction) + DBL_MIN);
@@ -150,21 +150,21 @@ static size_t rank_draws(radial_context *ctx, struct keyed *draws, size_t count)
 }
 
 static void match_quantiles(const struct keyed *whole, const struct keyed *own, size_t count,
-                            struct tail_scale *scale) {
-    scale->knots = min_size(count, MOST_KNOTS);
-    for (size_t knot = 0, next = 1; knot < scale->knots; knot++) {
-        struct keyed draw = whole[knot * (count - 1) / (scale->knots - 1)];
+                            struct null_law *law) {
+    law->knots = min_size(count, MOST_KNOTS);
+    for (size_t knot = 0, next = 1; knot < law->knots; knot++) {
+        struct keyed draw = whole[knot * (count - 1) / (law->knots - 1)];
         while (next + 1 < count && own[next].weight < draw.weight)
             next++;
         struct keyed low = own[next - 1];
         double part =
             fmin(1, fmax(0, (draw.weight - low.weight) / (own[next].weight - low.weight)));
-        scale->levels[knot] = knot ? fmax(draw.key, scale->levels[knot - 1]) : draw.key;
-        scale->drops[knot] = draw.key - low.key - part * (own[next].key - low.key);
+        law->levels[knot] = knot ? fmax(draw.key, law->levels[knot - 1]) : draw.key;
+        law->drops[knot] = draw.key - low.key - part * (own[next].key - low.key);
     }
 }
 
-static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale) {
+static radial_status measure_overlap(struct drawing *g, struct null_law *law) {
     radial_context *ctx = g->ctx;
     g->labels = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->labels);
     g->radii = pool_raw(ctx, &ctx->scratch, g->count, sizeof *g->radii);
@@ -177,7 +177,7 @@ static radial_status measure_overlap(struct drawing *g, struct tail_scale *scale
     rank_draws(ctx, g->whole, g->count);
     TRY(ctx->status);
     if (count > 1)
-        match_quantiles(g->whole, g->own, count, scale);
+        match_quantiles(g->whole, g->own, count, law);
     return RADIAL_OK;
 }
 
@@ -193,11 +193,11 @@ static size_t count_draws(const struct density *density, size_t gaps, size_t col
     return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
 }
 
-static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
-                                const bool *missing, struct tail_scale *out) {
+static radial_status make_law(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                              const bool *missing, struct null_law *out) {
     const struct components *c = &mix->members;
     struct drawing g = {ctx, .mix = mix, .missing_texts = missing ? missing + c->d : NULL};
-    *out = (struct tail_scale){c->k, .weights = c->weights, .pattern = pattern};
+    *out = (struct null_law){c->k, .weights = c->weights, .pattern = pattern};
     out->peaks = pool_raw(ctx, &ctx->scratch, c->k + 2 * MOST_KNOTS, sizeof(double));
     size_t *present = SCRATCH(ctx, size_t, c->d);
     TRY(ctx->status);
@@ -242,63 +242,64 @@ static radial_status make_scale(radial_context *ctx, const radial_mixture *mix, 
     return RADIAL_OK;
 }
 
-static const struct tail_scale *find_kept(const radial_mixture *mix, uint64_t pattern,
-                                          size_t *count) {
-    const struct tail_scale *scale = mix->tail_scales;
-    for (*count = 0; scale && scale->pattern != pattern; ++*count)
-        scale = scale->next;
-    return scale;
+static const struct null_law *find_kept(const radial_mixture *mix, uint64_t pattern,
+                                        size_t *count) {
+    const struct null_law *law = mix->null_laws;
+    for (*count = 0; law && law->pattern != pattern; ++*count)
+        law = law->next;
+    return law;
 }
 
-/* Threads may share the mixture. A scale is the same whoever makes it, so one that finds the flag
+/* Threads may share the mixture. A law is the same whoever makes it, so one that finds the flag
  * taken just goes without keeping it. Nothing else changes a finished mixture's pool. */
-static void keep(radial_context *ctx, radial_mixture *mix, struct tail_scale scale) {
+static void keep(radial_context *ctx, radial_mixture *mix, struct null_law law) {
     struct pool *pool = &mix->object.pool;
     size_t count = 0;
     radial_context maker = {.heap = mix->heap}; /* a guest's allocator may not last as long */
     ctx = ctx->heap == mix->heap ? ctx : &maker;
-    if (atomic_exchange(&mix->adding_tail_scale, true))
+    if (atomic_exchange(&mix->adding_null_law, true))
         return;
-    if (!find_kept(mix, scale.pattern, &count) && count < MOST_KEPT) {
+    if (!find_kept(mix, law.pattern, &count) && count < MOST_KEPT) {
         struct pool mark = *pool;
-        scale.peaks = pool_copy(ctx, pool, scale.peaks, scale.d ? scale.k : 0, sizeof(double));
-        scale.levels = pool_copy(ctx, pool, scale.levels, scale.knots, sizeof(double));
-        scale.drops = pool_copy(ctx, pool, scale.drops, scale.knots, sizeof(double));
-        scale.next = mix->tail_scales;
-        const struct tail_scale *kept = pool_copy(ctx, pool, &scale, 1, sizeof scale);
+        law.peaks = pool_copy(ctx, pool, law.peaks, law.d ? law.k : 0, sizeof(double));
+        law.levels = pool_copy(ctx, pool, law.levels, law.knots, sizeof(double));
+        law.drops = pool_copy(ctx, pool, law.drops, law.knots, sizeof(double));
+        law.next = mix->null_laws;
+        const struct null_law *kept = pool_copy(ctx, pool, &law, 1, sizeof law);
         if (kept)
-            mix->tail_scales = kept;
+            mix->null_laws = kept;
         else
             pool_rewind(pool, mark);
     }
-    mix->adding_tail_scale = false;
+    mix->adding_null_law = false;
 }
 
-radial_status tail_scale_find(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
-                              const bool *missing, struct tail_scale *out) {
+radial_status null_law_find(radial_context *ctx, const radial_mixture *mix, uint64_t pattern,
+                            const bool *missing, struct null_law *out) {
     size_t count = 0;
-    const struct tail_scale *kept = find_kept(mix, pattern, &count);
+    const struct null_law *kept = find_kept(mix, pattern, &count);
     if (kept)
         *out = *kept;
-    else if (make_scale(ctx, mix, pattern, missing, out) == RADIAL_OK)
+    else if (make_law(ctx, mix, pattern, missing, out) == RADIAL_OK)
         keep(ctx, (radial_mixture *)mix, *out);
     return ctx->status;
 }
 
-static double drop_at(const struct tail_scale *scale, double level) {
-    size_t above = label_index((struct labels){scale->levels, scale->knots}, level);
-    if (above == 0 || above == scale->knots)
-        return scale->drops[above - (above > 0)];
-    const double *levels = scale->levels + above - 1;
-    const double *drops = scale->drops + above - 1;
+static double drop_at(const struct null_law *law, double level) {
+    size_t above = label_index((struct labels){law->levels, law->knots}, level);
+    if (above == 0 || above == law->knots)
+        return law->drops[above - (above > 0)];
+    const double *levels = law->levels + above - 1;
+    const double *drops = law->drops + above - 1;
     return drops[0] + (drops[1] - drops[0]) * (level - levels[0]) / (levels[1] - levels[0]);
 }
 
-void tail_scale_apply(const struct tail_scale *scale, enum isa isa, size_t count, double *levels) {
-    for (size_t t = 0; t < count && scale->knots > 0; t++)
-        levels[t] -= drop_at(scale, levels[t]);
-    if (scale->d > 0)
-        chance_kernels(isa)->tails(scale->d, scale->k, scale->peaks, scale->weights, count, levels);
-    for (size_t t = 0; t < count && scale->d == 0; t++)
+void null_law_apply(const struct null_law *law, enum isa isa, size_t count, double *levels) {
+    for (size_t t = 0; t < count && law->knots > 0; t++)
+        levels[t] -= drop_at(law, levels[t]);
+    if (law->d > 0)
+        normal_kernels(isa)->chi_squared_tails(law->d, law->k, law->peaks, law->weights, count,
+                                               levels);
+    for (size_t t = 0; t < count && law->d == 0; t++)
         levels[t] = 1;
 }
