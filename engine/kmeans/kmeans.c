@@ -94,8 +94,6 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     radial_context *ctx = fit->ctx;
     const struct view *view = &job->view;
     struct centres centres;
-    TRY(refuse_shapes(job));
-    TRY(REFUSE_OPTIONS(job, "start_k", "rate", "rival_rate", "prune", "schedule"));
     TRY(centres_new(ctx, job->k, view->inputs, job->init.means, &centres));
     if (!job->init.means)
         TRY(start(job, &centres));

@@ -61,12 +61,12 @@ describe("a mixture", function()
         assert.equal(9, radial.mixture(data, { k = 9 }).k)
     end)
 
-    it("stays finite on a pile of copies, and says that it reached a floor", function()
+    it("makes no clusters of a pile of copies", function()
         for d = 1, 3 do
             local data = radial.dataset(support.matrix(200, d, d, function(i) return i <= 100 and 0.5 or normal() end))
             local mix = radial.mixture(data)
-            assert.is_true(mix.k <= 2 and finite(mix:evaluate(data).log_likelihood))
-            assert.is_true(clusters.noted(mix, "floor"))
+            assert.is_true(mix.k == 1 and finite(mix:evaluate(data).log_likelihood))
+            assert.is_true(clusters.noted(radial.mixture(data, { method = "em", k = 2 }), "floor"))
         end
     end)
 

@@ -20,9 +20,9 @@ static void add_floors(struct em *em) {
         moments_blur(&em->moments, j, em->floors);
 }
 
-radial_status em_expect(radial_context *ctx, struct em *em, struct claim *claims) {
+radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *assignments) {
     struct expect_options options = {em->dof > 0 ? &em->dof : NULL, em->shrunk ? em->floors : NULL,
-                                     claims, em->costs};
+                                     assignments, em->costs, .background = &em->background};
     TRY(expect(ctx, em->view, &em->model, options, &em->moments));
     add_floors(em);
     return RADIAL_OK;

@@ -15,12 +15,13 @@ struct em {
     struct moments moments;
     struct components model;
     double *costs; /* if shrunk: see prior_estimate */
+    struct background background;
 };
 
 /* Gives a copy of another's state, or one whose settings are made, arrays for k components. */
 radial_status em_allocate(radial_context *ctx, struct pool *pool, struct em *em, size_t k);
-/* From the model to the moments. `claims` may be NULL. */
-radial_status em_expect(radial_context *ctx, struct em *em, struct claim *claims);
+/* From the model to the moments. `assignments` may be NULL. */
+radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *assignments);
 /* From the moments to the model; with `choose`, the prior's choices are revised. */
 radial_status em_maximise(radial_context *ctx, struct em *em, bool choose);
 /* The moments of `start`; if it has no covariances, those of the rows nearest to each mean. */

@@ -2,26 +2,36 @@
 #ifndef MIXTURE_EM_EXPECT_H
 #define MIXTURE_EM_EXPECT_H
 
-#include "data/view.h"
+#include "data/profile.h"
 #include "mixture/select/regroup.h"
 
 /* How the components dispute a row. */
-struct claim {
+struct assignment {
     uint32_t owner, rival;
     float margin; /* the log odds between them */
     float weight; /* below 1 in the tails of the owner */
 };
 
+/* Strays: a share of the rows that is uniform over the box that holds them all. */
+struct background {
+    double share;
+    const struct profile *profiles;
+};
+
+double background_log_density(const struct background *background, size_t d);
+
 /* All zeros give the plain Gaussian step. */
 struct expect_options {
     double *dof;        /* makes the components Student's t, and takes one step to a better value */
     const double *blur; /* scores the rows as if they had noise of these variances */
-    struct claim *claims; /* receives one for each row */
+    struct assignment *assignments; /* receives one for each row */
     /* A mean that sits on a row is sharper under a t than under a Gaussian, and so costs more. With
      * `dof`, this has the difference added for each component. */
     double *costs;
     bool plain_moments; /* the tails decide the shares, but weigh down only gross outliers */
     bool no_moments;    /* only the log-likelihood and the entropy are wanted */
+    /* Competes for the rows as component k, and has its share estimated anew. */
+    struct background *background;
 };
 
 /* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */

@@ -1,19 +1,20 @@
 #include "mixture/select/candidate.h"
 
-#include "mixture/select/overlap.h"
-
 #define SETTLED 0.002 /* a gain in log-likelihood, for each row of a typical component */
 #define EMPTY 0.5     /* rows */
+#define FEWEST_ROWS 4.5
+#define LEAST_CONTRAST 4.0 /* of the rows' typical density to that of a background */
 
 radial_status candidate_new(struct search *s, const struct candidate *parent, size_t k,
                             struct candidate **out) {
     radial_context *ctx = s->job->fit.ctx;
     struct candidate *c = s->slots;
-    while (c == parent || c == s->best)
+    while (c == parent || c == s->best || c == s->kept)
         c++;
     pool_rewind(&c->pool, (struct pool){0});
     c->em = parent ? parent->em : s->settings;
-    c->territory.claims = pool_raw(ctx, &c->pool, s->sample.view.rows, sizeof(struct claim));
+    c->partition.assignments =
+        pool_raw(ctx, &c->pool, s->sample.view.rows, sizeof(struct assignment));
     TRY(em_allocate(ctx, &c->pool, &c->em, k));
     c->em.moments.k = parent ? min_size(k, candidate_size(parent)) : k;
     for (size_t j = 0; parent && j < candidate_size(c); j++)
@@ -27,11 +28,17 @@ bool search_is_over(const struct search *s) {
     return fit->stopped || (s->step_limit > 0 && fit->iterations + 1 >= s->step_limit);
 }
 
+double fewest_rows(const struct em *em) {
+    return fmin(FEWEST_ROWS, em->view->weight / (double)em->moments.k / 4);
+}
+
 /* Removed components have a negative count, and go even where empty ones have to stay. */
-static void drop_empty(struct moments *m, size_t least) {
+static void drop_empty(struct em *em, size_t least) {
+    struct moments *m = &em->moments;
+    double empty = em->background.share > 0 ? fmax(fewest_rows(em), EMPTY) : EMPTY;
     for (size_t round = 0; round < 2; round++)
         for (size_t j = m->k; j-- > 0;)
-            if (round == 0 ? m->counts[j] < 0 : m->counts[j] < EMPTY && m->k > least)
+            if (round == 0 ? m->counts[j] < 0 : m->counts[j] < empty && m->k > least)
                 moments_copy(m, j, m, --m->k);
 }
 
@@ -44,14 +51,13 @@ static double pass_work(const struct em *em) {
            (em->moments.diagonal ? 0 : 8 * k * d * d * d);
 }
 
-static double penalised_likelihood(const struct search *s, const struct em *em) {
-    const struct criterion *criterion = s->criterion;
-    double cost = em->prior.shared_cost;
-    for (size_t j = 0; j < em->model.k; j++)
-        cost += em->costs[j];
-    if (!criterion->seeks_clusters)
-        cost = criterion_cost(criterion, em->model.free_parameters, em->view->weight);
-    return em->moments.log_likelihood - criterion->per_entropy * em->moments.entropy - cost;
+/* A background that is nearly as dense as the clusters is a flat cluster in disguise. */
+static bool background_is_dense(const struct em *em) {
+    double share = em->background.share;
+    if (share == 0)
+        return false;
+    double level = log(share) + background_log_density(&em->background, em->model.d);
+    return em->moments.log_likelihood / em->view->weight - level < log(LEAST_CONTRAST);
 }
 
 static radial_status run_em(struct search *s, struct candidate *c, size_t passes) {
@@ -60,39 +66,39 @@ static radial_status run_em(struct search *s, struct candidate *c, size_t passes
     c->score = NAN;
     for (size_t pass = 0; pass < passes && (pass == 0 || !fit->stopped); pass++) {
         double before = c->score;
-        drop_empty(&em->moments, s->least);
+        drop_empty(em, s->least);
         TRY(em_maximise(fit->ctx, em, pass == 0 || pass % 8 == 2));
-        TRY(em_expect(fit->ctx, em, c->territory.claims));
+        TRY(em_expect(fit->ctx, em, c->partition.assignments));
         TRY(fit_poll(fit));
         s->work += pass_work(em);
-        c->score = penalised_likelihood(s, em);
+        c->score = s->criterion->score(s->criterion, em);
         if (fabs(c->score - before) < SETTLED * em->view->weight / (double)em->model.k)
             break;
     }
     return RADIAL_OK;
 }
 
-static radial_status charge_borders(struct search *s, struct candidate *c) {
+static radial_status penalise_borders(struct search *s, struct candidate *c) {
     radial_context *ctx = s->job->fit.ctx;
-    struct territory *t = &c->territory;
-    TRY(territory_map(ctx, &c->pool, &s->sample, candidate_size(c), t));
-    if (s->criterion->seeks_clusters && s->least < s->most)
-        TRY(charge_overlaps(ctx, &s->sample, &c->em.model, t));
-    for (struct border *b = t->borders; b < t->borders + t->border_count; b++) {
-        c->score -= b->charge;
-        b->charge += s->criterion->per_entropy * b->entropy;
-    }
+    struct partition *t = &c->partition;
+    TRY(partition_map(ctx, &c->pool, &s->sample, candidate_size(c), t));
+    if (s->criterion->penalise && s->least < s->most)
+        TRY(s->criterion->penalise(ctx, &s->sample, &c->em.model, t));
+    for (size_t i = 0; i < t->border_count; i++)
+        c->score -= t->borders[i].penalty;
     return RADIAL_OK;
 }
 
 radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes) {
     TRY(run_em(s, c, passes));
-    TRY(charge_borders(s, c));
+    TRY(penalise_borders(s, c));
+    if (!c->em.view->has_missing && background_is_dense(&c->em))
+        c->score = -INFINITY;
     size_t k = candidate_size(c);
     if (k < s->least || k > s->most)
         return RADIAL_OK;
-    struct record *record = &s->records[k];
-    if (isfinite(c->score) && (!record->covariance || c->score > record->score))
+    struct record *record = s->records ? &s->records[k] : NULL;
+    if (record && isfinite(c->score) && (!record->covariance || c->score > record->score))
         *record = (struct record){c->score, shape_of(&c->em.model)->name};
     if (!s->best || c->score > s->best->score)
         s->best = c;

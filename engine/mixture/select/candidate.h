@@ -3,13 +3,16 @@
 #define MIXTURE_SELECT_CANDIDATE_H
 
 #include "mixture/em/em.h"
-#include "mixture/select/borders.h"
 #include "mixture/select/criterion.h"
+#include "mixture/select/link.h"
+#include "mixture/select/partition.h"
+
+enum { FEW_PASSES = 5, MANY_PASSES = 20 }; /* of EM: for a look, and for a verdict */
 
 struct candidate {
     struct pool pool;
     struct em em;
-    struct territory territory;
+    struct partition partition;
     double score;
 };
 
@@ -22,16 +25,21 @@ struct record {
 struct search {
     struct mixture_job *job;
     const struct criterion *criterion;
+    struct view view;   /* all the rows, as the search weighs them */
     struct em settings; /* what a first candidate starts from */
     size_t least, most; /* the sizes that may be returned */
     size_t step_limit;  /* of the fit's steps; 0: the search counts none */
+    bool any_shape;     /* clusters may be several components, beside a background */
     struct subsample sample;
-    struct candidate slots[3], *best; /* room for the best, a parent and its child */
-    struct record *records;           /* by size */
-    double record_rows;               /* the weight of the sample on which they were scored */
+    struct candidate slots[4];            /* room for these two, a parent and its child */
+    struct candidate *best, *kept;        /* kept: the best by another criterion */
+    struct linkage linkage, kept_linkage; /* of those two, once the search on a sample has ended */
+    struct record *records;               /* by size */
+    double record_rows;                   /* the weight of the sample on which they were scored */
     size_t overshoot; /* the size that the last splits reached, if they gained nothing */
     bool misfit;      /* the last splits proposed met a component that is not Gaussian */
     double work;      /* multiply-adds so far */
+    bool enlarged; /* the sample is not the first, and too large for moves that promise nothing */
 };
 
 static inline size_t candidate_size(const struct candidate *c) {
@@ -39,12 +47,15 @@ static inline size_t candidate_size(const struct candidate *c) {
 }
 
 /* Room for k components. It starts with the moments and choices of the parent, if there is one.
- * Every candidate but the parent and the best is gone after this. */
+ * Every candidate but the parent, the best and the kept is gone after this. */
 radial_status candidate_new(struct search *s, const struct candidate *parent, size_t k,
                             struct candidate **out);
 /* Runs EM from the moments, drops empty components, and scores the result. It may become the best,
  * and the best is never changed. */
 radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes);
+
+/* Beside a background, a component of fewer rows than this is a few strays. */
+double fewest_rows(const struct em *em);
 
 /* A stop was asked for, or the steps are used up. */
 bool search_is_over(const struct search *s);

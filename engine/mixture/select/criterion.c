@@ -1,13 +1,31 @@
 #include "mixture/select/criterion.h"
 
 #include "core/options.h"
+#include "mixture/em/student.h"
+#include "mixture/select/overlap.h"
+
+static double evidence(const struct criterion *criterion, const struct em *em) {
+    (void)criterion;
+    double cost = em->prior.shared_cost + (em->background.share > 0 ? log(em->view->weight) : 0);
+    for (size_t j = 0; j < em->model.k; j++)
+        cost += em->costs[j];
+    return em->moments.log_likelihood - cost;
+}
+
+static double penalised_likelihood(const struct criterion *c, const struct em *em) {
+    double each = c->per_parameter + c->per_parameter_log_rows * log(em->view->weight);
+    return em->moments.log_likelihood - c->per_entropy * em->moments.entropy -
+           (double)em->model.free_parameters * each;
+}
 
 static const struct criterion criteria[] = {
-    {"harmony", .seeks_clusters = true},
-    {"bic", .per_parameter_log_rows = 0.5},
-    {"aic", .per_parameter = 1},
-    {"icl", .per_parameter_log_rows = 0.5, .per_entropy = 1},
+    {"harmony", evidence, penalise_overlaps, USUAL_DOF},
+    {"bic", penalised_likelihood, .per_parameter_log_rows = 0.5},
+    {"aic", penalised_likelihood, .per_parameter = 1},
+    {"icl", penalised_likelihood, .per_parameter_log_rows = 0.5, .per_entropy = 1},
 };
+
+const struct criterion evidence_criterion = {"evidence", evidence};
 
 radial_status criterion_choose(radial_context *ctx, const char *name,
                                const struct criterion **out) {
@@ -18,11 +36,10 @@ radial_status criterion_choose(radial_context *ctx, const char *name,
     return RADIAL_OK;
 }
 
-double criterion_cost(const struct criterion *criterion, size_t parameters, double rows) {
-    return (double)parameters *
-           (criterion->per_parameter + criterion->per_parameter_log_rows * log(rows));
+double criterion_merge_gain(const struct criterion *criterion, const struct border *border) {
+    return border->penalty + (criterion->per_entropy - 1) * border->entropy;
 }
 
 double criterion_report(const struct criterion *criterion, double score, double rows) {
-    return criterion->seeks_clusters ? score / rows : -2 * score;
+    return is_deviance(criterion) ? -2 * score : score / rows;
 }

@@ -1,7 +1,7 @@
 #include "mixture/select/cut.h"
 
 #include "core/linalg.h"
-#include "mixture/select/valley.h"
+#include "mixture/select/dip.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ enum { BINS = 32, LEAST_ROWS = 4, POWER_STEPS = 8, ROWS_PER_INPUT = 8, MOST_WHIT
 
 /* Cutting a Gaussian anywhere gains about this share of the entropy of the two sides. */
 #define GAUSSIAN_GAIN 0.7
-#define CLEAR_VALLEY 3.5
+#define CLEAR_DIP 3.5
 
 struct cut {
     double threshold;
@@ -229,7 +229,7 @@ struct halves {
     struct cut cut;
     size_t left; /* rows; 0 if they were not parted */
     double weights[2];
-    bool valley;
+    bool dip;
 };
 
 static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out) {
@@ -239,18 +239,17 @@ static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out)
         out->weights[line[i] > p->best.threshold] += p->w[i];
         means[line[i] > p->best.threshold] += p->w[i] * line[i];
     }
-    struct valley valley = {means[0] / out->weights[0], means[1] / out->weights[1]};
-    double within =
-        weighted_dot(p->n, p->w, line, line) - means[0] * valley.from - means[1] * valley.to;
+    struct dip dip = {means[0] / out->weights[0], means[1] / out->weights[1]};
+    double within = weighted_dot(p->n, p->w, line, line) - means[0] * dip.from - means[1] * dip.to;
     for (size_t i = 0; i < p->n; i++) {
-        valley_add(&valley, line[i], p->w[i]);
+        dip_add(&dip, line[i], p->w[i]);
         size_t row = rows[i];
         if (line[i] <= p->best.threshold) {
             rows[i] = rows[out->left];
             rows[out->left++] = row;
         }
     }
-    out->valley = valley_depth(&valley, sqrt(fmax(within, 0) / p->weight), 0) > CLEAR_VALLEY;
+    out->dip = dip_depth(&dip, sqrt(fmax(within, 0) / p->weight)) > CLEAR_DIP;
     out->left = out->left < p->n ? out->left : 0;
 }
 
@@ -281,8 +280,8 @@ static bool beyond_chance(struct cut cut, double n, double d, double errors) {
 /* What the cut adds to the harmony, less the cost of a second mean. */
 static double cut_gain(const struct halves *h, double n, double d) {
     double gain = n * (h->cut.excess - (1 - GAUSSIAN_GAIN) * h->cut.entropy);
-    return h->valley ? fmax(gain, 0) + 1
-                     : gain - log(n) - d / 2 * log1p(h->weights[0] * h->weights[1] / n);
+    return h->dip ? fmax(gain, 0) + 1
+                  : gain - log(n) - d / 2 * log1p(h->weights[0] * h->weights[1] / n);
 }
 
 struct tree {

@@ -2,12 +2,24 @@
 #include "data/copies.h"
 #include "mixture/em/student.h"
 #include "mixture/select/search.h"
+#include "mixture/select/shapes.h"
+#include "mixture/select/weights.h"
+
+#include <string.h>
 
 /* Tolerances are gains in the mean log-likelihood that are still to come. */
 #define PLAIN_TOLERANCE 2.5e-8 /* times k squared: among many, some pair is always creeping */
 #define LOOSEST_TOLERANCE 1e-3
 #define SHRUNK_TOLERANCE 1e-4
 enum { PLAIN_ITERATIONS = 1000, SHRUNK_ITERATIONS = 100 };
+
+/* Pieces of a shape would go on sliding along it, to no purpose. */
+enum { SHAPED_ITERATIONS = 2 };
+enum { PIECES_EACH = 64 }; /* of a cluster, on average, where the clusters are limited */
+
+#define RARE_ATOM 0.02  /* a share of the rows, below which they may be faults */
+#define ATOM_FLOOR 0.25 /* of the variance within the components */
+#define TEMPERED_ROWS 4.0
 
 /* With a fixed k and so few distinct rows for each component, those rows are the clusters. */
 enum { FEW_DISTINCT = 4 };
@@ -78,8 +90,6 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     struct search *s = *out = SCRATCH(ctx, struct search, 1);
     const struct shape *shape = NULL;
     TRY(ctx->status);
-    TRY(REFUSE_OPTIONS(job, "start_k", "rate", "rival_rate", "prune", "clip", "schedule",
-                       "safeguards"));
     TRY(criterion_choose(ctx, options->criterion, &s->criterion));
     TRY(shape_choose(ctx, options->covariance, job->view.inputs, shrunk, &shape));
     if (!shrunk && job->k && !options->criterion) /* only the likelihood is left to compare */
@@ -87,10 +97,14 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     if (!job->k)
         TRY(merge_copies(&job->fit, &job->view));
     s->job = job;
-    s->settings =
-        (struct em){&job->view, .shrunk = true, .dof = s->criterion->seeks_clusters ? USUAL_DOF : 0,
-                    .prior = {shape, job->profiles, prior_first_choices(shape),
-                              .tight = s->criterion->seeks_clusters}};
+    s->view = job->view;
+    s->any_shape = shrunk && !job->plain && !job->init.means;
+    s->settings = (struct em){&s->view, .shrunk = true, .dof = s->criterion->dof,
+                              .prior = {shape, job->profiles, prior_first_choices(shape),
+                                        .tight = !is_deviance(s->criterion)},
+                              .background.profiles = job->profiles};
+    if (shrunk && !job->init.means)
+        TRY(temper_weights(&job->fit, &s->view));
     s->least = max_size(job->k, 1);
     s->most = job->k ? job->k
                      : min_size(options->max_k ? options->max_k : RADIAL_MAX_SIZE, job->view.rows);
@@ -102,10 +116,8 @@ static void report_candidates(const struct search *s, const struct em *final) {
     struct mixture_job *job = s->job;
     const struct criterion *criterion = s->criterion;
     double rows = s->record_rows;
-    if (final && !criterion->seeks_clusters && rows == job->view.weight)
-        s->records[final->model.k].score =
-            final->moments.log_likelihood - criterion->per_entropy * final->moments.entropy -
-            criterion_cost(criterion, final->model.free_parameters, rows);
+    if (final && is_deviance(criterion) && rows == job->view.weight)
+        s->records[final->model.k].score = criterion->score(criterion, final);
     add_text(job->fit.report, "criterion", criterion->name);
     add_number(job->fit.report, "searched_rows", rows);
     for (size_t k = s->least; k <= s->most; k++) {
@@ -164,7 +176,89 @@ radial_status fit_em(struct mixture_job *job, struct components *out) {
 
 /* ---- Harmony ---- */
 
-/* The last M-step gives each cluster the plain mean and covariance of its rows: the tails and the
+static bool is_shaped(const struct search *s) {
+    return s->linkage.count < candidate_size(s->best);
+}
+
+/* `k` and `max_k` count clusters. Unless so many Gaussians are clearly right, this searches again
+ * with room for more, and takes the result if it has shapes or strays. */
+static radial_status search_beyond(struct search **bounded) {
+    struct search *s = *bounded;
+    radial_context *ctx = s->job->fit.ctx;
+    size_t limit = s->job->k ? s->job->k : s->job->options.max_k;
+    if (!s->any_shape || limit < 2 || search_is_over(s) ||
+        (s->job->k ? search_is_clear(s) : 2 * candidate_size(s->best) < limit))
+        return RADIAL_OK;
+    struct search *wider = SCRATCH(ctx, struct search, 1);
+    TRY(ctx->status);
+    *wider = (struct search){s->job,
+                             s->criterion,
+                             s->view,
+                             s->settings,
+                             1,
+                             min_size(min_size(PIECES_EACH * limit, RADIAL_MAX_SIZE), s->view.rows),
+                             s->step_limit,
+                             true};
+    TRY(search_run(wider));
+    if (wider->linkage.count < s->least && is_shaped(wider))
+        TRY(link_best(wider, s->least));
+    bool strays = wider->best->em.background.share > 0 && wider->linkage.count <= limit;
+    if (s->job->fit.stopped || wider->linkage.count < s->least || !(is_shaped(wider) || strays))
+        return RADIAL_OK;
+    *bounded = wider;
+    return limit_clusters(ctx, &wider->best->em.model, limit, 0, &wider->linkage);
+}
+
+/* The search took atoms for missing. Gives each component the moments of its rows as they are, and
+ * a floor that keeps it from shrinking onto an atom. */
+static radial_status restore_atoms(struct search *s, struct em *em) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct partition *t = &s->best->partition;
+    size_t d = em->model.d;
+    double share = 0;
+    for (size_t a = 0; s->sample.atoms && a < d; a++)
+        share = fmax(share, s->sample.atoms[a]);
+    if (share == 0)
+        return RADIAL_OK;
+    struct subsample whole = {.floors = em->floors};
+    double *floors = pool_copy(ctx, &ctx->scratch, em->floors, d, sizeof *floors);
+    TRY(subsample_draw(ctx, &s->view, s->sample.view.rows, 1, s->job->options.fit.seed, &whole));
+    for (size_t j = 0; j < em->model.k; j++)
+        if (t->firsts[j + 1] > t->firsts[j])
+            TRY(subsample_moments(ctx, &whole, t->rows + t->firsts[j],
+                                  t->firsts[j + 1] - t->firsts[j], &em->moments, j));
+    for (size_t a = 0; a < d; a++) {
+        double squares = 0;
+        for (size_t j = 0; j < em->model.k; j++)
+            squares += *squares_of(&em->moments, j, a);
+        if (s->sample.atoms[a] > RARE_ATOM)
+            floors[a] = fmax(floors[a], ATOM_FLOOR * squares / whole.view.weight);
+    }
+    em->floors = floors;
+    em->dof = 0;
+    em->background.share = fmax(em->background.share, fmin(share, RARE_ATOM));
+    return em_maximise(ctx, em, true);
+}
+
+/* Gives the moments the rows' own weights, where the search had tempered ones. A cluster in which
+ * one row outweighs the rest leans on its tempered moments, as on a few more rows. */
+static radial_status restore_weights(struct mixture_job *job, struct em *em) {
+    radial_context *ctx = job->fit.ctx;
+    struct moments *m = &em->moments;
+    struct moments own;
+    TRY(moments_new(ctx, m->k, m->d, m->diagonal, &own));
+    TRY(expect(ctx, &job->view, &em->model, (struct expect_options){.background = &em->background},
+               &own));
+    for (size_t j = 0; j < m->k; j++) {
+        moments_recount(m, j, TEMPERED_ROWS);
+        moments_join(m, j, &own, j);
+        moments_recount(m, j, own.counts[j] * em->view->weight / job->view.weight);
+    }
+    em->view = &job->view;
+    return RADIAL_OK;
+}
+
+/* The last M-step gives each component the plain mean and covariance of its rows: the tails and the
  * noise have only helped to say which rows those are. */
 static radial_status conclude(struct mixture_job *job, struct em *em) {
     radial_context *ctx = job->fit.ctx;
@@ -173,7 +267,7 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
     if (afresh)
         TRY(expect(ctx, em->view, &em->model,
                    (struct expect_options){&em->dof, em->floors, .costs = em->costs,
-                                           .plain_moments = true},
+                                           .plain_moments = true, .background = &em->background},
                    m));
     for (size_t j = 0; j < m->k; j++)
         for (size_t a = 0; a < m->d; a++) {
@@ -183,6 +277,8 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
             *squares =
                 isnan(job->options.ridge) ? fmax(*squares + 1e-4 * floor, floor) : *squares + floor;
         }
+    if (em->view->weights != job->view.weights && !job->fit.stopped)
+        TRY(restore_weights(job, em));
     em->prior.tight = false;
     TRY(em_maximise(ctx, em, false));
     if (isnan(job->options.ridge))
@@ -190,35 +286,81 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
     return RADIAL_OK;
 }
 
+/* Adds the background to the model, as the Gaussian with the mean and variances of its box. */
+static radial_status add_background(struct mixture_job *job, struct em *em) {
+    radial_context *ctx = job->fit.ctx;
+    const struct components *c = &em->model;
+    double share = em->background.share;
+    if (share * job->view.weight < 0.5)
+        return RADIAL_OK;
+    struct components all = {c->k + 1,
+                             c->d,
+                             .diagonal = c->diagonal,
+                             .free_parameters = c->free_parameters + 1,
+                             .background = true,
+                             .clusters = SCRATCH(ctx, size_t, c->k + 1)};
+    TRY(components_allocate(ctx, &ctx->scratch, &all));
+    memcpy(all.means, c->means, c->k * c->d * sizeof *c->means);
+    for (size_t j = 0; j < c->k; j++) {
+        all.weights[j] = c->weights[j] * (1 - share);
+        all.clusters[j] = c->clusters ? c->clusters[j] : j;
+        memcpy(covariance_of(&all, j), covariance_of(c, j), covariance_size(c) * sizeof(double));
+    }
+    all.weights[c->k] = share;
+    for (size_t a = 0; a < c->d; a++) {
+        double range = job->profiles[a].max - job->profiles[a].min;
+        all.means[c->k * c->d + a] = job->profiles[a].min + range / 2;
+        covariance_of(&all, c->k)[c->diagonal ? a : a * c->d + a] = range * range / 12;
+    }
+    em->model = all;
+    return RADIAL_OK;
+}
+
+static radial_status search_or_start(struct search **search, size_t limit, struct em *em) {
+    struct mixture_job *job = (*search)->job;
+    radial_context *ctx = job->fit.ctx;
+    *em = (*search)->settings;
+    if (job->init.means) {
+        TRY(em_allocate(ctx, &ctx->scratch, em, job->k));
+        TRY(em_start(ctx, em, &job->init));
+        return em_maximise(ctx, em, true);
+    }
+    (*search)->step_limit = max_size(limit, 1);
+    TRY(search_run(*search));
+    TRY(search_beyond(search));
+    *em = (*search)->best->em;
+    em->dof = em->dof > 0 && tails_matter(em->dof, em->model.d, em->view->weight) ? em->dof : 0;
+    return restore_atoms(*search, em);
+}
+
 radial_status fit_harmony(struct mixture_job *job, struct components *out) {
     struct fit *fit = &job->fit;
     radial_context *ctx = fit->ctx;
     size_t limit = fit_iterations(fit, SIZE_MAX);
     struct search *s = NULL;
+    struct em em;
     TRY(search_new(job, true, &s));
-    struct em em = s->settings;
     if (job->init.covariances && limit == 0) {
         *out = job->init;
         return RADIAL_OK;
     }
-    if (job->init.means) {
-        TRY(em_allocate(ctx, &ctx->scratch, &em, job->k));
-        TRY(em_start(ctx, &em, &job->init));
-        TRY(em_maximise(ctx, &em, true));
-    } else {
-        s->step_limit = max_size(limit, 1);
-        TRY(search_run(s));
-        em = s->best->em;
-        em.dof = em.dof > 0 && tails_matter(em.dof, em.model.d, em.view->weight) ? em.dof : 0;
-    }
+    TRY(search_or_start(&s, limit, &em));
+    bool shaped = s->best && is_shaped(s);
     if (!fit->stopped) {
         size_t left = limit - min_size(limit, fit->iterations + 1);
-        em.view = &job->view;
+        size_t usual = shaped ? SHAPED_ITERATIONS : SHRUNK_ITERATIONS;
+        em.view = &s->view;
         TRY(em_expect(ctx, &em, NULL));
-        TRY(iterate(job, &em, limit == SIZE_MAX ? SHRUNK_ITERATIONS : left,
+        TRY(iterate(job, &em, limit == SIZE_MAX ? usual : left,
                     fit_tolerance(fit, SHRUNK_TOLERANCE), true));
+        fit->converged |= shaped && limit == SIZE_MAX;
     }
     TRY(conclude(job, &em));
+    if (shaped && !job->k) /* a piece in a tail may have lost its rows in the last passes */
+        TRY(limit_clusters(ctx, &em.model, SIZE_MAX, fewest_rows(&em) / em.view->weight,
+                           &s->linkage));
+    em.model.clusters = shaped ? s->linkage.clusters : NULL;
+    TRY(add_background(job, &em));
     bool measured = !fit->stopped && limit > 0;
     if (measured) {
         TRY(measure(ctx, &em));

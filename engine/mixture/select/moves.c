@@ -29,15 +29,15 @@ static void add_move(struct moves *moves, struct move move) {
 
 /* ---- Splits ---- */
 
-static radial_status piece_moments(struct search *s, const struct pieces *pieces, size_t i,
-                                   struct moments *out, size_t j) {
+radial_status piece_moments(struct search *s, const struct pieces *pieces, size_t i,
+                            struct moments *out, size_t j) {
     size_t first = i > 0 ? pieces->ends[i - 1] : 0;
     return subsample_moments(s->job->fit.ctx, &s->sample, pieces->rows + first,
                              pieces->ends[i] - first, out, j);
 }
 
 /* Cuts the component's core or, if that shows nothing, all its rows. */
-static radial_status cut_component(struct search *s, const struct territory *t, size_t j,
+static radial_status cut_component(struct search *s, const struct partition *t, size_t j,
                                    struct pieces *pieces) {
     radial_context *ctx = s->job->fit.ctx;
     size_t depth = min_size(MOST_DEPTH, 3 + (size_t)log2((double)s->most));
@@ -45,7 +45,7 @@ static radial_status cut_component(struct search *s, const struct territory *t, 
     size_t core = 0;
     for (size_t i = 0, end = count; i < count; i++) {
         size_t row = t->rows[t->firsts[j] + i];
-        pieces->rows[t->claims[row].weight > CORE_WEIGHT ? core++ : --end] = row;
+        pieces->rows[t->assignments[row].weight > CORE_WEIGHT ? core++ : --end] = row;
     }
     if (core > 0)
         TRY(cut_into_pieces(ctx, &s->sample, core, depth, pieces));
@@ -56,19 +56,58 @@ static radial_status cut_component(struct search *s, const struct territory *t, 
     return RADIAL_OK;
 }
 
+/* Keeps those pieces of the background's rows that are likelier as components. */
+static radial_status keep_births(struct search *s, const struct em *em, struct moments *m,
+                                 struct move *move) {
+    struct pieces *p = &move->pieces;
+    double level = log(em->background.share) + background_log_density(&em->background, m->d);
+    size_t kept = 0;
+    for (size_t i = 0, first = 0, filled = 0, count = 0; i < p->count; i++, first += count) {
+        count = p->ends[i] - first;
+        TRY(subsample_moments(s->job->fit.ctx, &s->sample, p->rows + first, count, m, 0));
+        double gain = prior_evidence(&em->prior, m, 0) - m->counts[0] * level;
+        if (gain > 0 && m->counts[0] >= fewest_rows(em)) {
+            memmove(p->rows + filled, p->rows + first, count * sizeof *p->rows);
+            p->ends[kept++] = filled += count;
+            move->gain += gain;
+        }
+    }
+    p->count = kept;
+    return RADIAL_OK;
+}
+
+/* The background is split as component k, and stays. */
+static radial_status propose_births(struct search *s, const struct candidate *c, struct moments *m,
+                                    struct move move, struct moves *out) {
+    const struct partition *t = &c->partition;
+    size_t count = t->firsts[move.component + 1] - t->firsts[move.component];
+    if (count == 0)
+        return RADIAL_OK;
+    memcpy(move.pieces.rows, t->rows + t->firsts[move.component], count * sizeof *t->rows);
+    move.pieces.ends[move.pieces.count++] = count;
+    TRY(keep_births(s, &c->em, m, &move));
+    if (move.pieces.count == 0) {
+        TRY(cut_into_pieces(s->job->fit.ctx, &s->sample, count, MOST_DEPTH, &move.pieces));
+        TRY(keep_births(s, &c->em, m, &move));
+    }
+    if (move.pieces.count > 0)
+        add_move(out, move);
+    return RADIAL_OK;
+}
+
 radial_status propose_splits(struct search *s, const struct candidate *c, struct moves *out) {
     radial_context *ctx = s->job->fit.ctx;
     const struct em *em = &c->em;
     size_t rows = s->sample.view.rows;
     size_t *memory = pool_raw(ctx, &ctx->scratch, 2 * rows, sizeof *memory);
-    *out = (struct moves){SCRATCH(ctx, struct move, candidate_size(c))};
+    *out = (struct moves){SCRATCH(ctx, struct move, candidate_size(c) + 1)};
     s->misfit = false;
     struct moments m; /* a piece, and all so far */
     TRY(moments_new(ctx, 2, em->model.d, em->model.diagonal, &m));
     for (size_t j = 0; j < candidate_size(c) && !s->job->fit.stopped; j++) {
-        size_t first = c->territory.firsts[j];
+        size_t first = c->partition.firsts[j];
         struct move move = {.component = j, .pieces = {memory + first, memory + rows + first}};
-        TRY(cut_component(s, &c->territory, j, &move.pieces));
+        TRY(cut_component(s, &c->partition, j, &move.pieces));
         TRY(fit_poll(&s->job->fit));
         if (move.pieces.count < 2)
             continue;
@@ -82,6 +121,10 @@ radial_status propose_splits(struct search *s, const struct candidate *c, struct
         s->misfit |= move.pieces.misfit;
         add_move(out, move);
     }
+    size_t first = c->partition.firsts[em->model.k];
+    struct move births = {.component = em->model.k,
+                          .pieces = {memory + first, memory + rows + first}};
+    TRY(propose_births(s, c, &m, births, out));
     qsort(out->list, out->count, sizeof *out->list, compare_moves);
     return RADIAL_OK;
 }
@@ -90,40 +133,38 @@ radial_status apply_splits(struct search *s, const struct candidate *parent,
                            const struct move *moves, size_t count, struct candidate **out) {
     size_t k = candidate_size(parent);
     for (size_t i = 0; i < count; i++)
-        k += moves[i].pieces.count - 1;
+        k += moves[i].pieces.count - (moves[i].component < candidate_size(parent));
     TRY(candidate_new(s, parent, k, out));
     struct moments *m = &(*out)->em.moments;
     for (const struct move *move = moves; move < moves + count; move++)
         for (size_t i = 0; i < move->pieces.count; i++)
-            TRY(piece_moments(s, &move->pieces, i, m, i == 0 ? move->component : m->k++));
+            TRY(piece_moments(s, &move->pieces, i, m,
+                              i == 0 && move->component < candidate_size(parent) ? move->component
+                                                                                 : m->k++));
     return RADIAL_OK;
 }
 
 /* ---- Removals ---- */
 
-/* The guesses count the entropy of a border, where the score counts its charge. */
-static double relief(const struct border *border) {
-    return border->charge - border->entropy;
-}
-
 /* Leaves each of the component's rows to its rival. With heavy tails this costs far less than a
  * merger would seem to. */
 static struct move dissolution(const struct search *s, const struct candidate *c, size_t j) {
-    const struct territory *t = &c->territory;
+    const struct partition *t = &c->partition;
     const struct border *closest = NULL;
     for (const struct border *b = t->borders; b < t->borders + t->border_count; b++)
         if ((b->sides[0] == j || b->sides[1] == j) && (!closest || b->entropy > closest->entropy))
             closest = b;
     double gain = c->em.costs[j] + c->em.moments.counts[j];
     for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
-        gain -= s->sample.weights[t->rows[i]] * t->claims[t->rows[i]].margin;
-    return (struct move){gain + (isfinite(closest->charge) ? relief(closest) : 0), .component = j,
-                         .heir = closest->sides[closest->sides[0] == j]};
+        gain -= s->sample.weights[t->rows[i]] * t->assignments[t->rows[i]].margin;
+    return (struct move){
+        gain + (isfinite(closest->penalty) ? criterion_merge_gain(s->criterion, closest) : 0),
+        .component = j, .heir = closest->sides[closest->sides[0] == j]};
 }
 
 radial_status propose_removals(struct search *s, const struct candidate *c, struct moves *out) {
     radial_context *ctx = s->job->fit.ctx;
-    const struct territory *t = &c->territory;
+    const struct partition *t = &c->partition;
     const struct prior *prior = &c->em.prior;
     const struct moments *m = &c->em.moments;
     *out = (struct moves){SCRATCH(ctx, struct move, t->border_count + m->k)};
@@ -141,8 +182,8 @@ radial_status propose_removals(struct search *s, const struct candidate *c, stru
         moments_join(&both, 0, m, b->sides[1]);
         double gain =
             prior_evidence(prior, &both, 0) - evidence[b->sides[0]] - evidence[b->sides[1]];
-        add_move(out, (struct move){gain + relief(b), .component = b->sides[0], .heir = b->sides[1],
-                                    .merges = true});
+        add_move(out, (struct move){gain + criterion_merge_gain(s->criterion, b),
+                                    .component = b->sides[0], .heir = b->sides[1], .merges = true});
     }
     qsort(out->list, out->count, sizeof *out->list, compare_moves);
     return RADIAL_OK;

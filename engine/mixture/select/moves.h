@@ -20,6 +20,10 @@ struct moves {
     size_t count, promising;
 };
 
+/* Sets component j of `out` to the moments of piece i. */
+radial_status piece_moments(struct search *s, const struct pieces *pieces, size_t i,
+                            struct moments *out, size_t j);
+
 radial_status propose_splits(struct search *s, const struct candidate *c, struct moves *out);
 radial_status propose_removals(struct search *s, const struct candidate *c, struct moves *out);
 

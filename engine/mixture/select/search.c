@@ -4,8 +4,11 @@
 #include "kmeans/kmeans.h"
 #include "mixture/em/student.h"
 #include "mixture/select/moves.h"
+#include "mixture/select/shapes.h"
+#include "mixture/select/skew.h"
+#include "mixture/select/strays.h"
 
-enum { FEW_PASSES = 5, MANY_PASSES = 20, LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64 };
+enum { LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64, BACKGROUND_ROUNDS = 2 };
 
 /* The first sample, the growth to the next, and the limit to that. */
 enum {
@@ -25,7 +28,7 @@ enum {
 #define CLEAR 0.005 /* entropy for each row */
 
 static bool may_explore(const struct search *s) {
-    return s->work < BUDGET && !search_is_over(s);
+    return s->work < BUDGET && !s->enlarged && !search_is_over(s);
 }
 
 /* Whether the best has gained more than a few further passes of EM would. */
@@ -33,8 +36,7 @@ static bool gained(const struct search *s, double before) {
     return s->best->score > before + 1;
 }
 
-/* Removes components while that promises a gain or there are too many. */
-static radial_status prune(struct search *s, struct candidate **c) {
+radial_status search_prune(struct search *s, struct candidate **c) {
     struct pool *scratch = &s->job->fit.ctx->scratch;
     for (bool helps = true; candidate_size(*c) > s->least && !search_is_over(s);) {
         struct pool mark = *scratch;
@@ -64,7 +66,7 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
         TRY(apply_splits(s, c, splits.list, splits.promising, &c));
         size_t reached = candidate_size(c);
         TRY(candidate_fit(s, c, FEW_PASSES));
-        TRY(prune(s, &c));
+        TRY(search_prune(s, &c));
         s->overshoot = gained(s, before) ? 0 : reached;
         if (gained(s, before) || level == LOOK_AHEAD || candidate_size(c) <= k || !may_explore(s))
             break;
@@ -98,7 +100,7 @@ static radial_status try_singly(struct search *s, struct moves splits) {
             continue;
         TRY(candidate_fit(s, c, MANY_PASSES));
         if (i >= SINGLE_TRIES)
-            TRY(prune(s, &c));
+            TRY(search_prune(s, &c));
     }
     return RADIAL_OK;
 }
@@ -161,14 +163,13 @@ static radial_status restart(struct search *s) {
         s->overshoot = 0;
         struct candidate *c = NULL;
         TRY(seed(s, surplus, start, &c));
-        TRY(prune(s, &c));
+        TRY(search_prune(s, &c));
         more = candidate_size(s->best) > k;
     }
     return RADIAL_OK;
 }
 
-/* Every component looks Gaussian and next to no row is in doubt. */
-static bool is_clear(const struct search *s) {
+bool search_is_clear(const struct search *s) {
     const struct em *best = &s->best->em;
     return best->model.k > 1 && !s->misfit && best->moments.entropy < CLEAR * best->view->weight;
 }
@@ -179,7 +180,7 @@ static radial_status search_afresh(struct search *s) {
     if (s->most == 1)
         return RADIAL_OK;
     TRY(improve(s, false));
-    if (s->least > 1 && is_clear(s) && !s->job->options.starts)
+    if (s->least > 1 && search_is_clear(s) && !s->job->options.starts)
         return RADIAL_OK;
     if (s->least > 1 && may_explore(s)) {
         struct moves splits;
@@ -189,14 +190,15 @@ static radial_status search_afresh(struct search *s) {
     }
     double before = s->best->score;
     TRY(restart(s));
-    return is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK : improve(s, true);
+    return search_is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK : improve(s, true);
 }
 
 static radial_status draw(struct search *s, size_t rows) {
     radial_context *ctx = s->job->fit.ctx;
-    const struct view *view = &s->job->view;
+    const struct view *view = &s->view;
     s->records = SCRATCH(ctx, struct record, s->most + 1);
     s->sample.floors = s->settings.floors;
+    s->sample.atoms = s->any_shape ? SCRATCH(ctx, double, view->inputs) : NULL;
     s->settings.view = &s->sample.view;
     TRY(subsample_draw(ctx, view, view->rows < rows + rows / 2 ? view->rows : rows, s->least,
                        s->job->options.fit.seed, &s->sample));
@@ -219,18 +221,47 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
         moments_copy(&c->em.moments, j, &s->best->em.moments, j);
         moments_recount(&c->em.moments, j, count);
     }
-    s->best = NULL;
+    s->best = s->kept = NULL;
     TRY(candidate_fit(s, c, FEW_PASSES));
-    s->work = fmax(s->work, BUDGET);
-    /* A cluster that was too small to be seen shows as tails. */
+    s->enlarged = true;
+    /* A cluster that was too small to be seen shows as tails or strays. */
     const struct em *em = &c->em;
-    if (crowded || em->dof == 0 || tails_matter(em->dof, em->model.d, em->view->weight))
+    if (crowded || em->dof == 0 || em->background.share > 0 ||
+        tails_matter(em->dof, em->model.d, em->view->weight))
         TRY(improve(s, false));
     if (!(*found = candidate_size(s->best) != k)) {
         s->records = records;
         s->record_rows = record_rows;
     }
     return RADIAL_OK;
+}
+
+static radial_status try_background(struct search *s) {
+    struct candidate *c = NULL;
+    bool needed = false;
+    TRY(propose_background(s, s->best, &c, &needed));
+    if (!c)
+        return RADIAL_OK;
+    TRY(candidate_fit(s, c, MANY_PASSES));
+    s->best = needed && isfinite(c->score) ? c : s->best;
+    return search_prune(s, &c);
+}
+
+/* Sets the strays aside, and links the components into clusters. */
+static radial_status conclude_sample(struct search *s) {
+    s->linkage = (struct linkage){.count = candidate_size(s->best)};
+    if (!s->any_shape || s->least == s->most)
+        return RADIAL_OK;
+    bool helps = true;
+    for (size_t round = 0; round < BACKGROUND_ROUNDS && helps && !search_is_over(s); round++) {
+        double before = s->best->score;
+        TRY(try_background(s));
+        if ((helps = gained(s, before)))
+            TRY(improve(s, false));
+    }
+    TRY(link_best(s, 1));
+    TRY(merge_skewed_cloud(s));
+    return s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
 }
 
 static void free_slots(void *search) {
@@ -241,18 +272,23 @@ static void free_slots(void *search) {
 
 radial_status search_run(struct search *s) {
     radial_context *ctx = s->job->fit.ctx;
-    const struct view *view = &s->job->view;
+    const struct view *view = &s->view;
     size_t most_rows = MOST_CELLS / (view->inputs + 8);
     TRY(pool_defer(ctx, &ctx->scratch, free_slots, s));
     /* Unequal weights make each row worth less. */
     double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
     TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
     TRY(search_afresh(s));
-    for (bool found = s->least < s->most; found && !search_is_over(s);) {
+    TRY(conclude_sample(s));
+    bool shaped = s->linkage.count < candidate_size(s->best);
+    bool found =
+        s->least < s->most && (!shaped || s->sample.view.rows < AMPLE_ROWS * s->linkage.count);
+    while (found && !search_is_over(s)) {
         size_t rows = min_size(GROWTH * s->sample.view.rows, most_rows);
         if (s->sample.view.rows == view->rows || rows < 2 * s->sample.view.rows)
             break;
         TRY(enlarge(s, rows, &found));
+        TRY(conclude_sample(s));
     }
     return RADIAL_OK;
 }

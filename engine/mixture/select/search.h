@@ -4,7 +4,13 @@
 
 #include "mixture/select/candidate.h"
 
-/* Leaves `best` and `records` in a search, in scratch memory, whose first six members are set. */
+/* Leaves `best`, `records` and `linkage` in a search, in scratch memory, whose settings are made.
+ */
 radial_status search_run(struct search *s);
+
+/* Every component of the best looks Gaussian, and next to no row is in doubt. */
+bool search_is_clear(const struct search *s);
+/* Removes components while that promises a gain or there are too many. */
+radial_status search_prune(struct search *s, struct candidate **c);
 
 #endif

@@ -3,11 +3,14 @@
 #include "core/linalg.h"
 #include "core/random.h"
 #include "data/copies.h"
+#include "mixture/select/atoms.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_COLUMNS = 8, FEW_VALUES = 12 };
+
+#define MAJORITY 0.45 /* a little under the half above which mask_atoms leaves a value alone */
 
 /* The mean square difference over the cells that both have, counting one more that is typical. */
 static double unlikeness(size_t d, const double *row, const double *donor) {
@@ -56,6 +59,8 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
                              size_t distinct, uint64_t seed, struct subsample *out) {
     size_t d = view->inputs;
     TRY(view_sample_distinct(ctx, view, rows, distinct, seed, &out->view));
+    if (out->atoms)
+        TRY(mask_atoms(ctx, &out->view, out->atoms));
     rows = out->view.rows;
     out->cells = pool_raw(ctx, &ctx->scratch, rows * (d + 1), sizeof(double));
     TRY(ctx->status);
@@ -66,7 +71,7 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
             out->cells[t * d + a] = gathered_cells(&out->view, a)[t];
     }
     out->filled = out->view;
-    if (!view->has_missing)
+    if (!out->view.has_missing)
         return RADIAL_OK;
     TRY(fill_gaps(ctx, rows, d, seed, out->cells));
     struct column *columns = SCRATCH(ctx, struct column, d);
@@ -89,25 +94,42 @@ static int compare_numbers(const void *first, const void *second) {
 }
 
 /* The distance from a value to the nearest other one: its median or, among few values, its greatest
- * for any that is common. Infinite if all are equal. */
+ * for any that is common. Infinite if all are equal. Destroys the sorted values. */
 static double typical_step(size_t count, double *values) {
-    qsort(values, count, sizeof *values, compare_numbers);
     double below = INFINITY;
     double widest = 0;
     size_t distinct = 0;
+    size_t steps = 0;
     for (size_t first = 0, end = 0; first < count; distinct++) {
         while (end < count && values[end] == values[first])
             end++;
         double above = end < count ? values[end] - values[first] : INFINITY;
         if (end - first > 2 + count / 100)
             widest = fmax(widest, fmin(below, above));
-        while (first < end)
-            values[first++] = fmin(below, above);
+        for (size_t i = 0; i < end - first && i < 2 + count / 32;
+             i++) /* an atom must not sway it */
+            values[steps++] = fmin(below, above);
+        first = end;
         below = above;
     }
-    qsort(values, count, sizeof *values, compare_numbers);
-    return count > 0 ? fmax(values[(count - 1) / 2], distinct <= FEW_VALUES ? widest : 0)
+    qsort(values, steps, sizeof *values, compare_numbers);
+    return count > 0 ? fmax(values[(steps - 1) / 2], distinct <= FEW_VALUES ? widest : 0)
                      : INFINITY;
+}
+
+/* If about half the cells or more hold one value, the root mean square distance of the rest from
+ * it; otherwise 0. */
+static double step_from_majority(size_t count, const double *sorted, const struct profile *p) {
+    for (size_t third = 1; third <= 2 && count > 0; third++) {
+        double value = sorted[third * count / 3];
+        double others = 0;
+        for (size_t t = 0; t < count; t++)
+            others += sorted[t] != value;
+        if (others < (1 - MAJORITY) * (double)count)
+            return sqrt((p->variance + (p->mean - value) * (p->mean - value)) * (double)count /
+                        fmax(others, 1));
+    }
+    return 0;
 }
 
 radial_status rounding_floors(radial_context *ctx, const struct view *view,
@@ -124,7 +146,9 @@ radial_status rounding_floors(radial_context *ctx, const struct view *view,
             count += !isnan(values[count]);
         }
         double range = profiles[a].max - profiles[a].min;
-        double step = fmax(fmin(typical_step(count, values), range), 1e-13 * range);
+        qsort(values, count, sizeof *values, compare_numbers);
+        double step = fmax(step_from_majority(count, values, &profiles[a]), 1e-13 * range);
+        step = fmin(fmax(typical_step(count, values), step), range);
         floors[a] = step * step / 4;
         TRY(check_cancelled(ctx));
     }

@@ -12,6 +12,7 @@ struct subsample {
     double *cells; /* of `filled`, row by row */
     double *weights;
     const double *floors;
+    double *atoms; /* if not NULL, atoms are made missing, and this has their share of each input */
 };
 
 /* In scratch memory: `rows` rows, or more if that few do not hold `distinct` different ones. */

@@ -1,0 +1,77 @@
+#include "mixture/select/atoms.h"
+
+#include "core/hash_table.h"
+#include "core/random.h"
+
+enum {
+    MOST_ATOMS = 3, /* of a column: two caps and a zero */
+    FEW_VALUES = 12 /* a column of no more is not continuous, and has a floor instead */
+};
+
+struct common {
+    double value;
+    size_t count;
+};
+
+/* Fills `top`, commonest first. `values` has room for one for each row. */
+static void count_values(size_t rows, const double *cells, struct hash_tally *tally, double *values,
+                         struct common top[MOST_ATOMS + 1]) {
+    hash_tally_clear(tally);
+    for (size_t t = 0; t < rows; t++)
+        if (!isnan(cells[t]))
+            values[hash_tally_add(tally, hash_number(0, cells[t]))] = cells[t];
+    for (size_t code = 0; code < tally->distinct; code++)
+        for (size_t i = MOST_ATOMS + 1; i-- > 0 && tally->counts[code] > top[i].count;) {
+            if (i < MOST_ATOMS)
+                top[i + 1] = top[i];
+            top[i] = (struct common){values[code], tally->counts[code]};
+        }
+}
+
+/* How often the next value below or above comes, whichever is more. */
+static double neighbour_count(size_t rows, const double *cells, double value) {
+    double gaps[2] = {INFINITY, INFINITY};
+    double counts[2] = {0};
+    for (size_t t = 0; t < rows; t++) {
+        double gap = fabs(cells[t] - value);
+        size_t side = cells[t] > value;
+        if (gap > 0 && gap <= gaps[side]) {
+            counts[side] = gap < gaps[side] ? 1 : counts[side] + 1;
+            gaps[side] = gap;
+        }
+    }
+    return fmax(counts[0], counts[1]);
+}
+
+/* Four times as common as another value, and three standard errors more. An atom must stand out
+ * from the next commonest, as a lattice's values do not, and from its neighbours, as a mode does
+ * not. */
+static bool stands_out(size_t count, double usual) {
+    return (double)count > 4 * usual + 3 * sqrt(usual) - 1;
+}
+
+radial_status mask_atoms(radial_context *ctx, struct view *view, double *shares) {
+    struct pool mark = ctx->scratch;
+    struct hash_tally tally;
+    double *values = pool_raw(ctx, &ctx->scratch, view->rows, sizeof *values);
+    TRY(hash_tally_new(ctx, view->rows, &tally));
+    for (size_t a = 0; a < view->inputs; a++) {
+        TRY(check_cancelled(ctx));
+        double *cells = (double *)gathered_cells(view, a);
+        struct common top[MOST_ATOMS + 1] = {0};
+        count_values(view->rows, cells, &tally, values, top);
+        if (tally.distinct <= FEW_VALUES || 2 * top[0].count > view->rows)
+            continue;
+        for (const struct common *atom = top; atom < top + MOST_ATOMS; atom++) {
+            if (!stands_out(atom->count, fmax((double)top[MOST_ATOMS].count, 1)) ||
+                !stands_out(atom->count, neighbour_count(view->rows, cells, atom->value)))
+                continue;
+            for (size_t t = 0; t < view->rows; t++)
+                cells[t] = cells[t] == atom->value ? NAN : cells[t];
+            shares[a] += (double)atom->count / (double)view->rows;
+            view->has_missing = true;
+        }
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}

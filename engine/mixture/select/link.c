@@ -1,0 +1,220 @@
+/*
+ * A seam is open unless it has a significant dip or is clearly one between Gaussians. Open seams
+ * join components into groups, and a group is one shape if its seams' log odds (seam.h) sum to more
+ * than
+ *
+ *     1.5 + 1.5 ln((1 + seams with odds against) / (1 + seams with odds for)),
+ *
+ * so that a field of Gaussians takes more convincing than a table full of shapes.
+ */
+#include "mixture/select/link.h"
+
+#include "core/linalg.h"
+#include "core/sets.h"
+#include "core/sort.h"
+#include "mixture/select/seam.h"
+
+#define CHANCE_DIP 3.0     /* with ln k, more than the deepest of k even seams is likely to show */
+#define GAUSSIAN_ODDS (-2) /* below these, a seam is closed whatever its group is */
+#define ODDS_STEP 1.5
+#define BRIDGE_RATIO 2.5 /* of the clusters' density to that of a piece that does not join them */
+
+enum {
+    SEAMS_EACH = 16, /* open ones, on average: more than connect any shape */
+    BALL_ROWS = 24   /* from which a density is estimated */
+};
+
+struct linking {
+    radial_context *ctx;
+    const struct subsample *sample;
+    const struct components *model;
+    struct seam *seams; /* the open ones */
+    size_t seam_count;
+    double votes[2]; /* the seams with odds against and for a shape */
+    double *radii;   /* squared, of the ball about each mean that holds BALL_ROWS rows */
+};
+
+static radial_status find_seams(struct linking *l, const struct partition *partition) {
+    size_t k = l->model->k;
+    struct pair pair;
+    l->seams = SCRATCH(l->ctx, struct seam, SEAMS_EACH * k);
+    TRY(pair_new(l->ctx, l->model, &pair));
+    for (size_t j = 0; j < k; j++)
+        for (size_t i = 0; i < j && l->seam_count < SEAMS_EACH * k; i++) {
+            if (!may_touch(l->model, i, j))
+                continue;
+            struct seam seam = {{i, j}};
+            TRY(check_cancelled(l->ctx));
+            TRY(seam_examine(l->ctx, &pair, l->sample, partition, &seam));
+            l->votes[seam.shape > 0] += isfinite(seam.dip) != 0;
+            if (seam.dip < CHANCE_DIP + log((double)k) && seam.shape > GAUSSIAN_ODDS)
+                l->seams[l->seam_count++] = seam;
+        }
+    return RADIAL_OK;
+}
+
+static radial_status sort_seams(struct linking *l,
+                                double (*key)(const struct linking *, const struct seam *)) {
+    radial_context *ctx = l->ctx;
+    struct keyed *order = SCRATCH(ctx, struct keyed, l->seam_count);
+    struct seam *seams = pool_copy(ctx, &ctx->scratch, l->seams, l->seam_count, sizeof *seams);
+    TRY(ctx->status);
+    for (size_t i = 0; i < l->seam_count; i++)
+        order[i] = (struct keyed){key(l, &seams[i]), .index = i};
+    TRY(sort_keyed(ctx, order, l->seam_count));
+    for (size_t i = 0; i < l->seam_count; i++)
+        l->seams[i] = seams[order[i].index];
+    return RADIAL_OK;
+}
+
+static double by_dip(const struct linking *l, const struct seam *seam) {
+    (void)l;
+    return seam->dip;
+}
+
+/* Closes the seams of groups that are not shapes. A group's odds are summed over a spanning tree.
+ */
+static radial_status test_groups(struct linking *l, const size_t *origins) {
+    size_t *groups = sets_new(l->ctx, l->model->k);
+    double *odds = SCRATCH(l->ctx, double, l->model->k);
+    TRY(sort_seams(l, by_dip));
+    for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++) {
+        size_t a = sets_root(groups, seam->sides[0]);
+        size_t b = sets_root(groups, seam->sides[1]);
+        odds[a] += a != b ? odds[b] + seam->shape : 0;
+        groups[b] = a;
+    }
+    double needed = ODDS_STEP * (1 + log((l->votes[0] + 1) / (l->votes[1] + 1)));
+    size_t open = 0;
+    for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++)
+        if (odds[sets_root(groups, seam->sides[0])] > needed ||
+            (origins && origins[seam->sides[0]] == origins[seam->sides[1]]))
+            l->seams[open++] = *seam;
+    l->seam_count = open;
+    return RADIAL_OK;
+}
+
+/* ---- Bridges ---- */
+
+static double distance_to(const struct linking *l, size_t j, size_t row) {
+    size_t d = l->model->d;
+    double sum = 0;
+    for (size_t a = 0; a < d; a++) {
+        double z = l->model->means[j * d + a] - l->sample->cells[row * d + a];
+        sum += z * z;
+    }
+    return sum;
+}
+
+static double ball_radius(const struct linking *l, size_t j) {
+    double nearest[BALL_ROWS];
+    for (size_t i = 0; i < BALL_ROWS; i++)
+        nearest[i] = INFINITY;
+    for (size_t row = 0; row < l->sample->view.rows; row++) {
+        double squared = distance_to(l, j, row);
+        size_t i = BALL_ROWS - 1;
+        if (squared >= nearest[i])
+            continue;
+        for (; i > 0 && nearest[i - 1] > squared; i--)
+            nearest[i] = nearest[i - 1];
+        nearest[i] = squared;
+    }
+    return nearest[BALL_ROWS - 1];
+}
+
+static double weight_within(const struct linking *l, size_t j, double squared_radius) {
+    double sum = 0;
+    for (size_t row = 0; row < l->sample->view.rows; row++)
+        sum += distance_to(l, j, row) <= squared_radius ? l->sample->weights[row] : 0;
+    return sum;
+}
+
+static size_t sparser(const struct linking *l, size_t a, size_t b) {
+    return l->radii[b] > l->radii[a] ? b : a;
+}
+
+static double by_sparseness(const struct linking *l, const struct seam *seam) {
+    return l->radii[sparser(l, seam->sides[0], seam->sides[1])];
+}
+
+/* A sparse piece between two dense clusters is a dip too. So clusters grow from their densest seams
+ * down, as in a cluster tree, and such a piece joins only the first that reaches it. Densities are
+ * compared as counts in equal balls, which needs no guess at a shape's dimension. */
+static radial_status close_bridges(struct linking *l) {
+    size_t *peaks = sets_new(l->ctx, l->model->k);
+    l->radii = SCRATCH(l->ctx, double, l->model->k);
+    for (size_t i = 0; i < 2 * l->seam_count; i++) {
+        TRY(check_cancelled(l->ctx));
+        size_t j = l->seams[i / 2].sides[i % 2];
+        l->radii[j] = l->radii[j] > 0 ? l->radii[j] : ball_radius(l, j);
+    }
+    TRY(sort_seams(l, by_sparseness));
+    size_t open = 0;
+    for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++) {
+        size_t a = sets_root(peaks, seam->sides[0]);
+        size_t b = sets_root(peaks, seam->sides[1]);
+        size_t lower = sparser(l, a, b);
+        size_t piece = sparser(l, seam->sides[0], seam->sides[1]);
+        double radius = l->radii[piece];
+        if (a != b && lower != piece &&
+            weight_within(l, lower, radius) > BRIDGE_RATIO * weight_within(l, piece, radius))
+            continue;
+        peaks[lower] = lower == a ? b : a;
+        l->seams[open++] = *seam;
+    }
+    l->seam_count = open;
+    return RADIAL_OK;
+}
+
+radial_status link_components(radial_context *ctx, const struct subsample *sample,
+                              const struct components *model, const struct partition *partition,
+                              const size_t *origins, size_t least, struct linkage *out) {
+    *out = (struct linkage){sets_new(ctx, model->k), model->k};
+    struct pool mark = ctx->scratch;
+    struct linking l = {ctx, sample, model};
+    TRY(find_seams(&l, partition));
+    TRY(test_groups(&l, origins));
+    TRY(close_bridges(&l));
+    TRY(sort_seams(&l, by_dip));
+    for (size_t i = 0; i < l.seam_count && out->count > least; i++) {
+        size_t a = sets_root(out->clusters, l.seams[i].sides[0]);
+        size_t b = sets_root(out->clusters, l.seams[i].sides[1]);
+        out->count -= a != b;
+        out->clusters[b] = a;
+    }
+    for (size_t j = 0; j < model->k; j++)
+        out->clusters[j] = sets_root(out->clusters, j);
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
+radial_status limit_clusters(radial_context *ctx, const struct components *c, size_t most,
+                             double least_weight, struct linkage *linkage) {
+    size_t *clusters = linkage->clusters;
+    double *weights = SCRATCH(ctx, double, c->k);
+    TRY(ctx->status);
+    for (size_t j = 0; j < c->k; j++)
+        weights[clusters[j]] += c->weights[j];
+    for (; linkage->count > 1; linkage->count--) {
+        TRY(check_cancelled(ctx));
+        size_t lightest = clusters[0];
+        for (size_t j = 0; j < c->k; j++)
+            lightest = weights[clusters[j]] < weights[lightest] ? clusters[j] : lightest;
+        if (linkage->count <= most && weights[lightest] >= least_weight)
+            break;
+        size_t nearest = lightest;
+        double least = INFINITY;
+        for (size_t j = 0; j < c->k; j++)
+            for (size_t i = 0; clusters[j] == lightest && i < c->k; i++) {
+                double squared = squared_distance(c->d, c->means + j * c->d, c->means + i * c->d);
+                if (clusters[i] != lightest && squared < least) {
+                    least = squared;
+                    nearest = clusters[i];
+                }
+            }
+        weights[nearest] += weights[lightest];
+        for (size_t j = 0; j < c->k; j++)
+            clusters[j] = clusters[j] == lightest ? nearest : clusters[j];
+    }
+    return RADIAL_OK;
+}

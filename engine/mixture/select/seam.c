@@ -1,0 +1,175 @@
+#include "mixture/select/seam.h"
+
+#include "core/linalg.h"
+
+#include <string.h>
+
+/* The distance between the means over the sum of the sds. It is sqrt(3) for flat pieces that abut;
+ * this leaves room for a chance gap between pieces of ten rows. */
+#define MOST_REACH 2.7
+/* A squared distance from one side, beyond the inputs' own, within which the other has a row. */
+#define CONTACT 100
+#define DIP_RATIO 0.6 /* a shallower dip is only unevenness */
+
+/* The weights and bounds of the terms. */
+#define LEVEL_ROWS 200.0 /* no shape is exactly level, so more rows than this tell no more */
+#define FLATNESS_WEIGHT 0.6
+#define MOST_FLATNESS 4.0
+#define MOST_BEND 10.0
+#define ALIGNMENT_WEIGHT 2.0
+#define MOST_ALIGNMENT 3.0
+#define INTERCEPT 2.0 /* EM puts seams where the rows happen to be thin */
+
+/* At unit variance, the log of a density proportional to exp(-(z / 1.72)^4), less the Gaussian's,
+ * has the mean FLAT_GAIN - FLAT_SLOPE kurtosis. */
+#define FLAT_GAIN 0.2817
+#define FLAT_SLOPE 0.1142
+
+static double bounded(double x, double most) {
+    return fmin(fmax(x, -most), most);
+}
+
+bool may_touch(const struct components *c, size_t first, size_t second) {
+    for (size_t a = 0; a < c->d; a++)
+        if (fabs(c->means[first * c->d + a] - c->means[second * c->d + a]) >
+            MOST_REACH *
+                (sqrt(covariance_entry(c, first, a, a)) + sqrt(covariance_entry(c, second, a, a))))
+            return false;
+    return true;
+}
+
+/* The log of the angular Gaussian density of the offset's direction, over a uniform one. */
+static double alignment(const struct pair *p) {
+    double stretch = dot(p->model->d, p->offset, p->offset) / p->squared_distance;
+    return ((double)p->model->d * log(stretch) - p->log_determinant) / 2;
+}
+
+/* One side's rows along the pair's direction. */
+struct projection {
+    size_t count;
+    const size_t *rows;
+    double *t, *w; /* the centred positions, and the weights */
+    double weight, variance, third, fourth;
+};
+
+static radial_status project(radial_context *ctx, const struct pair *p, size_t j,
+                             const struct subsample *sample, const struct partition *partition,
+                             struct projection *out) {
+    size_t d = p->model->d;
+    size_t count = partition->firsts[j + 1] - partition->firsts[j];
+    *out = (struct projection){count, partition->rows + partition->firsts[j],
+                               pool_raw(ctx, &ctx->scratch, 2 * count, sizeof(double))};
+    TRY(ctx->status);
+    out->w = out->t + count;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = out->rows[i];
+        out->w[i] = sample->weights[row] * fmin(partition->assignments[row].weight, 1);
+        out->t[i] = dot(d, p->direction, sample->cells + row * d);
+        out->weight += out->w[i];
+        sum += out->w[i] * out->t[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        double t = out->t[i] -= sum / out->weight;
+        double term = out->w[i] / out->weight * t * t;
+        out->variance += term;
+        out->third += term * t;
+        out->fourth += term * t * t;
+    }
+    return RADIAL_OK;
+}
+
+static double flatness(const struct projection *p) {
+    double kurtosis = p->fourth / (p->variance * p->variance);
+    return p->weight * (FLAT_GAIN - FLAT_SLOPE * fmin(kurtosis, 3));
+}
+
+/* One side, with its covariance's factor. */
+struct side {
+    const struct components *model;
+    const struct subsample *sample;
+    const double *mean;
+    double *factor, *vector, *solved;
+};
+
+/* The gain from letting the rows' mean be quadratic in t (half the score statistic of that
+ * regression), less 1 for each coefficient. */
+static double bend(const struct side *s, const struct projection *p) {
+    size_t d = s->model->d;
+    double *slopes = memset(s->vector, 0, d * sizeof *slopes);
+    double squares = 0;
+    for (size_t i = 0; i < p->count; i++) {
+        double term = p->t[i] * (p->t[i] - p->third / p->variance) - p->variance;
+        const double *x = s->sample->cells + p->rows[i] * d;
+        squares += p->w[i] * term * term;
+        for (size_t a = 0; a < d; a++)
+            slopes[a] += p->w[i] * term * (x[a] - s->mean[a]);
+    }
+    double statistic = solve_like(s->model, s->factor, slopes, s->solved) / squares;
+    return p->count > 3 ? fmax(statistic / 2 - (double)(d - 1), 0) : 0;
+}
+
+/* Along one line, a thin piece may seem to meet a thick one that it only passes. */
+static bool is_reached(const struct side *s, const struct projection *other) {
+    size_t d = s->model->d;
+    for (size_t i = 0; i < other->count; i++) {
+        for (size_t a = 0; a < d; a++)
+            s->vector[a] = s->sample->cells[other->rows[i] * d + a] - s->mean[a];
+        if (solve_like(s->model, s->factor, s->vector, s->solved) < CONTACT + 2 * (double)d)
+            return true;
+    }
+    return false;
+}
+
+static radial_status weigh_evidence(radial_context *ctx, const struct pair *p,
+                                    const struct subsample *sample, const struct partition *t,
+                                    struct seam *seam) {
+    const struct components *c = p->model;
+    struct projection lines[2];
+    struct side side = {c,
+                        sample,
+                        NULL,
+                        SCRATCH(ctx, double, covariance_size(c)),
+                        SCRATCH(ctx, double, c->d),
+                        SCRATCH(ctx, double, c->d)};
+    TRY(project(ctx, p, p->sides[0], sample, t, &lines[0]));
+    TRY(project(ctx, p, p->sides[1], sample, t, &lines[1]));
+    double sds[2];
+    double weights[2];
+    double extent = 0;
+    for (size_t i = 0; i < 2; i++) {
+        sds[i] = sqrt(pair_variance(p, i));
+        weights[i] = c->weights[p->sides[i]];
+        extent += fmax(sds[i], sqrt(lines[i].variance));
+    }
+    if (!(p->squared_distance < MOST_REACH * extent))
+        return RADIAL_OK;
+    double flat = 0;
+    double bent = 0;
+    for (size_t i = 0; i < 2; i++) {
+        side.mean = c->means + p->sides[i] * c->d;
+        memcpy(side.factor, covariance_of(c, p->sides[i]), covariance_size(c) * sizeof(double));
+        if (isnan(factorise_like(c, side.factor)) || !is_reached(&side, &lines[!i]))
+            return RADIAL_OK;
+        flat += lines[i].variance > 0 ? flatness(&lines[i]) : 0;
+        bent += lines[i].variance > 0 ? bend(&side, &lines[i]) : 0;
+    }
+    struct dip dip = pair_histogram(p, sample, t);
+    seam->dip = dip_evidence(&dip, DIP_RATIO);
+    seam->shape = level_evidence(&dip, weights, sds, LEVEL_ROWS) +
+                  bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) + bounded(bent, MOST_BEND) +
+                  bounded(ALIGNMENT_WEIGHT * alignment(p), MOST_ALIGNMENT) + INTERCEPT;
+    return RADIAL_OK;
+}
+
+radial_status seam_examine(radial_context *ctx, struct pair *p, const struct subsample *sample,
+                           const struct partition *partition, struct seam *seam) {
+    struct pool mark = ctx->scratch;
+    seam->dip = INFINITY;
+    /* The sum of the sds is at most twice their root mean square, and tails may add to it. */
+    if (pair_set(p, seam->sides) && p->squared_distance < 8 * MOST_REACH * MOST_REACH &&
+        pair_balance(p))
+        TRY(weigh_evidence(ctx, p, sample, partition, seam));
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
