@@ -1,4 +1,5 @@
 /* The type rbf. */
+#include "columns.h"
 #include "evaluate.h"
 #include "functions.h"
 #include "handle.h"
@@ -140,12 +141,11 @@ static bool is_plain(struct handle *handle) {
     radial_rbf_parameters p = radial_rbf_get(handle->object);
     size_t count;
     const radial_field *inputs = radial_rbf_inputs(handle->object, &count);
-    bool plain = count == p.inputs && count <= MAX_PLAIN && p.outputs <= MAX_PLAIN &&
-                 !class_field(handle->object);
+    bool plain = count <= MAX_PLAIN && p.outputs <= MAX_PLAIN && !class_field(handle->object);
     for (size_t j = 0; plain && j < count; j++)
-        plain = !inputs[j].ignored && inputs[j].level_count == 0;
+        plain = !inputs[j].ignored && inputs[j].level_count == 0 && !inputs[j].is_date;
     if (plain) {
-        handle->plain_inputs = (int)p.inputs;
+        handle->plain_inputs = (int)count;
         handle->plain_outputs = (int)p.outputs;
     }
     return plain;
@@ -197,52 +197,6 @@ static int interval(lua_State *L) {
     return push_answer(L, *result, ANSWER_NAMED);
 }
 
-static void push_row_slopes(lua_State *L, const radial_rbf_parameters *p, const double *slopes) {
-    push_array(L, p->outputs);
-    for (size_t o = 0; o < p->outputs; o++) {
-        push_numbers(L, slopes + o * p->inputs, p->inputs);
-        push_texts(L, p->names, p->inputs);
-        alias_items(L);
-        lua_rawseti(L, -2, (lua_Integer)o + 1);
-    }
-    if (p->outputs == 1)
-        lua_rawgeti(L, -1, 1);
-}
-
-/* A column for each input, called "target/input" where there are several outputs. */
-static void push_slope_columns(struct scope *scope, const radial_rbf_parameters *p,
-                               const double *slopes, size_t rows) {
-    lua_State *L = scope->L;
-    size_t count = p->outputs * p->inputs;
-    radial_column *columns = SCOPE_NEW(scope, radial_column, count, 1);
-    for (size_t j = 0; j < count; j++) {
-        const char *name = p->names[j % p->inputs];
-        if (p->outputs > 1) {
-            lua_pushfstring(L, "%s/%s", p->targets[j / p->inputs], name);
-            name = read_text(scope, -1, "a name");
-            lua_pop(L, 1);
-        }
-        columns[j] =
-            (radial_column){name, RADIAL_FLOAT64, slopes + j, (ptrdiff_t)(count * sizeof *slopes)};
-    }
-    scope_check(scope, radial_dataset_copy(scope->ctx, rows, columns, count,
-                                           push_handle(L, &dataset_type)));
-}
-
-static int gradient(lua_State *L) {
-    struct scope *scope = scope_open(L, 2);
-    const radial_rbf *net = pin_object(scope, 1, &rbf_type);
-    const radial_dataset *data = read_inputs(scope, net);
-    radial_rbf_parameters p = radial_rbf_get(net);
-    double *slopes = SCOPE_NEW(scope, double, radial_row_count(data), p.outputs *p.inputs);
-    scope_check(scope, radial_rbf_gradient(scope->ctx, net, data, slopes));
-    if (asks_about_one_row(L))
-        push_row_slopes(L, &p, slopes);
-    else
-        push_slope_columns(scope, &p, slopes, radial_row_count(data));
-    return 1;
-}
-
 static int forecast(lua_State *L) {
     struct scope *scope = scope_open(L, 4);
     const radial_rbf *net = pin_object(scope, 1, &rbf_type);
@@ -280,11 +234,19 @@ static void release(void *net) {
     radial_rbf_release(net);
 }
 
-static const luaL_Reg methods[] = {
-    {"predict", predict},           {"probabilities", probabilities}, {"interval", interval},
-    {"gradient", gradient},         {"forecast", forecast},           {"evaluate", rbf_evaluate},
-    {"thresholds", rbf_thresholds}, {"importance", rbf_importance},   {"effect", rbf_effect},
-    {"save", model_save},           {"export", model_export},         {0}};
+static const luaL_Reg methods[] = {{"predict", predict},
+                                   {"probabilities", probabilities},
+                                   {"interval", interval},
+                                   {"gradient", rbf_gradient},
+                                   {"unseen", rbf_unseen},
+                                   {"forecast", forecast},
+                                   {"evaluate", rbf_evaluate},
+                                   {"thresholds", rbf_thresholds},
+                                   {"importance", rbf_importance},
+                                   {"effect", rbf_effect},
+                                   {"save", model_save},
+                                   {"export", model_export},
+                                   {0}};
 
 static const struct field fields[] = {{"units", push_units},       {"inputs", push_inputs},
                                       {"targets", push_targets},   {"classes", push_classes},

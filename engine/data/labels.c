@@ -3,7 +3,17 @@
 #include "kernels/tile.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+int compare_numbers(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void sort_numbers(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_numbers);
+}
 
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
                           size_t most, bool whole, struct labels *out) {

@@ -13,6 +13,10 @@ struct labels {
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
                           size_t most, bool whole, struct labels *out);
 
+/* For qsort and bsearch, on doubles or on structs that start with one. */
+int compare_numbers(const void *a, const void *b);
+void sort_numbers(double *values, size_t count);
+
 /* The place of the first label that is not below `value`. */
 static inline size_t label_index(struct labels labels, double value) {
     size_t first = 0;

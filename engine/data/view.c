@@ -49,8 +49,21 @@ radial_status view_weigh(radial_context *ctx, const radial_dataset *data, struct
     return view_weigh_by(ctx, role_column(data, RADIAL_WEIGHTS, 0), view);
 }
 
-static double indicate(const struct feature *feature, double value) {
-    return isnan(value) ? value : value == feature->level;
+static void look_up(const double *lookup, size_t count, double *cells) {
+    for (size_t t = 0; lookup && t < count; t++)
+        cells[t] = isnan(cells[t]) ? NAN : lookup[(int32_t)cells[t]];
+}
+
+static void cells_to_values(const struct feature *feature, size_t count, double *cells) {
+    look_up(feature->lookup, count, cells);
+    if (feature->transform)
+        feature->transform(feature->term, count, cells, cells);
+}
+
+double feature_value(const struct feature *feature, size_t row) {
+    double value = column_number(feature->column, row);
+    cells_to_values(feature, 1, &value);
+    return value;
 }
 
 /* Fills in the missing cells. False if one is infinite. */
@@ -100,6 +113,7 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
         first, rows, round_up(rows, TILE_PADDING), cells, cells + view->inputs * TILE_STRIDE,
         w,     false};
     bool finite = true;
+    double texts[TILE_ROWS]; /* looked up once for all the features of a column */
     for (size_t a = 0, transposed = 0; a < count; a++) {
         const struct feature *feature = &view->features[a];
         const struct column *column = feature->column;
@@ -107,13 +121,19 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
         const double *from = to;
         if (a >= transposed && (transposed = a + side_by_side(feature, count - a)) > a)
             transpose_run(pack, column_from(*column, first), transposed - a, rows, to);
-        if (column_is_packed(column))
+        if (feature->lookup && (a == 0 || feature[-1].lookup != feature->lookup)) {
+            column_read(column, first, rows, texts);
+            look_up(feature->lookup, rows, texts);
+        }
+        if (feature->lookup)
+            from = texts;
+        else if (column_is_packed(column))
             from = (const double *)column->cells + first;
         else if (a >= transposed)
             column_read(column, first, rows, to);
-        for (size_t t = 0; feature->indicator && t < rows; t++)
-            to[t] = indicate(feature, from[t]);
-        if (!pack->standardise(rows, feature->indicator ? to : from, feature->shift, feature->scale,
+        if (feature->transform)
+            feature->transform(feature->term, rows, from, to);
+        if (!pack->standardise(rows, feature->transform ? to : from, feature->shift, feature->scale,
                                to))
             finite &= mend(feature->fill, rows, to, &tile->has_missing);
     }
@@ -130,13 +150,12 @@ bool view_pack(const struct view *view, enum isa isa, size_t first, size_t rows,
 }
 
 static inline double packed(const struct feature *feature, double value) {
-    value =
-        ((feature->indicator ? indicate(feature, value) : value) - feature->shift) * feature->scale;
+    value = (value - feature->shift) * feature->scale;
     return isnan(value) ? feature->fill : value;
 }
 
 static double packed_cell(const struct feature *feature, size_t row) {
-    return packed(feature, column_number(feature->column, row));
+    return packed(feature, feature_value(feature, row));
 }
 
 double view_weight(const struct view *view, size_t row) {
@@ -209,6 +228,7 @@ static void gather_cells(const struct feature *feature, const size_t *rows, size
         places[t] = column.rows ? column.rows[rows[first + t]] : rows[first + t];
     column.rows = rows ? places : column.rows;
     column_read(&column, rows ? 0 : first, count, out);
+    cells_to_values(feature, count, out);
     for (size_t t = 0; t < count; t++)
         out[t] = packed(&local, out[t]);
 }

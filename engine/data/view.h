@@ -7,13 +7,17 @@
 
 #include <math.h>
 
-/* Packs as (value - shift) scale, where an indicator's value is 1 at `level` and 0 elsewhere. */
+struct term;
+
+/* Packs as (value - shift) scale. The value is the cell, after any lookup and transform. */
 struct feature {
     const struct column *column;
     double shift, scale;
-    double fill; /* what a missing cell packs as; NaN leaves it missing */
-    bool indicator;
-    double level; /* a number, or the code of a text */
+    double fill;          /* what a missing cell packs as; NaN leaves it missing */
+    bool indicator;       /* the value is 0 or 1 */
+    const double *lookup; /* a number for each code of a text */
+    void (*transform)(const struct term *term, size_t count, const double *from, double *to);
+    const struct term *term;
 };
 
 struct view {
@@ -29,6 +33,9 @@ struct view {
 static inline struct feature plain_feature(const struct column *column) {
     return (struct feature){.column = column, .scale = 1, .fill = NAN};
 }
+
+/* Before the shift and scale; NaN if missing. */
+double feature_value(const struct feature *feature, size_t row);
 
 /* An unweighted view in scratch memory, whose features are for the caller to set. */
 radial_status view_new(radial_context *ctx, size_t rows, size_t inputs, size_t targets,

@@ -146,6 +146,25 @@ static inline int date_word(const char **at, struct date_text *date) {
                          9));
 }
 
+/* Whether the number has the shape of 20200331. */
+static inline int date_split(double number, struct date_text *date) {
+    int whole = number >= 18000000 && number < 22000000 ? (int)number : 0;
+    struct date_text split = {{whole / 10000, whole / 100 % 100, whole % 100},
+                              {4, 2, 2},
+                              3,
+                              0,
+                              0,
+                              0,
+                              0,
+                              UNIT_DAY,
+                              0,
+                              0,
+                              0,
+                              0};
+    *date = split;
+    return whole > 0 && !(number > whole);
+}
+
 static inline int date_part(const char **at, struct date_text *date) {
     const char *start = *at;
     int digits, value = date_number(at, &digits);
@@ -155,14 +174,8 @@ static inline int date_part(const char **at, struct date_text *date) {
         *at = start;
         return date_clock(at, date);
     }
-    if (digits == 8 && date->count == 0) {
-        int numbers[3] = {value / 10000, value / 100 % 100, value % 100}, widths[3] = {4, 2, 2};
-        memcpy(date->numbers, numbers, sizeof numbers);
-        memcpy(date->digits, widths, sizeof widths);
-        date->count = 3;
-        return value >= 18000000 && value < 22000000 &&
-               (!date_is_digit(**at) || date_clock(at, date));
-    }
+    if (digits == 8 && date->count == 0 && !date->month && !date->has_time)
+        return date_split(value, date) && (!date_is_digit(**at) || date_clock(at, date));
     if (date->count == 3 || (digits > 2 && digits != 4))
         return 0;
     if (!date->separator)
@@ -191,11 +204,6 @@ static inline int date_scan(const char *at, struct date_text *date) {
     if (date->unit == UNIT_DAY && date->count + (date->month > 0) == 2)
         date->unit = UNIT_MONTH;
     return date->count > 0 || (date->has_time && !date->month);
-}
-
-/* Three numbers without a long year in front, such as 03/04/2020, need an order. */
-static inline int date_needs_order(const struct date_text *date) {
-    return date->count == 3 && date->digits[0] <= 2;
 }
 
 /* Where the year, the month and the day stand among the numbers; -1 for one that is not there. */
@@ -253,6 +261,20 @@ static inline int date_resolve(const struct date_text *date, enum date_order ord
     out->month = month;
     out->day = day;
     return 1;
+}
+
+/* For a text without a column to settle its order: `order` if that reads it, and else whichever of
+ * day first and month first does, unless they give different days. */
+static inline int date_read_alone(const char *text, enum date_order order, struct date_text *date,
+                                  struct date_day *out) {
+    struct date_day other;
+    if (!date_scan(text, date))
+        return 0;
+    if (date_resolve(date, order, out))
+        return 1;
+    if (!date_resolve(date, DAY_FIRST, out))
+        return date_resolve(date, MONTH_FIRST, out);
+    return !date_resolve(date, MONTH_FIRST, &other) || other.day == out->day;
 }
 
 #endif

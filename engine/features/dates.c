@@ -13,6 +13,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+_Static_assert((int)YEAR_FIRST == RADIAL_YEAR_FIRST && (int)DAY_FIRST == RADIAL_DAY_FIRST,
+               "the two lists of orders agree");
+
 enum { GLANCED_ROWS = 64, CACHED_MONTHS = 256 };
 static const double LEAST_DATES = 0.9;    /* share of the cells, for a column to hold dates */
 static const double MOST_CONTRARY = 0.05; /* texts in the other order that pass for typos */
@@ -67,11 +70,8 @@ static double start_of(struct calendar *calendar, struct date_day day) {
 }
 
 static bool day_of_number(double number, struct date_day *day) {
-    if (!(number >= 18000000 && number < 22000000) || number != floor(number))
-        return false;
-    int whole = (int)number;
-    struct date_text date = {{whole / 10000, whole / 100 % 100, whole % 100}, {4, 2, 2}, 3};
-    return date_resolve(&date, ANY_ORDER, day);
+    struct date_text date;
+    return date_split(number, &date) && date_resolve(&date, ANY_ORDER, day);
 }
 
 double date_of_number(double number) {
@@ -93,6 +93,14 @@ double date_local_at(const struct dates *dates, size_t row) {
     return seconds - dates->zone + dates->zones[(size_t)column_number(dates->column, row)];
 }
 
+double date_of_text(const char *text, enum date_order order, double zone) {
+    struct date_text date;
+    struct date_day day;
+    return date_read_alone(text, order, &date, &day)
+               ? date_seconds(day) + date.time + (date.has_zone ? zone - date.zone : 0)
+               : NAN;
+}
+
 static bool is_date(const struct column *column, size_t row) {
     struct date_text date;
     struct date_day day;
@@ -112,8 +120,15 @@ static bool may_hold_dates(const struct column *column, size_t rows) {
             seen++;
             dates += is_date(column, t);
             t += rows / GLANCED_ROWS;
+            if (column->type != RADIAL_TEXT && dates < seen)
+                return false;
         }
     return 2 * dates > seen;
+}
+
+/* Three numbers without a long year in front, such as 03/04/2020, need an order. */
+static bool date_needs_order(const struct date_text *date) {
+    return date->count == 3 && date->digits[0] <= 2;
 }
 
 /* What one order makes of the texts that need an order. */
@@ -214,19 +229,20 @@ static radial_status settle_order(radial_context *ctx, const struct column *colu
     *order = best == day ? DAY_FIRST : MONTH_FIRST;
     if ((double)(evidence.days - best->read) >
         MOST_CONTRARY * (double)(evidence.days - other->read))
-        return fail(ctx, RADIAL_INVALID,
-                    "column '%.100s' has both '%.40s' and '%.40s': mend its dates, or %s",
-                    column->name, month->unread, day->unread, ORDER_ADVICE);
+        return fail_because(ctx, "date_order", column->name,
+                            "column '%.100s' has both '%.40s' and '%.40s': mend its dates, or %s",
+                            column->name, month->unread, day->unread, ORDER_ADVICE);
     if (best->read > other->read || evidence.dotted || !evidence.doubtful ||
         is_far_more_regular(day, month))
         return RADIAL_OK;
     *order = MONTH_FIRST;
     if (is_far_more_regular(month, day))
         return RADIAL_OK;
-    return fail(ctx, RADIAL_INVALID,
-                "column '%.100s': in dates such as '%.40s' either the day or the month could come "
-                "first; %s",
-                column->name, evidence.doubtful, ORDER_ADVICE);
+    return fail_because(
+        ctx, "date_order", column->name,
+        "column '%.100s': in dates such as '%.40s' either the day or the month could come "
+        "first; %s",
+        column->name, evidence.doubtful, ORDER_ADVICE);
 }
 
 /* Sets the seconds of each text on its own clock, and its zone or NaN. Stops, with true, at a text
@@ -289,7 +305,7 @@ static radial_status read_column(radial_context *ctx, const struct column *colum
     double *seconds = SCRATCH(ctx, double, column->levels->count);
     double *zones = SCRATCH(ctx, double, column->levels->count);
     TRY(ctx->status);
-    *out = (struct dates){column, seconds};
+    *out = (struct dates){column, seconds, .order = (enum date_order)column->date_order};
     if (read_texts(out, seconds, zones)) {
         TRY(settle_order(ctx, column, usual, &out->order));
         read_texts(out, seconds, zones);

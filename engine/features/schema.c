@@ -1,6 +1,7 @@
 #include "features/schema.h"
 
-#include <stdlib.h>
+#include "features/levels.h"
+
 #include <string.h>
 
 static radial_field copy_field(radial_context *ctx, struct pool *pool, radial_field field) {
@@ -14,7 +15,10 @@ static radial_field copy_field(radial_context *ctx, struct pool *pool, radial_fi
         for (size_t i = 0; levels && i < field.level_count; i++)
             levels[i] = pool_text(ctx, pool, field.levels[i]);
         field.levels = levels;
+        field.level_order = ctx->status == RADIAL_OK ? level_order_new(ctx, pool, &field) : NULL;
     }
+    if (field.encoding)
+        field.encoding = encoding_copy(ctx, pool, &field);
     return field;
 }
 
@@ -69,23 +73,29 @@ radial_status schema_of_names(radial_context *ctx, struct pool *pool, const char
     return RADIAL_OK;
 }
 
-size_t schema_width(struct schema schema) {
+size_t radial_field_width(const radial_field *field) {
+    return field_width(field);
+}
+
+size_t schema_row_width(struct schema schema) {
     size_t width = 0;
     for (size_t i = 0; i < schema.count; i++)
         width += field_width(&schema.fields[i]);
     return width;
 }
 
+size_t schema_width(struct schema schema) {
+    size_t width = 0;
+    for (size_t i = 0; i < schema.count; i++)
+        width += field_term_count(&schema.fields[i]);
+    return width;
+}
+
 const char **schema_feature_names(radial_context *ctx, struct pool *pool, struct schema schema) {
     const char **names = NEW(ctx, pool, const char *, schema_width(schema) + 1);
-    const char **next = names;
-    for (const radial_field *field = schema.fields; names && field < schema.fields + schema.count;
-         field++)
-        for (size_t i = 0; i < field_width(field); i++)
-            *next++ = field->level_count == 0 ? field->name
-                      : field->levels
-                          ? pool_format(ctx, pool, "%s=%s", field->name, field->levels[i])
-                          : pool_format(ctx, pool, "%s=%.17g", field->name, field->level_values[i]);
+    for (struct walk w = walk_first(schema); names && walk_goes_on(w); walk_next(&w))
+        for (size_t i = 0; i < field_term_count(w.field); i++)
+            names[walk_place(w, i)] = term_name(ctx, pool, w.field, i);
     return ctx->status == RADIAL_OK ? names : NULL;
 }
 
@@ -132,61 +142,4 @@ radial_status schema_match(radial_context *ctx, struct schema schema, const radi
         columns[i] = &data->columns[place];
     }
     return ctx->status;
-}
-
-/* How the column spells a level: a code or a number, or NaN if it cannot hold it. */
-static double level_in(const radial_field *field, size_t level, const struct column *column) {
-    if (!field->levels)
-        return column->type == RADIAL_TEXT ? NAN : field->level_values[level];
-    const char *text = field->levels[level];
-    if (column->type == RADIAL_TEXT)
-        return dictionary_find(column->levels, text);
-    char *end = NULL; /* a file that happens to hold only the levels "1" and "2" reads as numbers */
-    long long number = strtoll(text, &end, 10);
-    return *text && !*end ? (double)number : NAN;
-}
-
-static radial_status check_cells(radial_context *ctx, const radial_field *field, size_t rows,
-                                 const struct feature *features) {
-    const struct column *column = features->column;
-    if (field->level_count == 0 && column->type != RADIAL_TEXT)
-        return RADIAL_OK;
-    for (size_t t = 0; t < rows; t++) {
-        double cell = column_number(column, t);
-        bool known = isnan(cell);
-        for (size_t i = 0; i < field->level_count && !known; i++)
-            known = cell == features[i].level;
-        if (known)
-            continue;
-        const char *text = column->type == RADIAL_TEXT
-                               ? column_text(column, t)
-                               : pool_format(ctx, &ctx->scratch, "%g", cell);
-        TRY(ctx->status);
-        return fail(ctx, RADIAL_INVALID,
-                    field->level_count
-                        ? "row %zu, column '%.100s': the level '%.100s' was not seen in training"
-                        : "row %zu, column '%.100s': expected a number, not the text '%.100s'",
-                    t + 1, column->name, text);
-    }
-    return RADIAL_OK;
-}
-
-radial_status schema_features(radial_context *ctx, struct schema schema, const radial_dataset *data,
-                              radial_role role, struct feature *features) {
-    const struct column **columns = SCRATCH(ctx, const struct column *, schema.count);
-    TRY(ctx->status);
-    TRY(schema_match(ctx, schema, data, role, columns));
-    for (size_t i = 0; i < schema.count; i++) {
-        const radial_field *field = &schema.fields[i];
-        if (field->ignored)
-            continue;
-        for (size_t level = 0; level < field_width(field); level++) {
-            features[level] = plain_feature(columns[i]);
-            features[level].indicator = field->level_count > 0;
-            features[level].level = field->level_count > 0 ? level_in(field, level, columns[i]) : 0;
-        }
-        TRY(check_cells(ctx, field, data->rows, features));
-        features += field_width(field);
-    }
-    return RADIAL_OK;
 }

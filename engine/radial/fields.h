@@ -2,7 +2,7 @@
 #ifndef RADIAL_FIELDS_H
 #define RADIAL_FIELDS_H
 
-#include "context.h"
+#include "dataset.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +18,23 @@ typedef struct radial_field {
     const double *level_values;
     const char *series; /* for a lagged column: its source, and its offset from time t */
     ptrdiff_t offset;
+    bool is_date;                 /* its number is the days from 1970 */
+    radial_date_order date_order; /* in which the training rows had day and month, if in any */
+    double zone;                  /* of the clock that those days go by, in seconds east of UTC */
+    const struct radial_encoding *encoding; /* the engine's own, like the next */
+    const uint32_t *level_order;
 } radial_field;
+
+/* The numbers that the field takes in a single row: none if it is ignored; a 0 or 1 for each level
+ * of a text with few levels; and else one. */
+size_t radial_field_width(const radial_field *field);
+/* The number for a text, without allocating: a date's days from 1970, or the place of a level from
+ * 0, which is -1 if it was not seen in training. NaN for NULL and for what is not a date. */
+double radial_field_value(const radial_field *field, const char *text);
+/* For each field, counts the cells of `data` that are neither missing nor known to it: levels that
+ * were not seen in training, and texts that are not dates. Models take these as unknown. */
+radial_status radial_fields_unseen(radial_context *ctx, const radial_field *fields, size_t count,
+                                   const radial_dataset *data, size_t *unseen);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

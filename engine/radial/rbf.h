@@ -55,8 +55,9 @@ radial_status radial_rbf_new(radial_context *ctx, const radial_rbf_parameters *p
 radial_rbf *radial_rbf_retain(const radial_rbf *net);
 void radial_rbf_release(radial_rbf *net);
 
-/* Here each level of a text input counts as an input, and each class as an output. A surface of
- * patches has centers, but no widths, weights, bias or slopes. */
+/* Here the inputs are the network's features, and each class is an output. The features start with
+ * one for each number of a single row; any others follow. A surface of patches has centers, but no
+ * widths, weights, bias or slopes. */
 radial_rbf_parameters radial_rbf_get(const radial_rbf *net);
 const radial_field *radial_rbf_inputs(const radial_rbf *net, size_t *count);
 /* A classifier has one target, whose levels are the classes. */
@@ -68,13 +69,14 @@ radial_status radial_rbf_predict(radial_context *ctx, const radial_rbf *net,
 /* Writes rows x outputs values; a classifier's outputs are its probabilities. */
 radial_status radial_rbf_predict_into(radial_context *ctx, const radial_rbf *net,
                                       const radial_dataset *data, double *out);
-/* The same for one row, without allocating. x holds the inputs of radial_rbf_get. */
+/* The same for one row, without allocating. x holds radial_field_width numbers for each input in
+ * turn: a number as it is, NaN if missing, and for a text see radial_field_value. */
 void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out);
 radial_status radial_rbf_probabilities(radial_context *ctx, const radial_rbf *net,
                                        const radial_dataset *data, radial_dataset **out);
 radial_status radial_rbf_interval(radial_context *ctx, const radial_rbf *net,
                                   const radial_dataset *data, double level, radial_dataset **out);
-/* Writes rows x outputs x inputs slopes. */
+/* Writes rows x outputs x the numbers of a single row: the slope along each. */
 radial_status radial_rbf_gradient(radial_context *ctx, const radial_rbf *net,
                                   const radial_dataset *data, double *out);
 

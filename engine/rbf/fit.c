@@ -6,9 +6,9 @@
 #include "mixture/model.h"
 #include "rbf/encoding.h"
 #include "rbf/interpolate/surface.h"
+#include "rbf/intervals/fit.h"
 #include "rbf/select/resume.h"
 #include "rbf/train/calibrate.h"
-#include "rbf/train/spread.h"
 #include "rbf/warp.h"
 #include "series/network.h"
 
@@ -165,8 +165,6 @@ static radial_status prepare_init(struct rbf_job *job) {
     const struct feature *inputs = job->view.features;
     const struct feature *targets = inputs + old->d;
     TRY(encode_network(job, old, n));
-    if (init->spread.outputs > 0)
-        TRY(encode_network(job, &init->spread, &job->init_spread));
     for (size_t o = 0; o < n->outputs; o++) {
         for (size_t i = o; i < n->units * n->outputs; i += n->outputs)
             n->weights[i] = old->weights[i] * targets[o].scale;
@@ -209,24 +207,14 @@ static radial_status finish_network(const struct rbf_job *job, struct network *n
 }
 
 static radial_status finish(struct rbf_job *job, struct network *trained, radial_rbf *net) {
-    struct network spread = {0};
-    double *powers = NULL;
     if (job->surface) {
         TRY(finish_network(job, trained, net));
         return rbf_set_surface(job->fit.ctx, net, job->surface);
     }
-    TRY(job->classifies ? calibrate(job, trained) : measure_spread(job, trained, &spread, &powers));
+    if (job->classifies)
+        TRY(calibrate(job, trained));
     TRY(finish_network(job, trained, net));
-    if (spread.outputs == 0)
-        return RADIAL_OK;
-    network_unpack_inputs(job->view.features, &spread);
-    /* Split between numerator and denominator, the square of the target's unit cannot overflow. */
-    for (size_t i = 0; i < (spread.units + 1) * spread.outputs; i++) {
-        double scale = job->view.features[spread.d + i % spread.outputs / 2].scale;
-        spread.weights[i] *= i % 2 ? scale : 1 / scale;
-    }
-    radial_rbf_parameters parameters = network_parameters(&spread);
-    return rbf_set_spread(job->fit.ctx, net, &parameters, powers);
+    return job->classifies ? RADIAL_OK : intervals_fit(job, net);
 }
 
 static radial_status choose_method(radial_context *ctx, const radial_rbf_options *options,

@@ -11,6 +11,8 @@
 #include "rbf/warp.h"
 #include "rbf/widths.h"
 
+#include <string.h>
+
 struct sloping {
     const radial_rbf *net;
     enum isa isa;
@@ -29,6 +31,15 @@ static void through_softmax(size_t outputs, size_t d, const double *p, double *s
         for (size_t o = 0; o < outputs; o++)
             slopes[o * d + a] = p[o * TILE_STRIDE] * (slopes[o * d + a] - mean);
     }
+}
+
+static void level_out_of_range(const radial_rbf *net, size_t rows, const double *y,
+                               double *slopes) {
+    size_t d = net->layer.d;
+    for (size_t t = 0; t < rows; t++)
+        for (size_t o = 0; o < net->layer.outputs; o++, slopes += d)
+            if (in_range(net, o, y[o * TILE_STRIDE + t]) != y[o * TILE_STRIDE + t])
+                memset(slopes, 0, d * sizeof *slopes);
 }
 
 /* Fills the first rows of a column of `products` for each row of factors. */
@@ -89,9 +100,13 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
     }
     if (layer->surface)
         surface_add_tile(layer->surface, job->isa, tile, NULL, out);
-    if (!rbf_classifies(job->net))
+    if (!rbf_classifies(job->net) && !job->net->ranges)
         return;
     layer_outputs(layer, job->isa, tile, products, work);
+    if (job->net->ranges) {
+        level_out_of_range(job->net, tile->rows, products, out);
+        return;
+    }
     basis_kernels(job->isa)->softmax(layer->outputs, tile->padded, products, NULL);
     for (size_t t = 0; t < tile->rows; t++)
         through_softmax(layer->outputs, d, products + t, out + t * size);
@@ -129,7 +144,16 @@ static radial_status gradient(radial_context *ctx, const radial_rbf *net,
                  NULL);
 }
 
+static radial_status gradient_by_columns(radial_context *ctx, const radial_rbf *net,
+                                         const radial_dataset *data, double *out) {
+    size_t outputs = net->layer.outputs;
+    double *slopes = pool_raw(ctx, &ctx->scratch, data->rows, outputs * net->layer.d * sizeof *out);
+    TRY(ctx->status);
+    TRY(gradient(ctx, net, data, slopes));
+    return schema_chain_slopes(ctx, net->inputs, data, outputs, slopes, out);
+}
+
 radial_status radial_rbf_gradient(radial_context *ctx, const radial_rbf *net,
                                   const radial_dataset *data, double *out) {
-    return CALL(ctx, gradient(ctx, net, data, out));
+    return CALL(ctx, (net->encodes ? gradient_by_columns : gradient)(ctx, net, data, out));
 }

@@ -38,9 +38,8 @@ struct rbf_job {
     double *width;  /* the option, for each input; NULL: for the method to choose */
     /* The option `centers`: means is NULL without it, weights and covariances unless a mixture. */
     struct components centers;
-    struct network init;        /* the option's network; of no units without it */
-    struct network init_spread; /* its spread, for the job's inputs */
-    double error_scale;         /* turns a mean squared error into the data's units */
+    struct network init;     /* the option's network; of no units without it */
+    double error_scale;      /* turns a mean squared error into the data's units */
     struct trial trial;      /* for a method to set, if it can; else the training errors stand in */
     size_t moved;            /* then: the parameters that were fitted to them, beyond the weights */
     struct surface *surface; /* set by centers = "all" if it takes patches; in the model's pool */

@@ -30,8 +30,8 @@ static radial_status take(radial_context *ctx, const char *what, const double *f
     return check_finite(ctx, what, from, count);
 }
 
-static radial_status set_network(radial_context *ctx, struct pool *pool,
-                                 const radial_rbf_parameters *p, struct network *net) {
+radial_status network_of_parameters(radial_context *ctx, struct pool *pool,
+                                    const radial_rbf_parameters *p, struct network *net) {
     size_t basis = BASIS_GAUSSIAN;
     size_t needed = p->slopes ? TAIL_LINEAR : p->bias ? TAIL_CONSTANT : TAIL_NONE;
     size_t tail = needed;
@@ -96,7 +96,8 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
         schema_width(net->targets) != parameters->outputs)
         return fail(ctx, RADIAL_INVALID, "the names do not fit %zu inputs and %zu outputs",
                     parameters->inputs, parameters->outputs);
-    TRY(set_network(ctx, pool, parameters, n));
+    TRY(network_of_parameters(ctx, pool, parameters, n));
+    net->encodes = schema_encodes(net->inputs);
     net->names = schema_feature_names(ctx, pool, net->inputs);
     net->target_names = schema_feature_names(ctx, pool, net->targets);
     net->centre = NEW(ctx, pool, double, n->d);
@@ -113,35 +114,6 @@ radial_status rbf_finish(radial_context *ctx, radial_rbf *net,
     for (size_t run = 0; run <= n->warps.count; run++)
         TRY(lay_out_lanes(ctx, net, run));
     return net->report ? RADIAL_OK : report_unfitted(ctx, pool, "given", &net->report);
-}
-
-static radial_status find_means(radial_context *ctx, radial_rbf *net) {
-    const struct network *spread = &net->spread;
-    size_t outputs = net->network.outputs;
-    double *row = SCRATCH(ctx, double, outputs);
-    double total = 0;
-    net->means = NEW(ctx, &net->object.pool, double, outputs);
-    TRY(ctx->status);
-    for (size_t j = 0; j < spread->units; j++) {
-        double weight = spread->weights[j * spread->outputs + 1];
-        total += weight;
-        radial_rbf_predict_row(net, spread->centers + j * spread->d, row);
-        for (size_t o = 0; o < outputs && weight > 0; o++)
-            net->means[o] += weight / total * (row[o] - net->means[o]);
-    }
-    return RADIAL_OK;
-}
-
-radial_status rbf_set_spread(radial_context *ctx, radial_rbf *net,
-                             const radial_rbf_parameters *spread, const double *powers) {
-    size_t outputs = net->network.outputs;
-    if (spread->inputs != net->network.d || spread->outputs != 2 * outputs || spread->slopes ||
-        !spread->centers || !spread->widths || !spread->weights || !powers)
-        return fail(ctx, RADIAL_INVALID, "the spread does not fit the network");
-    TRY(set_network(ctx, &net->object.pool, spread, &net->spread));
-    net->powers = NEW(ctx, &net->object.pool, double, outputs);
-    TRY(find_means(ctx, net));
-    return take(ctx, "the powers", powers, outputs, net->powers);
 }
 
 static radial_status rbf_new(radial_context *ctx, const radial_rbf_parameters *parameters,

@@ -40,6 +40,7 @@ static void predict_tile(const void *job, const struct tile *tile, double *sums,
         write_classes(p, tile, out, work);
         return;
     }
+    keep_in_range(p->net, tile->rows, TILE_STRIDE, out);
     if (rbf_classifies(p->net))
         basis_kernels(p->isa)->softmax(outputs, tile->padded, out, NULL);
     for (size_t o = 0; o < outputs; o++, out += TILE_STRIDE) {
@@ -146,7 +147,7 @@ static void add_warps(const radial_rbf *net, const double *x, double *out) {
     }
 }
 
-void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out) {
+void rbf_features_row(const radial_rbf *net, const double *x, double *out) {
     const struct layer *layer = &net->layer;
     for (size_t o = 0; o < layer->outputs; o++) {
         out[o] = layer->bias[o];
@@ -158,6 +159,19 @@ void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out)
     basis_kernels(net->isa)->add_row(net->lanes, x, net->centre, out);
     if (layer->warps.count > 0)
         add_warps(net, x, out);
+    keep_in_range(net, 1, 1, out);
     if (rbf_classifies(net))
         softmax(layer->outputs, out);
+}
+
+/* Not inlined, so that other networks pay nothing for its large frame. */
+static __attribute__((noinline)) void predict_encoded(const radial_rbf *net, const double *x,
+                                                      double *out) {
+    double features[RADIAL_MAX_INPUTS];
+    schema_encode_row(net->inputs, x, features);
+    rbf_features_row(net, features, out);
+}
+
+void radial_rbf_predict_row(const radial_rbf *net, const double *x, double *out) {
+    (net->encodes ? predict_encoded : rbf_features_row)(net, x, out);
 }

@@ -113,8 +113,7 @@ static size_t first_needed(const struct feedback *f, size_t n, const double *val
 
 static double outside_input(const struct feedback *f, const struct source *source, size_t row) {
     const struct feature *feature = row < f->known ? &source->known : &source->future;
-    double cell = column_number(feature->column, row < f->known ? row : row - f->known);
-    return feature->indicator && !isnan(cell) ? cell == feature->level : cell;
+    return feature_value(feature, row < f->known ? row : row - f->known);
 }
 
 /* What is fed back stays within an envelope, and so does the result unless an outside input may

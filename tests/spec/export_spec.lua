@@ -100,12 +100,10 @@ describe("exported C", function()
         end
     )
 
-    it(
-        "refuses a level that was not seen",
-        function()
-            assert.matches("^%-1 %-?nan", run_exported(models[4].model, NETWORK, "1\n2\n=purple\n"))
-        end
-    )
+    it("takes a level that was not seen as unknown, and matches one in other case", function()
+        local rows = { { 1, 2, "purple" }, { 1, 2, "RED " }, { 1, 2, "BLÜ\\E" } }
+        check(models[4].model, radial.dataset(rows, { names = { "a", "b", "colour" } }))
+    end)
 
     it("keeps names and labels as text", function()
         local names = { '*/ "; int x = 1 /*', "a\\", "??/\n#error %s\r", "é\1" .. "7" }

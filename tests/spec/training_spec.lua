@@ -347,7 +347,7 @@ describe("a table as users have it", function()
 
     it("has each repair named in the notes", function()
         local notes = table.concat(net.report.notes, "\n")
-        for _, note in ipairs { "'id' holds too many", "'kind' was encoded", "'x' was filled in", "1 row without" } do
+        for _, note in ipairs { "its own: 'id'", "levels: 'kind'", "filled in: 'x'", "1 row without" } do
             assert.truthy(notes:find(note, 1, true), note)
         end
     end)
@@ -355,6 +355,6 @@ describe("a table as users have it", function()
     it("is treated alike in prediction", function()
         close(11, net:predict { kind = "high", x = 1 }, 0.03)
         close(5, net:predict { kind = "mid", x = 0 / 0 }, 0.2)
-        support.fails(function() net:predict { kind = "odd", x = 1 } end, "odd", "kind")
+        close(net:predict { kind = 0 / 0, x = 1 }, net:predict { kind = "odd", x = 1 })
     end)
 end)

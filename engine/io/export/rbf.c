@@ -1,5 +1,5 @@
 /* A network as a C file. */
-#include "io/export/source.h"
+#include "io/export/fields.h"
 #include "io/export/surface.h"
 #include "radial/models.h"
 #include "rbf/model.h"
@@ -10,9 +10,7 @@ static const char USAGE[] =
     " * int model_predict(const double *x, double *y);\n"
     " *     Fills y with MODEL_OUTPUTS values, named by model_outputs: the targets, or the\n"
     " *     probabilities of the classes. Returns the place of the likeliest class, from 0; 0 for\n"
-    " *     regression; or -1, with y all NAN, if x holds a level that was not seen in training.\n"
-    " * double model_level(int input, const char *text);\n"
-    " *     What to put in x[input] for a text: its place among that input's levels, or -1.\n";
+    " *     regression.\n" LEVEL_USAGE;
 
 /* In terms of q = r^2, as in kernels/basis.h. */
 static const char *const BASES[BASIS_COUNT] = {
@@ -26,36 +24,7 @@ static const char *const BASES[BASIS_COUNT] = {
 
 static const char CODE[] =
     "\n"
-    "double MODEL(level)(int input, const char *text);\n"
     "int MODEL(predict)(const double *x, double *y);\n"
-    "\n"
-    "double MODEL(level)(int input, const char *text) {\n"
-    "    long first = 0;\n"
-    "    if (!text || input < 0 || input >= MODEL_INPUTS)\n"
-    "        return text ? -1 : NAN;\n"
-    "    for (int i = 0; i < input; i++)\n"
-    "        first += (long)level_counts[i];\n"
-    "    for (long level = 0; level < (long)level_counts[input]; level++) {\n"
-    "        const char *a = levels[first + level], *b = text;\n"
-    "        while (*a && *a == *b)\n"
-    "            a++, b++;\n"
-    "        if (*a == *b)\n"
-    "            return (double)level;\n"
-    "    }\n"
-    "    return -1;\n"
-    "}\n"
-    "\n"
-    "/* A text becomes a 0 or 1 for each level. Missing values are taken to be the origin. */\n"
-    "static int encode(const double *x, double *z) {\n"
-    "    for (long i = 0, a = 0; i < MODEL_INPUTS; i++) {\n"
-    "        long count = (long)level_counts[i];\n"
-    "        if (count > 0 && (x[i] < 0 || x[i] >= (double)count || x[i] > floor(x[i])))\n"
-    "            return 0;\n"
-    "        for (long level = 0; level < (count > 0 ? count : 1); level++, a++)\n"
-    "            z[a] = isnan(x[i]) ? origin[a] : count > 0 ? (long)x[i] == level : x[i];\n"
-    "    }\n"
-    "    return 1;\n"
-    "}\n"
     "\n"
     "static int softmax(double *y) {\n"
     "    int best = 0;\n"
@@ -101,9 +70,11 @@ static const char CODE[] =
     "\n"
     "int MODEL(predict)(const double *x, double *y) {\n"
     "    double z[FEATURES] = {0};\n"
-    "    int known = encode(x, z);\n"
+    "    encode(x, z);\n"
+    "    for (long a = 0; a < FEATURES; a++)\n"
+    "        z[a] = isnan(z[a]) ? origin[a] : z[a];\n"
     "    for (long o = 0; o < MODEL_OUTPUTS; o++) {\n"
-    "        y[o] = known ? bias[o] : NAN;\n"
+    "        y[o] = bias[o];\n"
     "        for (long a = 0; a < FEATURES; a++)\n"
     "            y[o] += slopes[o * FEATURES + a] * (z[a] - origin[a]);\n"
     "    }\n"
@@ -113,7 +84,9 @@ static const char CODE[] =
     "#ifdef SURFACE\n"
     "    add_surface(z, y);\n"
     "#endif\n"
-    "    return !known ? -1 : CLASSIFIES > 0 ? softmax(y) : 0;\n"
+    "    for (long o = 0; o < RANGES; o++)\n"
+    "        y[o] = isnan(y[o]) ? y[o] : fmax(ranges[2 * o], fmin(y[o], ranges[2 * o + 1]));\n"
+    "    return CLASSIFIES > 0 ? softmax(y) : 0;\n"
     "}\n";
 
 /* The names of features end in their levels, whether those are texts or numbers. */
@@ -125,27 +98,12 @@ static void take_levels(const radial_field *field, const char *const *names, con
 static radial_status print_names(struct printer *printer, const radial_rbf *net) {
     radial_context *ctx = printer->ctx;
     size_t outputs = net->network.outputs;
-    const char **levels = SCRATCH(ctx, const char *, net->network.d);
-    double *counts = SCRATCH(ctx, double, net->inputs.count);
     const char **labels = pool_copy(ctx, &ctx->scratch, net->target_names, outputs, sizeof *labels);
     TRY(ctx->status);
     take_levels(net->targets.fields, net->target_names, labels);
     source_constant(printer, "MODEL_OUTPUTS", outputs);
     source_texts(printer, "const char *const MODEL(outputs)", labels, outputs);
-    size_t inputs = 0;
-    size_t level_count = 0;
-    for (size_t i = 0, a = 0; i < net->inputs.count; a += field_width(&net->inputs.fields[i++])) {
-        const radial_field *field = &net->inputs.fields[i];
-        if (field->ignored)
-            continue;
-        take_levels(field, net->names + a, levels + level_count);
-        level_count += field->level_count;
-        counts[inputs++] = (double)field->level_count;
-    }
-    print(printer, "\n");
-    source_numbers(printer, "level_counts", counts, inputs);
-    source_texts(printer, "static const char *const levels", levels, level_count);
-    return ctx->status;
+    return source_fields(printer, net->inputs);
 }
 
 static void print_wholes(struct printer *printer, const char *name, const size_t *values,
@@ -172,7 +130,8 @@ static radial_status export(radial_context *ctx, const radial_rbf *net, const ch
     struct printer printer;
     TRY(source_begin(ctx, path, USAGE, net->inputs, &printer));
     TRY(print_names(&printer, net));
-    source_constant(&printer, "FEATURES", n->d);
+    source_constant(&printer, "RANGES", net->ranges ? n->outputs : 0);
+    source_numbers(&printer, "ranges", net->ranges, net->ranges ? 2 * n->outputs : 0);
     source_constant(&printer, "UNITS", n->units);
     source_constant(&printer, "CLASSIFIES", rbf_classifies(net));
     source_numbers(&printer, "origin", net->centre, n->d);

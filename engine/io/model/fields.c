@@ -2,7 +2,28 @@
 
 #include "core/options.h"
 
+#include <float.h>
 #include <string.h>
+
+static const struct {
+    const char *name;
+} date_orders[] = {[RADIAL_ANY_ORDER] = {"any"},
+                   [RADIAL_DAY_FIRST] = {"day-first"},
+                   [RADIAL_MONTH_FIRST] = {"month-first"},
+                   [RADIAL_YEAR_FIRST] = {"year-first"}};
+
+static void write_encoding(struct writer *w, const radial_field *field) {
+    const struct radial_encoding *encoding = field->encoding;
+    write_begin(w, "terms", "[");
+    for (size_t i = 0; i < encoding->count; i++)
+        write_text(w, NULL, term_rows[encoding->kinds[i]].name);
+    write_end(w, "]");
+    write_matrix(w, "parameters", encoding->parameters, 1, encoding->count);
+    if (encoding->high < DBL_MAX)
+        write_matrix(w, "bounds", (const double[]){encoding->low, encoding->high}, 1, 2);
+    write_array(w, "effects", encoding->effects, field_effect_count(field) * field->level_count, 4,
+                4);
+}
 
 void write_schema(struct writer *w, const char *name, struct schema schema) {
     write_begin(w, name, "[");
@@ -22,6 +43,12 @@ void write_schema(struct writer *w, const char *name, struct schema schema) {
             write_text(w, "series", field->series);
             write_whole(w, "offset", field->offset);
         }
+        if (field->is_date) {
+            write_text(w, "dates", date_orders[field->date_order].name);
+            write_whole(w, "zone", (long long)field->zone);
+        }
+        if (field->encoding)
+            write_encoding(w, field);
         write_end(w, "}");
     }
     write_end(w, "]");
@@ -41,9 +68,9 @@ static radial_status read_levels(radial_context *ctx, const radial_value *node,
                                  radial_field *field) {
     field->level_values = node->numbers;
     field->level_count = node->kind == RADIAL_VALUE_RECORD ? 0 : node->count;
-    if (field->level_count < 1 || field->level_count > RADIAL_MAX_INPUTS)
+    if (field->level_count < 1 || field->level_count > MAX_FIELD_LEVELS)
         return fail(ctx, RADIAL_INVALID, "'levels' must be an array of 1 to %d items",
-                    RADIAL_MAX_INPUTS);
+                    MAX_FIELD_LEVELS);
     if (field->level_values) {
         for (size_t i = 1; i < field->level_count; i++)
             if (field->level_values[i] <= field->level_values[i - 1])
@@ -58,6 +85,28 @@ static radial_status read_levels(radial_context *ctx, const radial_value *node,
     return ctx->status;
 }
 
+static radial_status read_encoding(radial_context *ctx, const radial_value *node,
+                                   radial_field *field) {
+    const radial_value *terms = member_list(ctx, node, "terms", 1, MAX_FIELD_TERMS);
+    struct radial_encoding *encoding = encoding_open(ctx, field);
+    TRY(ctx->status);
+    const double *parameters = member_numbers(ctx, node, "parameters", terms->count);
+    const double *bounds = member_numbers_if_any(ctx, node, "bounds", 2);
+    TRY(ctx->status);
+    *encoding =
+        (struct radial_encoding){bounds ? bounds[0] : -DBL_MAX, bounds ? bounds[1] : DBL_MAX};
+    for (const radial_value *term = terms->first; term; term = term->next) {
+        size_t kind = 0;
+        TRY(CHOOSE(ctx, "term", term->text ? term->text : "", term_rows, &kind));
+        encoding_add(encoding, (enum term_kind)kind, *parameters++);
+    }
+    size_t effects = field_effect_count(field) * field->level_count;
+    if (effects > 0)
+        encoding->effects = (double *)member_numbers(ctx, node, "effects", effects);
+    TRY(ctx->status);
+    return encoding_check(ctx, field);
+}
+
 static radial_status read_field(radial_context *ctx, const radial_value *node,
                                 radial_field *field) {
     field->name = member_text(ctx, node, "name");
@@ -67,7 +116,21 @@ static radial_status read_field(radial_context *ctx, const radial_value *node,
         field->offset =
             member_whole(ctx, node, "offset", -(long long)MAX_COUNT, (long long)MAX_COUNT);
     }
-    return member(node, "levels") ? read_levels(ctx, member(node, "levels"), field) : ctx->status;
+    if (member(node, "levels"))
+        TRY(read_levels(ctx, member(node, "levels"), field));
+    if (member(node, "dates")) {
+        size_t order = 0;
+        const char *name = member_text(ctx, node, "dates");
+        TRY(ctx->status);
+        TRY(CHOOSE(ctx, "order of dates", name, date_orders, &order));
+        field->is_date = true;
+        field->date_order = (radial_date_order)order;
+        field->zone = (double)member_whole(ctx, node, "zone", -86400, 86400);
+    }
+    if ((field->is_date && (field->level_count || field->series)) ||
+        (member(node, "terms") && (field->ignored || field->series)))
+        return fail(ctx, RADIAL_INVALID, "its members do not go together");
+    return member(node, "terms") ? read_encoding(ctx, node, field) : ctx->status;
 }
 
 radial_status read_schema(radial_context *ctx, const radial_value *root, const char *name,
@@ -87,5 +150,11 @@ radial_status read_schema(radial_context *ctx, const radial_value *root, const c
         schema_width(schema) > RADIAL_MAX_INPUTS)
         return fail(ctx, RADIAL_INVALID, "'%s' must make from 1 to %d numbers", name,
                     RADIAL_MAX_INPUTS);
+    bool is_target = strcmp(name, "targets") == 0;
+    bool may_have_terms = !is_target && strcmp(member(root, "kind")->text, "rbf") == 0;
+    for (i = 0; i < schema.count; i++)
+        if ((schema.fields[i].encoding && !may_have_terms) ||
+            (schema.fields[i].is_date && is_target))
+            return fail(ctx, RADIAL_INVALID, "item %zu of '%s' cannot be encoded so", i + 1, name);
     return schema_copy(ctx, pool, schema, out);
 }

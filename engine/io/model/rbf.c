@@ -1,5 +1,6 @@
 /* A network, to and from its file. */
 #include "io/model/fields.h"
+#include "io/model/noise.h"
 #include "io/model/surface.h"
 #include "rbf/model.h"
 #include "rbf/warp.h"
@@ -46,10 +47,11 @@ void write_rbf(struct writer *w, const radial_rbf *net) {
     if (net->network.warps.count > 0)
         write_warps(w, &net->network);
     write_surface(w, net);
-    if (net->spread.outputs > 0) {
+    write_noise(w, net);
+    if (net->spread.network.outputs > 0) {
         write_begin(w, "spread", "{");
-        write_network(w, &net->spread);
-        write_matrix(w, "powers", net->powers, 1, net->network.outputs);
+        write_network(w, &net->spread.network);
+        write_matrix(w, "powers", net->spread.powers, 1, net->network.outputs);
         write_end(w, "}");
     }
 }
@@ -131,5 +133,5 @@ radial_status read_rbf(radial_context *ctx, const radial_value *root, radial_rbf
     if (spread && (read_network(ctx, spread, p.inputs, 2 * p.outputs, &p) != RADIAL_OK ||
                    rbf_set_spread(ctx, net, &p, powers) != RADIAL_OK))
         return fail_within(ctx, "'spread'");
-    return RADIAL_OK;
+    return read_noise(ctx, root, net);
 }

@@ -102,6 +102,7 @@ static radial_status blend(struct rbf_job *job, double price, struct part *a, st
 static radial_status conclude(struct rbf_job *job, struct part tail, struct part units,
                               struct network *out) {
     struct part *best = &tail;
+    const struct view *held_out = tail.score.rows; /* with all the inputs */
     if (units.units > 0 && job->tail != TAIL_LINEAR)
         best = &units;
     else if (units.units > 0)
@@ -111,6 +112,7 @@ static radial_status conclude(struct rbf_job *job, struct part tail, struct part
         note_idle_inputs(job, best->smooth);
     report_candidate(job, best->units, &best->score);
     job->trial = score_predictions(&best->score);
+    job->trial.view = *held_out;
     job->fit.converged = true;
     *out = best->net;
     return job->fit.ctx->status;

@@ -46,8 +46,8 @@
 
 ---Trains a network to predict the target, choosing its size; or makes one from its parameters.
 ---
----A text input with few levels is encoded, an identifier is left out, a missing input is filled
----in, and a row without a target is skipped; `net.report.notes` names each. doc/training.md,
+---Texts and dates are encoded, an identifier is left out, a missing input is filled in, and a row
+---without a target is skipped; `net.report.notes` names each. doc/columns.md, doc/training.md,
 ---doc/interpolation.md and doc/methods.md have more.
 ---
 ---```lua
@@ -130,7 +130,7 @@ function net:interval(x, level) end
 ---Gives the slope of the output along each input, as a column for each input.
 ---
 ---For one row they are an array that can also be indexed by name, or one such for each output.
----A classifier's outputs are its probabilities.
+---A classifier's outputs are its probabilities. A date's slope is by the day; a text has none (NaN).
 ---
 ---```lua
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
@@ -139,6 +139,19 @@ function net:interval(x, level) end
 ---@param x radial.Rows
 ---@return any slopes
 function net:gradient(x) end
+
+---Counts, by column, the cells that hold a level not seen in training, or an unreadable date.
+---
+---Predictions take those cells as unknown, and their intervals are wider.
+---
+---```lua
+---local rows = { { "a", 1 }, { "b", 5 }, { "a", 2 }, { "b", 6 } }
+---local net = radial.rbf(radial.dataset(rows, { names = { "plan", "y" }, target = "y" }))
+---print(net:unseen { plan = "c" }.plan)
+---```
+---@param x radial.Rows
+---@return table<string, integer> counts
+function net:unseen(x) end
 
 ---@class radial.ForecastOptions
 ---@field future? radial.Dataset # The outside inputs for the rows ahead, from the first on.

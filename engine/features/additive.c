@@ -1,0 +1,142 @@
+#include "features/additive.h"
+
+#include "core/random.h"
+#include "data/profile.h"
+#include "data/sweep.h"
+#include "features/gross.h"
+
+enum {
+    MOST_ROWS = 16384,
+    FEWEST_ROWS = 2048,
+    MOST_CELLS = 1 << 19,
+    ROUNDS = 3,
+    ROWS_FOR_A_KNOT = 30
+};
+
+/* Adds response r of the targets to `out`, which lie `stride` apart. */
+static void add_response(const struct additive *model, size_t r, const double *targets,
+                         size_t stride, size_t rows, double *out) {
+    bool is_sum = model->view.targets > MOST_EFFECTS;
+    for (size_t o = is_sum ? 0 : r; o < (is_sum ? model->view.targets : r + 1); o++) {
+        double sign = is_sum && scramble(o * MOST_EFFECTS + r) & 1 ? -1 : 1;
+        for (size_t t = 0; t < rows; t++)
+            out[t] += sign * targets[o * stride + t];
+    }
+}
+
+/* Centres every feature and fills it in. A gross target counts as missing. */
+static radial_status complete(radial_context *ctx, bool classifies, struct view *view) {
+    struct profile *profiles = NULL;
+    size_t count = view->inputs + view->targets;
+    struct term *terms = SCRATCH(ctx, struct term, view->targets);
+    view->features = pool_copy(ctx, &ctx->scratch, view->features, count, sizeof *view->features);
+    TRY(view_profile(ctx, view, &profiles));
+    bool any_gross = false;
+    for (size_t a = view->inputs; a < count && !classifies; a++) {
+        struct feature *target = &view->features[a];
+        struct gross gross;
+        TRY(find_gross(ctx, target->column, view->rows, profiles[a].min, profiles[a].max, &gross));
+        *terms = (struct term){TERM_NUMBER, 0, gross.low, gross.high};
+        target->term = terms++;
+        target->transform = term_rows[TERM_NUMBER].apply;
+        any_gross |= gross.count > 0;
+    }
+    if (any_gross)
+        TRY(view_profile(ctx, view, &profiles));
+    for (size_t a = 0; a < count; a++) {
+        TRY(feature_standardise(ctx, &view->features[a], &profiles[a],
+                                !view->features[a].indicator));
+        view->features[a].fill = 0;
+    }
+    return RADIAL_OK;
+}
+
+static radial_status take_sample(radial_context *ctx, struct additive *model) {
+    size_t all = model->view.rows;
+    size_t affordable = max_size(FEWEST_ROWS, MOST_CELLS / view_width(&model->view));
+    size_t count = min_size(all, min_size(MOST_ROWS, affordable));
+    struct random random = random_stream(0, 0);
+    model->rows = SCRATCH(ctx, size_t, count);
+    TRY(ctx->status);
+    for (size_t i = 0; i < count; i++)
+        model->rows[i] = i * all / count + random_below(&random, all / count);
+    return view_gather(ctx, &model->view, model->rows, count, &model->sample);
+}
+
+static void backfit(struct additive *model, size_t r) {
+    const struct view *sample = &model->sample;
+    size_t n = sample->rows;
+    double *left = model->residuals + r * n;
+    const double *w = sample->weights ? (const double *)sample->weights->cells : NULL;
+    add_response(model, r, gathered_cells(sample, sample->inputs), round_up(n, MAX_LANES), n, left);
+    for (size_t round = 0; round < ROUNDS; round++)
+        for (size_t a = 0; a < sample->inputs; a++) {
+            struct curve *curve = &model->curves[r * sample->inputs + a];
+            curve_add(curve, 1, n, gathered_cells(sample, a), left);
+            curve_fit(curve, n, gathered_cells(sample, a), left, w);
+            curve_add(curve, -1, n, gathered_cells(sample, a), left);
+        }
+}
+
+radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
+                           bool classifies, struct additive *out) {
+    size_t d = view->inputs;
+    size_t responses = additive_responses(view->targets, classifies);
+    *out = (struct additive){*view, .responses = responses};
+    TRY(complete(ctx, classifies, &out->view));
+    TRY(take_sample(ctx, out));
+    size_t n = out->sample.rows;
+    out->curves = SCRATCH(ctx, struct curve, (responses * d));
+    out->residuals = SCRATCH(ctx, double, (responses * n));
+    TRY(ctx->status);
+    for (struct walk w = walk_first(inputs); walk_goes_on(w); walk_next(&w))
+        for (size_t i = 0; i < field_term_count(w.field); i++) {
+            size_t a = walk_place(w, i);
+            size_t knots = w.field->is_date ? 2 : min_size(CURVE_KNOTS, 2 + n / ROWS_FOR_A_KNOT);
+            out->curves[a] = curve_over(n, gathered_cells(&out->sample, a), knots);
+        }
+    for (size_t i = d; i < responses * d; i++)
+        out->curves[i] = out->curves[i - d];
+    for (size_t r = 0; r < responses; r++) {
+        backfit(out, r);
+        TRY(check_cancelled(ctx));
+    }
+    return RADIAL_OK;
+}
+
+struct subtraction {
+    const struct additive *model;
+    double *residuals;
+    uint64_t *hashes;
+};
+
+static void subtract_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct subtraction *s = job;
+    const struct view *view = &s->model->view;
+    (void)sums, (void)work;
+    for (size_t r = 0; r < s->model->responses; r++) {
+        double *left = s->residuals + r * view->rows + tile->first;
+        add_response(s->model, r, tile->y, TILE_STRIDE, tile->rows, left);
+        for (size_t a = 0; a < view->inputs; a++)
+            curve_add(&s->model->curves[r * view->inputs + a], -1, tile->rows,
+                      tile->x + a * TILE_STRIDE, left);
+    }
+    /* Rounded, so that the last bits of a mean, which vary with the processor, play no part. */
+    for (size_t a = 0; a < view->inputs; a++)
+        for (size_t t = 0; t < tile->rows; t++)
+            s->hashes[tile->first + t] = hash_number(s->hashes[tile->first + t],
+                                                     round(0x1p16 * tile->x[a * TILE_STRIDE + t]));
+}
+
+radial_status additive_residuals(radial_context *ctx, const struct additive *model,
+                                 double **residuals, uint64_t **hashes) {
+    const struct view *view = &model->view;
+    *residuals = SCRATCH(ctx, double, (model->responses * view->rows));
+    *hashes = SCRATCH(ctx, uint64_t, view->rows);
+    TRY(ctx->status);
+    return sweep(ctx,
+                 &(struct sweep){view, subtract_tile,
+                                 &(struct subtraction){model, *residuals, *hashes},
+                                 .cost = 64 * view->inputs * model->responses},
+                 NULL);
+}

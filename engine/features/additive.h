@@ -1,0 +1,31 @@
+/*
+ * A rough additive model, target = the sum of a curve in each feature. What it leaves shows more
+ * clearly than the target itself what a date or a level has to add.
+ */
+#ifndef FEATURES_ADDITIVE_H
+#define FEATURES_ADDITIVE_H
+
+#include "features/curve.h"
+#include "features/schema.h"
+
+struct additive {
+    struct view view;   /* all rows, with missing cells filled in */
+    struct view sample; /* gathered, with the rows' places in `rows` */
+    size_t *rows;
+    size_t responses;     /* the targets, or random sums of them if they are many */
+    struct curve *curves; /* responses x inputs */
+    double *residuals;    /* responses x the sample's rows */
+};
+
+static inline size_t additive_responses(size_t targets, bool classifies) {
+    return classifies && targets == 2 ? 1 : min_size(targets, MOST_EFFECTS);
+}
+
+/* A date's trend is held to a line, so that it cannot take up the seasons. */
+radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
+                           bool classifies, struct additive *out);
+/* responses x all rows, in scratch memory; and for each row a hash of its inputs. */
+radial_status additive_residuals(radial_context *ctx, const struct additive *model,
+                                 double **residuals, uint64_t **hashes);
+
+#endif

@@ -1,0 +1,181 @@
+/* From the cells of new data to a model's features. */
+#include "features/dates.h"
+#include "features/levels.h"
+#include "features/schema.h"
+
+#include <string.h>
+
+double radial_field_value(const radial_field *field, const char *text) {
+    if (text && field->is_date)
+        return date_of_text(text, (enum date_order)field->date_order, field->zone) / DAY_SECONDS;
+    return text ? level_find(field, text) : NAN;
+}
+
+static radial_status fail_at_cell(radial_context *ctx, const struct column *column, size_t row,
+                                  const char *before, const char *after) {
+    const char *text = column->type == RADIAL_TEXT
+                           ? column_text(column, row)
+                           : pool_format(ctx, &ctx->scratch, "%.15g", column_number(column, row));
+    TRY(ctx->status);
+    return fail(ctx, RADIAL_INVALID, "row %zu, column '%.100s': %s '%.100s'%s", row + 1,
+                column->name, before, text, after);
+}
+
+/* The field's number for each code of a text column; NULL on failure. */
+static double *values_of_codes(radial_context *ctx, const radial_field *field,
+                               const struct column *column) {
+    const struct dictionary *texts = column->levels;
+    double *values = SCRATCH(ctx, double, texts->count);
+    struct dates dates = {0};
+    if (field->is_date)
+        dates_read_like(ctx, column, 0, (enum date_order)field->date_order, field->zone, &dates);
+    for (size_t code = 0; code < texts->count && ctx->status == RADIAL_OK; code++)
+        values[code] = field->is_date ? dates.seconds[code] / DAY_SECONDS
+                                      : level_find(field, texts->texts[code]);
+    return ctx->status == RADIAL_OK ? values : NULL;
+}
+
+static radial_status days_of_numbers(radial_context *ctx, const struct column *column, size_t rows,
+                                     double *cells) {
+    size_t unread = SIZE_MAX;
+    bool any_read = false;
+    for (size_t t = 0; t < rows; t++) {
+        bool is_present = !isnan(cells[t]);
+        cells[t] = date_of_number(cells[t]) / DAY_SECONDS;
+        any_read |= !isnan(cells[t]);
+        unread = is_present && isnan(cells[t]) ? min_size(unread, t) : unread;
+    }
+    if (!any_read && unread < rows)
+        return fail_at_cell(ctx, column, unread, "expected a date, not the number", "");
+    return check_cancelled(ctx);
+}
+
+radial_status field_cells(radial_context *ctx, const radial_field *field,
+                          const struct column *column, size_t rows, struct column *out) {
+    bool is_text = column->type == RADIAL_TEXT;
+    if (!field->is_date && field->level_count == 0) {
+        for (size_t t = 0; is_text && t < rows; t++)
+            if (column_text(column, t))
+                return fail_at_cell(ctx, column, t, "expected a number, not the text", "");
+        *out = *column;
+        return ctx->status;
+    }
+    double *cells = pool_raw(ctx, &ctx->scratch, rows, sizeof *cells);
+    const double *values = is_text && (field->is_date || column->levels->count <= rows)
+                               ? values_of_codes(ctx, field, column)
+                               : NULL;
+    TRY(ctx->status);
+    column_read(column, 0, rows, cells);
+    for (size_t t = 0; is_text && t < rows; t++)
+        if (!isnan(cells[t]))
+            cells[t] =
+                values ? values[(size_t)cells[t]] : level_find(field, column_text(column, t));
+    if (!is_text)
+        TRY(field->is_date ? days_of_numbers(ctx, column, rows, cells)
+                           : levels_of_numbers(ctx, field, rows, cells));
+    *out = (struct column){column->name, .cells = (const char *)cells, .stride = sizeof *cells};
+    return RADIAL_OK;
+}
+
+/* A feature that gives the field's numbers. A text is looked up by its code, unless the rows are
+ * few beside its dictionary. */
+static radial_status read_field(radial_context *ctx, const radial_field *field,
+                                const struct column *column, size_t rows, struct feature *out) {
+    bool is_text = column->type == RADIAL_TEXT;
+    bool wants_text = field->is_date || field->level_count > 0;
+    *out = plain_feature(column);
+    if (!is_text && !wants_text)
+        return RADIAL_OK;
+    if (is_text && wants_text && column->levels->count <= rows) {
+        out->lookup = values_of_codes(ctx, field, column);
+        return ctx->status;
+    }
+    struct column *numbers = SCRATCH(ctx, struct column, 1);
+    TRY(ctx->status);
+    out->column = numbers;
+    return field_cells(ctx, field, column, rows, numbers);
+}
+
+static bool is_unseen(const radial_field *field, const struct column *column,
+                      const struct feature *numbers, size_t row) {
+    double value = feature_value(numbers, row);
+    return field->is_date ? isnan(value) && !isnan(column_number(column, row)) : value == UNSEEN;
+}
+
+radial_status schema_features(radial_context *ctx, struct schema schema, const radial_dataset *data,
+                              radial_role role, struct feature *features) {
+    const struct column **columns = SCRATCH(ctx, const struct column *, schema.count);
+    TRY(ctx->status);
+    TRY(schema_match(ctx, schema, data, role, columns));
+    for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w)) {
+        const struct column *column = *columns++;
+        struct feature numbers;
+        if (!column)
+            continue;
+        TRY(read_field(ctx, w.field, column, data->rows, &numbers));
+        features[w.first] = numbers;
+        if (!w.field->encoding && w.field->level_count == 0)
+            continue;
+        for (size_t t = 0; role == RADIAL_TARGET && t < data->rows; t++)
+            if (is_unseen(w.field, column, &numbers, t))
+                return fail_at_cell(ctx, column, t, "the level", " was not seen in training");
+        struct term *terms = SCRATCH(ctx, struct term, field_term_count(w.field));
+        TRY(ctx->status);
+        for (size_t i = 0; i < field_term_count(w.field); i++) {
+            terms[i] = field_term(w.field, i);
+            numbers.term = &terms[i];
+            numbers.transform = term_rows[terms[i].kind].apply;
+            numbers.indicator = term_rows[terms[i].kind].is_flag;
+            features[walk_place(w, i)] = numbers;
+        }
+    }
+    return RADIAL_OK;
+}
+
+static radial_status count_unseen(radial_context *ctx, struct schema schema,
+                                  const radial_dataset *data, size_t *unseen) {
+    const struct column **columns = SCRATCH(ctx, const struct column *, schema.count);
+    TRY(ctx->status);
+    TRY(schema_match(ctx, schema, data, RADIAL_INPUT, columns));
+    for (size_t i = 0; i < schema.count; i++) {
+        const radial_field *field = &schema.fields[i];
+        struct feature numbers;
+        unseen[i] = 0;
+        if (!columns[i] || (!field->is_date && field->level_count == 0))
+            continue;
+        TRY(read_field(ctx, field, columns[i], data->rows, &numbers));
+        for (size_t t = 0; t < data->rows; t++)
+            unseen[i] += is_unseen(field, columns[i], &numbers, t);
+    }
+    return check_cancelled(ctx);
+}
+
+radial_status radial_fields_unseen(radial_context *ctx, const radial_field *fields, size_t count,
+                                   const radial_dataset *data, size_t *unseen) {
+    return CALL(ctx,
+                count_unseen(ctx, (struct schema){(radial_field *)fields, count}, data, unseen));
+}
+
+bool schema_encodes(struct schema schema) {
+    for (size_t i = 0; i < schema.count; i++)
+        if (!schema.fields[i].ignored && (schema.fields[i].encoding || schema.fields[i].is_date))
+            return true;
+    return false;
+}
+
+void schema_encode_row(struct schema schema, const double *row, double *features) {
+    for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w)) {
+        if (w.field->ignored)
+            continue;
+        double value = row[w.first];
+        if (w.field->is_date && value > 1e7) /* no count of days, but perhaps 20200331 */
+            value = date_of_number(value) / DAY_SECONDS;
+        for (size_t i = 0; i < field_term_count(w.field); i++) {
+            struct term term = field_term(w.field, i);
+            if (term.kind == TERM_LEVEL && i < field_width(w.field))
+                features[w.first + i] = row[w.first + i];
+            else
+                term_rows[term.kind].apply(&term, 1, &value, &features[walk_place(w, i)]);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+/* Gross values: a few cells that lie far beyond all others, as typos and codes like 99999 do. */
+#ifndef FEATURES_GROSS_H
+#define FEATURES_GROSS_H
+
+#include "data/column.h"
+
+struct gross {
+    size_t count, first_row;
+    double low, high; /* the other cells lie between these, with room to spare */
+};
+
+/* `min` and `max` are those of the column, and spare most columns a pass. */
+radial_status find_gross(radial_context *ctx, const struct column *column, size_t rows, double min,
+                         double max, struct gross *out);
+/* "row 7, column 'a': 99999", with the row's line in its file if it has one. In scratch memory. */
+const char *cell_place(radial_context *ctx, const struct column *column, size_t row);
+
+#endif

@@ -1,0 +1,276 @@
+#include "features/inputs.h"
+
+#include "features/cycles.h"
+#include "features/effects.h"
+#include "features/gross.h"
+#include "features/levels.h"
+#include "features/survey.h"
+
+#include <stdio.h>
+
+enum {
+    FLAGS_FOR_ALL = 24,      /* levels; each flag costs a network as much as a column of numbers */
+    ROWS_FOR_A_FLAG = 100,   /* among more levels, one with this many rows keeps its own flag... */
+    LEVELS_WITH_FLAGS = 25,  /* ...if it also has one row in so many */
+    MISSING_FOR_A_FLAG = 10, /* or in a small table a twentieth of the rows, and at least 3 */
+    NAMED_CELLS = 3
+};
+
+struct fitting {
+    struct fit *fit;
+    enum encoding_style style;
+    struct training_table *table;
+    struct survey *surveys;
+    const char **names; /* room for a note's columns */
+};
+
+static const struct column *input_column(const struct fitting *f, size_t i) {
+    return role_column(f->table->data, RADIAL_INPUT, i);
+}
+
+static bool classifies(const struct training_table *table) {
+    return table->targets.fields[0].level_count > 0;
+}
+
+static bool deserves_a_flag(const struct fitting *f, size_t missing) {
+    size_t enough = min_size(MISSING_FOR_A_FLAG, max_size(3, f->table->data->rows / 20));
+    return f->style == ENCODE_FREELY && missing >= enough;
+}
+
+static radial_status plan_effects(const struct fitting *f, size_t i, radial_field *field) {
+    radial_context *ctx = f->fit->ctx;
+    size_t count = additive_responses(schema_width(f->table->targets), classifies(f->table));
+    struct radial_encoding *encoding = encoding_open(ctx, field);
+    double *effects = SCRATCH(ctx, double, (count * field->level_count));
+    TRY(ctx->status);
+    encoding->count = 0;
+    encoding->effects = effects;
+    for (size_t r = 0; r < count; r++)
+        encoding_add(encoding, TERM_EFFECT, (double)r);
+    size_t enough = max_size(ROWS_FOR_A_FLAG, f->table->data->rows / LEVELS_WITH_FLAGS);
+    for (size_t level = 0; level < field->level_count; level++) {
+        int32_t code = dictionary_find(input_column(f, i)->levels, field->levels[level]);
+        if (f->surveys[i].counts[code] >= enough)
+            encoding_add(encoding, TERM_LEVEL, (double)level);
+    }
+    return RADIAL_OK;
+}
+
+static radial_status plan_levels(const struct fitting *f, size_t i, radial_field *field) {
+    const struct survey *survey = &f->surveys[i];
+    size_t most_flags = min_size(f->style == ENCODE_FREELY ? FLAGS_FOR_ALL : MOST_LEVEL_FLAGS,
+                                 max_size(2, f->table->data->rows / 2));
+    if (survey->levels <= most_flags || f->style != ENCODE_AS_GIVEN)
+        TRY(levels_collect(f->fit->ctx, input_column(f, i), survey->counts, MAX_FIELD_LEVELS,
+                           field));
+    field->ignored = field->level_count == 0;
+    return survey->levels > most_flags && !field->ignored ? plan_effects(f, i, field) : RADIAL_OK;
+}
+
+static radial_status plan_field(const struct fitting *f, size_t i, bool at_any_cost) {
+    radial_field *field = &f->table->inputs.fields[i];
+    const struct survey *survey = &f->surveys[i];
+    bool is_useful = survey->kind <= COLUMN_DATES ||
+                     (survey->kind == COLUMN_CONSTANT && deserves_a_flag(f, survey->missing));
+    field->ignored = !is_useful && !at_any_cost;
+    if (survey->kind == COLUMN_DATES)
+        field_of_dates(&survey->dates, field);
+    else if (!field->ignored && input_column(f, i)->type == RADIAL_TEXT)
+        return plan_levels(f, i, field);
+    return RADIAL_OK;
+}
+
+/* A model needs one input, so an identifier stays if nothing else is left, and failing that a
+ * constant. */
+static radial_status plan_fields(const struct fitting *f) {
+    static const enum column_kind last_hopes[] = {COLUMN_IDENTIFIER, COLUMN_CONSTANT};
+    radial_context *ctx = f->fit->ctx;
+    struct schema inputs = f->table->inputs;
+    for (size_t i = 0; i < inputs.count; i++) {
+        TRY((f->style == ENCODE_AS_GIVEN ? column_survey_undated : column_survey)(
+            ctx, input_column(f, i), f->table->data->rows, &f->surveys[i]));
+        TRY(plan_field(f, i, false));
+    }
+    for (size_t hope = 0; hope < COUNT_OF(last_hopes) && schema_width(inputs) == 0; hope++)
+        for (size_t i = inputs.count; i-- > 0 && schema_width(inputs) == 0;)
+            if (f->surveys[i].kind == last_hopes[hope])
+                TRY(plan_field(f, i, true));
+    if (inputs.count > 0 && schema_width(inputs) == 0)
+        return fail(ctx, RADIAL_INVALID, "no input is of use: column '%.100s' holds %s",
+                    inputs.fields[inputs.count - 1].name,
+                    f->surveys[inputs.count - 1].kind == COLUMN_EMPTY ? "no values"
+                                                                      : "too many different texts");
+    note_left_out(f->fit, inputs.fields, f->surveys, inputs.count);
+    return ctx->status;
+}
+
+static radial_status make_view(radial_context *ctx, struct training_table *table) {
+    const radial_dataset *data = table->data;
+    struct view *view = &table->view;
+    size_t d = schema_width(table->inputs);
+    if (d < 1 || d > RADIAL_MAX_INPUTS)
+        return fail(ctx, RADIAL_INVALID, "a network needs from 1 to %d inputs, not %zu",
+                    RADIAL_MAX_INPUTS, d);
+    TRY(view_new(ctx, data->rows, d, schema_width(table->targets), view));
+    TRY(schema_features(ctx, table->inputs, data, RADIAL_INPUT, view->features));
+    TRY(schema_features(ctx, table->targets, data, RADIAL_TARGET, view->features + d));
+    return view_weigh(ctx, data, view);
+}
+
+static void note_missing(struct fit *fit, const struct training_table *table) {
+    const char **names = SCRATCH(fit->ctx, const char *, table->inputs.count);
+    size_t count = 0;
+    size_t cells = 0;
+    char what[80];
+    for (struct walk w = walk_first(table->inputs); names && walk_goes_on(w); walk_next(&w))
+        if (!w.field->ignored && table->profiles[w.first].missing > 0) {
+            names[count++] = w.field->name;
+            cells += table->profiles[w.first].missing;
+        }
+    snprintf(what, sizeof what, "%zu missing %s filled in", cells, cells == 1 ? "cell" : "cells");
+    note_columns(fit, "missing_values", what, names, count);
+}
+
+/* The cells that count as missing although they are not, gathered into one note. */
+struct suspects {
+    const char *places, *column;
+    size_t named, count;
+};
+
+static void suspect(const struct fitting *f, size_t i, size_t row, size_t count,
+                    struct suspects *s) {
+    radial_context *ctx = f->fit->ctx;
+    const struct column *column = input_column(f, i);
+    s->column = s->count == 0 ? column->name : NULL;
+    s->count += count;
+    if (s->named == NAMED_CELLS || ctx->status != RADIAL_OK)
+        return;
+    s->places = pool_format(ctx, &ctx->scratch, "%s%s%s", s->named ? s->places : "",
+                            s->named ? "; " : "", cell_place(ctx, column, row));
+    s->named++;
+}
+
+static void note_suspects(struct fit *fit, const char *code, const char *why, struct suspects s) {
+    if (s.places)
+        fit_note(fit, code, s.column,
+                 s.count > s.named ? "%s, and taken as missing: %s; and %zu more"
+                                   : "%s, and taken as missing: %s",
+                 why, s.places, s.count - s.named);
+}
+
+/* Sets bounds that shut out gross cells, and flags for missing ones. */
+static radial_status guard_fields(const struct fitting *f, bool *changed) {
+    radial_context *ctx = f->fit->ctx;
+    const struct training_table *table = f->table;
+    struct suspects far = {0};
+    struct suspects undated = {0};
+    size_t d = table->view.inputs;
+    for (size_t i = 0, a = 0; i < table->inputs.count;
+         a += field_width(&table->inputs.fields[i++])) {
+        radial_field *field = &table->inputs.fields[i];
+        const struct dates *dates = &f->surveys[i].dates;
+        struct gross gross = {0};
+        if (field->ignored)
+            continue;
+        struct profile profile = table->profiles[a];
+        struct column numbers;
+        if (field->level_count == 0 && profile_varies(&profile)) {
+            TRY(field_cells(ctx, field, input_column(f, i), table->data->rows, &numbers));
+            TRY(find_gross(ctx, &numbers, table->data->rows, profile.min, profile.max, &gross));
+        }
+        if (dates->unread > 0)
+            suspect(f, i, dates->first_unread, dates->unread, &undated);
+        bool gets_flag = deserves_a_flag(f, profile.missing + gross.count) && d < RADIAL_MAX_INPUTS;
+        struct radial_encoding *encoding =
+            gets_flag || gross.count ? encoding_open(ctx, field) : NULL;
+        if (encoding && gross.count > 0) {
+            encoding->low = gross.low;
+            encoding->high = gross.high;
+            suspect(f, i, gross.first_row, gross.count, &far);
+        }
+        if (gets_flag)
+            encoding_add(encoding, TERM_MISSING, 0);
+        d += gets_flag;
+        *changed |= encoding != NULL;
+    }
+    note_suspects(f->fit, "gross_values", "far beyond all other values", far);
+    note_suspects(f->fit, "not_dates", "not a date", undated);
+    return ctx->status;
+}
+
+/* Chooses cycles and estimates effects, which both need the target. */
+static radial_status learn_terms(const struct fitting *f, double **held_out) {
+    radial_context *ctx = f->fit->ctx;
+    struct training_table *table = f->table;
+    struct additive model;
+    bool has_effects = false;
+    size_t d = table->view.inputs;
+    TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
+    for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
+        has_effects |= field_effect_count(w.field) > 0;
+        if (w.field->is_date)
+            TRY(cycles_choose(ctx, &model, &model.view.features[w.first], w.field));
+    }
+    if (has_effects && schema_width(table->inputs) > d) {
+        TRY(make_view(ctx, table));
+        TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
+    }
+    return effects_fit(ctx, &model, table->inputs, held_out);
+}
+
+static radial_status use_held_out(radial_context *ctx, struct training_table *table,
+                                  double *const *held_out) {
+    for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w), held_out++)
+        for (size_t r = 0; r < field_effect_count(w.field); r++) {
+            struct column *column = SCRATCH(ctx, struct column, 1);
+            TRY(ctx->status);
+            *column = (struct column){w.field->name, .stride = sizeof(double),
+                                      .cells = (const char *)(*held_out + r * table->view.rows)};
+            table->view.features[walk_place(w, r)] = plain_feature(column);
+        }
+    return RADIAL_OK;
+}
+
+static void note_kinds(const struct fitting *f) {
+    struct schema inputs = f->table->inputs;
+    for (size_t i = 0; i < inputs.count; i++)
+        f->names[i] = inputs.fields[i].level_count > 0 ? inputs.fields[i].name : NULL;
+    note_columns(f->fit, "levels", "text, taken as levels", f->names, inputs.count);
+    for (size_t i = 0; i < inputs.count; i++)
+        f->names[i] = inputs.fields[i].is_date ? inputs.fields[i].name : NULL;
+    note_columns(f->fit, "dates", "taken as dates or times", f->names, inputs.count);
+}
+
+radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style style,
+                         struct training_table *table) {
+    radial_context *ctx = fit->ctx;
+    size_t count = table->data->roles[RADIAL_INPUT].count;
+    struct fitting f = {fit, style, table, SCRATCH(ctx, struct survey, count),
+                        SCRATCH(ctx, const char *, count)};
+    double **held_out = SCRATCH(ctx, double *, count);
+    TRY(schema_of_role(ctx, &ctx->scratch, table->data, RADIAL_INPUT, &table->inputs));
+    TRY(plan_fields(&f));
+    note_kinds(&f);
+    TRY(inputs_reuse(fit, table));
+    bool learns = schema_encodes(table->inputs);
+    bool changed = false;
+    if (style != ENCODE_AS_GIVEN)
+        TRY(guard_fields(&f, &changed));
+    if (learns && changed)
+        TRY(make_view(ctx, table));
+    if (learns)
+        TRY(learn_terms(&f, held_out));
+    if (learns || changed) {
+        TRY(make_view(ctx, table));
+        TRY(use_held_out(ctx, table, held_out));
+        TRY(view_profile(ctx, &table->view, &table->profiles));
+    }
+    return schema_copy(ctx, pool, table->inputs, &table->inputs);
+}
+
+radial_status inputs_reuse(struct fit *fit, struct training_table *table) {
+    TRY(make_view(fit->ctx, table));
+    TRY(view_profile(fit->ctx, &table->view, &table->profiles));
+    note_missing(fit, table);
+    return fit->ctx->status;
+}

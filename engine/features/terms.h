@@ -1,0 +1,90 @@
+/*
+ * How a field's number v becomes features. v is the cell of a column of numbers, the days from 1970
+ * of a date, or the place of a level, which is -1 for one that was not seen in training. Each
+ * feature is one term: a kind from the table, and a parameter.
+ */
+#ifndef FEATURES_TERMS_H
+#define FEATURES_TERMS_H
+
+#include "core/context.h"
+#include "radial/fields.h"
+
+enum term_kind {
+    TERM_NUMBER,
+    TERM_MISSING,
+    TERM_LEVEL,  /* 1 at the level `parameter` */
+    TERM_EFFECT, /* the level's entry in row `parameter` of the field's effects */
+    TERM_SINE,   /* of a cycle of `parameter` days */
+    TERM_COSINE,
+    TERM_WEEKDAY, /* 1 on the day `parameter`, from 0 for Monday */
+    TERM_WEEKEND,
+    TERM_KINDS
+};
+
+enum {
+    MOST_LEVEL_FLAGS = 64,
+    MOST_EFFECTS = 8,
+    MAX_FIELD_LEVELS = 1 << 18,
+    MAX_FIELD_TERMS = MOST_LEVEL_FLAGS + MOST_EFFECTS + 1
+};
+
+/* A field without one has a flag for each of its levels, or else is its number. */
+struct radial_encoding {
+    double low, high; /* a number outside these is taken as missing */
+    size_t count;
+    enum term_kind kinds[MAX_FIELD_TERMS];
+    double parameters[MAX_FIELD_TERMS];
+    double *effects; /* a row for each TERM_EFFECT, with an entry for each level */
+};
+
+struct term {
+    enum term_kind kind;
+    double parameter, low, high;
+    const double *effects;
+};
+
+enum { OF_NUMBERS = 1, OF_LEVELS = 2, OF_DATES = 4 };
+
+extern const struct term_row {
+    const char *name; /* in model files */
+    unsigned of;      /* the fields that may have it */
+    bool is_flag;
+    /* `to` may be `from`. NaN stands for missing on both sides. */
+    void (*apply)(const struct term *term, size_t count, const double *from, double *to);
+    double (*slope)(const struct term *term, double v); /* NULL: 1 for a number, and else 0 */
+    /* The same as `apply` in exported C, of a known v, the parameter p and the row `effect`. */
+    const char *source;
+} term_rows[TERM_KINDS];
+
+static inline size_t field_width(const radial_field *field) {
+    bool is_flags =
+        field->level_count && (!field->encoding || field->encoding->kinds[0] == TERM_LEVEL);
+    return field->ignored ? 0 : is_flags ? field->level_count : 1;
+}
+
+static inline size_t field_term_count(const radial_field *field) {
+    return field->encoding && !field->ignored ? field->encoding->count : field_width(field);
+}
+
+struct term field_term(const radial_field *field, size_t i);
+/* The place of the field's first term of that kind, or SIZE_MAX. */
+size_t field_find_term(const radial_field *field, enum term_kind kind);
+size_t field_effect_count(const radial_field *field);
+/* Such as "mass", "sex=female" or "sold:weekend". */
+const char *term_name(radial_context *ctx, struct pool *pool, const radial_field *field, size_t i);
+
+/* While a field is being fitted: its encoding, which is made in scratch memory if there is none,
+ * with the terms that the field had without. NULL on failure. */
+struct radial_encoding *encoding_open(radial_context *ctx, radial_field *field);
+/* Does nothing to NULL. */
+void encoding_add(struct radial_encoding *encoding, enum term_kind kind, double parameter);
+struct radial_encoding *encoding_copy(radial_context *ctx, struct pool *pool,
+                                      const radial_field *field);
+/* Fails unless the terms suit the field. */
+radial_status encoding_check(radial_context *ctx, const radial_field *field);
+
+/* The place in a cycle of `period` days, from 0 to 1; and in the week, from 0 to 6. */
+double phase_of(double days, double period);
+double weekday_of(double days);
+
+#endif

@@ -1,0 +1,190 @@
+#include "io/export/fields.h"
+
+#include "features/date_text.h"
+
+#include <string.h>
+
+/* The engine's own reader of dates, as text. Including it above makes it a prerequisite. */
+__asm__(".pushsection .rodata\n"
+        ".global date_text_source\n"
+        ".hidden date_text_source\n"
+        "date_text_source: .incbin \"features/date_text.h\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char date_text_source[] __attribute__((visibility("hidden")));
+
+/* C99 has no timegm. Years start in March here, so that leap days come last. */
+static const char DATE_CODE[] =
+    "\n"
+    "static double days_of(struct date_day day) {\n"
+    "    long year = day.year - (day.month < 3), month = (day.month + 9) % 12;\n"
+    "    long leap_days = year / 4 - year / 100 + year / 400;\n"
+    "    return (double)(365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469);\n"
+    "}\n"
+    "\n"
+    "static double text_days(const char *text, int input) {\n"
+    "    struct date_text date;\n"
+    "    struct date_day day;\n"
+    "    if (!date_read_alone(text, (enum date_order)date_orders[input], &date, &day))\n"
+    "        return NAN;\n"
+    "    double shift = date.has_zone ? zones[input] - date.zone : 0;\n"
+    "    return (86400 * days_of(day) + date.time + shift) / 86400;\n"
+    "}\n"
+    "\n"
+    "/* Days as they are, or a date such as 20200331. */\n"
+    "static double number_days(double v) {\n"
+    "    struct date_text date;\n"
+    "    struct date_day day;\n"
+    "    if (!(v > 1e7))\n"
+    "        return v;\n"
+    "    return date_split(v, &date) && date_resolve(&date, ANY_ORDER, &day) ? days_of(day) : "
+    "NAN;\n"
+    "}\n";
+
+static const char NO_DATE_CODE[] = "\n"
+                                   "static double text_days(const char *text, int input) {\n"
+                                   "    return (void)text, zones[input];\n"
+                                   "}\n"
+                                   "\n"
+                                   "static double number_days(double v) {\n"
+                                   "    return v;\n"
+                                   "}\n";
+
+/* As features/levels.c has it. */
+static const char LEVEL_CODE[] =
+    "\n"
+    "static int next_folded(const char **text, int previous) {\n"
+    "    const char *rest = *text;\n"
+    "    while (*rest == ' ')\n"
+    "        rest++;\n"
+    "    int c = *rest ? (unsigned char)*(*text)++ : 0;\n"
+    "    return (c >= 'A' && c <= 'Z') || (previous == 0xc3 && c >= 0x80 && c <= 0x9e) ? c + 32 : "
+    "c;\n"
+    "}\n"
+    "\n"
+    "/* Without regard to case, or to spaces at the ends. */\n"
+    "static int compare_folded(const char *a, const char *b) {\n"
+    "    while (*a == ' ')\n"
+    "        a++;\n"
+    "    while (*b == ' ')\n"
+    "        b++;\n"
+    "    for (int previous = 0;;) {\n"
+    "        int x = next_folded(&a, previous), y = next_folded(&b, previous);\n"
+    "        if (x != y || x == 0)\n"
+    "            return x - y;\n"
+    "        previous = x;\n"
+    "    }\n"
+    "}\n"
+    "\n"
+    "double MODEL(level)(int input, const char *text);\n"
+    "double MODEL(level)(int input, const char *text) {\n"
+    "    if (!text || input < 0 || input >= MODEL_INPUTS)\n"
+    "        return text ? -1 : NAN;\n"
+    "    if (date_orders[input] >= 0)\n"
+    "        return text_days(text, input);\n"
+    "    long first = (long)first_levels[input], last = (long)first_levels[input + 1], i;\n"
+    "    for (long end = last; first < end;) {\n"
+    "        long middle = (first + end) / 2;\n"
+    "        if (compare_folded(levels[middle], text) < 0)\n"
+    "            first = middle + 1;\n"
+    "        else\n"
+    "            end = middle;\n"
+    "    }\n"
+    "    for (i = first; i < last && compare_folded(levels[i], text) == 0; i++) {\n"
+    "        const char *a = levels[i], *b = text;\n"
+    "        while (*a && *a == *b)\n"
+    "            a++, b++;\n"
+    "        if (*a == *b)\n"
+    "            return level_places[i];\n"
+    "    }\n"
+    "    return i == first + 1 ? level_places[first] : -1;\n"
+    "}\n";
+
+static const char ENCODE_START[] =
+    "\n"
+    "static void encode(const double *x, double *z) {\n"
+    "    for (long a = 0; a < FEATURES; a++) {\n"
+    "        const double *term = terms + 6 * a, *effect = effects + (long)term[5];\n"
+    "        double v = x[(long)term[0]], p = term[2];\n"
+    "        v = date_orders[(long)term[0]] >= 0 ? number_days(v) : v;\n"
+    "        int known = v >= term[3] && v <= term[4];\n"
+    "        switch ((int)term[1]) {\n";
+
+static radial_status print_levels(struct printer *printer, struct schema inputs) {
+    radial_context *ctx = printer->ctx;
+    size_t total = 0;
+    for (size_t i = 0; i < inputs.count; i++)
+        total += inputs.fields[i].level_count;
+    const char **levels = SCRATCH(ctx, const char *, total);
+    double *places = SCRATCH(ctx, double, total);
+    double *firsts = SCRATCH(ctx, double, inputs.count + 1);
+    double *orders = SCRATCH(ctx, double, inputs.count);
+    double *zones = SCRATCH(ctx, double, inputs.count);
+    TRY(ctx->status);
+    size_t used = 0, count = 0;
+    bool has_dates = false;
+    for (const radial_field *field = inputs.fields; field < inputs.fields + inputs.count; field++) {
+        if (field->ignored)
+            continue;
+        for (size_t i = 0; field->levels && i < field->level_count; i++, count++) {
+            levels[count] = field->levels[field->level_order[i]];
+            places[count] = field->level_order[i];
+        }
+        has_dates |= field->is_date;
+        orders[used] = field->is_date ? (double)field->date_order : -1;
+        zones[used] = field->zone;
+        firsts[++used] = (double)count;
+    }
+    print(printer,
+          "\n/* Each input's levels, sorted for searching; and -1 unless it is a date. */\n");
+    source_texts(printer, "static const char *const levels", levels, count);
+    source_numbers(printer, "level_places", places, count);
+    source_numbers(printer, "first_levels", firsts, used + 1);
+    source_numbers(printer, "date_orders", orders, used);
+    source_numbers(printer, "zones", zones, used);
+    print(printer, has_dates ? "\n" : "");
+    print(printer, has_dates ? date_text_source : "");
+    print(printer, has_dates ? DATE_CODE : NO_DATE_CODE);
+    print(printer, LEVEL_CODE);
+    return ctx->status;
+}
+
+static radial_status print_terms(struct printer *printer, struct schema inputs) {
+    radial_context *ctx = printer->ctx;
+    size_t d = schema_width(inputs);
+    size_t total = 0, count = 0, input = 0;
+    for (size_t i = 0; i < inputs.count; i++)
+        total += field_effect_count(&inputs.fields[i]) * inputs.fields[i].level_count;
+    double *terms = SCRATCH(ctx, double, 6 * d);
+    double *effects = SCRATCH(ctx, double, total);
+    TRY(ctx->status);
+    for (struct walk w = walk_first(inputs); walk_goes_on(w);
+         input += !w.field->ignored, walk_next(&w))
+        for (size_t i = 0; i < field_term_count(w.field); i++) {
+            struct term term = field_term(w.field, i);
+            double row[6] = {(double)input, term.kind, term.parameter, term.low, term.high, 0};
+            if (term.effects) {
+                row[5] = (double)count;
+                memcpy(effects + count, term.effects, w.field->level_count * sizeof *effects);
+                count += w.field->level_count;
+            }
+            memcpy(terms + 6 * walk_place(w, i), row, sizeof row);
+        }
+    print(printer, "\n");
+    source_constant(printer, "FEATURES", d);
+    print(printer, "/* Each feature's input, kind, parameter, bounds, and first effect. */\n");
+    source_numbers(printer, "terms", terms, 6 * d);
+    source_numbers(printer, "effects", effects, count);
+    print(printer, ENCODE_START);
+    for (int kind = 0; kind < TERM_KINDS; kind++)
+        print_format(
+            printer, "        case %d: z[a] = known ? (double)(%s) : %s; break; /* %s */\n", kind,
+            term_rows[kind].source, kind == TERM_MISSING ? "1" : "NAN", term_rows[kind].name);
+    print(printer, "        }\n    }\n}\n");
+    return ctx->status;
+}
+
+radial_status source_fields(struct printer *printer, struct schema inputs) {
+    TRY(print_levels(printer, inputs));
+    return print_terms(printer, inputs);
+}

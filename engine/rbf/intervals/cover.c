@@ -1,0 +1,156 @@
+/* How much each input matters to a network, and where its training rows lie. */
+#include "kmeans/kmeans.h"
+#include "rbf/intervals/fit.h"
+
+#include <string.h>
+
+enum {
+    MOST_PROBES = 256,
+    FEWEST_PROBES = 32,
+    PROBE_BUDGET = 50000000, /* multiply-adds */
+    ROWS_FOR_A_BALL = 16,
+    FEWEST_IN_A_BALL = 3, /* a saved model is to give no row away */
+    KMEANS_STEPS = 5
+};
+/* Where training had this many cells missing, the held-out errors show half of what that costs. */
+static const double MISSING_TO_LEARN = 20;
+static const double LEAST_RELEVANCE =
+    0.2; /* an input may matter beyond the rows, if not among them */
+static const double FLAG_SCALE = 0.5;
+
+static void describe_targets(const struct rbf_job *job, struct noise *noise) {
+    for (size_t o = 0, a = job->view.inputs; o < job->view.targets; o++, a++) {
+        const struct feature *target = &job->view.features[a];
+        noise->outputs[o].mean = target->shift;
+        noise->outputs[o].sd = 1 / target->scale;
+    }
+}
+
+/* An unknown input is filled in, so it adds the mean square change that filling it in makes. */
+static radial_status probe_fields(const struct rbf_job *job, const struct view *rows,
+                                  radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    const struct layer *layer = &net->layer;
+    size_t affordable = PROBE_BUDGET / (net->inputs.count * (layer_cost(layer) + 1));
+    struct view probes;
+    struct tile tile;
+    TRY(view_sample(ctx, rows, min_size(MOST_PROBES, max_size(FEWEST_PROBES, affordable)), 0,
+                    &probes));
+    double *cells = SCRATCH(ctx, double, view_width(&probes) * TILE_STRIDE);
+    double *y = SCRATCH(ctx, double, 2 * layer->outputs * TILE_STRIDE);
+    double *work = pool_raw(ctx, &ctx->scratch, layer_work_count(layer), sizeof *work);
+    TRY(ctx->status);
+    double *filled = y + layer->outputs * TILE_STRIDE;
+    view_pack(&probes, ctx->isa, 0, probes.rows, cells, &tile);
+    layer_outputs(layer, ctx->isa, &tile, y, work);
+    for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
+        size_t i = (size_t)(w.field - net->inputs.fields);
+        if (w.field->ignored)
+            continue;
+        for (size_t term = 0; term < field_term_count(w.field); term++)
+            memset(cells + walk_place(w, term) * TILE_STRIDE, 0, tile.rows * sizeof *cells);
+        layer_outputs(layer, ctx->isa, &tile, filled, work);
+        double known =
+            MISSING_TO_LEARN / (MISSING_TO_LEARN + (double)job->profiles[w.first].missing);
+        for (size_t o = 0; o < layer->outputs; o++) {
+            double squares = 0;
+            for (size_t t = 0, cell = o * TILE_STRIDE; t < tile.rows; t++, cell++)
+                squares += tile.w[t] * (filled[cell] - y[cell]) * (filled[cell] - y[cell]);
+            net->noise.outputs[o].unseen[i] = sqrt(squares / fmax(probes.weight, 1e-300));
+            net->noise.outputs[o].missing[i] = net->noise.outputs[o].unseen[i] * sqrt(known);
+        }
+        for (size_t term = 0; term < field_term_count(w.field); term++)
+            memcpy(cells + walk_place(w, term) * TILE_STRIDE,
+                   gathered_cells(&probes, walk_place(w, term)), tile.rows * sizeof *cells);
+        TRY(check_cancelled(ctx));
+    }
+    return RADIAL_OK;
+}
+
+static double relevance(const radial_rbf *net, size_t field) {
+    double most = 0;
+    for (size_t o = 0; o < net->layer.outputs; o++)
+        most = fmax(most, net->noise.outputs[o].unseen[field] / net->noise.outputs[o].sd);
+    return most;
+}
+
+static void set_scales(const struct rbf_job *job, radial_rbf *net) {
+    double top = 0;
+    for (size_t i = 0; i < net->inputs.count; i++)
+        top = fmax(top, relevance(net, i));
+    for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
+        double share = top > 0 ? relevance(net, (size_t)(w.field - net->inputs.fields)) / top : 1;
+        for (size_t term = 0; term < field_term_count(w.field); term++) {
+            size_t a = walk_place(w, term);
+            const struct feature *feature = &job->view.features[a];
+            double unit = feature->indicator ? FLAG_SCALE
+                          : profile_varies(&job->profiles[a])
+                              ? feature->scale / sqrt(job->profiles[a].variance)
+                              : 1;
+            net->noise.scales[a] = unit * fmax(share, LEAST_RELEVANCE);
+        }
+    }
+}
+
+/* Each ball just holds the rows that are nearest to its centre. `varied` counts those that do not
+ * lie on the centre. */
+static void measure_balls(enum isa isa, const struct view *rows, struct noise *noise, double *cells,
+                          size_t *varied, size_t *counts) {
+    for (size_t j = 0; j < noise->balls; j++)
+        noise->radii[j] = 0, varied[j] = counts[j] = 0;
+    for (size_t first = 0; first < rows->rows; first += TILE_ROWS) {
+        struct tile tile;
+        double distances[TILE_ROWS], least[TILE_ROWS];
+        size_t nearest[TILE_ROWS] = {0};
+        view_pack(rows, isa, first, min_size(TILE_ROWS, rows->rows - first), cells, &tile);
+        for (size_t j = 0; j < noise->balls; j++) {
+            ball_distances(noise, j, rows->inputs, &tile, distances);
+            for (size_t t = 0; t < tile.rows; t++)
+                if (j == 0 || distances[t] < least[t])
+                    least[t] = distances[t], nearest[t] = j;
+        }
+        for (size_t t = 0; t < tile.rows; t++) {
+            noise->radii[nearest[t]] = fmax(noise->radii[nearest[t]], least[t]);
+            varied[nearest[t]] += least[t] > 1e-9;
+            counts[nearest[t]]++;
+        }
+    }
+}
+
+static radial_status place_balls(const struct rbf_job *job, struct view rows, struct noise *noise) {
+    radial_context *ctx = job->fit.ctx;
+    struct random random = random_stream(job->options.fit.seed, 3);
+    size_t d = rows.inputs;
+    size_t varied[MOST_BALLS], counts[MOST_BALLS];
+    struct centres centres;
+    struct view scaled = {rows.rows,        d, 0, SCRATCH(ctx, struct feature, d), NULL, 1,
+                          (double)rows.rows};
+    double *cells = SCRATCH(ctx, double, view_width(&rows) * TILE_STRIDE);
+    noise->balls = min_size(MOST_BALLS, 1 + rows.rows / ROWS_FOR_A_BALL);
+    TRY(centres_new(ctx, noise->balls, d, NULL, &centres));
+    for (size_t a = 0; a < d; a++) {
+        scaled.features[a] = rows.features[a];
+        scaled.features[a].scale = noise->scales[a];
+    }
+    TRY(kmeans(ctx, &scaled, KMEANS_STEPS, &random, &centres));
+    memcpy(noise->centres, centres.means, noise->balls * d * sizeof(double));
+    measure_balls(ctx->isa, &rows, noise, cells, varied, counts);
+    size_t kept = 0;
+    for (size_t j = 0; j < noise->balls; j++)
+        if (varied[j] >= FEWEST_IN_A_BALL || counts[j] >= ROWS_FOR_A_BALL / 2)
+            memcpy(noise->centres + kept++ * d, centres.means + j * d, d * sizeof(double));
+    if (kept == noise->balls)
+        return RADIAL_OK;
+    if (kept == 0)
+        memset(noise->centres, 0, d * sizeof(double));
+    noise->balls = max_size(kept, 1);
+    measure_balls(ctx->isa, &rows, noise, cells, varied, counts);
+    return RADIAL_OK;
+}
+
+radial_status cover_fit(const struct rbf_job *job, const struct view *rows, radial_rbf *net) {
+    describe_targets(job, &net->noise);
+    TRY(probe_fields(job, rows, net));
+    set_scales(job, net);
+    return place_balls(job, *rows, &net->noise);
+}

@@ -1,0 +1,234 @@
+/*
+ * The curves of noise.h are a gamma regression of the held-out errors' sizes u, with a log link,
+ * by backfitting: each step fits a curve to u / its expectation - 1. The curve in the prediction is
+ * then corrected until the same share of the errors lies beyond the usual quantile all along it.
+ */
+#include "rbf/intervals/fit.h"
+
+#include "data/sweep.h"
+#include "rbf/intervals/quantiles.h"
+
+#include <string.h>
+
+enum {
+    MOST_ROWS = 8192,
+    COVERED_ROWS = 1024,
+    FEWEST_FOR_CURVES = 30,
+    ROWS_FOR_A_KNOT =
+        100, /* in the prediction; twice as many in an input, which has half as many */
+    ROUNDS = 4,
+    CORRECTIONS = 3,
+    USUAL_QUANTILE = 6 /* z = 1.75, or 92% */
+};
+static const double LARGEST_RATIO = 6;    /* an error counts as at most this many times the usual */
+static const double LEAST_EVIDENCE = 2.5; /* standard deviations, for a curve in an input */
+static const double LARGEST_CUT = 0.8;    /* of the scale, in one step */
+static const double ELASTICITY = 2.5; /* of the share beyond a quantile: normal 3.7, Laplace 2.5 */
+
+/* Some of a job's rows in the finished network's units, gathered. */
+static radial_status restore_rows(const struct rbf_job *job, const radial_rbf *net,
+                                  const struct view *view, size_t most, struct view *out) {
+    radial_context *ctx = job->fit.ctx;
+    struct view rows;
+    TRY(view_sample(ctx, view, most, job->options.fit.seed, &rows));
+    for (size_t a = 0; a < rows.inputs + rows.targets; a++) {
+        const struct feature *trained = &job->view.features[a];
+        rows.features[a].shift =
+            ((a < rows.inputs ? net->centre[a] : 0) - trained->shift) * trained->scale;
+        rows.features[a].scale = 1 / trained->scale;
+    }
+    return view_gather(ctx, &rows, NULL, rows.rows, out);
+}
+
+/* At most MOST_ROWS of the trial, and outputs x rows predictions. */
+static radial_status held_out_rows(const struct rbf_job *job, const radial_rbf *net,
+                                   struct view *rows, double **predictions) {
+    radial_context *ctx = job->fit.ctx;
+    const struct view *all = &job->trial.view;
+    size_t count = min_size(all->rows, MOST_ROWS);
+    size_t *picked = SCRATCH(ctx, size_t, count);
+    *predictions = SCRATCH(ctx, double, (count * all->targets));
+    TRY(ctx->status);
+    for (size_t t = 0; t < count; t++) {
+        picked[t] = t * all->rows / count;
+        for (size_t o = 0; o < all->targets; o++) {
+            const struct feature *target = &job->view.features[all->inputs + o];
+            double y = job->trial.outputs[picked[t] * all->targets + o];
+            (*predictions)[o * count + t] = in_range(net, o, y / target->scale + target->shift);
+        }
+    }
+    TRY(view_gather(ctx, all, picked, count, rows));
+    return restore_rows(job, net, rows, count, rows);
+}
+
+struct predicting {
+    const radial_rbf *net;
+    enum isa isa;
+    size_t rows;
+    double *out;
+};
+
+static void predict_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct predicting *p = job;
+    double *y = work + layer_work_count(&p->net->layer);
+    (void)sums;
+    layer_outputs(&p->net->layer, p->isa, tile, y, work);
+    for (size_t o = 0; o < p->net->layer.outputs; o++)
+        for (size_t t = 0; t < tile->rows; t++)
+            p->out[o * p->rows + tile->first + t] = in_range(p->net, o, y[o * TILE_STRIDE + t]);
+}
+
+/* outputs x rows. */
+static radial_status predict_rows(radial_context *ctx, const radial_rbf *net,
+                                  const struct view *rows, double **out) {
+    const struct layer *layer = &net->layer;
+    *out = SCRATCH(ctx, double, (rows->rows * layer->outputs));
+    TRY(ctx->status);
+    return sweep(
+        ctx,
+        &(struct sweep){rows, predict_tile, &(struct predicting){net, ctx->isa, rows->rows, *out},
+                        .work_count = layer_work_count(layer) + layer->outputs * TILE_STRIDE,
+                        .cost = layer_cost(layer)},
+        NULL);
+}
+
+static double weighted_mean(const struct errors *errors, const double *values) {
+    double sum = 0;
+    double total = 0;
+    for (size_t t = 0; t < errors->rows; t++) {
+        sum += errors->weights[t] * values[t];
+        total += errors->weights[t];
+    }
+    return sum / total;
+}
+
+/* Fits a step to `ratios`, which it centres, and moves that much from the errors into the curve. */
+static bool take_step(struct errors *errors, const double *x, double *ratios, double power,
+                      double least_evidence, struct curve *curve) {
+    struct curve step = *curve;
+    double mean = weighted_mean(errors, ratios);
+    for (size_t t = 0; t < errors->rows; t++)
+        ratios[t] = mean > 0 ? ratios[t] / mean - 1 : 0;
+    if (!(curve_fit(&step, errors->rows, x, ratios, errors->weights) > least_evidence))
+        return false;
+    for (size_t k = 0; k < step.count; k++)
+        curve->values[k] += step.values[k] = power * log1p(fmax(step.values[k], -LARGEST_CUT));
+    memset(ratios, 0, errors->rows * sizeof *ratios);
+    curve_add(&step, -1, errors->rows, x, ratios);
+    for (size_t t = 0; t < errors->rows; t++)
+        errors->sizes[t] *= exp(ratios[t]);
+    return true;
+}
+
+static bool scale_step(struct errors *errors, const double *x, double *ratios,
+                       double least_evidence, struct curve *curve) {
+    double largest = LARGEST_RATIO * weighted_mean(errors, errors->sizes);
+    for (size_t t = 0; t < errors->rows; t++)
+        ratios[t] = errors->sizes[t] < largest ? errors->sizes[t] : largest;
+    return take_step(errors, x, ratios, 1, least_evidence, curve);
+}
+
+static radial_status fit_curves(radial_context *ctx, const struct view *rows, const double *y,
+                                struct errors *errors, struct output_noise *noise) {
+    size_t n = rows->rows, d = rows->inputs;
+    size_t knots = min_size(CURVE_KNOTS, 2 + (size_t)errors->count / ROWS_FOR_A_KNOT);
+    double *ratios = SCRATCH(ctx, double, n);
+    bool *matters = SCRATCH(ctx, bool, d);
+    TRY(ctx->status);
+    noise->curves[d] = curve_over(n, y, knots);
+    for (size_t round = 0; round < ROUNDS; round++)
+        scale_step(errors, y, ratios, 1, &noise->curves[d]);
+    for (size_t round = 0; round < ROUNDS && !ctx->cancelled; round++) {
+        for (size_t a = 0; a < d; a++) {
+            struct curve curve =
+                round ? noise->curves[a] : curve_over(n, gathered_cells(rows, a), 1 + knots / 2);
+            if ((round == 0 || matters[a]) && scale_step(errors, gathered_cells(rows, a), ratios,
+                                                         round ? 1 : LEAST_EVIDENCE, &curve)) {
+                noise->curves[a] = curve;
+                matters[a] = true;
+            }
+        }
+        scale_step(errors, y, ratios, 1, &noise->curves[d]);
+    }
+    for (size_t round = 0; round < CORRECTIONS; round++) {
+        TRY(tabulate_quantiles(ctx, errors, INFINITY, noise->quantiles));
+        for (size_t t = 0; t < n; t++)
+            ratios[t] = errors->sizes[t] > noise->quantiles[USUAL_QUANTILE];
+        if (!take_step(errors, y, ratios, 1 / ELASTICITY, 1, &noise->curves[d]))
+            break;
+    }
+    return check_cancelled(ctx);
+}
+
+static double root_mean_square(const struct errors *errors, const double *a, const double *b) {
+    for (size_t t = 0; t < errors->rows; t++)
+        errors->sizes[t] = (a[t] - b[t]) * (a[t] - b[t]);
+    return sqrt(weighted_mean(errors, errors->sizes));
+}
+
+/* The network that is continued may have seen these rows. Then it errs less on them than it did on
+ * its own held-out rows, and its successor's errors are too small by as much. */
+static double hindsight(const struct rbf_job *job, size_t o, double error_here) {
+    const radial_rbf *init = job->options.init;
+    double scale = job->view.features[job->view.inputs + o].scale;
+    double expected = init->noise.outputs            ? init->noise.outputs[o].error
+                      : init->spread.network.outputs ? sqrt(init->spread.layer.bias[2 * o] / scale)
+                                                     : 0;
+    return error_here > 0 ? fmin(1e6, fmax(1, expected / error_here)) : 1;
+}
+
+static struct errors errors_new(radial_context *ctx, const struct view *rows) {
+    double *weights = SCRATCH(ctx, double, rows->rows);
+    double sum = 0;
+    double squares = 0;
+    for (size_t t = 0; weights && t < rows->rows; t++) {
+        sum += gathered_weight(rows, t);
+        squares += gathered_weight(rows, t) * gathered_weight(rows, t);
+    }
+    for (size_t t = 0; weights && t < rows->rows; t++)
+        weights[t] = gathered_weight(rows, t) * sum / squares;
+    return (struct errors){rows->rows, SCRATCH(ctx, double, rows->rows), weights,
+                           sum * sum / squares};
+}
+
+radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    size_t d = net->layer.d, outputs = net->layer.outputs;
+    double fitted = job->trial.outputs ? 0 : (double)(network_terms(&net->network) + job->moved);
+    struct view rows;
+    double *y = NULL, *y_of_init = NULL;
+    TRY(ranges_fit(job, net));
+    if (fitted >= job->view.weight)
+        return RADIAL_OK;
+    TRY(noise_new(ctx, &net->object.pool, net->inputs.count, d, outputs, MOST_BALLS, &net->noise));
+    TRY(restore_rows(job, net, &job->view, COVERED_ROWS, &rows));
+    TRY(cover_fit(job, &rows, net));
+    if (job->trial.outputs) {
+        TRY(held_out_rows(job, net, &rows, &y));
+    } else {
+        TRY(restore_rows(job, net, &job->view, MOST_ROWS / 2, &rows));
+        TRY(predict_rows(ctx, net, &rows, &y));
+    }
+    if (job->options.init)
+        TRY(predict_rows(ctx, job->options.init, &rows, &y_of_init));
+    struct errors errors = errors_new(ctx, &rows);
+    TRY(ctx->status);
+    /* Held-out errors too owe something to a line's two parameters, and to the choice of model. */
+    double freedom = fmin(errors.count - 2, job->view.weight - fitted) + 1e-6;
+    for (size_t o = 0; o < outputs; o++, y += rows.rows) {
+        struct output_noise *noise = &net->noise.outputs[o];
+        const double *truth = gathered_cells(&rows, d + o);
+        /* Akaike's final prediction error, for errors on the training rows. */
+        double optimism = sqrt((job->view.weight + fitted) / (job->view.weight - fitted));
+        if (y_of_init)
+            optimism *=
+                hindsight(job, o, root_mean_square(&errors, truth, y_of_init + o * rows.rows));
+        noise->error = optimism * root_mean_square(&errors, truth, y);
+        for (size_t t = 0; t < rows.rows; t++)
+            errors.sizes[t] = optimism * fmax(fabs(truth[t] - y[t]), 1e-14 * noise->sd);
+        if (errors.count >= FEWEST_FOR_CURVES)
+            TRY(fit_curves(ctx, &rows, y, &errors, noise));
+        TRY(tabulate_quantiles(ctx, &errors, freedom, noise->quantiles));
+    }
+    return RADIAL_OK;
+}
