@@ -1,79 +1,73 @@
 -- radial cluster FILE
 local command = require("cli.command")
-local show = require("cli.show")
+local screen = require("cli.screen")
 local tables = require("cli.tables")
-
-local ROWS_AT_ONCE = 65536
 
 local given = command.parse({
     name = "cluster",
     files = { "FILE" },
-    about = "Finds the clusters in a table. Prints their number, then the share of the rows\n"
-        .. "and the mean of each.",
+    about = "Finds the clusters in a table. Prints each one's size and means, what sets it\n"
+        .. "apart, and its stability: near 1 if it comes back in half the rows.",
     options = {
-        { "--k", "N", "the number of clusters, instead of choosing it" },
-        { "--max-k", "N", "the most that may be chosen" },
         { "--inputs", "A,B", "the columns to use, by name or position" },
         { "--ignore", "A,B", "the columns to leave out" },
         { "--target", "NAME", "a column of known groups, to compare with" },
         { "--weights", "NAME", "a column of row weights" },
         { "--labels", "OUT", "write the table with a further column, cluster" },
         { "--model", "OUT", "save the model, for radial predict" },
+        command.REPORT,
         { "--plot", "OUT", "draw the clusters: .svg, .png, .pdf, or - for text" },
-        { "--method", "TEXT", "harmony (the default), em, kmeans, ..." },
-        { "--covariance", "TEXT", "auto (the default), full, diagonal, ..." },
-        { "--criterion", "TEXT", "harmony (the default), bic, aic or icl" },
+        command.JSON,
+        { "--resamples", "N", "refits that measure stability; 5 by default" },
+    },
+    settings = {
+        { "--k", "N", "the number of clusters" },
+        { "--max-k", "N", "the most that may be chosen" },
+        { "--method", "TEXT", "harmony, em, kmeans, ..." },
+        { "--covariance", "TEXT", "auto, full, diagonal, ..." },
+        { "--criterion", "TEXT", "harmony, bic, aic or icl" },
+        { "--init", "FILE", "a saved mixture to start from" },
+        { "--starts", "N", "how many starts to try" },
+        { "--scale", "YES|NO", "whether distances are in standard deviations" },
+        { "--ridge", "NUMBER", "to add to every variance" },
+        { "--iterations", "N", "the most to run" },
+        { "--tolerance", "NUMBER", "the gain at which to stop" },
         { "--time-limit", "SECONDS", "then take the best model so far" },
         { "--seed", "N", "for the random choices" },
+        { "--start-k", "N", "for the papers' methods: components to start with" },
+        { "--rate", "NUMBER", "... the rate of learning" },
+        { "--rival-rate", "NUMBER", "... that at which a rival is pushed away" },
+        { "--schedule", "TEXT", "... how the rate falls" },
+        { "--prune", "NUMBER", "... the share below which a component is dropped" },
+        { "--clip", "NUMBER", "... the longest step" },
+        { "--safeguards", "YES|NO", "... no gives the rule as printed" },
     },
 }, ...)
 
----Methods that only place centres give them equal weights, so their rows have to be counted.
----@param mix radial.Mixture
----@param data radial.Dataset
----@return number[]
-local function shares_of(mix, data)
-    local weights, shares, total = mix.weights, {}, 0
-    for j, weight in ipairs(weights) do
-        if weight ~= weights[1] or mix.k == 1 then
-            return weights
-        end
-        shares[j] = 0
-    end
-    for first = 1, #data, ROWS_AT_ONCE do
-        local rows = data:slice(first, math.min(#data, first + ROWS_AT_ONCE - 1))
-        local counts = data.weights and rows:column(data.weights) or {}
-        for i, cluster in ipairs(mix:assign(rows):column(1)) do
-            shares[cluster], total = shares[cluster] + (counts[i] or 1), total + (counts[i] or 1)
-        end
-    end
-    for j, share in ipairs(shares) do
-        shares[j] = share / total
-    end
-    return shares
-end
-
+local settings = command.settings(given)
+settings.init = given.init and radial.load(given.init)
 local data = tables.read(given[1], given)
-local mix = radial.mixture(data, {
-    k = given.k,
-    max_k = given.max_k,
-    method = given.method,
-    covariance = given.covariance,
-    criterion = given.criterion,
-    time_limit = given.time_limit,
-    seed = given.seed,
-})
-command.say_notes(mix)
+local mix = radial.mixture(data, settings)
+local found = mix:describe(data, { resamples = given.resamples, seed = given.seed, fit = settings })
 
-local report = {
-    ("%s in %s"):format(command.count(mix.k, "cluster"), command.count(#data, "row")),
-    show.clusters(mix, shares_of(mix, data)),
+local paragraphs = screen.clusters(found, data.names)
+local facts = {
+    k = mix.k,
+    rows = #data,
+    clusters = table.move(found, 1, #found, 1, {}),
+    overall = found.overall,
+    notes = mix.report.notes,
 }
 if given.target then
-    local ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
-    report[3] = ("agreement with %s: %.3f (adjusted Rand index)"):format(data.targets[1], ari)
+    facts.ari = mix:evaluate(data).ari or error("--target must hold labels: text or whole numbers")
+    local target = require("radial.text").printable(data.targets[1])
+    table.insert(
+        paragraphs,
+        ("agreement with %s: %.3f (adjusted Rand index)"):format(target, facts.ari)
+    )
 end
-command.report(report, given)
+command.report(paragraphs, given, facts)
+command.say_notes(mix)
 
 if given.model then
     mix:save(given.model)
@@ -81,4 +75,5 @@ end
 if given.labels then
     tables.join(data, mix:assign(data), "_new"):write(given.labels)
 end
+command.page(given.report, "clusters", mix, data, found)
 command.plot(given.plot, mix, { data = data })

@@ -1,110 +1,164 @@
 -- radial fit FILE --target NAME
-local answerable = require("radial.answerable")
+local columns = require("radial.plot.columns")
 local command = require("cli.command")
+local judge = require("radial.report.judge")
+local screen = require("cli.screen")
 local tables = require("cli.tables")
+local validation = require("radial.validation")
 
+local USUAL_HOLD_OUT = 0.2
 -- A shuffle takes memory for every row, and a file this long may not fit in it.
 local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
-local MOST_CLASSES_SHOWN = 30
+local FEWEST_ROWS_PER_LABEL = 4
 
 local given = command.parse({
     name = "fit",
     files = { "FILE" },
-    about = "Trains a network to predict a column from the others. Prints its error on\n"
-        .. "rows that were held out, beside that of a linear model.",
+    about = "Trains a network to predict a column from the others. Prints its scores on rows\n"
+        .. "that were held out, beside a linear model's and a baseline's, and which columns\n"
+        .. "matter.",
     options = {
         { "--target", "A,B", "the column to predict, by name or position", required = true },
         { "--inputs", "A,B", "the columns to predict it from" },
         { "--ignore", "A,B", "the columns to leave out" },
         { "--weights", "NAME", "a column of row weights" },
         { "--classify", "", "take a target of numbers as labels" },
+        { "--class", "NAME", "the class to score against the rest" },
+        { "--threshold", "NUMBER", "score as if it won from this probability on" },
         { "--hold-out", "SHARE", "of the rows, drawn at random; 0.2 by default" },
+        { "--folds", "N", "hold out each of N parts in turn instead" },
         { "--test", "FILE", "hold out this table instead" },
+        { "--groups", "NAME", "hold out together the rows that agree in this column" },
+        { "--ordered", "", "train only on rows above those held out" },
+        { "--time", "NAME", "the same, in the order of this column" },
         { "--model", "OUT", "train again on all of FILE, and save for radial predict" },
+        command.REPORT,
         { "--plot", "OUT", "draw the held-out rows: .svg, .png, .pdf, or - for text" },
-        { "--units", "N", "the number of units, instead of choosing it" },
+        command.JSON,
+    },
+    settings = {
+        { "--units", "N", "the number of units" },
         { "--max-units", "N", "the most that may be chosen" },
-        { "--method", "TEXT", "auto (the default), lm, ols, ..." },
-        { "--kernel", "TEXT", "gaussian (the default), matern, ..." },
+        { "--task", "TEXT", "classify or regress" },
+        { "--method", "TEXT", "auto, lm, ols, ..." },
+        { "--kernel", "TEXT", "gaussian, matern, ..." },
+        { "--tail", "TEXT", "none, constant or linear" },
+        { "--centers", "FILE", "a saved mixture to take them from, or all" },
+        { "--width", "A,B", "of the units: one number, or one for each input" },
+        { "--ridge", "NUMBER", "the penalty on the weights" },
+        { "--init", "FILE", "a saved network to start from" },
+        { "--scale", "YES|NO", "whether distances are in standard deviations" },
+        { "--rate", "NUMBER", "of learning, for the method lms" },
+        { "--iterations", "N", "the most to run" },
+        { "--tolerance", "NUMBER", "the gain at which to stop" },
         { "--time-limit", "SECONDS", "for each fit; then take the best model so far" },
         { "--seed", "N", "for the random choices" },
     },
 }, ...)
 
-local settings = {
-    task = given.classify and "classify" or nil,
-    units = given.units,
-    max_units = given.max_units,
-    method = given.method,
-    kernel = given.kernel,
-    time_limit = given.time_limit,
-    seed = given.seed,
-}
+if
+    given.test and (given.folds or given.hold_out or given.groups or given.ordered or given.time)
+then
+    command.misuse("--test gives the rows to hold out, so none are chosen from FILE")
+elseif given.folds and given.hold_out then
+    command.misuse("give --folds or --hold-out, not both")
+elseif given.classify and given.task then
+    command.misuse("give --classify or --task, not both")
+end
+
+local settings = command.settings(given)
+settings.task = given.classify and "classify" or given.task
+settings.init = given.init and radial.load(given.init)
+settings.centers = given.centers ~= "all" and given.centers and radial.load(given.centers)
+    or given.centers
+for i, word in ipairs(given.width or {}) do
+    given.width[i] = tonumber(word)
+        or command.misuse(("--width takes numbers, not '%s'"):format(word))
+end
+
+local notes = {}
 
 ---@param data radial.Dataset
----@return radial.Dataset train, radial.Dataset test
-local function hold_out(data)
-    if given.test then
-        return data, tables.read(given.test, given)
-    elseif #data > MOST_SHUFFLED then
-        command.say("note: the held-out rows are the last ones")
-        return data:split(given.hold_out and 1 - given.hold_out or #data - MOST_HELD_OUT)
+---@return fun(): radial.Dataset?, radial.Dataset?
+local function folds(data)
+    local division = {
+        folds = given.folds,
+        hold_out = not given.folds and (given.hold_out or USUAL_HOLD_OUT) or nil,
+        seed = given.seed,
+        groups = given.groups and tables.column(data, given.groups),
+        ordered = given.ordered,
+        time = given.time and tables.column(data, given.time),
+    }
+    if #data > MOST_SHUFFLED and not (given.folds or given.groups or given.time) then
+        notes[#notes + 1] = not given.ordered and "the held-out rows are the last ones" or nil
+        division.ordered, division.hold_out = true, given.hold_out or MOST_HELD_OUT / #data
     end
-    return data:split(1 - (given.hold_out or 0.2), { shuffle = true, seed = given.seed })
+    return validation.folds(data, division)
+end
+
+---@param train radial.Dataset
+---@param test radial.Dataset
+---@return radial.Trial
+local function try(train, test)
+    local trial = validation.trial(radial.rbf(train, settings), train, test)
+    local task = trial.model.classes and "classify" or settings.task
+    trial.linear = radial.rbf(train, { method = "tail", task = task })
+    return trial
 end
 
 ---@param data radial.Dataset
----@return string rows that have the target, or of several the one most often missing
-local function count_rows(data)
-    local summary, missing = data:summary(), 0
-    for _, name in ipairs(data.targets) do
-        missing = math.max(missing, summary[name].missing)
+---@return string? hint
+local function looks_like_labels(data)
+    local rows = columns.thin(data)
+    local labels = #data.targets == 1 and columns.labels(rows:column(data.targets[1]))
+    if
+        labels
+        and labels[2]
+        and type(labels[1]) == "number"
+        and #rows >= FEWEST_ROWS_PER_LABEL * #labels
+    then
+        return ("'%s' has only %d different values: if they are labels, add --classify"):format(
+            data.targets[1],
+            #labels
+        )
     end
-    return command.count(#data - missing, "row")
-end
-
----@param scores radial.RbfScores
----@return string
-local function confusion_table(scores)
-    local rows, headings = {}, { "true \\ predicted" }
-    for i, class in ipairs(scores.classes) do
-        headings[i + 1] = tostring(class)
-        rows[i] = { tostring(class), table.unpack(scores.confusion[i]) }
-    end
-    return radial.tabulate(rows, { columns = headings })
 end
 
 local data = tables.read(given[1], given)
-local train, test = hold_out(data)
-local net = radial.rbf(train, settings)
-local linear = radial.rbf(train, { method = "tail", task = settings.task })
-command.say_notes(net)
-if net.units == 0 and given.method ~= "tail" then
-    command.say("note: units brought no clear gain, so the network too is linear")
+if given.groups and not given.inputs then -- a held-out group is never one that was learnt
+    local kept = { target = data.targets, weights = data.weights }
+    data = data:with({ ignore = tables.column(data, given.groups) }):with(kept)
 end
-local dropped
-test, dropped = answerable(net, train, test)
-for name, count in pairs(dropped) do
-    local rows = command.count(count, "held-out row")
-    command.say("note: not scoring %s whose '%s' is in no training row", rows, name)
+notes[1] = not settings.task and looks_like_labels(data) or nil
+if notes[1] and (given.class or given.threshold) then
+    command.misuse("--class and --threshold need a classifier: add --classify")
 end
 
-local columns = net.classes and { "model", "accuracy", "log_loss" }
-    or { "model", "rmse", "mae", "r2" }
----@type table, table
-local scores, baseline = net:evaluate(test), linear:evaluate(test)
-scores.model, baseline.model = ("network of %s"):format(command.count(net.units, "unit")), "linear"
-local task = ("%s from %s"):format(table.concat(net.targets, ", "), table.concat(net.inputs, ", "))
-local rows = ("trained on %s, scored on %s held out"):format(count_rows(train), count_rows(test))
-command.report({
-    task .. "\n" .. rows .. (#net.targets > 1 and ", over all targets" or ""),
-    radial.tabulate({ scores, baseline }, { columns = columns }),
-    net.classes and #net.classes <= MOST_CLASSES_SHOWN and confusion_table(scores) or nil,
-}, given)
+local trials = {}
+if given.test then
+    trials[1] = try(data, tables.read(given.test, given))
+else
+    for train, test in folds(data) do
+        trials[#trials + 1] = try(train, test)
+    end
+end
+local last = trials[#trials]
+local facts = judge.network(trials, given)
+if facts.units == 0 and given.method ~= "tail" then
+    notes[#notes + 1] = "units brought no clear gain, so the network too is linear"
+end
+facts.notes = table.move(facts.notes, 1, #facts.notes, #notes + 1, notes)
+command.report(screen.network(facts), given, facts)
+command.say_notes(facts.notes)
 
 if given.model then
-    local whole = given.test and net or radial.rbf(data, settings)
+    local whole = given.test and last.model or radial.rbf(data, settings)
     whole:save(given.model)
-    command.say("saved %s, trained on all %s", given.model, count_rows(data))
+    command.say(
+        "saved %s, trained on all %s",
+        given.model,
+        command.count(judge.count_rows(data), "row")
+    )
 end
-command.plot(given.plot, net, { data = test })
+command.page(given.report, "network", facts, trials)
+command.plot(given.plot, last.model, { data = last.test })

@@ -7,6 +7,10 @@ local text = require("radial.text")
 local command = {}
 
 local MISUSE, MOST_NOTES = 2, 4
+local ASK_FOR_SPEC = {} -- as a script's argument, makes command.parse raise its declaration
+
+---@type cli.Command
+local running
 
 ---A name, a placeholder and a description, such as { "--k", "N", "the number of clusters" }.
 ---The placeholder gives the kind of value (see KINDS); a flag's is "".
@@ -17,6 +21,9 @@ local MISUSE, MOST_NOTES = 2, 4
 ---@field files string[] placeholders of the arguments; all but "OUT" are read
 ---@field about string
 ---@field options cli.Option[]
+---@field settings cli.Option[]? of the fit, which Lua takes under the same names
+
+command.NAMES = { "cluster", "fit", "predict", "forecast", "anomalies", "interpolate", "convert" }
 
 command.JSON = { "--json", "", "print the results as JSON, for programs" }
 command.REPORT = { "--report", "OUT", "write one HTML page with the tables and pictures" }
@@ -30,6 +37,7 @@ local READ_OPTIONS = {
     { "--encoding", "TEXT", "if not UTF-8, such as cp1252" },
     { "--missing", "A,B", "further marks of a missing cell, such as -999" },
     { "--types", "A,B", "COLUMN=text or COLUMN=number" },
+    { "--dates", "TEXT", "day-first, month-first or year-first, if in doubt" },
 }
 
 ---@type table<string, { expects: string, read: fun(word: string): any }>
@@ -85,9 +93,36 @@ end
 local function print_help(spec)
     print(usage(spec) .. "\n\n" .. spec.about .. "\n")
     print_options(spec.options)
+    if spec.settings then
+        print("\nradial chooses how to fit, unless you give:")
+        print_options(spec.settings)
+    end
     print("\nA table is text or .npy, and - is standard input or output. Its format is")
     print("worked out, unless you give:")
     print_options(READ_OPTIONS)
+end
+
+---@param spec cli.Command
+---@return cli.Option[]
+local function options_of(spec)
+    local all = {}
+    for _, options in ipairs({ spec.options, spec.settings or {}, READ_OPTIONS }) do
+        table.move(options, 1, #options, #all + 1, all)
+    end
+    return all
+end
+
+---@param word string
+---@return string[] names of the commands that have this option
+local function commands_with(word)
+    local names = {}
+    for _, name in ipairs(command.NAMES) do
+        local _, spec = pcall(terminal.shipped_script(name), ASK_FOR_SPEC)
+        for _, option in ipairs(type(spec) == "table" and options_of(spec) or {}) do
+            names[#names + 1] = option[1] == word and name or nil
+        end
+    end
+    return names
 end
 
 ---@param spec cli.Command
@@ -95,10 +130,13 @@ end
 ---@return cli.Option
 local function find_option(spec, word)
     local by_name = {}
-    for _, options in ipairs({ spec.options, READ_OPTIONS }) do
-        for _, option in ipairs(options) do
-            by_name[option[1]] = option
-        end
+    for _, option in ipairs(options_of(spec)) do
+        by_name[option[1]] = option
+    end
+    local others = by_name[word] and {} or commands_with(word)
+    if others[1] then
+        local message = "%s is an option of radial %s, not of %s"
+        error(message:format(word, table.concat(others, " and "), spec.name), 0)
     end
     return choose("option", word, by_name)
 end
@@ -109,7 +147,7 @@ end
 ---@return any
 local function read_value(option, word, before)
     if not word or word:find("^%-%-") then
-        error(("%s needs a value"):format(option[1]))
+        error(("%s needs a value"):format(option[1]), 0)
     elseif option[2] == "A,B" then
         local list = before or {}
         for item in word:gmatch("[^,]+") do
@@ -120,7 +158,7 @@ local function read_value(option, word, before)
     local kind = KINDS[option[2]] or { read = tostring }
     local value = kind.read(word)
     if value == nil then
-        error(("%s takes %s, not '%s'"):format(option[1], kind.expects, word))
+        error(("%s takes %s, not '%s'"):format(option[1], kind.expects, word), 0)
     end
     return value
 end
@@ -142,22 +180,22 @@ local function check_files(spec, given)
         end
         local folder = placeholder == "OUT" and path:match("^.*/")
         if folder and not terminal.exists(folder) then
-            error(("there is no folder '%s'"):format(folder))
+            error(("there is no folder '%s'"):format(folder), 0)
         end
         for i, other in ipairs(paths) do
             local clash = placeholder == "OUT" or written[i]
             if clash and (path == other or terminal.same_file(path, other)) then
-                error(("'%s' is named twice, and would be overwritten"):format(path))
+                error(("'%s' is named twice, and would be overwritten"):format(path), 0)
             end
         end
         paths[#paths + 1], written[#paths + 1] = path, placeholder == "OUT"
     end
     for i, placeholder in ipairs(spec.files) do
-        claim(placeholder, given[i] or error(placeholder .. " is missing"))
+        claim(placeholder, given[i] or error(placeholder .. " is missing", 0))
     end
-    for _, option in ipairs(spec.options) do
+    for _, option in ipairs(options_of(spec)) do
         if option.required and not given[key_of(option)] then
-            error(option[1] .. " is missing")
+            error(option[1] .. " is missing", 0)
         elseif option[2] == "OUT" or option[2] == "FILE" then
             claim(option[2], given[key_of(option)])
         end
@@ -182,7 +220,7 @@ local function read_words(spec, words)
             local option = find_option(spec, name or word)
             local key, is_flag = key_of(option), option[2] == ""
             if is_flag and attached then
-                error(name .. " takes no value")
+                error(name .. " takes no value", 0)
             end
             at = at + ((is_flag or attached) and 0 or 1)
             given[key] = is_flag or read_value(option, attached or words[at], given[key])
@@ -190,24 +228,45 @@ local function read_words(spec, words)
         at = at + 1
     end
     if #given > #spec.files then
-        error(("unexpected '%s'"):format(given[#spec.files + 1]))
+        error(("unexpected '%s'"):format(given[#spec.files + 1]), 0)
     end
     check_files(spec, given)
     return given
+end
+
+---Ends the program after a mistake on the command line.
+---@param cause any
+function command.misuse(cause)
+    command.say("radial: %s\n%s; --help says more", text.printable(cause), usage(running))
+    os.exit(MISUSE, true)
 end
 
 ---Reads the script's arguments. After --help or a mistake it ends the program.
 ---@param spec cli.Command
 ---@return table given the files by position, and the options by name
 function command.parse(spec, ...)
+    if ... == ASK_FOR_SPEC then
+        error(spec)
+    end
+    running = spec
     local ok, given = pcall(read_words, spec, { ... })
     if not ok then
-        local cause = tostring(given):gsub("^[%w_.]+:%d+: ", "")
-        command.say("radial: %s\n%s; --help says more", cause, usage(spec))
+        command.misuse(given)
     elseif not given then
         print_help(spec)
+        os.exit(0, true)
     end
-    return ok and given or os.exit(ok and 0 or MISUSE, true)
+    return given --[[@as table]]
+end
+
+---@param given table
+---@return table settings the options that the command has for its fit, as Lua takes them
+function command.settings(given)
+    local settings = {}
+    for _, option in ipairs(running.settings or {}) do
+        settings[key_of(option)] = given[key_of(option)]
+    end
+    return settings
 end
 
 ---@param source any a model, or a list of notes
@@ -222,15 +281,14 @@ function command.say_notes(source)
     end
 end
 
----Runs a shipped script. An error that speaks of option 'max_k' comes to speak of --max-k.
+---Runs a shipped script. Its options are spelt in an error as they are typed: --max-k for max_k.
 ---@param script function
 function command.run(script, ...)
     local ok, message = pcall(script, ...)
     if not ok then
-        message = tostring(message):gsub("with 'target'", "with option 'target'")
-        message = message:gsub("option '([%l_]+)'", function(name)
-            return "--" .. name:gsub("_", "-")
-        end)
+        for _, option in ipairs(running and options_of(running) or {}) do
+            message = tostring(message):gsub(("option '%s'"):format(key_of(option)), option[1])
+        end
         error(message, 0)
     end
 end
@@ -241,16 +299,22 @@ end
 ---@param given table
 ---@param facts table? what --json prints instead
 function command.report(paragraphs, given, facts)
-    local stream = (given.labels == "-" or given.model == "-") and io.stderr or io.stdout
+    local is_claimed = given.labels == "-" or given.model == "-" or given.report == "-"
+    local stream = is_claimed and io.stderr or io.stdout
     stream:write((given.json and json(facts) or table.concat(paragraphs, "\n\n")) .. "\n")
     stream:flush()
 end
 
----@param count integer
----@param noun string
----@return string
-function command.count(count, noun)
-    return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+command.count = require("radial.report.judge").count
+
+---@param path string? what --report gave
+---@param kind "clusters"|"network"
+---@param ... any what that kind of page is made from
+function command.page(path, kind, ...)
+    if path then
+        local page = require("radial.report." .. kind)(...)
+        require("radial.native").write_bytes(path, require("radial.report.html").page(page))
+    end
 end
 
 ---@param path string? what --plot gave

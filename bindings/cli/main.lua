@@ -9,7 +9,9 @@ Ready-made scripts (each takes --help):
   radial cluster FILE               find the clusters in a table
   radial fit FILE --target NAME     learn to predict a column
   radial predict MODEL FILE         apply a saved model
-  radial forecast FILE --steps N    continue a series
+  radial forecast FILE --steps N    continue one or many series
+  radial anomalies FILE             list the oddest rows
+  radial interpolate FILE           draw a surface through scattered points
   radial convert IN OUT             rewrite a table as .npy or CSV
 
 Options:

@@ -7,10 +7,9 @@ local show = {}
 local PREVIEW_ROWS, MOST_ROWS, MOST_COLUMNS = 5, 20, 10
 
 ---@param mix radial.Mixture
----@param shares number[]
 ---@return string table the share and the mean of each cluster
-function show.clusters(mix, shares)
-    local rows = {}
+local function clusters(mix)
+    local rows, shares = {}, mix.weights
     for i, mean in ipairs(mix.means) do
         rows[i] = { i, shares[i], table.unpack(mean) }
     end
@@ -27,7 +26,7 @@ local function describe(object)
         lines[2] = radial.tabulate(object:slice(1, count), { columns = columns })
         lines[3] = (count < #object or #columns < #object.names) and "..." or nil
     elseif kind == "mixture" and object.k <= MOST_ROWS and #object.inputs <= MOST_COLUMNS then
-        lines[2] = show.clusters(object, object.weights)
+        lines[2] = clusters(object)
     end
     for _, note in ipairs(kind ~= "dataset" and object.report.notes or {}) do
         lines[#lines + 1] = "note: " .. note

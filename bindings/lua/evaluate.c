@@ -9,7 +9,7 @@
 #include <math.h>
 
 static const radial_option threshold_table[] = {
-    {"threshold", RADIAL_OPTION_NUMBER, offsetof(radial_decision, threshold)}, {0}};
+    {"threshold", RADIAL_OPTION_NUMBER, offsetof(radial_decision, threshold), NAN, 0, 1}, {0}};
 static const struct options decision_options = {threshold_table, {"class"}};
 static const struct options class_options = {NULL, {"class"}};
 static const struct options fold_options = {radial_fold_option_table};
@@ -190,9 +190,10 @@ int rbf_effect(lua_State *L) {
             : radial_column_name(data, read_column_index(scope, 3, data, "the column"));
     radial_explain_options options = radial_explain_defaults();
     read_options(scope, 4, &explain_options, &options);
-    scope_check(scope, radial_rbf_effect(scope->ctx, net, data, column, &options,
-                                         push_handle(L, &dataset_type)));
-    return 1;
+    radial_dataset **effect = push_handle(L, &dataset_type);
+    scope_check(scope, radial_rbf_effect(scope->ctx, net, data, column, &options, effect));
+    lua_pushstring(L, radial_column_type(*effect, 0) == RADIAL_TEXT ? "levels" : "numbers");
+    return 2;
 }
 
 static void release_description(void *description) {

@@ -144,7 +144,22 @@ struct loads {
     size_t *present, present_count; /* the group's classes */
 };
 
-/* The part where the group adds least to the sum of count^2 / (share x total) over the parts and
+/* Sets the group that is to be placed. Gives the sum of its squared shares of the classes. */
+static double count_group(const struct division *d, const struct groups *groups, size_t group,
+                          struct loads *loads) {
+    double size = 0;
+    while (loads->present_count > 0)
+        loads->group[loads->present[--loads->present_count]] = 0;
+    for (size_t t = groups->starts[group]; t < groups->starts[group + 1]; t++) {
+        size_t c = d->class_of[groups->rows[t].index];
+        if (loads->group[c] == 0)
+            loads->present[loads->present_count++] = c;
+        size += (2 * loads->group[c]++ + 1) / loads->totals[c] / loads->totals[c];
+    }
+    return size;
+}
+
+/* The part where the group adds least to the sum of (count / total)^2 / share over the parts and
  * classes, which is smallest when every part has its share of every class. */
 static size_t lightest_part(const struct division *d, const struct loads *loads) {
     size_t best = 0;
@@ -153,8 +168,8 @@ static size_t lightest_part(const struct division *d, const struct loads *loads)
         double rise = 0;
         for (size_t i = 0; i < loads->present_count; i++) {
             size_t c = loads->present[i];
-            double count = loads->group[c];
-            rise += (2 * loads->parts[part * d->classes + c] + count) * count / loads->totals[c];
+            double added = loads->group[c] / loads->totals[c];
+            rise += (2 * loads->parts[part * d->classes + c] / loads->totals[c] + added) * added;
         }
         rise /= share_of(d, part);
         if (rise < least || (rise == least && loads->sizes[part] < loads->sizes[best])) {
@@ -174,25 +189,21 @@ static radial_status deal_groups(radial_context *ctx, struct division *d) {
                           SCRATCH(ctx, double, d->parts), SCRATCH(ctx, double, d->classes),
                           SCRATCH(ctx, double, d->classes), SCRATCH(ctx, size_t, d->classes)};
     TRY(ctx->status);
-    for (struct keyed *group = order; group < order + groups.count; group++)
-        group->key = -(double)(groups.starts[group->index + 1] - groups.starts[group->index]);
     for (size_t t = 0; t < d->data->rows; t++)
         loads.totals[d->class_of[t]]++;
+    for (size_t g = 0; g < groups.count; g++)
+        order[g].key = -count_group(d, &groups, order[g].index, &loads);
     TRY(sort_keyed(ctx, order, groups.count));
     for (size_t g = 0; g < groups.count; g++) {
         const struct keyed *first = groups.rows + groups.starts[order[g].index];
         const struct keyed *end = groups.rows + groups.starts[order[g].index + 1];
-        loads.present_count = 0;
-        for (const struct keyed *row = first; row < end; row++)
-            if (loads.group[d->class_of[row->index]]++ == 0)
-                loads.present[loads.present_count++] = d->class_of[row->index];
+        count_group(d, &groups, order[g].index, &loads);
         bool last_for_hold_out = g + 1 == groups.count && !(loads.sizes[0] && loads.sizes[1]);
         size_t part = last_for_hold_out ? loads.sizes[0] > 0 : lightest_part(d, &loads);
         for (const struct keyed *row = first; row < end; row++) {
             d->part_of[row->index] = part;
             loads.parts[part * d->classes + d->class_of[row->index]]++;
             loads.sizes[part]++;
-            loads.group[d->class_of[row->index]] = 0;
         }
         TRY(check_cancelled(ctx));
     }

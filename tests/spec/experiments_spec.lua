@@ -27,14 +27,14 @@ describe("cross_validate", function()
         assert.same(data:column(1), tested)
     end)
 
-    it("counts the rows whose text or class no training row has, and scores the rest", function()
+    it("counts the rows whose class no training row has, and scores the rest", function()
         local rows = {}
         for i = 1, 40 do
             local class = i == 1 and "odd" or i > 20 and "high" or "low"
             rows[i] = { i + i // 21 * 100, i == 2 and "rare" or "t" .. i % 2, class }
         end
         local means = radial.cross_validate(radial.dataset(rows, { target = 3 }), radial.rbf)
-        assert.same({ 2, 1 }, { means.unscored, means.accuracy })
+        assert.same({ 1, 1 }, { means.unscored, means.accuracy })
     end)
 
     it("trains only on the past when ordered", function()
@@ -43,11 +43,46 @@ describe("cross_validate", function()
         assert.same({ size = 4, train = { 1, 2, 3, 4, 5, 6 }, test = { 7, 8, 9, 10 } }, folds[2])
     end)
 
+    it("spreads each class evenly, and keeps each group in one fold", function()
+        local rows = {}
+        for i = 1, 200 do
+            rows[i] = { i, i % 20 == 0 and "rare" or "usual", "g" .. math.floor(math.sqrt(5 * i)) }
+        end
+        local labelled = radial.dataset(rows, { target = 2 })
+        for _, options in ipairs { { seed = 2 }, { groups = "x3" }, { groups = 3, seed = 7 } } do
+            local _, folds = radial.cross_validate(labelled, spy, options)
+            local fold_of = {}
+            for index, fold in ipairs(folds) do
+                local rare = 0
+                for _, i in ipairs(fold.test) do
+                    local group = options.groups and rows[i][3] or i
+                    assert.equal(fold_of[group] or index, index)
+                    fold_of[group], rare = index, rare + (rows[i][2] == "rare" and 1 or 0)
+                end
+                assert.equal(2, rare)
+                support.close(40, fold.size, options.groups and 0.25 or 0)
+                assert.equal(200, fold.size + #fold.train)
+            end
+        end
+        assert.equal(60, radial.cross_validate(labelled, spy, { hold_out = 0.3 }).size)
+    end)
+
+    it("follows a column of dates, with no day on both sides", function()
+        local rows = {}
+        for i, day in ipairs { 13, 2, 2, 2, 30, 1, 13, 25, 25 } do
+            rows[i] = { day, ("%d/3/2024"):format(day) }
+        end
+        local _, folds = radial.cross_validate(radial.dataset(rows), spy, { folds = 2, time = 2 })
+        assert.same({ size = 5, train = { 1 }, test = { 2, 2, 2, 13, 13 } }, folds[1])
+        assert.same({ 25, 25, 30 }, folds[2].test)
+    end)
+
     it("names a mistake, at the caller's line", function()
         for cause, arguments in pairs {
             ["did you mean 'folds'"] = { data, spy, { fold = 2 } },
             ["integer expected"] = { data, spy, { folds = 2.5 } },
             ["from 2 to 10"] = { data, spy, { folds = 11 } },
+            ["not both"] = { data, spy, { groups = 1, ordered = true } },
             ["must return a model"] = { data, function() end },
             ["takes a dataset"] = { spy, data },
         } do

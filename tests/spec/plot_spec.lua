@@ -51,7 +51,8 @@ describe("plot", function()
         holds(drawn(radial.mixture(line, { k = 2 }), { data = line }), "density", "mixture")
         holds(drawn(ols(lagged), { data = lagged }), ">observed<", ">predicted<", "x(t+1)")
         holds(drawn(ols(line), { data = line }), ">x1<", ">predicted<")
-        holds(drawn(net, { data = xor }), "predicted y")
+        holds(drawn(net, { data = xor }), "predicted y", "<image")
+        holds(drawn(net, { data = xor, kind = "parity" }), "observed y")
         holds(drawn(net, {}), "<image", "centre")
     end)
 
@@ -73,6 +74,21 @@ describe("plot", function()
         holds(drawn(mix, { kind = "regions", data = xor }), "<image", "cluster 1")
         holds(drawn(xor, { kind = "histogram", x = "x2" }), ">x2<", "density")
         holds(drawn(series, { forecast = series:slice(1, 20) }), ">forecast<")
+    end)
+
+    it("draws along a text input, and a classifier's curves", function()
+        local rows = support.matrix(60, 2, 1)
+        for i, row in ipairs(rows) do
+            row[3], row[4] = i % 3 == 0 and "50% off" or "full", row[1] > 0 and "yes" or "no"
+        end
+        local data = radial.dataset(rows, { names = { "a", "b", "offer", "sold" }, target = "b" })
+        local svg = drawn(radial.rbf(data, { method = "tail" }), { data = data, x = "offer" })
+        holds(svg, ">50% off<", ">full<", "mean predicted b")
+        data = data:with { target = "sold" }
+        local classifier = radial.rbf(data, { method = "tail" })
+        holds(drawn(classifier, { data = data, x = "offer" }), ">full<", ">yes<")
+        holds(drawn(classifier, { data = data, kind = "roc" }), "false positive rate")
+        holds(drawn(classifier, { data = data, kind = "calibration" }), "share observed")
     end)
 
     it("picks the telling inputs out of many, past texts and gaps", function()

@@ -61,6 +61,7 @@ describe("the shipped scripts", function()
         local predicted = table_from "predict mix.json labels.csv --keep --anomaly"
         assert.same(labels:column "cluster", predicted:column "cluster_predicted")
         assert.equal("tail_probability", predicted.names[6])
+        assert.equal("anomaly", predicted.names[7])
     end)
 
     it("cluster: takes columns by position, and leaves standard output to --labels -", function()
@@ -110,15 +111,77 @@ describe("the shipped scripts", function()
         assert.equal(4, #predicted.names)
     end)
 
+    it("fit and predict: score and give a class from a threshold", function()
+        local output = succeed "fit plants.csv --target kind --class oak --threshold 0 --model oak.json"
+        assert.matches("units? +0.333 [ %d.]+ 0.333 +1.000\n.*for 'oak'", output)
+        local predicted = table_from "predict oak.json plants.csv --class oak --threshold 0"
+        assert.equal(1, predicted:summary().kind.levels)
+    end)
+
+    it("fit: cross-validates by group, which is then no input", function()
+        write("visits.csv", { "person", "x", "y" }, 60, function(i)
+            return { i // 3, i % 7, i % 7 + (i // 3 % 2) / 9 }
+        end)
+        local output = succeed "fit visits.csv --target y --folds 3 --groups person --method tail"
+        assert.matches("^y from x\nscored on 60 rows, held out in 3 folds\n.*sd over the folds", output)
+    end)
+
+    it("fit: points to --classify, and fits one screen with many columns and classes", function()
+        local names = {}
+        for a = 1, 41 do
+            names[a] = "measurement_number_" .. a
+        end
+        for _, classes in ipairs { 2, 12, 40 } do
+            write("wide.csv", names, 400, function(i)
+                local row = support.matrix(1, 40, i)[1]
+                row[41] = i % classes
+                return row
+            end)
+            local output, notes = succeed "fit wide.csv --target 41 --method tail --classify --model wide.json"
+            assert.is_true(select(2, (output .. notes):gsub("\n", "")) <= 40)
+            assert.is_nil(output:find(("[^\n]"):rep(81)))
+            notes = select(2, succeed "fit wide.csv --target 41 --method tail")
+            assert.equal(classes <= 12, notes:find "add %-%-classify" ~= nil)
+        end
+    end)
+
+    it("cluster and fit: give --json and --report, with no gnuplot", function()
+        local function without_path(arguments)
+            local command = "cd %s && PATH= %s %s --json --report page.html 2>/dev/null"
+            local output, code = support.run(command:format(support.quote(folder), support.interpreter, arguments))
+            assert.equal(0, code)
+            assert.matches("<svg", support.contents(path "page.html"))
+            return load("return " .. output:gsub("%[", "{"):gsub("%]", "}"):gsub('("[%w_]+"):', "[%1]="))()
+        end
+        local facts = without_path "cluster plants.csv --ignore kind"
+        assert.same({ 3, 40, 120 }, { facts.k, facts.clusters[2].rows, facts.overall.rows })
+        facts = without_path "fit curve.csv --target y --test curve.csv --method tail"
+        local curve = radial.read(path "curve.csv", { target = "y" })
+        local scores = radial.rbf(curve, { method = "tail" }):evaluate(curve)
+        assert.same({ scores.rmse, scores.baseline.mae }, { facts.scores.rmse, facts.baseline.mae })
+        local json = require "cli.json"
+        assert.equal([=[["\"\\\u001b\u00e9\ud83d\ude00",null,0.1]]=], json { '"\\\27é😀', 0 / 0, 0.1 })
+    end)
+
+    it("cluster and fit: have every option that Lua has", function()
+        local options = require("radial.native").options
+        for name, fitter in pairs { cluster = "mixture", fit = "rbf" } do
+            local help = succeed(name .. " --help")
+            for _, option in ipairs(options[fitter]) do
+                local flag = "\n  --" .. option:gsub("_", "-") .. " "
+                assert.is_true(option == "on_step" or help:find(flag, 1, true) ~= nil, flag)
+            end
+        end
+    end)
+
     it("fit: goes on when a text or a class is among the held-out rows alone", function()
         write("rare.csv", { "kind", "width", "height" }, 3, function(i)
             return { i == 1 and "moss" or "oak", 20, 20 }
         end)
-        for _, target in ipairs { "height", "kind" } do
-            local output, notes = succeed("fit plants.csv --test rare.csv --target " .. target)
-            assert.matches("120 rows, scored on 2 ", output)
-            assert.matches("1 held%-out row whose 'kind'", notes)
-        end
+        local output, notes = succeed "fit plants.csv --test rare.csv --target kind"
+        assert.matches("120 rows, scored on 2 ", output)
+        assert.matches("1 held%-out row whose 'kind'", notes)
+        assert.matches("scored on 3 ", (succeed "fit plants.csv --test rare.csv --target height"))
     end)
 
     it("forecast: continues a wave, whichever way its dates run", function()
@@ -192,6 +255,8 @@ describe("the shipped scripts", function()
             ["cluster curve.csv --model m --labels m"] = { "would be overwritten", 2 },
             ["cluster curve.csv --model absent/m"] = { "there is no folder 'absent/'", 2 },
             ["curve.csv"] = { "radial cluster curve.csv", 1 },
+            ["fit curve.csv --target y --interval 0.9"] = { "an option of radial predict", 2 },
+            ["fit curve.csv --target y --folds 3 --hold-out 0.5"] = { "not both", 2 },
             ["fit curve.csv"] = { "--target is missing", 2 },
             ["fit curve.csv --target"] = { "--target needs a value", 2 },
             ["fit curve.csv --target z"] = { "radial: there is no column 'z', only x, y\n", 1 },

@@ -4,7 +4,9 @@ local native = require("radial.native")
 
 radial.chunks, radial.writer = native.chunks, native.writer
 
-for _, name in ipairs({ "help", "plot", "inspect", "tabulate", "cross_validate", "compare" }) do
+local IN_LUA = { "help", "plot", "report", "inspect", "tabulate", "cross_validate", "compare" }
+
+for _, name in ipairs(IN_LUA) do
     radial[name] = function(...)
         return require("radial." .. name)(...)
     end

@@ -4,10 +4,12 @@ local clusters = require("radial.plot.clusters")
 local columns = require("radial.plot.columns")
 local curves = require("radial.plot.curves")
 local gnuplot = require("radial.plot.gnuplot")
+local judging = require("radial.plot.judging")
 local native = require("radial.native")
 local options = require("radial.options")
 local radial = require("radial.core")
 local regions = require("radial.plot.regions")
+local validation = require("radial.validation")
 
 ---What a picture is made from.
 ---@class radial.plot.Subject
@@ -15,12 +17,15 @@ local regions = require("radial.plot.regions")
 ---@field data radial.Dataset may be nil for a picture that does not need it
 ---@field inputs string[] the model's, or else the data's
 ---@field forecast radial.Dataset? rows that continue a series
+---@field by string[]? the columns that name each series
+---@field whole boolean? the axes are given, and so not to be narrowed
 ---@field x radial.Column?
 ---@field y radial.Column?
 
 local OPTIONS = {
     data = "userdata",
     forecast = "userdata",
+    by = "string or table",
     kind = "string",
     file = "string",
     title = "string",
@@ -34,6 +39,19 @@ local OPTIONS = {
     height = "integer",
 }
 
+---@param picture fun(trials: radial.Trial[], class: any): radial.plot.Figure
+---@return table kind
+local function of_classifier(picture)
+    local function compose(subject)
+        local net = subject.model
+        local class = net.classes and net:evaluate(subject.data).class
+        local figure = picture({ validation.trial(net, nil, subject.data) }, class)
+        figure.title = class and ("%s = %s"):format(net.targets[1], class)
+        return figure
+    end
+    return { of = "rbf", compose = compose, needs_data = true }
+end
+
 local KINDS = {
     scatter = { of = "dataset", compose = clusters.scatter },
     series = { of = "dataset", compose = curves.series },
@@ -43,6 +61,9 @@ local KINDS = {
     curve = { of = "rbf", compose = curves.curve },
     prediction = { of = "rbf", compose = curves.prediction, needs_data = true },
     parity = { of = "rbf", compose = curves.parity, needs_data = true },
+    effect = { of = "rbf", compose = curves.effect, needs_data = true },
+    roc = of_classifier(judging.roc),
+    calibration = of_classifier(judging.calibration),
     regions = { of = "mixture or rbf", compose = regions },
     scores = { of = "mixture or rbf", compose = curves.scores },
     learning = { of = "mixture or rbf", compose = curves.learning },
@@ -65,10 +86,11 @@ function usual_kind.rbf(subject)
     local net = subject.model
     if subject.data and columns.is_lagged(net.targets[1]) then
         return "prediction"
-    elseif #net.inputs == 1 and Slice.of(subject).free[1] then
+    elseif #net.inputs == 1 or subject.x and not subject.y and not net.classes then
         return "curve"
     end
-    return subject.data and not net.classes and "parity" or "regions"
+    local has_map = #net.inputs == 2 and #Slice.of(subject).free == 2
+    return subject.data and not net.classes and not has_map and "parity" or "regions"
 end
 
 ---@param name string
@@ -100,10 +122,14 @@ local function compose(thing, given)
         error("the dataset is empty: there is nothing to plot", 0)
     end
     local subject = { model = model, data = data, inputs = thing.inputs, x = given.x, y = given.y }
-    subject.forecast = given.forecast
+    subject.forecast, subject.whole = given.forecast, (given.xrange or given.yrange) ~= nil
+    subject.by = type(given.by) == "string" and { given.by } or given.by
     local name = given.kind or usual_kind[sort](subject)
     if given.forecast and (name ~= "series" or radial.type(given.forecast) ~= "dataset") then
         error("option 'forecast' takes a dataset to show after a series", 0)
+    end
+    if given.by and not given.forecast then
+        error("option 'by' names the series of option 'forecast'", 0)
     end
     local kind = find_kind(name, sort)
     if kind.needs_data and not data then
@@ -133,6 +159,6 @@ end
 return function(thing, given)
     local drawn, message = pcall(plot, thing, options.check(given, OPTIONS))
     if not drawn then
-        options.refuse(1, "%s", (tostring(message):gsub("^radial%.plot[%w.]*:%d+: ", "")))
+        options.refuse(1, "%s", validation.cause(message))
     end
 end

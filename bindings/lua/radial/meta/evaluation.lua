@@ -89,7 +89,8 @@ function net:importance(data, options) end
 ---@param data radial.Dataset
 ---@param column radial.Column
 ---@param options? radial.ExplainOptions
----@return radial.Dataset
+---@return radial.Dataset effect
+---@return "numbers"|"dates"|"levels" kind
 function net:effect(data, column, options) end
 
 ---@class radial.DescribeOptions

@@ -1,8 +1,11 @@
 ---@meta _
 -- luacheck: globals radial
 
----@class radial.ValidationOptions
+---@class radial.ValidationOptions: radial.Decision
 ---@field folds? integer # Default: 5.
+---@field hold_out? number # A share of the rows: makes one fold of that size instead.
+---@field groups? radial.Column # Rows that agree in it stay in one fold.
+---@field time? radial.Column # Of numbers or dates: as `ordered`, in the order of this column.
 ---@field seed? integer # Of the shuffle. Default: 1.
 ---Keep the rows in order and train only on those before each test fold, as a series needs.
 ---@field ordered? boolean
@@ -11,7 +14,8 @@
 ---
 ---`fit` gets the training rows of each fold and returns a model. The results are the mean over the
 ---folds of each number that the model's `evaluate` gives, and then the scores of each fold.
----A network cannot score a row whose text or class it has not seen: `unscored` counts any such rows.
+---The classes of a target are spread evenly over the folds. A network cannot score a row of a class
+---that it has not seen: `unscored` counts any such rows.
 ---
 ---```lua
 ---local scores = radial.cross_validate(radial.noisy_xor { n = 100 }, function(train)
@@ -22,7 +26,7 @@
 ---@param data radial.Dataset
 ---@param fit fun(train: radial.Dataset): radial.Mixture|radial.Rbf
 ---@param options? radial.ValidationOptions
----@return table<string, number> means
+---@return table<string, any> means
 ---@return table[] folds
 function radial.cross_validate(data, fit, options) end
 
@@ -79,10 +83,13 @@ function radial.inspect(value) end
 ---| "scatter" # A dataset's rows, coloured by the target.
 ---| "series" # Its columns against the row.
 ---| "histogram" # One of its columns.
----| "clusters" # A mixture's rows by cluster, with ellipses at two standard deviations.
+---| "clusters" # A mixture's rows by cluster, each outlined at two standard deviations of its components.
 ---| "trace" # The paths of the centres in competitive learning.
 ---| "regions" # A model's decision regions, or a network's output as a shade.
 ---| "curve" # A network's output along one input.
+---| "effect" # Its mean output at each value of one input, as `net:effect` gives it.
+---| "roc" # A classifier's recall against its false positive rate.
+---| "calibration" # How often a class occurs against its predicted probability.
 ---| "prediction" # Observed and predicted values against the row.
 ---| "parity" # Predicted against observed values.
 ---| "scores" # The candidates' scores against their size; `y` names another of their fields.
@@ -95,6 +102,7 @@ function radial.inspect(value) end
 ---@field x? radial.Column # Of many inputs, the two that best part the groups are the default.
 ---@field y? radial.Column
 ---@field forecast? radial.Dataset # Rows to draw after the end of a series.
+---@field by? string|string[] # With `forecast`: the columns that name each series. Six are drawn.
 ---@field title? string
 ---@field xlabel? string
 ---@field ylabel? string
@@ -105,6 +113,8 @@ function radial.inspect(value) end
 
 ---Draws a dataset or a model, with gnuplot. Large data is thinned to 4,000 rows.
 ---
+---Rows that are far out are marked at the edge, unless `xrange` or `yrange` is given.
+---
 ---```lua
 ---local data = radial.noisy_xor()
 ---radial.plot(radial.mixture(data), { data = data, file = "clusters.svg" })
@@ -112,3 +122,22 @@ function radial.inspect(value) end
 ---@param thing any
 ---@param options? radial.PlotOptions
 function radial.plot(thing, options) end
+
+---@class radial.ReportOptions: radial.Decision
+---@field data? radial.Dataset # A mixture's rows, or rows that a network has not seen.
+---@field file? string # Without it, the page is returned.
+---@field title? string
+---@field forecast? table # With the first result of `radial.forecast`: its second.
+
+---Writes one HTML page about a mixture, a network or a forecast, to hand to a colleague.
+---
+---The page holds its pictures, runs no script and fetches nothing. It does not need gnuplot.
+---
+---```lua
+---local data = radial.noisy_xor()
+---radial.report(radial.mixture(data), { data = data, file = "clusters.html" })
+---```
+---@param model any
+---@param options radial.ReportOptions
+---@return string? page
+function radial.report(model, options) end

@@ -1,78 +1,20 @@
 -- Pictures of one quantity against another: series, predictions and the course of a fit.
 local Slice = require("radial.plot.slice")
 local columns = require("radial.plot.columns")
+local forecast = require("radial.plot.forecast")
+local judging = require("radial.plot.judging")
 local radial = require("radial.core")
 
 local curves = {}
 
-local BUCKETS, MOST_SERIES, MOST_CROSSES, CURVE_POINTS = 1000, 8, 1000, 400
-
----A line through values 1 to `count`. A long one keeps the least and greatest of each stretch, so
----that no spike is lost. A missing value breaks it.
----@param count integer
----@param read fun(first: integer, last: integer): number[]
----@return number[][]
-local function envelope(count, read)
-    local points = {}
-    if count <= 2 * BUCKETS then
-        for i, value in ipairs(read(1, count)) do
-            points[i] = { i, value }
-        end
-        return points
-    end
-    for bucket = 0, BUCKETS - 1 do
-        local before = count * bucket // BUCKETS
-        local values = read(before + 1, count * (bucket + 1) // BUCKETS)
-        local low, high = 1, 1
-        for i = 2, #values do
-            low = (values[i] < values[low] or values[low] ~= values[low]) and i or low
-            high = (values[i] > values[high] or values[high] ~= values[high]) and i or high
-        end
-        for _, i in ipairs({ math.min(low, high), math.max(low, high) }) do
-            points[#points + 1] = { before + i, values[i] }
-        end
-    end
-    return points
-end
-
----@param data radial.Dataset
----@param column radial.Column
----@return number[][]
-local function by_row(data, column)
-    return envelope(#data, function(first, last)
-        return data:slice(first, last):column(column)
-    end)
-end
-
----The end of a series, and its forecast.
----@param data radial.Dataset
----@param forecast radial.Dataset
----@param choice radial.Column
----@return radial.plot.Figure
-local function continued(data, forecast, choice)
-    local name = forecast.names[columns.place(choice, forecast.names)]
-    local skipped = math.max(0, #data - math.max(100, 4 * #forecast))
-    local own = columns.match(data, name, data.targets[1] or columns.numeric(data, data.names)[1])
-    local past, future = by_row(data:slice(skipped + 1, #data), own), by_row(forecast, name)
-    for points, before in pairs({ [past] = skipped, [future] = #data }) do
-        for _, point in ipairs(points) do
-            point[1] = point[1] + before
-        end
-    end
-    table.insert(future, 1, past[#past])
-    local layers = {
-        { style = "line", colour = 1, title = "observed", points = past },
-        { style = "line", colour = 2, title = "forecast", points = future },
-    }
-    return { layers = layers, xlabel = "row", ylabel = name, wide = true }
-end
+local MOST_SERIES, MOST_CROSSES, CURVE_POINTS = 8, 1000, 400
 
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 function curves.series(subject)
     local data = subject.data
     if subject.forecast then
-        return continued(data, subject.forecast, subject.y or 1)
+        return forecast.plot(subject)
     end
     local numeric, targets = columns.numeric(data, data.names), columns.numeric(data, data.targets)
     local x = subject.x and numeric[columns.place(subject.x, numeric)] or false
@@ -80,7 +22,7 @@ function curves.series(subject)
     local layers = {}
     for _, name in ipairs(y and { y } or targets[1] and targets or numeric) do
         if name ~= x and #layers < MOST_SERIES then
-            local points = by_row(data, name)
+            local points = columns.by_row(data, name)
             for _, point in ipairs(points) do
                 point[1] = x and data:slice(point[1], point[1]):column(x)[1] or point[1]
             end
@@ -114,11 +56,11 @@ end
 function curves.prediction(subject)
     local data = subject.data
     local place, name = chosen_target(subject)
-    local observed = { style = "crosses", title = "observed", points = by_row(data, name) }
+    local observed = { style = "crosses", title = "observed", points = columns.by_row(data, name) }
     if #data > MOST_CROSSES then
         observed.style, observed.colour = "line", 0
     end
-    local points = by_row(subject.model:predict(data), place)
+    local points = columns.by_row(subject.model:predict(data), place)
     local style = columns.is_lagged(name) and "line" or "dots"
     local layers = { observed, { style = style, colour = 4, title = "predicted", points = points } }
     return { layers = layers, xlabel = "row", ylabel = name, wide = true }
@@ -128,15 +70,27 @@ end
 ---@return radial.plot.Figure
 function curves.parity(subject)
     local place, name = chosen_target(subject)
-    local data = columns.thin(subject.data)
-    local observed = data:column(name)
-    local points = columns.points(observed, subject.model:predict(data):column(place))
-    local low, high = columns.range(observed)
-    local layers = {
-        { style = "dots", colour = 1, points = points },
-        { style = "dashes", points = points[1] and { { low, low }, { high, high } } or {} },
-    }
-    return columns.plane(layers, "observed " .. name, "predicted " .. name)
+    return judging.parity(
+        judging.outcomes({ { model = subject.model, test = subject.data } }, place),
+        name
+    )
+end
+
+---A network's mean output, or each class's, at each value of an input.
+---@param subject radial.plot.Subject
+---@param name string?
+---@return radial.plot.Figure
+function curves.effect(subject, name)
+    local net, inputs = subject.model, subject.inputs
+    local effect, kind =
+        net:effect(subject.data, name or inputs[columns.place(subject.x or 1, inputs)])
+    local outputs = {}
+    for place = 2, #effect.names do
+        outputs[place - 1] = place
+    end
+    local figure = judging.effect(effect, kind, outputs)
+    figure.ylabel = "mean " .. (net.classes and "probability" or "predicted " .. net.targets[1])
+    return figure
 end
 
 ---A network's output, or each class's probability, along one input.
@@ -144,10 +98,15 @@ end
 ---@return radial.plot.Figure
 function curves.curve(subject)
     local net, slice = subject.model, Slice.of(subject)
-    if #slice.free == 0 then
-        error("the network has no input of numbers to draw it along", 0)
+    local inputs = subject.inputs
+    local name = subject.x and inputs[columns.place(subject.x, inputs)]
+        or slice.free[1]
+        or inputs[1]
+    if math.type(subject.x) and slice.free[subject.x] then -- which counts the inputs of numbers
+        name = slice.free[subject.x]
+    elseif not slice:is_free(name) then
+        return curves.effect(subject, name)
     end
-    local name = slice.free[columns.place(subject.x or 1, slice.free)]
     local xs = slice:places(name, CURVE_POINTS)
     local rows = slice:rows({ [name] = xs })
     local outputs = net.classes and net:probabilities(rows) or net:predict(rows)
@@ -221,7 +180,7 @@ function curves.learning(subject)
     if #history == 0 then
         error("the report has no history to plot", 0)
     end
-    local points = envelope(#history, function(first, last)
+    local points = columns.envelope(#history, function(first, last)
         return table.move(history, first, last, 1, {})
     end)
     local layers = { { style = #points > 30 and "line" or "steps", colour = 1, points = points } }

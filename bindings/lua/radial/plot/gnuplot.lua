@@ -1,11 +1,12 @@
 -- From a figure to the bytes of a picture. Nothing else knows gnuplot's language.
+local palette = require("radial.plot.palette")
 local text = require("radial.text")
 
 local gnuplot = {}
 
 ---@class radial.plot.Layer
 ---@field style string a key of STYLES
----@field points number[][] each x, y; for "image", the rows of a grid from the bottom up
+---@field points number[][] each x, y and perhaps more; for "image", a grid from the bottom up
 ---@field colour integer? from 1; 0 is grey, and none is black
 ---@field title string?
 ---@field extent number[]? of an image: the first and last x, then the first and last y
@@ -24,18 +25,13 @@ local gnuplot = {}
 ---@field wide boolean?
 ---@field floor boolean? the y axis starts at 0
 ---@field xstep number? between ticks
+---@field xticks { [1]: number, [2]: string }[]? their places and labels
 ---@field classes integer? an image holds colours 1 to this, not quantities
 ---@field shade string? what the colour of an image or of "shaded" points stands for
 
--- The first six are Okabe and Ito's, which colour-blind readers can tell apart.
-local COLOURS = {
-    0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9,
-    0x6a3d9a, 0x8c564b, 0x17becf, 0xe7298a, 0x556b2f, 0xb8a800,
-    [0] = 0x9a9a9a,
-}
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
 local JOINER = "\u{2060}" -- has no width
-local MOST_IN_KEY, LONGEST_IN_KEY = 16, 24
+local MOST_IN_KEY, LONGEST_IN_KEY, MOST_LEVEL_TICKS = 16, 24, 5
 
 -- How each is drawn in a file and as `text`, if at all. Capitals depend on the layer.
 local STYLES = {
@@ -45,6 +41,10 @@ local STYLES = {
     centres = { "points pt 2 ps 1.1 lw 2.2", text = "points pt '@'" },
     rings = { "points pt 6 ps 0.9 lw 1.4" },
     chosen = { "points pt 6 ps 2.2 lw 1.8", text = "points pt '@'" },
+    spots = { "points pt 7 ps 1.1", text = "points pt GLYPH" },
+    beyond = { "points pt 13 ps 1", text = "points pt '!'" },
+    numbers = { "labels boxed font ',14'", text = "labels", third = true },
+    band = { "filledcurves fill transparent solid 0.25 noborder", third = true },
     line = { "lines lw 1.6", text = "lines lt COLOUR" },
     dashes = { "lines lw 1.2 dt (5, 4)" },
     outline = { "lines lw 1.3" },
@@ -75,8 +75,8 @@ set border 3 lc rgb '#444444'
 set tics nomirror out scale 0.6
 set key outside right top Left reverse samplen 1.5
 set colorbox noborder
+set style textbox opaque noborder margins 0.6, 0.6
 ]]
-local VIRIDIS = "0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725'"
 
 ---Gnuplot runs backticks and expands macros even within quotes, but before it reads escapes. So
 ---all punctuation is written in octal. Versions differ on how many digits an escape takes, and so
@@ -96,22 +96,19 @@ local function number(value)
     return value - value == 0 and (("%.15g"):format(value):gsub(",", ".")) or "NaN"
 end
 
----@param index integer?
----@return integer
-local function colour_of(index)
-    return not index and 0x111111 or COLOURS[index > 0 and (index - 1) % #COLOURS + 1 or 0]
-end
-
 ---@param figure radial.plot.Figure
 ---@return string
-local function palette(figure)
-    if not figure.classes then
-        local label = quote(figure.shade or "")
-        return ("set palette defined (%s)\nset cblabel %s"):format(VIRIDIS, label)
-    end
+local function shades(figure)
     local stops = {}
+    if not figure.classes then
+        for i, colour in ipairs(palette.VIRIDIS) do
+            stops[i] = ("%d '#%06x'"):format(i, colour)
+        end
+        return ("set palette defined (%s)\nset cblabel %s")
+            :format(table.concat(stops, ", "), quote(figure.shade or ""))
+    end
     for class = 1, figure.classes do
-        local pale = (colour_of(class) >> 2 & 0x3f3f3f) + 0xc0c0c0
+        local pale = palette.pale(class)
         stops[class] = ("%d '#%06x', %d '#%06x'"):format(class - 1, pale, class, pale)
     end
     return ("set palette defined (%s)\nunset colorbox\nset cbrange [0.5:%d.5]")
@@ -148,6 +145,19 @@ local function terminal(figure, file)
     return describe(width, height)
 end
 
+---@param ticks { [1]: number, [2]: string }[]
+---@param file string?
+---@return string
+local function set_ticks(ticks, file)
+    local items = {}
+    for i, tick in ipairs(ticks) do
+        local label = text.shorten(tick[2], file and LONGEST_IN_KEY or math.max(4, 66 // #ticks))
+        items[i] = quote((label:gsub("%%", "%%%%"))) .. " " .. number(tick[1]) -- it is a format
+    end
+    local slant = file and #ticks > MOST_LEVEL_TICKS and "rotate by 40 right" or ""
+    return ("set xtics %s (%s)"):format(slant, table.concat(items, ", "))
+end
+
 ---@param figure radial.plot.Figure
 ---@param file string?
 ---@return string[] lines
@@ -157,7 +167,7 @@ local function settings(figure, file)
         ("set terminal %s noenhanced"):format(terminal(figure, file)),
         file and FRAME or "set border 3; set tics nomirror scale 0; set key outside samplen 1",
         "set format xy '%.12g'; set boxwidth 0.92 relative; set autoscale noextend",
-        palette(figure),
+        shades(figure),
         "set title " .. quote(file and figure.title or ""),
         "set xlabel " .. quote(figure.xlabel or ""),
         "set ylabel " .. quote(file and figure.ylabel or ""),
@@ -165,6 +175,7 @@ local function settings(figure, file)
         set_range(figure.xrange, "xrange"),
         set_range(figure.yrange, "yrange"),
         figure.xstep and "set xtics " .. number(figure.xstep) or "",
+        figure.xticks and set_ticks(figure.xticks, file) or "",
         figure.log and "set logscale y; set format y '%g'" or "",
         figure.log and not figure.yrange and "set autoscale y" or "",
         "set offsets graph 0.02, graph 0.02" .. (figure.log and "" or ", graph 0.04, graph 0.04"),
@@ -180,7 +191,7 @@ end
 local function using(layer)
     local extent = layer.extent
     if not extent then
-        return "using 1:2"
+        return STYLES[layer.style].third and "using 1:2:3" or "using 1:2"
     end
     local dx = (extent[2] - extent[1]) / (#layer.points[1] - 1)
     local dy = (extent[4] - extent[3]) / (#layer.points - 1)
@@ -205,11 +216,12 @@ local function clause(layer, file, dot)
     local with = style[1]:gsub("DOT", number(dot))
     if style.by_value then
         return ("using 1:2:3 with %s lc palette"):format(with)
-    elseif layer.extent then
+    elseif layer.extent or layer.style == "numbers" then
         return ("%s with %s"):format(using(layer), with)
     end
     local clear = math.floor(255 * (1 - (style.opacity or 1)))
-    return ("using 1:2 with %s lc rgb '#%02x%06x'"):format(with, clear, colour_of(layer.colour))
+    local colour = palette.colour(layer.colour)
+    return ("%s with %s lc rgb '#%02x%06x'"):format(using(layer), with, clear, colour)
 end
 
 ---@param figure radial.plot.Figure

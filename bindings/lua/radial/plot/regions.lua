@@ -5,7 +5,7 @@ local columns = require("radial.plot.columns")
 local curves = require("radial.plot.curves")
 local radial = require("radial.core")
 
-local MOST_SIDE, MOST_CELLS, CONTOURS = 360, 2e6, 5
+local MOST_SIDE, MOST_CELLS, CONTOURS, MOST_CENTRES = 360, 2e6, 5, 64
 
 ---The points where the grid's band changes, for the terminal, which cannot show an image.
 ---@param grid number[][]
@@ -52,13 +52,16 @@ local function paint(figure, slice, answer)
     table.insert(figure.layers, 1, { style = "image", points = grid, extent = extent })
     table.insert(figure.layers, 2, { style = "borders", points = lines })
     figure.xrange, figure.yrange = { xs[1], xs[side] }, { ys[1], ys[side] }
-    figure.title = slice:remark(2)
+    figure.title = slice:remark(2) or figure.classes and figure.shade or nil
     return figure
 end
 
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 local function of_mixture(subject)
+    if not subject.inputs[1] then
+        return clusters.clusters(subject)
+    end
     local mix, plane = subject.model, clusters.plane(subject)
     local figure = clusters.on_plane(mix, plane)
     if not plane.y or plane.x == plane.y then
@@ -106,7 +109,9 @@ end
 ---@return radial.plot.Figure
 local function of_network(subject)
     local net, slice = subject.model, Slice.of(subject)
-    if #slice.free < 2 then
+    local named = type(subject.x) == "string"
+        and subject.inputs[columns.place(subject.x, subject.inputs)]
+    if #slice.free < 2 or named and not slice:is_free(named) then
         return curves.curve(subject)
     end
     local target = slice:target(net)
@@ -124,9 +129,9 @@ local function of_network(subject)
         layers[#layers + 1] = mistakes(net:predict(slice.data):column(1), truth, xs, ys)
     end
     local figure = columns.plane(layers, xlabel, ylabel)
-    figure.classes, figure.shade = labels and #labels, name
-    local centres = net.centers
-    if #net.inputs == 2 and Slice.spans_inputs(net) and #centres <= 64 then
+    figure.classes, figure.shade = labels and #labels, "predicted " .. name
+    if #net.inputs == 2 and net.units <= MOST_CENTRES and Slice.spans_inputs(net) then
+        local centres = net.centers
         for j, centre in ipairs(centres) do
             centres[j] = { centre[x], centre[y] }
         end

@@ -25,12 +25,13 @@ function Slice.of(subject)
     local names, data = subject.inputs, subject.data and columns.thin(subject.data)
     local slice = setmetatable({ names = names, free = {}, values = {}, data = data }, Slice)
     local model = subject.model
-    local widths = radial.type(model) == "rbf" and model.widths
-    local centres = widths and model.centers or model.means
-    if widths and not data and not Slice.spans_inputs(model) then
+    local is_network = radial.type(model) == "rbf"
+    if is_network and not data and not Slice.spans_inputs(model) then
         error("a network with text inputs or no units needs the option 'data' to be drawn", 0)
     end
-    local covariances = not data and not widths and model.covariances or {}
+    local centres = data and {} or is_network and model.centers or model.means
+    local widths = not data and is_network and model.widths
+    local covariances = not data and not is_network and model.covariances
     local numeric = {}
     for _, name in ipairs(data and columns.numeric(data, data.names) or {}) do
         numeric[name] = true
@@ -38,8 +39,10 @@ function Slice.of(subject)
     for a, name in ipairs(names) do
         local own = data and columns.match(data, name, data.inputs[a])
         local values = data and data:column(own) or {}
-        for j, centre in ipairs(data and {} or centres) do
-            local reach = widths and widths[j][a] or 2.5 * math.sqrt(covariances[j][a][a])
+        for j, centre in ipairs(centres) do
+            local reach = covariances and 2.5 * math.sqrt(covariances[j][a][a])
+                or widths and widths[j][a]
+                or 0
             values[2 * j - 1], values[2 * j] = centre[a] - reach, centre[a] + reach
         end
         slice.values[name] = values
@@ -51,10 +54,21 @@ function Slice.of(subject)
 end
 
 ---@param name string
+---@return boolean
+function Slice:is_free(name)
+    for _, free in ipairs(self.free) do
+        if free == name then
+            return true
+        end
+    end
+    return false
+end
+
+---@param name string
 ---@param count integer
 ---@return number[] places evenly spaced over an input's range and a little more
 function Slice:places(name, count)
-    local low, high = columns.range(self.values[name])
+    local low, high = (self.data and columns.bulk_range or columns.range)(self.values[name])
     if low > high then
         error(("there is nothing to plot: column '%s' has no values"):format(name), 0)
     end

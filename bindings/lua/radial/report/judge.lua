@@ -1,0 +1,252 @@
+-- The facts about a network that the terminal, --json and the page all give.
+local statistics = require("radial.statistics")
+local text = require("radial.text")
+local validation = require("radial.validation")
+
+local judge = {}
+
+---Means over the trials; counts are sums.
+---@class radial.report.Judgement
+---@field targets string[]
+---@field inputs string[]
+---@field units integer of the last trial's network
+---@field folds integer
+---@field training_rows integer? of the last trial
+---@field scored_rows integer
+---@field unscored_rows integer
+---@field scores table<string, number>
+---@field sd table<string, number>? of the scores from fold to fold
+---@field linear table<string, number>?
+---@field baseline table<string, number>
+---@field importance radial.Importance[]
+---@field class string|number|nil
+---@field threshold number?
+---@field classes (string|number)[]?
+---@field confusion integer[][]?
+---@field notes string[]
+
+---@param results table[]
+---@return table<string, number> means, table<string, number> sds
+local function average(results)
+    local means, sds = statistics(results)
+    means.rows, sds.rows, means.class, sds.class = nil, nil, nil, nil
+    return means, sds
+end
+
+---A rare class may be missing from the network of one fold.
+---@param results radial.RbfScores[]
+---@return (string|number)[] classes, integer[][] counts
+local function sum_confusion(results)
+    local classes, places, counts = {}, {}, {}
+    for _, scores in ipairs(results) do
+        for _, class in ipairs(scores.classes) do
+            classes[#classes + 1] = not places[class] and class or nil
+            places[class] = places[class] or #classes
+        end
+    end
+    for i = 1, #classes do
+        counts[i] = {}
+        for j = 1, #classes do
+            counts[i][j] = 0
+        end
+    end
+    for _, scores in ipairs(results) do
+        for i, row in ipairs(scores.confusion) do
+            local sums = counts[places[scores.classes[i]]]
+            for j, count in ipairs(row) do
+                sums[places[scores.classes[j]]] = sums[places[scores.classes[j]]] + count
+            end
+        end
+    end
+    return classes, counts
+end
+
+---@param trials radial.Trial[]
+---@param results radial.RbfScores[]
+---@param seed integer?
+---@return radial.Importance[]
+local function mean_importance(trials, results, seed)
+    local lists, entries, by_name = {}, {}, {}
+    for i, trial in ipairs(trials) do
+        lists[#lists + 1] = results[i].rows > 1
+                and trial.model:importance(trial.test, { seed = seed })
+            or nil
+    end
+    for _, list in ipairs(lists) do
+        for _, found in ipairs(list) do
+            local entry = by_name[found.name] or { name = found.name, importance = 0, sd = 0 }
+            entries[#entries + 1], by_name[found.name] =
+                not by_name[found.name] and entry or nil, entry
+            entry.importance = entry.importance + (found.importance or 0) / #lists
+            entry.sd = math.sqrt(entry.sd ^ 2 + ((found.sd or 0) / #lists) ^ 2)
+        end
+    end
+    table.sort(entries, function(a, b)
+        return a.importance > b.importance or a.importance == b.importance and a.name < b.name
+    end)
+    return entries
+end
+
+---@param data radial.Dataset
+---@return integer rows that have the target, or of several the one most often missing
+function judge.count_rows(data)
+    local summary, missing = data:summary(), 0
+    for _, name in ipairs(data.targets) do
+        missing = math.max(missing, summary[name].missing)
+    end
+    return #data - missing
+end
+
+---@param trials radial.Trial[]
+---@param settings { class: any, threshold: number?, seed: integer? }
+---@return radial.report.Judgement
+function judge.network(trials, settings)
+    local last, decision =
+        trials[#trials], { class = settings.class, threshold = settings.threshold }
+    local results, baselines, linear, scored, unscored = {}, {}, {}, 0, 0
+    for i, trial in ipairs(trials) do
+        results[i] = validation.score(trial.model, trial.test, decision)
+        linear[i] = trial.linear and validation.score(trial.linear, trial.test, decision)
+        baselines[i] = results[i].baseline
+        scored, unscored = scored + results[i].rows, unscored + trial.unscored
+    end
+    local scores, sds = average(results)
+    local facts = {
+        targets = last.model.targets,
+        inputs = last.model.inputs,
+        units = last.model.units,
+        folds = #trials,
+        training_rows = last.train and judge.count_rows(last.train),
+        scored_rows = scored,
+        unscored_rows = unscored,
+        scores = scores,
+        sd = #trials > 1 and sds or nil,
+        linear = linear[1] and average(linear),
+        baseline = average(baselines),
+        importance = mean_importance(trials, results, settings.seed),
+        class = decision.class,
+        threshold = decision.threshold,
+        notes = last.model.report.notes,
+    }
+    if last.model.classes then
+        facts.classes, facts.confusion = sum_confusion(results)
+    end
+    if unscored > 0 then
+        local note = "not scoring %s whose '%s' is in no training row"
+        table.insert(
+            facts.notes,
+            1,
+            note:format(judge.count(unscored, "held-out row"), facts.targets[1])
+        )
+    end
+    return facts
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function judge.count(count, noun)
+    return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param facts radial.report.Judgement
+---@return string
+function judge.rows_used(facts)
+    local scored = judge.count(facts.scored_rows, "row")
+    if facts.folds > 1 then
+        return ("scored on %s, held out in %d folds"):format(scored, facts.folds)
+    elseif facts.training_rows then
+        return ("trained on %s, scored on %d held out"):format(
+            judge.count(facts.training_rows, "row"),
+            facts.scored_rows
+        )
+    end
+    return "scored on " .. scored
+end
+
+---@param facts radial.report.Judgement
+---@return string[] keys of the scores worth showing
+---@return { [1]: string, [2]: table<string, number> }[] rows each a label and its scores
+function judge.comparison(facts)
+    local rows = { { "network of " .. judge.count(facts.units, "unit"), facts.scores } }
+    rows[#rows + 1] = facts.sd and { "  sd over the folds", facts.sd }
+    rows[#rows + 1] = facts.linear and { "linear", facts.linear }
+    rows[#rows + 1] =
+        { facts.classes and "baseline: shares" or "baseline: the mean", facts.baseline }
+    return facts.classes and {
+        "accuracy",
+        "log_loss",
+        "auc",
+        "average_precision",
+        "precision",
+        "recall",
+    } or { "rmse", "mae", "r2" },
+        rows
+end
+
+---Squared errors are hard to read, so they are shown as shares of the variance.
+---@param facts radial.report.Judgement
+---@return string measure, number scale
+function judge.importance_scale(facts)
+    local variance = facts.baseline.mse
+    if variance and variance > 0 then
+        return "fall in r2", 1 / variance
+    end
+    return variance and "rise in mse" or "rise in log loss", 1
+end
+
+---The commonest mistakes, for more classes than a matrix can show.
+---@param facts radial.report.Judgement
+---@param most integer
+---@return any[][] rows of the true class, the predicted one and the count
+function judge.mistakes(facts, most)
+    local rows = {}
+    for i, counts in ipairs(facts.confusion) do
+        for j, count in ipairs(counts) do
+            local names = i ~= j and count > 0 and { facts.classes[i], facts.classes[j] }
+            rows[#rows + 1] = names and { tostring(names[1]), tostring(names[2]), count } or nil
+        end
+    end
+    table.sort(rows, function(a, b)
+        return a[3] > b[3] or a[3] == b[3] and a[1] .. "\0" .. a[2] < b[1] .. "\0" .. b[2]
+    end)
+    return table.move(rows, 1, most, 1, {})
+end
+
+---@param trait radial.Trait
+---@return string words such as "high income" or "plan=pro"
+function judge.trait(trait)
+    local column = text.printable(trait.column)
+    return trait.level and column .. "=" .. text.printable(trait.level)
+        or (trait.score > 0 and "high " or "low ") .. column
+end
+
+---The columns of numbers that most set the clusters apart, in the table's order.
+---@param clusters radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param names string[] the table's
+---@param most integer
+---@return string[]
+function judge.telling_columns(clusters, names, most)
+    local strengths, ranked, kept = {}, {}, {}
+    for _, cluster in ipairs(clusters) do
+        for _, trait in ipairs(cluster.traits) do
+            strengths[trait.column] = (strengths[trait.column] or 0)
+                + cluster.share * trait.score ^ 2
+        end
+    end
+    for place, name in ipairs(names) do
+        ranked[#ranked + 1] = clusters.overall.means[name] and place or nil
+    end
+    table.sort(ranked, function(a, b)
+        local one, other = strengths[names[a]] or 0, strengths[names[b]] or 0
+        return one > other or one == other and a < b
+    end)
+    ranked = table.move(ranked, 1, most, 1, {})
+    table.sort(ranked)
+    for i, place in ipairs(ranked) do
+        kept[i] = names[place]
+    end
+    return kept
+end
+
+return judge
