@@ -11,6 +11,9 @@ static const struct kind {
     size_t size;
 } kinds[] = {
     {"blobs", radial_blob_option_table, sizeof(radial_blob_options)},
+    {"describe", radial_describe_option_table, sizeof(radial_describe_options)},
+    {"explain", radial_explain_option_table, sizeof(radial_explain_options)},
+    {"fold", radial_fold_option_table, sizeof(radial_fold_options)},
     {"forecast", radial_forecast_option_table, sizeof(radial_forecast_options)},
     {"mackey_glass", radial_mackey_glass_option_table, sizeof(radial_mackey_glass_options)},
     {"mixture", radial_mixture_option_table, sizeof(radial_mixture_options)},

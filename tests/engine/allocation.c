@@ -169,6 +169,31 @@ static radial_status rbf_call(radial_context *ctx, const void *what, struct made
     } /* clang-format on */
 }
 
+static radial_status evaluation_call(radial_context *ctx, const void *what, struct made *out) {
+    const radial_rbf *net = given.classifier;
+    const char *input = radial_column_name(given.mixed, 0);
+    radial_fold_options folds = radial_fold_defaults();
+    radial_explain_options few = {.rows = 2};
+    radial_describe_options once = {.resamples = 1};
+    radial_description *description = NULL;
+    radial_importance importance[8];
+    folds.groups = *(const int *)what == 1 ? input : NULL;
+    folds.time = *(const int *)what == 2 ? "x1" : NULL;
+    switch (*(const int *)what) { /* clang-format off */
+    case 0:
+    case 1: return radial_validation_fold(ctx, given.mixed, &folds, 1, &out->data, &out->other);
+    case 2: return radial_validation_fold(ctx, given.data, &folds, 1, &out->data, &out->other);
+    case 3: return radial_rbf_decide(ctx, net, given.mixed, (radial_decision){0, 0.2}, &out->data);
+    case 4: return radial_rbf_thresholds(ctx, net, given.mixed, 0, &out->data);
+    case 5: return radial_rbf_scorable(ctx, net, given.mixed, &out->data);
+    case 6: return radial_rbf_importance(ctx, net, given.mixed, &few, importance);
+    case 7: return radial_rbf_effect(ctx, net, given.mixed, input, &few, &out->data);
+    } /* clang-format on */
+    radial_status status = radial_mixture_describe(ctx, given.mix, given.data, &once, &description);
+    radial_description_release(description);
+    return status;
+}
+
 static radial_status copy_in_chunks(radial_context *ctx, const char *from, const char *to) {
     radial_reader *reader = NULL;
     radial_writer *writer = NULL;
@@ -240,6 +265,7 @@ static void uses_of_models(void **state) {
     (void)state;
     starve_each(mixture_call, 12);
     starve_each(rbf_call, 8);
+    starve_each(evaluation_call, 9);
 }
 
 /* The folder can be removed only if no failure left a temporary file in it. */
