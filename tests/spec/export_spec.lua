@@ -105,6 +105,26 @@ describe("exported C", function()
         check(models[4].model, radial.dataset(rows, { names = { "a", "b", "colour" } }))
     end)
 
+    it("reads raw rows with dates, many levels, typos and gaps, and keeps the target's range", function()
+        local function table_of(format, n, seed)
+            local rows = support.matrix(n, 1, seed)
+            for i, row in ipairs(rows) do
+                local time, zone = 1600000000 + 3600 * math.random(0, 20000), math.random(30 + seed)
+                local days, zone_name = time / 86400, "Z" .. (i % 4 == 0 and 1 or zone)
+                local y = math.sin(days / 58.1) + math.cos(2 * math.pi * days) + zone % 3 + row[1]
+                y = y + (days // 1 + 3) % 7 // 5 * 3 + (days // 1 % 7 == 0 and 2 or 0)
+                rows[i] = { i % 20 == 0 and 0 / 0 or os.date(format, time), zone_name, row[1], math.max(0, y) }
+                rows[i][3] = i == 5 and 99999 or i % 15 == 0 and 0 / 0 or row[1]
+            end
+            return radial.dataset(rows, { names = { "sold", "zone", "a", "y" }, target = "y" })
+        end
+        local net = radial.rbf(table_of("!%d/%m/%Y %H:%M +01:00", 600, 1), { max_units = 16 })
+        assert.equal(3 + 1 + 2 + 2 + 1 + 7 + 2, #net.origin) -- so every kind of term is there
+        for _, format in ipairs { "!%d/%m/%y %I %p", "!%b %d, %Y %H:%M:%S GMT", "!soon" } do
+            check(net, table_of(format, 30, 5))
+        end
+    end)
+
     it("keeps names and labels as text", function()
         local names = { '*/ "; int x = 1 /*', "a\\", "??/\n#error %s\r", "é\1" .. "7" }
         local rows = support.matrix(

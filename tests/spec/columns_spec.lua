@@ -1,0 +1,251 @@
+-- How a network takes the columns that people have: typos, gaps, texts, dates and identifiers.
+local radial = require "radial"
+local support = require "support"
+local normal, close = support.normal, support.close
+
+local NAN, DAY, YEAR = 0 / 0, 86400, 365.2425
+local SMALL = { max_units = 16 }
+
+-- `make(i)` gives the cells of row i; the last is the target.
+local function table_of(names, n, seed, make, options)
+    math.randomseed(seed)
+    local rows = {}
+    for i = 1, n do
+        rows[i] = { make(i) }
+    end
+    options = options or {}
+    options.names, options.target = names, names[#names]
+    return radial.dataset(rows, options)
+end
+
+local function below(limit, value)
+    assert.is_true(value < limit, ("%.4g is not below %.4g"):format(value, limit))
+end
+
+local function note(net, code)
+    for i, entry in ipairs(net.report.note_codes) do
+        if entry.code == code then
+            return net.report.notes[i]
+        end
+    end
+end
+
+local function saved(net)
+    local path = support.path "columns.json"
+    net:save(path)
+    return path
+end
+
+describe("a column of numbers", function()
+    local function line(typo)
+        return function(i)
+            local a, b = normal(), normal()
+            return i == 17 and typo or a, b, 3 * a + b + normal() / 10
+        end
+    end
+
+    it("survives a typo, which a note names, and still extrapolates", function()
+        local net = radial.rbf(table_of({ "a", "b", "y" }, 500, 1, line(99999)), SMALL)
+        below(0.13, net:evaluate(table_of({ "a", "b", "y" }, 500, 2, line())).rmse)
+        assert.matches("row 17, column 'a': 99999", note(net, "gross_values"))
+        close(60, net:predict { 20, 0 }, 0.03)
+        assert.equal(net:predict { NAN, 1 }, net:predict { 99999, 1 })
+    end)
+
+    it("keeps the largest values of a heavy tail", function()
+        for seed = 1, 40 do
+            local data = table_of({ "a", "y" }, 300, seed, function()
+                return seed % 2 == 0 and math.exp(3 * normal()) or normal() / normal(), normal()
+            end)
+            assert.is_nil(note(radial.rbf(data, { method = "tail" }), "gross_values"))
+        end
+    end)
+
+    it("predicts from a cell's being missing, or coded as -999", function()
+        for _, blank in ipairs { NAN, -999 } do
+            local net = radial.rbf(
+                table_of({ "a", "y" }, 800, 1, function(i)
+                    local a = normal()
+                    return i % 60 == 0 and blank or a, (i % 60 == 0 and 7 or a) + normal() / 10
+                end),
+                SMALL
+            )
+            close(7, net:predict { blank }, 0.05)
+            close(0, net:predict { 0 }, 0.1)
+        end
+    end)
+
+    it("is left out if it numbers the rows, unless it is a time, is named, or is alone", function()
+        local function inputs(name, options)
+            local data = table_of({ name, "a", "y" }, 50, 1, function(i) return i, normal(), i end, options)
+            return #radial.rbf(data, { method = "tail" }).inputs
+        end
+        for _, name in ipairs { "id", "customerID", "Order No.", "Unnamed: 0", "row_number", "index" } do
+            assert.equal(1, inputs(name), name)
+        end
+        for _, name in ipairs { "t", "time_id", "week_number", "price_index", "paid", "no_of_rooms" } do
+            assert.equal(2, inputs(name), name)
+        end
+        assert.equal(2, inputs("id", { inputs = { "id", "a" } }))
+        assert.same({ "id" }, radial.rbf(table_of({ "id", "y" }, 30, 1, function(i) return i, i end)).inputs)
+    end)
+end)
+
+describe("a column of texts", function()
+    local function zones(count, size)
+        return function()
+            local zone, a = math.random(count), normal()
+            return "Z" .. zone, a, size * math.sin(zone * zone) + 2 * math.sin(a) + normal() / 10
+        end
+    end
+    local names = { "zone", "a", "y" }
+
+    it("may have many levels", function()
+        local net = radial.rbf(table_of(names, 2000, 1, zones(150, 2)), SMALL)
+        below(0.16, net:evaluate(table_of(names, 1000, 2, zones(150, 2))).rmse)
+    end)
+
+    it("may have tens of thousands, and be saved with them", function()
+        local net = radial.rbf(table_of(names, 100000, 1, zones(20000, 2)), { method = "tail" })
+        local new = table_of(names, 1000, 2, zones(20000, 2))
+        below(0.95, net:evaluate(new).rmse) -- without the zones, 1.55
+        assert.same(net:predict(new):column(1), radial.load(saved(net)):predict(new):column(1))
+    end)
+
+    it("gives no target away to validation, even with twin columns and twin rows", function()
+        local last
+        local function noise(i)
+            local zone = math.random(300)
+            last = i % 2 == 0 and last or { "Z" .. zone, "Y" .. zone, normal(), normal() }
+            return table.unpack(last)
+        end
+        local twins = { "zone", "twin", "a", "y" }
+        local net = radial.rbf(table_of(twins, 1200, 1, noise), SMALL)
+        local fresh = net:evaluate(table_of(twins, 2000, 2, noise)).mse
+        below(1.12, fresh)
+        below(0.15, fresh - net.report.candidates[#net.report.candidates].score)
+    end)
+
+    it("tells many classes apart by many levels", function()
+        local function kinds()
+            local zone = math.random(60)
+            return "Z" .. zone, "c" .. zone % 12
+        end
+        local net = radial.rbf(table_of({ "zone", "y" }, 900, 1, kinds), SMALL)
+        assert.equal(1, net:evaluate(table_of({ "zone", "y" }, 300, 2, kinds)).accuracy)
+    end)
+
+    it("takes an unseen level as unknown, and matches another case if that is clear", function()
+        local levels = { "male", "Évian", "ab", "AB" }
+        local net = radial.rbf(table_of({ "kind", "y" }, 40, 1, function(i)
+            return levels[i % 4 + 1], i % 4 - 1 + normal() / 100
+        end))
+        assert.equal(net:predict { "male" }, net:predict { " MALE " })
+        assert.equal(net:predict { "Évian" }, net:predict { "évian" })
+        close({ 1, 2 }, { net:predict { "ab" }, net:predict { "AB" } }, 0.05)
+        local batch = radial.dataset({ { "Ab" }, { "Male" }, { "new" }, { NAN } }, { names = { "kind" } })
+        close({ 0.5, -1, 0.5, 0.5 }, net:predict(batch):column(1), 0.05)
+        assert.same({ kind = 2 }, net:unseen(batch))
+    end)
+
+    it("does not take an unseen level for a blank, where blanks predict", function()
+        local net = radial.rbf(table_of({ "kind", "y" }, 300, 1, function(i)
+            return i % 10 == 0 and NAN or i % 2 == 0 and "a" or "b", (i % 10 == 0 and 9 or -1) + normal() / 10
+        end), SMALL)
+        close({ 9, -1 }, { net:predict { NAN }, net:predict { "c" } }, 0.1)
+    end)
+end)
+
+describe("a column of dates", function()
+    local function sales(format, step)
+        return function()
+            local time = 1600000000 // DAY * DAY + step * math.random(0, 900 * DAY // step)
+            local date, a = os.date("!*t", time), normal()
+            local y = time / DAY / 300 + (date.wday % 7 <= 1 and 2 or 0) + math.sin(2 * math.pi * time / DAY / YEAR)
+            return os.date("!" .. format, time), a, y + math.cos(2 * math.pi * time / DAY) + a + normal() / 10
+        end
+    end
+    local names = { "sold", "a", "y" }
+    local net = radial.rbf(table_of(names, 600, 1, sales("%d/%m/%Y %H:%M", 60)), SMALL)
+
+    it("gives a trend, the weekend, the season and the hour, in any spelling of the query", function()
+        below(0.13, net:evaluate(table_of(names, 500, 2, sales("%Y-%m-%dT%H:%M:%SZ", 60))).rmse)
+        assert.equal(net:predict { "2021-02-01 12:00", 0 }, net:predict { "01/02/2021 13:00 +01:00", 0 })
+        assert.same({ sold = 1 }, net:unseen { "soon", 0 })
+    end)
+
+    it("gives the same model in every spelling", function()
+        local new, first = table_of(names, 20, 2, sales("%Y-%m-%d", DAY)), nil
+        for _, format in ipairs { "%Y-%m-%d", "%m/%d/%y", "%d.%m.%Y", "%d %B %Y", "%Y%m%dT000000" } do
+            local model = radial.rbf(table_of(names, 150, 1, sales(format, DAY)), { max_units = 4 })
+            first = first or model:predict(new):column(1)
+            assert.same(first, model:predict(new):column(1))
+        end
+    end)
+
+    it("gets no cycle that does not pay", function()
+        local plain = table_of({ "sold", "y" }, 400, 1, function(i)
+            return os.date("!%Y-%m-%d %H:%M", 1600000000 + 200000 * i), i + normal()
+        end)
+        assert.equal(1, #radial.rbf(plain, { method = "tail" }).slopes)
+    end)
+
+    it("asks for the order where it is in doubt, and keeps it for new rows", function()
+        local data = table_of({ "sold", "y" }, 9, 1, function(i) return ("0%d/03/2021"):format(i), i end)
+        support.fails(function() radial.rbf(data) end, "'sold'", "option 'dates'")
+        local days = radial.rbf(data:with { dates = "day-first" })
+        close(10, days:predict { "10/03/2021" }, 1e-3)
+        close(3, radial.rbf(data:with { dates = "month-first" }):predict { "2021-03-03" }, 0.05)
+    end)
+
+    it("has a slope by the day, which finite differences confirm", function()
+        local slopes = net:gradient { "2021-03-10 09:00:00", 0.5 }
+        local rise = net:predict { "2021-03-10 09:00:10", 0.5 } - net:predict { "2021-03-10 08:59:50", 0.5 }
+        assert.equal(2, #slopes)
+        close(rise / (20 / DAY), slopes.sold, 1e-4)
+    end)
+end)
+
+describe("a table with every kind of column", function()
+    local names = { "id", "sold", "zone", "kind", "a", "y" }
+    local function row(i)
+        local day, zone, a = math.random(0, 800), math.random(40), normal()
+        local y = day / 400 + (day % 7 == 2 and 1 or 0) + math.sin(day / 58) + zone % 3 + i % 2 + a
+        local sold = i % 30 == 0 and NAN or os.date("!%m/%d/%Y", (18000 + day) * DAY)
+        return i, sold, "Z" .. zone, i % 2 == 0 and "even" or "odd", i == 5 and 1e6 or i % 9 == 0 and NAN or a, y
+    end
+    local data = table_of(names, 400, 1, row)
+    local net = radial.rbf(data, SMALL)
+
+    it("gets one note for each kind of thing", function()
+        local codes = {}
+        for _, entry in ipairs(net.report.note_codes) do
+            codes[#codes + 1] = entry.code ~= "no_effect" and entry.code or nil
+        end
+        assert.same({ "column_left_out", "levels", "dates", "missing_values", "gross_values" }, codes)
+        assert.matches("'zone', 'kind'", note(net, "levels"))
+    end)
+
+    it("has gradients by column, with none for a text", function()
+        local slopes = net:gradient(data:slice(1, 4))
+        assert.same({ "sold", "zone", "kind", "a" }, slopes.names)
+        local first = slopes:row(1)
+        assert.is_true(first[2] ~= first[2] and first[3] ~= first[3])
+        close(1, first[4], 0.3)
+    end)
+
+    it("is saved, loaded and continued with its encoding", function()
+        local loaded = radial.load(saved(net))
+        assert.same(support.rows(net:interval(data)), support.rows(loaded:interval(data)))
+        assert.equal(support.contents(saved(net)), support.contents(saved(loaded)))
+        local new = table_of(names, 500, 3, row)
+        below(1.1 * net:evaluate(new).rmse, radial.rbf(table_of(names, 400, 2, row), { init = loaded }):evaluate(new).rmse)
+    end)
+
+    it("gives the same bits on any number of threads", function()
+        local function fit()
+            return support.contents(saved(radial.rbf(table_of(names, 6000, 1, row), { method = "tail" })))
+        end
+        assert.equal(support.with_threads(1, fit), support.with_threads(3, fit))
+    end)
+end)
