@@ -21,7 +21,8 @@ static inline size_t additive_responses(size_t targets, bool classifies) {
     return classifies && targets == 2 ? 1 : min_size(targets, MOST_EFFECTS);
 }
 
-/* A date's trend is held to a line, so that it cannot take up the seasons. */
+/* A date's trend is held to a line, so that it cannot take up the seasons. Texts that are to
+ * get effects play no part. */
 radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
                            bool classifies, struct additive *out);
 /* responses x all rows, in scratch memory; and for each row a hash of its inputs. */

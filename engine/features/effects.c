@@ -5,19 +5,25 @@
  *
  * with the variances within and between levels from the analysis of variance. Several texts are
  * backfitted. A training row is given the effects from the other folds alone, so that its features
- * hold nothing of its own target, and validation on it stays honest.
+ * hold nothing of its own target, and validation on it stays honest. The exception is a level that
+ * is common enough for a flag: beside that, effects that vary by fold would give the fold's mean
+ * away.
  */
 #include "features/effects.h"
 
+#include "core/hash_table.h"
 #include "core/random.h"
 
-enum { FOLDS = 5, ROUNDS = 3 };
+enum { FOLDS = 5, NO_FOLD = FOLDS, ROUNDS = 3, MOST_DUPLICATES = 8 /* of a row, on average */ };
+static const double LEAST_AGREEMENT = 0.9;
 static const double LEAST_BETWEEN = 1e-3; /* tau^2 / sigma^2 */
 
 struct text {
     const radial_field *field;
-    int32_t *levels; /* of each row; negative where it has none, or has a flag of its own */
+    int32_t *levels; /* of each row; negative where it has none */
+    bool *has_flag;  /* for each level */
     double *held_out, *effects;
+    double prior; /* sigma^2 / tau^2 */
 };
 
 struct estimation {
@@ -60,65 +66,72 @@ static void refit(struct estimation *e, struct text *text, unsigned fold) {
         e->totals[level] += w;
         squares += w * r * r;
     }
-    double prior = prior_weight(e, count, squares);
+    if (fold == NO_FOLD)
+        text->prior = prior_weight(e, count, squares);
     for (size_t l = 0; l < count; l++)
-        text->effects[l] = e->sums[l] / (e->totals[l] + prior);
+        text->effects[l] = e->sums[l] / (e->totals[l] + text->prior);
     for (size_t t = 0; t < e->rows; t++)
         e->left[t] -= text->levels[t] < 0 ? 0 : text->effects[text->levels[t]];
 }
 
-/* The last round leaves out no fold, and its effects are the model's. */
+static radial_status backfit(radial_context *ctx, struct estimation *e, const double *residuals,
+                             unsigned fold) {
+    memcpy(e->left, residuals, e->rows * sizeof *e->left);
+    for (struct text *text = e->texts; text < e->texts + e->count; text++)
+        memset(text->effects, 0, text->field->level_count * sizeof(double));
+    for (size_t step = 0; step < (e->count > 1 ? ROUNDS * e->count : 1) && !ctx->cancelled; step++)
+        refit(e, &e->texts[step % e->count], fold);
+    return check_cancelled(ctx);
+}
+
+/* The folds are shrunk as all the rows are, so that training and new rows meet effects of one size.
+ */
 static radial_status estimate(radial_context *ctx, struct estimation *e, size_t response,
                               const double *residuals) {
     struct text *end = e->texts + e->count;
-    for (unsigned fold = 0; fold <= FOLDS; fold++) {
-        memcpy(e->left, residuals, e->rows * sizeof *e->left);
-        for (struct text *text = e->texts; text < end; text++) {
-            text->effects = text->field->encoding->effects + response * text->field->level_count;
-            memset(text->effects, 0, text->field->level_count * sizeof(double));
-        }
-        for (size_t step = 0; step < (e->count > 1 ? ROUNDS * e->count : 1); step++) {
-            refit(e, &e->texts[step % e->count], fold);
-            TRY(check_cancelled(ctx));
-        }
+    TRY(backfit(ctx, e, residuals, NO_FOLD));
+    for (struct text *text = e->texts; text < end; text++) {
+        memcpy(text->field->encoding->effects + response * text->field->level_count, text->effects,
+               text->field->level_count * sizeof(double));
+        for (size_t t = 0; t < e->rows; t++)
+            text->held_out[response * e->rows + t] =
+                text->levels[t] < 0 ? NAN : text->effects[text->levels[t]];
+    }
+    for (unsigned fold = 0; fold < FOLDS; fold++) {
+        TRY(backfit(ctx, e, residuals, fold));
         for (struct text *text = e->texts; text < end; text++)
             for (size_t t = 0; t < e->rows; t++)
-                if (e->folds[t] == fold && text->levels[t] >= 0)
+                if (e->folds[t] == fold && text->levels[t] >= 0 && !text->has_flag[text->levels[t]])
                     text->held_out[response * e->rows + t] = text->effects[text->levels[t]];
     }
     return RADIAL_OK;
 }
 
-/* The pairs of a level and a fold that have rows. */
-static size_t count_cells(const struct estimation *e, const struct text *text) {
-    unsigned char *seen = memset(e->sums, 0, text->field->level_count);
-    size_t cells = 0;
-    for (size_t t = 0; t < e->rows; t++)
-        if (text->levels[t] >= 0) {
-            cells += !(seen[text->levels[t]] >> e->folds[t] & 1);
-            seen[text->levels[t]] |= (unsigned char)(1 << e->folds[t]);
-        }
-    return cells;
-}
-
-static size_t deal(struct estimation *e, const uint64_t *hashes) {
-    size_t cells = 0;
-    for (size_t t = 0; t < e->rows; t++)
-        e->folds[t] = (unsigned char)(scramble(hashes ? hashes[t] : t) % FOLDS);
-    for (size_t i = 0; i < e->count; i++)
-        cells += count_cells(e, &e->texts[i]);
-    return cells;
-}
-
-/* Rows with equal inputs share a fold, so that a duplicate cannot give its twin's target away;
- * unless the inputs are so few that most levels would then lie in one fold. */
-static void choose_folds(struct estimation *e, uint64_t *hashes) {
-    for (size_t i = 0; i < e->count; i++)
-        for (size_t t = 0; t < e->rows; t++)
-            hashes[t] = hash_number(hashes[t], e->texts[i].levels[t]);
-    size_t by_row = deal(e, NULL);
-    if (3 * deal(e, hashes) < 2 * by_row)
-        deal(e, NULL);
+/* A duplicate shares its twin's fold, or it would give that one's target away. Rows that agree are
+ * taken for duplicates if the other inputs are varied, and if their targets then agree too. */
+static radial_status choose_folds(radial_context *ctx, struct estimation *e, const uint64_t *hashes,
+                                  const double *residuals) {
+    struct hash_tally tally;
+    size_t *firsts = SCRATCH(ctx, size_t, e->rows);
+    size_t agreeing = 0;
+    TRY(hash_tally_new(ctx, e->rows, &tally));
+    for (size_t t = 0; t < e->rows && tally.distinct * MOST_DUPLICATES < e->rows; t++)
+        hash_tally_add(&tally, hashes[t]);
+    bool is_varied = tally.distinct * MOST_DUPLICATES >= e->rows;
+    hash_tally_clear(&tally);
+    for (size_t t = 0; t < e->rows && is_varied; t++) {
+        uint64_t hash = hashes[t];
+        for (size_t i = 0; i < e->count; i++)
+            hash = hash_number(hash, e->texts[i].levels[t]);
+        size_t code = hash_tally_add(&tally, hash);
+        firsts[code] = tally.counts[code] == 1 ? t : firsts[code];
+        agreeing += firsts[code] < t && residuals[firsts[code]] == residuals[t];
+        e->folds[t] = (unsigned char)(scramble(firsts[code]) % FOLDS);
+    }
+    bool has_duplicates = (double)agreeing > LEAST_AGREEMENT * (double)(e->rows - tally.distinct);
+    for (size_t t = 0; t < e->rows && !has_duplicates; t++)
+        e->folds[t] = (unsigned char)(scramble(t) % FOLDS);
+    return check_cancelled(ctx);
 }
 
 static radial_status read_text(radial_context *ctx, const struct additive *model, struct walk w,
@@ -126,8 +139,9 @@ static radial_status read_text(radial_context *ctx, const struct additive *model
     size_t rows = model->view.rows;
     struct feature places = model->view.features[w.first];
     bool *has_flag = SCRATCH(ctx, bool, w.field->level_count);
-    *text = (struct text){w.field, SCRATCH(ctx, int32_t, rows),
-                          SCRATCH(ctx, double, (model->responses * rows))};
+    *text = (struct text){w.field, SCRATCH(ctx, int32_t, rows), has_flag,
+                          SCRATCH(ctx, double, (model->responses * rows)),
+                          SCRATCH(ctx, double, w.field->level_count)};
     TRY(ctx->status);
     for (size_t i = 0; i < field_term_count(w.field); i++)
         if (w.field->encoding->kinds[i] == TERM_LEVEL)
@@ -135,9 +149,7 @@ static radial_status read_text(radial_context *ctx, const struct additive *model
     places.transform = NULL;
     for (size_t t = 0; t < rows; t++) {
         double place = feature_value(&places, t);
-        text->levels[t] = place >= 0 && !has_flag[(size_t)place] ? (int32_t)place : -1;
-        for (size_t r = 0; !(place >= 0) && r < model->responses; r++)
-            text->held_out[r * rows + t] = NAN;
+        text->levels[t] = place >= 0 ? (int32_t)place : -1;
     }
     return RADIAL_OK;
 }
@@ -166,7 +178,7 @@ radial_status effects_fit(radial_context *ctx, const struct additive *model, str
     TRY(additive_residuals(ctx, model, &residuals, &hashes));
     for (size_t t = 0; t < e.rows; t++)
         e.weights[t] = view_weight(&model->view, t);
-    choose_folds(&e, hashes);
+    TRY(choose_folds(ctx, &e, hashes, residuals));
     for (size_t r = 0; r < model->responses; r++)
         TRY(estimate(ctx, &e, r, residuals + r * e.rows));
     pool_rewind(&ctx->scratch, mark);

@@ -9,9 +9,8 @@
 #include <stdio.h>
 
 enum {
-    FLAGS_FOR_ALL = 24,      /* levels; each flag costs a network as much as a column of numbers */
-    ROWS_FOR_A_FLAG = 100,   /* among more levels, one with this many rows keeps its own flag... */
-    LEVELS_WITH_FLAGS = 25,  /* ...if it also has one row in so many */
+    FLAGS_FOR_ALL = 24,   /* levels; each flag costs a network as much as a column of numbers */
+    ROWS_FOR_A_FLAG = 40, /* among more levels, one with this many rows and a 64th of all has one */
     MISSING_FOR_A_FLAG = 10, /* or in a small table a twentieth of the rows, and at least 3 */
     NAMED_CELLS = 3
 };
@@ -47,7 +46,7 @@ static radial_status plan_effects(const struct fitting *f, size_t i, radial_fiel
     encoding->effects = effects;
     for (size_t r = 0; r < count; r++)
         encoding_add(encoding, TERM_EFFECT, (double)r);
-    size_t enough = max_size(ROWS_FOR_A_FLAG, f->table->data->rows / LEVELS_WITH_FLAGS);
+    size_t enough = max_size(ROWS_FOR_A_FLAG, 1 + f->table->data->rows / MOST_LEVEL_FLAGS);
     for (size_t level = 0; level < field->level_count; level++) {
         int32_t code = dictionary_find(input_column(f, i)->levels, field->levels[level]);
         if (f->surveys[i].counts[code] >= enough)
