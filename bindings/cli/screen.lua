@@ -175,7 +175,7 @@ local function traits(found)
             cluster.cluster,
             cluster.rows,
             fixed(cluster.stability, 2, headings[3]),
-            listed(words, room),
+            listed(words[1] and words or { "no one column" }, room),
         }
     end
     return radial.tabulate(rows, { columns = headings })

@@ -1,7 +1,8 @@
 /*
  * What sets each cluster's rows apart from the other rows. A trait's score is, for numbers,
  *   (the cluster's mean - the others' mean) / the standard deviation of all,
- * and for a level with the shares p and q, Cohen's h = 2 asin sqrt p - 2 asin sqrt q. By chance,
+ * with the outermost values drawn in first, since one stray would hide every difference;
+ * for a level with the shares p and q, Cohen's h = 2 asin sqrt p - 2 asin sqrt q. By chance,
  * either has the variance 1 / n + 1 / m, for n rows in the cluster and m others.
  */
 #include "core/options.h"
@@ -12,7 +13,9 @@
 enum {
     BATCH_ROWS = 1 << 18,
     MOST_LEVELS = 1024, /* a column with more holds names, which set no cluster apart */
-    MOST_TRAITS = 8
+    MOST_TRAITS = 8,
+    SAMPLED_ROWS = 2048, /* in which to find... */
+    CLIPPED_PART = 100   /* ...the part of the values that is drawn in at each end */
 };
 #define SMALLEST_TRAIT 0.3 /* between Cohen's small and medium */
 #define FEWEST_ERRORS 3.0  /* by which a trait must stand out from chance */
@@ -34,13 +37,13 @@ struct radial_description {
 };
 
 /* A column's sums for each cluster, and then for all: the weight of its cells, followed by that
- * of each level, or by the SUM and SQUARES of its numbers less `origin`. */
-enum { WEIGHT, SUM, SQUARES, FIRST_LEVEL = 1 };
+ * of each level, or by sums of its numbers less `origin`: as they are, then clipped. */
+enum { WEIGHT, SUM, CLIPPED, SQUARES, FIRST_LEVEL = 1 };
 struct census {
     const struct column *column;
     size_t width;
-    double origin;
     double *sums;
+    double origin, low, high;
 };
 
 struct survey {
@@ -65,6 +68,27 @@ static bool is_ignored(const radial_mixture *mix, const char *name) {
     return false;
 }
 
+/* Where nearly all values are one, the few others are the point, and nothing is clipped. */
+static radial_status find_limits(radial_context *ctx, size_t rows, struct census *census) {
+    struct pool mark = ctx->scratch;
+    size_t sampled = min_size(rows, SAMPLED_ROWS);
+    struct keyed *values = SCRATCH(ctx, struct keyed, sampled);
+    size_t count = 0;
+    TRY(ctx->status);
+    for (size_t run = 0; run < sampled; run++) {
+        values[count].key = column_number(census->column, sampled_row(rows, sampled, run, 0));
+        count += isfinite(values[count].key) != 0;
+    }
+    TRY(sort_keyed(ctx, values, count));
+    size_t outer = count / CLIPPED_PART;
+    bool clips = outer > 0 && values[outer].key < values[count - 1 - outer].key;
+    census->origin = count > 0 ? values[count / 2].key : 0;
+    census->low = clips ? values[outer].key - census->origin : -INFINITY;
+    census->high = clips ? values[count - 1 - outer].key - census->origin : INFINITY;
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
 /* Texts describe a cluster even where they took no part in finding it. */
 static radial_status survey_new(radial_context *ctx, const radial_mixture *mix,
                                 const radial_dataset *data, struct survey *out) {
@@ -78,8 +102,10 @@ static radial_status survey_new(radial_context *ctx, const radial_mixture *mix,
         if (is_text ? column->levels->count > MOST_LEVELS : is_ignored(mix, column->name))
             continue;
         size_t width = is_text ? FIRST_LEVEL + column->levels->count : SQUARES + 1;
-        out->columns[out->count++] =
-            (struct census){column, width, NAN, SCRATCH(ctx, double, (k + 1) * width)};
+        struct census *census = &out->columns[out->count++];
+        *census = (struct census){column, width, SCRATCH(ctx, double, (k + 1) * width)};
+        if (!is_text)
+            TRY(find_limits(ctx, data->rows, census));
     }
     return ctx->status;
 }
@@ -89,8 +115,6 @@ static void add_cells(struct census *census, size_t first, size_t count, const s
     double cells[TILE_ROWS];
     column_read(census->column, first, count, cells);
     bool is_text = census->column->type == RADIAL_TEXT;
-    for (size_t t = 0; t < count && !isfinite(census->origin); t++)
-        census->origin = cells[t];
     for (size_t t = 0; t < count; t++) {
         if (!isfinite(cells[t]))
             continue;
@@ -101,6 +125,8 @@ static void add_cells(struct census *census, size_t first, size_t count, const s
             sums[FIRST_LEVEL + (size_t)cells[t]] += weights[t];
         } else {
             sums[SUM] += weights[t] * value;
+            value = value < census->low ? census->low : value > census->high ? census->high : value;
+            sums[CLIPPED] += weights[t] * value;
             sums[SQUARES] += weights[t] * value * value;
         }
     }
@@ -151,11 +177,12 @@ static struct trait find_trait(const struct census *census, size_t cluster, size
     if (own[WEIGHT] <= 0 || others <= 0)
         return trait;
     if (census->column->type != RADIAL_TEXT) {
-        double mean = all[SUM] / all[WEIGHT];
+        double mean = all[CLIPPED] / all[WEIGHT];
         double sd = sqrt(all[SQUARES] / all[WEIGHT] - mean * mean);
         trait.value = census->origin + own[SUM] / own[WEIGHT];
-        trait.overall = census->origin + mean;
-        trait.score = sd > 0 ? (own[SUM] / own[WEIGHT] - (all[SUM] - own[SUM]) / others) / sd : 0;
+        trait.overall = census->origin + all[SUM] / all[WEIGHT];
+        double difference = own[CLIPPED] / own[WEIGHT] - (all[CLIPPED] - own[CLIPPED]) / others;
+        trait.score = sd > 0 ? difference / sd : 0;
     }
     for (size_t i = FIRST_LEVEL; census->column->type == RADIAL_TEXT && i < census->width; i++) {
         double share = own[i] / own[WEIGHT];

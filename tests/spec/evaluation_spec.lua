@@ -196,6 +196,13 @@ describe("mix:describe", function()
         close({ 0.9, 0.3, 2 * math.asin(math.sqrt(0.9)) }, { level.value, level.overall, level.score })
     end)
 
+    it("sees a difference past a stray", function()
+        local rows = support.matrix(400, 1, 1, function(i) return i % 2 * 10 + support.normal() end)
+        rows[2][1] = -1e6
+        local mix = radial.mixture { means = { { 0 }, { 10 } }, covariances = 1 }
+        close(2, mix:describe(radial.dataset(rows), { resamples = 0 })[2].traits[1].score, 0.05)
+    end)
+
     it("finds the pieces of one cloud unstable", function()
         local cloud = radial.dataset(support.matrix(400, 6, 2))
         local mix = radial.mixture(cloud, { method = "kmeans", k = 4 })

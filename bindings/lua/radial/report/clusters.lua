@@ -28,14 +28,13 @@ local function sizes(shown)
             traits[place] = judge.trait(cluster.traits[place])
         end
         rows[i] = {
-            html.raw('<span style="white-space:nowrap">%s</span>', name_of(cluster)),
+            html.raw("%s<p>%s</p>", name_of(cluster), table.concat(traits, ", ")),
             cluster.rows,
             html.figure(html.percent(cluster.share)),
             html.figure(cluster.stability and ("%.2f"):format(cluster.stability)),
-            table.concat(traits, ", "),
         }
     end
-    return html.table({ "", "Rows", "Share", "Stability", "What sets it apart" }, rows)
+    return html.table({ "", "Rows", "Share", "Stability" }, rows)
 end
 
 ---@param cluster radial.ClusterSummary

@@ -32,7 +32,6 @@ local function backtests(report)
         rows[i] = {
             tostring(series.name or report.target),
             series.values,
-            series.missing,
             html.figure(seasons[1] and table.concat(seasons, ", ")),
             html.figure(series.mae),
             html.figure(series.naive_mae),
@@ -45,7 +44,7 @@ local function backtests(report)
                 judge.count(backtest.horizon, "step")
             )
             .. "The baseline repeats the last season, or the last value."
-    local list = html.table({ "Series", "Values", "Missing", "Seasons", "Error", "Baseline" }, rows)
+    local list = html.table({ "Series", "Values", "Seasons", "Error", "Baseline" }, rows)
     return html.section("Backtest", remark, html.grid({ html.card(nil, nil, list) }))
 end
 

@@ -35,17 +35,16 @@ end
 ---@return radial.report.Markup tiles, radial.report.Markup table
 local function comparison(facts)
     local keys, models = judge.comparison(facts)
-    local tiles, headings, rows = {}, { "Model" }, {}
+    local tiles, headings, rows = {}, { "" }, {}
     for i, key in ipairs(keys) do
         local baseline = "baseline " .. score(facts, facts.baseline[key])
         tiles[#tiles + 1] = i <= 4 and { NAMES[key], score(facts, facts.scores[key]), baseline }
             or nil
-        headings[i + 1] = NAMES[key]
-    end
-    for i, model in ipairs(models) do
-        rows[i] = { model[1], strong = i == 1 }
-        for j, key in ipairs(keys) do
-            rows[i][j + 1] = html.figure(score(facts, model[2][key]))
+        rows[i] = { NAMES[key] }
+        for j, model in ipairs(models) do
+            local value = score(facts, model[2][key])
+            headings[j + 1] = model[1]
+            rows[i][j + 1] = html.figure(j == 1 and html.raw("<b>%s</b>", value) or value)
         end
     end
     return html.tiles(tiles), html.table(headings, rows)
@@ -276,15 +275,11 @@ return function(facts, trials)
     local pictures = (facts.classes and classifier_cards or regression_cards)(facts, trials)
     local body = {
         tiles,
-        html.section(
-            "How well it does",
-            remark,
-            {
-                html.grid({ html.card(nil, nil, scores) }),
-                pictures,
-                tables[1] and html.grid(tables, tables[2] and #facts.classes <= 4 and HALF or nil),
-            }
-        ),
+        html.section("How well it does", remark, {
+            html.grid({ html.card(nil, nil, scores) }),
+            pictures,
+            tables[1] and html.grid(tables, tables[2] and #facts.classes <= 4 and HALF or nil),
+        }),
     }
     body[#body + 1] = map(trials[#trials])
     body[#body + 1] = facts.importance[1] and importance(facts)

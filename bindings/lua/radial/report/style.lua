@@ -13,6 +13,7 @@ ul { margin: 8px 0 0; padding-left: 20px }
     repeat(auto-fill,minmax(min(var(--least),100%),1fr)) }
 .card { min-width: 0; padding: 16px; background: #fff; border: 1px solid #e1e5eb; border-radius:
     10px; break-inside: avoid }
+td p { margin: 0 }
 .card p { font-size: 13px }
 .tiles { --least: 150px; margin-top: 22px; grid-template-columns:
     repeat(auto-fit,minmax(var(--least),1fr)) }
