@@ -18,7 +18,7 @@ local given = command.parse({
         command.REPORT,
         { "--plot", "OUT", "draw the clusters: .svg, .png, .pdf, or - for text" },
         command.JSON,
-        { "--resamples", "N", "refits that measure stability; 5 by default" },
+        { "--resamples", "N", "refits that measure stability; 3 by default" },
     },
     settings = {
         { "--k", "N", "the number of clusters" },

@@ -1,5 +1,4 @@
 -- radial fit FILE --target NAME
-local columns = require("radial.plot.columns")
 local command = require("cli.command")
 local judge = require("radial.report.judge")
 local screen = require("cli.screen")
@@ -9,7 +8,6 @@ local validation = require("radial.validation")
 local USUAL_HOLD_OUT = 0.2
 -- A shuffle takes memory for every row, and a file this long may not fit in it.
 local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
-local FEWEST_ROWS_PER_LABEL = 4
 
 local given = command.parse({
     name = "fit",
@@ -97,31 +95,17 @@ local function folds(data)
 end
 
 ---@param train radial.Dataset
----@param test radial.Dataset
+---@param test radial.Dataset? or else the table of --test
 ---@return radial.Trial
 local function try(train, test)
-    local trial = validation.trial(radial.rbf(train, settings), train, test)
-    local task = trial.model.classes and "classify" or settings.task
+    local net = radial.rbf(train, settings)
+    if not net.classes and (given.class or given.threshold) then
+        error("--class and --threshold need a classifier: add --classify")
+    end
+    local trial = validation.trial(net, train, test or tables.read(given.test, given, net))
+    local task = net.classes and "classify" or settings.task
     trial.linear = radial.rbf(train, { method = "tail", task = task })
     return trial
-end
-
----@param data radial.Dataset
----@return string? hint
-local function looks_like_labels(data)
-    local rows = columns.thin(data)
-    local labels = #data.targets == 1 and columns.labels(rows:column(data.targets[1]))
-    if
-        labels
-        and labels[2]
-        and type(labels[1]) == "number"
-        and #rows >= FEWEST_ROWS_PER_LABEL * #labels
-    then
-        return ("'%s' has only %d different values: if they are labels, add --classify"):format(
-            data.targets[1],
-            #labels
-        )
-    end
 end
 
 local data = tables.read(given[1], given)
@@ -129,25 +113,21 @@ if given.groups and not given.inputs then -- a held-out group is never one that 
     local kept = { target = data.targets, weights = data.weights }
     data = data:with({ ignore = tables.column(data, given.groups) }):with(kept)
 end
-notes[1] = not settings.task and looks_like_labels(data) or nil
-if notes[1] and (given.class or given.threshold) then
-    command.misuse("--class and --threshold need a classifier: add --classify")
-end
 
 local trials = {}
 if given.test then
-    trials[1] = try(data, tables.read(given.test, given))
+    trials[1] = try(data)
 else
     for train, test in folds(data) do
         trials[#trials + 1] = try(train, test)
     end
 end
 local last = trials[#trials]
-local facts = judge.network(trials, given)
+local facts = judge.network(trials, given, { target_like_labels = " with --classify" })
 if facts.units == 0 and given.method ~= "tail" then
     notes[#notes + 1] = "units brought no clear gain, so the network too is linear"
 end
-facts.notes = table.move(facts.notes, 1, #facts.notes, #notes + 1, notes)
+facts.notes = table.move(notes, 1, #notes, #facts.notes + 1, facts.notes)
 command.report(screen.network(facts), given, facts)
 command.say_notes(facts.notes)
 

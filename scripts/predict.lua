@@ -1,5 +1,6 @@
 -- radial predict MODEL FILE
 local command = require("cli.command")
+local judge = require("radial.report.judge")
 local tables = require("cli.tables")
 
 local given = command.parse({
@@ -58,11 +59,16 @@ if given.anomaly then
     queries[#queries + 1] = model.anomaly
 end
 
+local unseen = {}
 tables.stream(given[2], given, given.output or "-", function(chunk)
+    if not is_mixture then
+        judge.count_unseen(model, chunk, unseen)
+    end
     local result = given.keep and chunk
     for _, query in ipairs(queries) do
         local answer = query(model, chunk)
         result = result and tables.join(result, answer, "_predicted") or answer
     end
     return result
-end)
+end, model)
+command.say_notes({ judge.unseen_note(unseen, "value") })

@@ -117,7 +117,7 @@ end
 local function commands_with(word)
     local names = {}
     for _, name in ipairs(command.NAMES) do
-        local _, spec = pcall(terminal.shipped_script(name), ASK_FOR_SPEC)
+        local _, spec = pcall(terminal.shipped_script(name) or error, ASK_FOR_SPEC)
         for _, option in ipairs(type(spec) == "table" and options_of(spec) or {}) do
             names[#names + 1] = option[1] == word and name or nil
         end

@@ -131,7 +131,7 @@ function screen.network(facts)
     return paragraphs
 end
 
----@param found radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param found radial.Description
 ---@param names string[]
 ---@return string? table with as many columns as fit
 local function means(found, names)
@@ -143,7 +143,7 @@ local function means(found, names)
             rows[i] = { found[i] and i or "all", fixed(cluster.share, 4, headings[2]) }
             for j, name in ipairs(shown) do
                 headings[j + 2], rows[i][j + 2] =
-                    text.shorten(name, LONGEST_NAME), cluster.means[name] or 0 / 0
+                    text.shorten(name, LONGEST_NAME), cluster.means[name] or (0 / 0)
             end
         end
         local lines = radial.tabulate(rows, { columns = headings })
@@ -153,7 +153,7 @@ local function means(found, names)
     end
 end
 
----@param found radial.ClusterSummary[]
+---@param found radial.Description
 ---@return string table of the largest, if there are many
 local function traits(found)
     local shown, rows = table.move(found, 1, #found, 1, {}), {}
@@ -182,7 +182,7 @@ local function traits(found)
         .. (#found > #rows and ("\nand %d smaller ones"):format(#found - #rows) or "")
 end
 
----@param found radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param found radial.Description
 ---@param names string[] the table's columns
 ---@return string[] paragraphs
 function screen.clusters(found, names)

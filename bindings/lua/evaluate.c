@@ -7,6 +7,7 @@
 #include "values.h"
 
 #include <math.h>
+#include <string.h>
 
 static const radial_option threshold_table[] = {
     {"threshold", RADIAL_OPTION_NUMBER, offsetof(radial_decision, threshold), NAN, 0, 1}, {0}};
@@ -192,7 +193,13 @@ int rbf_effect(lua_State *L) {
     read_options(scope, 4, &explain_options, &options);
     radial_dataset **effect = push_handle(L, &dataset_type);
     scope_check(scope, radial_rbf_effect(scope->ctx, net, data, column, &options, effect));
-    lua_pushstring(L, radial_column_type(*effect, 0) == RADIAL_TEXT ? "levels" : "numbers");
+    size_t count;
+    const radial_field *inputs = radial_rbf_inputs(net, &count);
+    const char *kind = radial_column_type(*effect, 0) == RADIAL_TEXT ? "levels" : "numbers";
+    for (size_t i = 0; i < count; i++)
+        if (inputs[i].is_date && strcmp(inputs[i].name, column) == 0)
+            kind = "dates";
+    lua_pushstring(L, kind);
     return 2;
 }
 

@@ -56,12 +56,13 @@ static bool is_ranked(struct tally *tally, size_t row) {
     return true;
 }
 
-static void add_tile(struct tally *tally, size_t first, size_t count, double *probabilities) {
+static radial_status add_tile(radial_context *ctx, struct tally *tally, size_t first, size_t count,
+                              double *probabilities) {
     size_t classes = tally->truth->classes;
     struct scored_rows *ranked = &tally->ranked;
     double y[TILE_ROWS];
     double w[TILE_ROWS];
-    truth_values(tally->truth, 0, first, count, y);
+    TRY(truth_read(ctx, tally->truth, 0, first, count, y));
     rows_weights(&tally->truth->weighed, first, count, w);
     double loss = 0;
     for (size_t t = 0; t < count; t++, probabilities += classes) {
@@ -83,6 +84,7 @@ static void add_tile(struct tally *tally, size_t first, size_t count, double *pr
             tally->confusion[actual * classes + predicted]++;
     }
     tally->loss += loss;
+    return RADIAL_OK;
 }
 
 /* Completes a tally that has its truth, decision and confusion. */
@@ -106,7 +108,8 @@ static radial_status tally_rows(radial_context *ctx, const radial_rbf *net,
         size_t count = min_size(batch, data->rows - first);
         TRY(predict_rows(ctx, net, data, first, count, probabilities));
         for (size_t t = 0; t < count; t += TILE_ROWS)
-            add_tile(tally, first + t, min_size(TILE_ROWS, count - t), probabilities + t * classes);
+            TRY(add_tile(ctx, tally, first + t, min_size(TILE_ROWS, count - t),
+                         probabilities + t * classes));
     }
     return RADIAL_OK;
 }

@@ -21,7 +21,7 @@ enum {
 #define FEWEST_ERRORS 3.0  /* by which a trait must stand out from chance */
 
 const radial_option radial_describe_option_table[] = {
-    OPTION(radial_describe_options, SIZE, resamples, 5, 0, 1000),
+    OPTION(radial_describe_options, SIZE, resamples, 3, 0, 1000),
     OPTION(radial_describe_options, SEED, seed, 1),
     {0}};
 

@@ -97,7 +97,7 @@ static radial_status ring_prepare(radial_context *ctx, struct ring *ring) {
     ring->influences = SCRATCH(ctx, double, rows);
     TRY(ctx->status);
     for (size_t o = 0; o < ring->truth.targets; o++)
-        truth_values(&ring->truth, o, 0, rows, ring->targets + o * rows);
+        TRY(truth_read(ctx, &ring->truth, o, 0, rows, ring->targets + o * rows));
     rows_weights(&ring->truth.weighed, 0, rows, ring->weights);
     for (size_t t = 0; t < rows; t++) {
         ring->twice[t] = ring->twice[rows + t] = t;

@@ -33,11 +33,12 @@ static radial_status find_mean(radial_context *ctx, const struct truth *truth, s
     return weight > 0 ? RADIAL_OK : fail_no_target(ctx, truth, target);
 }
 
-static void add_tile(const struct truth *truth, size_t target, size_t first, size_t count,
-                     const double *predictions, struct errors *errors) {
+static radial_status add_tile(radial_context *ctx, const struct truth *truth, size_t target,
+                              size_t first, size_t count, const double *predictions,
+                              struct errors *errors) {
     double y[TILE_ROWS];
     double w[TILE_ROWS];
-    truth_values(truth, target, first, count, y);
+    TRY(truth_read(ctx, truth, target, first, count, y));
     rows_weights(&truth->weighed, first, count, w);
     double squared = 0;
     double absolute = 0;
@@ -57,6 +58,7 @@ static void add_tile(const struct truth *truth, size_t target, size_t first, siz
     errors->absolute += absolute;
     errors->baseline_squared += baseline_squared;
     errors->baseline_absolute += baseline_absolute;
+    return RADIAL_OK;
 }
 
 static void finish(const struct errors *errors, size_t targets, radial_assessment *out) {
@@ -93,8 +95,8 @@ radial_status score_regression(radial_context *ctx, const radial_rbf *net,
         TRY(predict_rows(ctx, net, data, first, count, predictions));
         for (size_t t = 0; t < count; t += TILE_ROWS)
             for (size_t o = 0; o < targets; o++)
-                add_tile(truth, o, first + t, min_size(TILE_ROWS, count - t),
-                         predictions + t * targets, &errors[o]);
+                TRY(add_tile(ctx, truth, o, first + t, min_size(TILE_ROWS, count - t),
+                             predictions + t * targets, &errors[o]));
     }
     finish(errors, targets, out);
     return RADIAL_OK;

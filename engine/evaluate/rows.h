@@ -10,9 +10,10 @@
 
 /* A row from run `run` of `runs` equal ones, so that a sample covers a sorted table evenly. */
 static inline size_t sampled_row(size_t rows, size_t runs, size_t run, uint64_t seed) {
-    size_t length = rows / runs + (run < rows % runs);
-    size_t first = run * (rows / runs) + min_size(run, rows % runs);
-    return first + scramble(scramble(seed) + run) % length;
+    double length = (double)rows / (double)runs;
+    size_t first = (size_t)(length * (double)run);
+    size_t end = run + 1 < runs ? (size_t)(length * (double)(run + 1)) : rows;
+    return first + scramble(scramble(seed) + run) % max_size(end - first, 1);
 }
 
 /* At most `most` of the rows, in their order. NULL on failure. */

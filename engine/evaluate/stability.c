@@ -54,8 +54,8 @@ static radial_status choose_members(radial_context *ctx, const radial_mixture *m
         while (end < data->rows && sorted[end].key == (double)j)
             end++;
         size_t size = end - first;
-        size_t count = max_size(size * MOST_COMPARED / data->rows, FEWEST_OF_CLUSTER);
-        count = min_size(count, size);
+        size_t due = size * MOST_COMPARED / max_size(data->rows, 1);
+        size_t count = min_size(max_size(due, FEWEST_OF_CLUSTER), size);
         for (size_t i = 0; i < count; i++)
             rows[out->starts[j] + i] = sorted[first + sampled_row(size, count, i, seed)].index;
         out->starts[j + 1] = out->starts[j] + count;

@@ -1,42 +1,15 @@
 #include "evaluate/truth.h"
 
-#include "core/sort.h"
+#include "features/levels.h"
 #include "features/schema.h"
 #include "radial/evaluate.h"
-
-#include <stdlib.h>
-
-/* A file that happens to hold only the classes "1" and "2" reads as numbers. */
-static double whole_number_in(const char *text) {
-    char *end = NULL;
-    long long number = strtoll(text, &end, 10);
-    return *text && !*end ? (double)number : NAN;
-}
 
 static radial_status index_texts(radial_context *ctx, struct truth *truth) {
     const struct dictionary *texts = truth->columns[0]->levels;
     truth->class_of_text = SCRATCH(ctx, double, texts->count);
-    TRY(ctx->status);
-    for (size_t code = 0; code < texts->count; code++)
-        truth->class_of_text[code] = UNKNOWN_CLASS;
-    for (size_t c = 0; truth->fields->levels && c < truth->classes; c++) {
-        int32_t code = dictionary_find(texts, truth->fields->levels[c]);
-        if (code >= 0)
-            truth->class_of_text[code] = (double)c;
-    }
-    return RADIAL_OK;
-}
-
-static radial_status index_numbers(radial_context *ctx, struct truth *truth) {
-    const radial_field *field = truth->fields;
-    truth->numbers = SCRATCH(ctx, struct keyed, truth->classes);
-    TRY(ctx->status);
-    for (size_t c = 0; c < truth->classes; c++) {
-        double number = field->levels ? whole_number_in(field->levels[c]) : field->level_values[c];
-        if (!isnan(number))
-            truth->numbers[truth->number_count++] = (struct keyed){number, .index = c};
-    }
-    return sort_keyed(ctx, truth->numbers, truth->number_count);
+    for (size_t code = 0; truth->class_of_text && code < texts->count; code++)
+        truth->class_of_text[code] = level_find(truth->fields, texts->texts[code]);
+    return ctx->status;
 }
 
 radial_status truth_open(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
@@ -49,25 +22,20 @@ radial_status truth_open(radial_context *ctx, const radial_rbf *net, const radia
     TRY(rows_weigh(ctx, data, &out->weighed));
     struct schema targets = {(radial_field *)out->fields, out->targets};
     TRY(schema_match(ctx, targets, data, RADIAL_TARGET, out->columns));
-    if (out->classes == 0)
-        return RADIAL_OK;
-    return out->columns[0]->type == RADIAL_TEXT ? index_texts(ctx, out) : index_numbers(ctx, out);
+    return out->classes && out->columns[0]->type == RADIAL_TEXT ? index_texts(ctx, out) : RADIAL_OK;
 }
 
-static double class_of_number(const struct truth *truth, double number) {
-    const struct keyed *found = truth->numbers;
-    for (size_t count = truth->number_count; count > 1; count -= count / 2)
-        found += found[count / 2].key <= number ? count / 2 : 0;
-    return truth->number_count && found->key == number ? (double)found->index : UNKNOWN_CLASS;
-}
-
-void truth_values(const struct truth *truth, size_t target, size_t first, size_t count,
-                  double *out) {
+/* A class that the network does not know is UNSEEN. */
+static radial_status read_cells(radial_context *ctx, const struct truth *truth, size_t target,
+                                size_t first, size_t count, double *out) {
+    struct pool mark = ctx->scratch;
     column_read(truth->columns[target], first, count, out);
-    for (size_t t = 0; truth->classes && t < count; t++)
-        if (!isnan(out[t]))
-            out[t] = truth->class_of_text ? truth->class_of_text[(size_t)out[t]]
-                                          : class_of_number(truth, out[t]);
+    for (size_t t = 0; truth->class_of_text && t < count; t++)
+        out[t] = isnan(out[t]) ? NAN : truth->class_of_text[(size_t)out[t]];
+    if (truth->classes && !truth->class_of_text)
+        TRY(levels_of_numbers(ctx, truth->fields, count, out));
+    pool_rewind(&ctx->scratch, mark);
+    return check_cancelled(ctx);
 }
 
 static radial_status fail_cell(radial_context *ctx, const struct truth *truth,
@@ -88,11 +56,11 @@ radial_status truth_read(radial_context *ctx, const struct truth *truth, size_t 
                          size_t first, size_t count, double *out) {
     const struct column *column = truth->columns[target];
     bool is_text = column->type == RADIAL_TEXT;
-    truth_values(truth, target, first, count, out);
+    TRY(read_cells(ctx, truth, target, first, count, out));
     for (size_t t = 0; t < count; t++)
-        if (truth->classes ? out[t] == UNKNOWN_CLASS : is_text ? !isnan(out[t]) : isinf(out[t]))
+        if (truth->classes ? out[t] == UNSEEN : is_text ? !isnan(out[t]) : isinf(out[t]))
             return fail_cell(ctx, truth, column, first + t);
-    return check_cancelled(ctx);
+    return RADIAL_OK;
 }
 
 radial_status fail_no_target(radial_context *ctx, const struct truth *truth, size_t target) {
@@ -121,9 +89,9 @@ static radial_status scorable(radial_context *ctx, const radial_rbf *net,
     size_t *rows = SCRATCH(ctx, size_t, data->rows);
     size_t count = 0;
     TRY(ctx->status);
-    truth_values(&truth, 0, 0, data->rows, classes);
+    TRY(read_cells(ctx, &truth, 0, 0, data->rows, classes));
     for (size_t t = 0; t < data->rows; t++)
-        if (classes[t] != UNKNOWN_CLASS)
+        if (classes[t] != UNSEEN)
             rows[count++] = t;
     if (count < data->rows)
         *out = dataset_select(ctx, data, rows, count);

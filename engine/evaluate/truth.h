@@ -13,18 +13,12 @@ struct truth {
     size_t outputs;
     struct view weighed;
     double *class_of_text; /* by the column's code, if it holds texts */
-    struct keyed *numbers; /* else the classes that are numbers, in order */
-    size_t number_count;
 };
-
-enum { UNKNOWN_CLASS = -1 };
 
 radial_status truth_open(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
                          struct truth *out);
-/* A target's values: numbers, or places among the classes, or UNKNOWN_CLASS. NaN where missing. */
-void truth_values(const struct truth *truth, size_t target, size_t first, size_t count,
-                  double *out);
-/* The same for scoring: an unknown class or an infinite value is an error. */
+/* A target's values: numbers, or places among the classes; NaN where missing. An unknown class or
+ * an infinite value is an error. */
 radial_status truth_read(radial_context *ctx, const struct truth *truth, size_t target,
                          size_t first, size_t count, double *out);
 radial_status fail_no_target(radial_context *ctx, const struct truth *truth, size_t target);

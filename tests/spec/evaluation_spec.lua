@@ -122,8 +122,8 @@ describe("net:evaluate", function()
         } do
             support.fails(function() net:predict(data, options) end, cause)
         end
-        local strange = radial.dataset({ { 1, "c1" }, { 1, "C1" } }, { names = { "x", "y" } })
-        support.fails(function() net:evaluate(strange) end, "row 2", "'C1' was not seen")
+        local strange = radial.dataset({ { 1, "c1" }, { 1, "d1" } }, { names = { "x", "y" } })
+        support.fails(function() net:evaluate(strange) end, "row 2", "'d1' was not seen")
     end)
 end)
 
@@ -160,6 +160,19 @@ describe("a network's explanation", function()
             end
         end
         close(1, claimed / math.sqrt(squares - sum ^ 2), 0.4)
+    end)
+
+    it("puts dates in order", function()
+        local days = {}
+        for i = 1, 200 do
+            days[i] = { os.date("!%d/%m/%Y", 86400 * (18000 + i * 7 % 200)), i * 7 % 200 }
+        end
+        local dated = radial.dataset(days, { target = 2 })
+        local effect, kind = radial.rbf(dated, { method = "tail" }):effect(dated, 1)
+        assert.same({ "dates", 32 }, { kind, #effect })
+        for i, mean in ipairs(effect:column(2)) do
+            assert.is_true(math.abs(1 + 197 * (i - 1) / 31 - mean) < 2)
+        end
     end)
 
     it("gives the mean prediction at each value, in order", function()

@@ -131,7 +131,7 @@ describe("the shipped scripts", function()
         for a = 1, 41 do
             names[a] = "measurement_number_" .. a
         end
-        for _, classes in ipairs { 2, 12, 40 } do
+        for _, classes in ipairs { 40, 12, 2 } do
             write("wide.csv", names, 400, function(i)
                 local row = support.matrix(1, 40, i)[1]
                 row[41] = i % classes
@@ -140,9 +140,8 @@ describe("the shipped scripts", function()
             local output, notes = succeed "fit wide.csv --target 41 --method tail --classify --model wide.json"
             assert.is_true(select(2, (output .. notes):gsub("\n", "")) <= 40)
             assert.is_nil(output:find(("[^\n]"):rep(81)))
-            notes = select(2, succeed "fit wide.csv --target 41 --method tail")
-            assert.equal(classes <= 12, notes:find "add %-%-classify" ~= nil)
         end
+        assert.matches("with %-%-classify", (select(2, succeed "fit wide.csv --target 41 --inputs 1")))
     end)
 
     it("cluster and fit: give --json and --report, with no gnuplot", function()
@@ -181,7 +180,8 @@ describe("the shipped scripts", function()
         local output, notes = succeed "fit plants.csv --test rare.csv --target kind"
         assert.matches("120 rows, scored on 2 ", output)
         assert.matches("1 held%-out row whose 'kind'", notes)
-        assert.matches("scored on 3 ", (succeed "fit plants.csv --test rare.csv --target height"))
+        assert.matches("scored on 3 ", (succeed "fit plants.csv --test rare.csv --target height --model h.json"))
+        assert.matches("1 value not seen in training, in 'kind'", (select(2, succeed "predict h.json rare.csv")))
     end)
 
     it("forecast: continues a wave, whichever way its dates run", function()

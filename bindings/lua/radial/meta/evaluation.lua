@@ -94,7 +94,7 @@ function net:importance(data, options) end
 function net:effect(data, column, options) end
 
 ---@class radial.DescribeOptions
----@field resamples? integer # Refits that measure stability; 0 for none. Default: 5.
+---@field resamples? integer # Refits that measure stability; 0 for none. Default: 3.
 ---@field fit? radial.MixtureOptions # For those refits. Default: the method in the mixture's report.
 ---@field seed? integer # Default: 1.
 
@@ -113,6 +113,8 @@ function net:effect(data, column, options) end
 ---@field traits radial.Trait[] # What sets it apart, the strongest first.
 ---@field stability number? # Near 1 if it comes back when half the rows are fitted; under 0.6 it does not.
 
+---@alias radial.Description radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+
 ---Describes each cluster by its rows. The result's field `overall` has the rows and means of all.
 ---
 ---Each cluster has `rows`, `share`, `means` by column, `stability`, and `traits`: records of `column`,
@@ -125,5 +127,5 @@ function net:effect(data, column, options) end
 ---```
 ---@param data radial.Dataset
 ---@param options? radial.DescribeOptions
----@return radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@return radial.Description
 function mix:describe(data, options) end

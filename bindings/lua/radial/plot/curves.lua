@@ -71,7 +71,7 @@ end
 function curves.parity(subject)
     local place, name = chosen_target(subject)
     return judging.parity(
-        judging.outcomes({ { model = subject.model, test = subject.data } }, place),
+        judging.outcomes({ { model = subject.model, test = subject.data, unscored = 0 } }, place),
         name
     )
 end

@@ -13,7 +13,8 @@ local FEWEST_PAST, PAST_PER_STEP, MOST_TICKS, MOST_TOGETHER = 100, 4, 5, 6
 
 ---@param data radial.Dataset
 ---@param by string[]
----@return table<string, integer[]> rows by the series' name, string[] names in order
+---@return table<string, integer[]> rows by the series' name
+---@return string[] names in order
 local function rows_by_name(data, by)
     local names, rows, order = {}, {}, {}
     for _, column in ipairs(by) do

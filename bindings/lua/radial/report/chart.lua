@@ -94,11 +94,7 @@ end
 ---@param place fun(across: number, up: number): string?
 ---@return radial.report.Markup[] paths, number low, number high
 local function image(layer, classes, place)
-    local grid, extent, paths, shapes =
-        layer.points,
-        layer.extent, --[[@as table]]
-        {},
-        {}
+    local grid, extent, paths, shapes = layer.points, assert(layer.extent), {}, {}
     local low, high, stride = math.huge, -math.huge, math.ceil(#grid / MOST_CELLS)
     for _, row in ipairs(grid) do
         low, high = math.min(low, table.unpack(row)), math.max(high, table.unpack(row))

@@ -58,14 +58,16 @@ local function portrait(cluster)
     )
 end
 
----@param found radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param found radial.Description
 ---@param shown radial.ClusterSummary[]
 ---@param data radial.Dataset
 ---@return radial.report.Markup?
 local function means(found, shown, data)
     local names, overall =
         judge.telling_columns(found, data.names, MOST_COLUMNS), found.overall.means
-    local summary, rows, last = data:summary(), {}, { "All", strong = true }
+    local summary, rows = data:summary(), {}
+    ---@type any[]
+    local last = { "All", strong = true }
     for i, cluster in ipairs(shown) do
         rows[i] = { html.raw('<span style="white-space:nowrap">%s</span>', name_of(cluster)) }
         for j, name in ipairs(names) do
@@ -83,7 +85,7 @@ end
 
 ---@param mix radial.Mixture
 ---@param data radial.Dataset
----@param found radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param found radial.Description
 ---@return radial.report.Page
 return function(mix, data, found)
     local shown, portraits, stable = table.move(found, 1, MOST_CLUSTERS, 1, {}), {}, nil

@@ -5,6 +5,8 @@ local validation = require("radial.validation")
 
 local judge = {}
 
+local ROUTINE_NOTES = { levels = true, dates = true, missing_values = true }
+
 ---Means over the trials; counts are sums.
 ---@class radial.report.Judgement
 ---@field targets string[]
@@ -87,6 +89,19 @@ local function mean_importance(trials, results, seed)
     return entries
 end
 
+---Only a few notes reach the terminal, so those that merely tell what was done come last.
+---@param net radial.Rbf
+---@param advice table<string, string>
+---@return string[]
+local function notes_of(net, advice)
+    local report, notes, routine = net.report, {}, {}
+    for i, note in ipairs(report.notes) do
+        local code = report.note_codes and report.note_codes[i].code
+        table.insert(ROUTINE_NOTES[code] and routine or notes, note .. (advice[code] or ""))
+    end
+    return table.move(routine, 1, #routine, #notes + 1, notes)
+end
+
 ---@param data radial.Dataset
 ---@return integer rows that have the target, or of several the one most often missing
 function judge.count_rows(data)
@@ -99,8 +114,9 @@ end
 
 ---@param trials radial.Trial[]
 ---@param settings { class: any, threshold: number?, seed: integer? }
+---@param advice table<string, string>? what to add to a note, by its code
 ---@return radial.report.Judgement
-function judge.network(trials, settings)
+function judge.network(trials, settings, advice)
     local last, decision =
         trials[#trials], { class = settings.class, threshold = settings.threshold }
     local results, baselines, linear, scored, unscored = {}, {}, {}, 0, 0
@@ -126,11 +142,16 @@ function judge.network(trials, settings)
         importance = mean_importance(trials, results, settings.seed),
         class = decision.class,
         threshold = decision.threshold,
-        notes = last.model.report.notes,
+        notes = notes_of(last.model, advice or {}),
     }
     if last.model.classes then
         facts.classes, facts.confusion = sum_confusion(results)
     end
+    local unseen = {}
+    for _, trial in ipairs(trials) do
+        judge.count_unseen(trial.model, trial.test, unseen)
+    end
+    facts.notes[#facts.notes + 1] = judge.unseen_note(unseen, "held-out value")
     if unscored > 0 then
         local note = "not scoring %s whose '%s' is in no training row"
         table.insert(
@@ -147,6 +168,28 @@ end
 ---@return string
 function judge.count(count, noun)
     return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param net radial.Rbf
+---@param rows radial.Dataset
+---@param counts table<string, integer> gains, by column, the cells that the network does not know
+function judge.count_unseen(net, rows, counts)
+    for name, count in pairs(net:unseen(rows)) do
+        counts[name] = (counts[name] or 0) + count
+    end
+end
+
+---@param counts table<string, integer>
+---@param noun string
+---@return string? note
+function judge.unseen_note(counts, noun)
+    local parts, total = {}, 0
+    for name, count in pairs(counts) do
+        parts[#parts + 1], total = ("'%s' (%d)"):format(name, count), total + count
+    end
+    table.sort(parts)
+    local note = "taken as unknown: %s not seen in training, in %s"
+    return parts[1] and note:format(judge.count(total, noun), table.concat(parts, ", "))
 end
 
 ---@param facts radial.report.Judgement
@@ -222,7 +265,7 @@ function judge.trait(trait)
 end
 
 ---The columns of numbers that most set the clusters apart, in the table's order.
----@param clusters radial.ClusterSummary[]|{ overall: radial.ClusterSummary }
+---@param clusters radial.Description
 ---@param names string[] the table's
 ---@param most integer
 ---@return string[]

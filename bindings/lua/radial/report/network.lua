@@ -28,7 +28,10 @@ local NAMES = {
 ---@param value number?
 ---@return string
 local function score(facts, value)
-    return not value and "–" or facts.classes and ("%.3f"):format(value) or html.number(value)
+    if not value then
+        return "–"
+    end
+    return facts.classes and ("%.3f"):format(value) or html.number(value)
 end
 
 ---@param facts radial.report.Judgement
