@@ -1,10 +1,10 @@
 /* From a dataset and options to a method's job, and from its result to a mixture. */
 #include "mixture/job.h"
 
-#include "core/options.h"
+#include "core/refuse.h"
 #include "data/copies.h"
 #include "mixture/clusters.h"
-#include "mixture/text/text.h"
+#include "mixture/inputs.h"
 
 #include <string.h>
 
@@ -35,19 +35,18 @@ static const struct method {
     const char *name;
     mixture_method *fit;
     const char *options; /* those that it accepts */
-    bool takes_missing;
-    bool places_centres; /* and so works in the data's own units unless told otherwise */
-    bool needs_k;        /* which the default search supplies if the user does not */
+    struct input_needs needs;
+    bool needs_k; /* which the default search supplies if the user does not */
 } methods[] = {
-    {"harmony", fit_harmony, ANY "init criterion starts ridge", .takes_missing = true},
-    {"em", fit_em, ANY "init criterion starts ridge", .takes_missing = true},
+    {"harmony", fit_harmony, ANY "init criterion starts ridge", {.takes_missing = true}},
+    {"em", fit_em, ANY "init criterion starts ridge", {.takes_missing = true}},
     {"byy", fit_byy, ONLINE "start_k prune ridge clip safeguards"},
-    {"kmeans", fit_kmeans, ANY "init criterion starts", .places_centres = true, .needs_k = true},
-    {"cl", fit_competitive, ONLINE "criterion", .places_centres = true, .needs_k = true},
-    {"fscl", fit_competitive, ONLINE "criterion", .places_centres = true, .needs_k = true},
-    {"rpcl", fit_competitive, ONLINE "start_k prune rival_rate", .places_centres = true},
-    {"sbc", fit_sbc, ONLINE "starts", .places_centres = true},
-    {"lbfc", fit_lbfc, ANY "prune", .places_centres = true},
+    {"kmeans", fit_kmeans, ANY "init criterion starts", {.places_centres = true}, .needs_k = true},
+    {"cl", fit_competitive, ONLINE "criterion", {.places_centres = true}, .needs_k = true},
+    {"fscl", fit_competitive, ONLINE "criterion", {.places_centres = true}, .needs_k = true},
+    {"rpcl", fit_competitive, ONLINE "start_k prune rival_rate", {.places_centres = true}},
+    {"sbc", fit_sbc, ONLINE "starts", {.places_centres = true}},
+    {"lbfc", fit_lbfc, ANY "prune", {.places_centres = true}},
 };
 
 static radial_status check_options(radial_context *ctx, const struct method *method,
@@ -55,7 +54,7 @@ static radial_status check_options(radial_context *ctx, const struct method *met
     const char *shape = options->covariance;
     const char *idle = NULL;
     TRY(options_accept(ctx, radial_mixture_option_table, options, method->name, method->options));
-    if (method->places_centres && shape && strcmp(shape, "auto") != 0 &&
+    if (method->needs.places_centres && shape && strcmp(shape, "auto") != 0 &&
         strcmp(shape, "spherical") != 0)
         idle = "covariance";
     if (method->needs_k && options->k && options->criterion)
@@ -72,186 +71,6 @@ radial_mixture_options radial_mixture_defaults(void) {
     radial_mixture_options options = {0};
     options_reset(radial_mixture_option_table, &options);
     return options;
-}
-
-/* The model's inputs, and which of them the method sees. */
-struct inputs {
-    struct view view;
-    struct profile *profiles;
-    size_t *columns; /* in the dataset */
-    size_t *seen;    /* the input behind each of the job's features */
-    struct text_columns texts;
-};
-
-static radial_status view_inputs(radial_context *ctx, const radial_dataset *data,
-                                 struct inputs *in) {
-    for (size_t a = 0; a < in->view.inputs; a++)
-        in->view.features[a] = plain_feature(&data->columns[in->columns[a]]);
-    in->view.rows = data->rows;
-    in->view.weight = (double)data->rows;
-    TRY(view_weigh(ctx, data, &in->view));
-    return view_profile(ctx, &in->view, &in->profiles);
-}
-
-/* A warm start keeps its own inputs. Otherwise all are taken that hold numbers. */
-static radial_status list_inputs(struct mixture_job *job, const radial_dataset *data,
-                                 radial_mixture *mix, struct inputs *in) {
-    radial_context *ctx = job->fit.ctx;
-    const radial_mixture *init = job->options.init;
-    if (init)
-        TRY(schema_copy(ctx, &mix->object.pool, init->inputs, &mix->inputs));
-    else
-        TRY(schema_of_role(ctx, &mix->object.pool, data, RADIAL_INPUT, &mix->inputs));
-    const struct column **columns = SCRATCH(ctx, const struct column *, mix->inputs.count);
-    in->columns = SCRATCH(ctx, size_t, mix->inputs.count);
-    in->seen = SCRATCH(ctx, size_t, mix->inputs.count);
-    in->texts.columns = SCRATCH(ctx, const struct column *, mix->inputs.count);
-    TRY(ctx->status);
-    TRY(schema_match(ctx, mix->inputs, data, RADIAL_INPUT, columns));
-    size_t d = 0;
-    for (size_t i = 0; i < mix->inputs.count; i++) {
-        if (!columns[i])
-            continue;
-        bool text = columns[i]->type == RADIAL_TEXT;
-        const char *flaw = text                                      ? "text"
-                           : column_is_empty(columns[i], data->rows) ? "no values"
-                                                                     : NULL;
-        if (flaw && init)
-            return fail(ctx, RADIAL_INVALID, "column '%.100s' holds %s, but 'init' needs it",
-                        columns[i]->name, flaw);
-        if (text && !job->plain && !column_is_empty(columns[i], data->rows) &&
-            columns[i]->levels->count * 2 < data->rows + 10)
-            in->texts.columns[in->texts.count++] = columns[i];
-        else if (flaw)
-            fit_note(&job->fit, "column_left_out", columns[i]->name,
-                     "column '%.100s' holds %s and was left out", columns[i]->name, flaw);
-        else
-            in->columns[d++] = (size_t)(columns[i] - data->columns);
-        mix->inputs.fields[i].ignored = flaw != NULL;
-    }
-    for (size_t c = 0; init && !job->plain && c < init->categories.count; c++) {
-        size_t place = 0;
-        if (dataset_find(ctx, data, init->categories.columns[c].name, &place) != RADIAL_OK)
-            return fail_within(ctx, "option 'init'");
-        in->texts.columns[in->texts.count++] = &data->columns[place];
-    }
-    if (d + in->texts.count < 1 || d > RADIAL_MAX_INPUTS)
-        return fail(ctx, RADIAL_INVALID,
-                    "a mixture needs from 1 to %d input columns of numbers, not %zu",
-                    RADIAL_MAX_INPUTS, d);
-    return view_new(ctx, data->rows, d, 0, &in->view);
-}
-
-static radial_status prepare_view(struct mixture_job *job, const struct method *method,
-                                  const radial_dataset *data, struct inputs *in) {
-    radial_context *ctx = job->fit.ctx;
-    size_t d = in->view.inputs;
-    size_t missing = 0;
-    TRY(view_inputs(ctx, data, in));
-    for (size_t a = 0; a < d; a++)
-        missing += in->profiles[a].missing;
-    if (missing > 0 && !method->takes_missing) {
-        TRY(usable_rows(ctx, data, in->columns, d, &data, &missing));
-        fit_note(&job->fit, "rows_skipped", NULL, "%zu rows with missing values were skipped",
-                 missing);
-        TRY(view_inputs(ctx, data, in));
-    } else if (missing > 0) {
-        fit_note(&job->fit, "missing_values", NULL, "%zu missing values were marginalised out",
-                 missing);
-    }
-    job->view = in->view;
-    job->view.inputs = 0;
-    job->view.has_missing = missing > 0 && method->takes_missing;
-    job->view.features = SCRATCH(ctx, struct feature, d);
-    job->profiles = SCRATCH(ctx, struct profile, d);
-    TRY(ctx->status);
-    for (size_t a = 0; a < d; a++) {
-        struct feature *feature = &in->view.features[a];
-        TRY(feature_standardise(ctx, feature, &in->profiles[a],
-                                fit_scales(&job->fit, !method->places_centres)));
-        bool dropped = !profile_varies(&in->profiles[a]) && !method->places_centres;
-        job->log_jacobian +=
-            log(dropped ? 1 / sqrt(2 * M_PI * constant_variance(feature->shift)) : feature->scale) *
-            (in->profiles[a].missing ? in->profiles[a].weight / in->view.weight : 1);
-        if (dropped) {
-            fit_note(&job->fit, "column_constant", feature->column->name,
-                     "column '%.100s' is constant", feature->column->name);
-            continue;
-        }
-        in->seen[job->view.inputs] = a;
-        job->profiles[job->view.inputs] = in->profiles[a];
-        job->view.features[job->view.inputs++] = *feature;
-    }
-    return ctx->status;
-}
-
-static radial_status prepare_init(struct mixture_job *job, const struct inputs *in) {
-    radial_context *ctx = job->fit.ctx;
-    radial_matrix means = job->options.init_means;
-    const radial_mixture *mix = job->options.init;
-    struct components given =
-        mix ? (job->plain ? mix->clusters : mix->components)
-            : (struct components){means.rows, means.columns, .means = (double *)means.values,
-                                  .diagonal = true};
-    if (!given.means)
-        return RADIAL_OK;
-    if (given.d != in->view.inputs)
-        return fail(ctx, RADIAL_INVALID,
-                    "option 'init' has %zu columns, but the data has %zu inputs", given.d,
-                    in->view.inputs);
-    size_t clusters = mix ? mix->clusters.k : given.k;
-    if (given.k > RADIAL_MAX_SIZE || (job->k && job->k != clusters))
-        return fail(ctx, RADIAL_INVALID, "option 'init' has %zu means, but k is %s%zu", clusters,
-                    job->k ? "" : "at most ", job->k ? job->k : RADIAL_MAX_SIZE);
-    struct components *init = &job->init;
-    const struct feature *features = job->view.features;
-    size_t d = job->view.inputs;
-    *init = (struct components){job->k = given.k, d, .shared = given.shared,
-                                .diagonal = given.diagonal};
-    TRY(components_allocate(ctx, &ctx->scratch, init));
-    init->covariances = given.covariances ? init->covariances : NULL;
-    for (size_t j = 0; j < init->k; j++) {
-        init->weights[j] = given.weights ? given.weights[j] : 1 / (double)init->k;
-        for (size_t a = 0; a < d; a++) {
-            init->means[j * d + a] =
-                (given.means[j * given.d + in->seen[a]] - features[a].shift) * features[a].scale;
-            for (size_t b = 0; b < d && init->covariances && j < covariance_count(init); b++)
-                if (!init->diagonal || a == b)
-                    covariance_of(init, j)[init->diagonal ? a : a * d + b] =
-                        covariance_entry(&given, j, in->seen[a], in->seen[b]) * features[a].scale *
-                        features[b].scale;
-        }
-    }
-    return RADIAL_OK;
-}
-
-/* Takes the components in the given order. */
-static radial_status to_data_units(const struct mixture_job *job, const struct inputs *in,
-                                   const struct components *found, const size_t *order,
-                                   struct components *out) {
-    radial_context *ctx = job->fit.ctx;
-    size_t d = in->view.inputs;
-    *out = (struct components){found->k, d, .shared = found->shared, .diagonal = found->diagonal,
-                               .free_parameters = components_free_parameters(found)};
-    TRY(components_allocate(ctx, &ctx->scratch, out));
-    for (size_t j = 0; j < out->k; j++) {
-        size_t from = order[j];
-        double *covariance = covariance_of(out, j);
-        out->weights[j] = found->weights[from];
-        for (size_t a = 0; a < d; a++) {
-            double value = out->means[j * d + a] = in->view.features[a].shift;
-            covariance[out->diagonal ? a : a * d + a] = constant_variance(value);
-        }
-        for (size_t a = 0; a < found->d; a++) {
-            const struct feature *features = job->view.features;
-            out->means[j * d + in->seen[a]] +=
-                found->means[from * found->d + a] / features[a].scale;
-            for (size_t b = out->diagonal ? a : 0; b < (out->diagonal ? a + 1 : found->d); b++)
-                covariance[out->diagonal ? in->seen[a] : in->seen[a] * d + in->seen[b]] =
-                    covariance_entry(found, from, a, b) / (features[a].scale * features[b].scale);
-        }
-    }
-    return RADIAL_OK;
 }
 
 /* Components keep the order and the clusters of `init`, and otherwise ascend by their means. */
@@ -376,9 +195,7 @@ static radial_status fit_mixture(radial_context *ctx, const radial_dataset *data
     mix->report = job.fit.report.value;
     if (borrowed)
         repeat_notes(&job.fit, options.init->report, "column_left_out");
-    TRY(list_inputs(&job, data, mix, &in));
-    TRY(prepare_view(&job, method, data, &in));
-    TRY(prepare_init(&job, &in));
+    TRY(prepare_inputs(&job, method->needs, data, mix, &in));
     TRY(check_k(&job, &in.texts));
     struct components found;
     TRY(run_method(&job, method, &in.texts, &found));

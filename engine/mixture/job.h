@@ -3,7 +3,7 @@
 #define MIXTURE_JOB_H
 
 #include "core/fit.h"
-#include "core/refuse.h"
+#include "core/options.h"
 #include "data/profile.h"
 #include "mixture/components.h"
 #include "radial/mixture.h"
@@ -21,12 +21,6 @@ struct mixture_job {
     struct components init; /* means is NULL without one; covariances is NULL if only means */
     bool plain; /* `method`, `covariance` or `criterion` is given: one Gaussian for each cluster */
 };
-
-#define REFUSE_OPTIONS(job, ...)                                                                   \
-    REFUSE(&(job)->fit, radial_mixture_option_table, &(job)->options, __VA_ARGS__)
-
-/* Refuses the options that mean nothing to a method that only places centres. */
-radial_status refuse_shapes(struct mixture_job *job);
 
 /* Leaves the result in scratch memory. Unless the job is plain it may group its components and add
  * a background; `k` and `max_k` then count the clusters. The options have been checked. */

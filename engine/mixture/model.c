@@ -3,6 +3,7 @@
 #include "core/fit.h"
 #include "core/options.h"
 #include "mixture/clusters.h"
+#include "mixture/dates.h"
 
 #include <string.h>
 
@@ -82,12 +83,16 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     size_t covariance_cells = covariance_count(c) * covariance_size(c);
     mix->heap = ctx->heap;
     mix->names = schema_feature_names(ctx, pool, mix->inputs);
+    mix->fields = NEW(ctx, pool, const radial_field *, c->d);
     mix->centre = NEW(ctx, pool, double, c->d);
     mix->deviations = NEW(ctx, pool, double, c->d);
     mix->zeros = NEW(ctx, pool, double, c->k);
     mix->common = NEW(ctx, pool, bool, c->d);
     mix->constant = NEW(ctx, pool, bool, c->d);
     TRY(components_allocate(ctx, pool, c));
+    for (size_t i = 0, a = 0; i < mix->inputs.count; i++)
+        if (!mix->inputs.fields[i].ignored)
+            mix->fields[a++] = &mix->inputs.fields[i];
     TRY(check_finite(ctx, "the means", parameters->means, c->k * c->d));
     TRY(check_finite(ctx, "the covariances", parameters->covariances, covariance_cells));
     TRY(set_weights(ctx, parameters->weights, c));
@@ -144,12 +149,31 @@ radial_mixture_parameters components_parameters(const struct components *c) {
                                        c->shared,  c->diagonal, components_free_parameters(c)};
 }
 
+radial_status mixture_match(radial_context *ctx, const radial_mixture *mix,
+                            const radial_dataset *data, const struct column ***out) {
+    const struct column **columns = *out = SCRATCH(ctx, const struct column *, mix->inputs.count);
+    TRY(ctx->status);
+    TRY(schema_match(ctx, mix->inputs, data, RADIAL_INPUT, columns));
+    for (size_t a = 0; a < mix->components.d; a++)
+        columns[a] = columns[mix->fields[a] - mix->inputs.fields];
+    return RADIAL_OK;
+}
+
 radial_status mixture_view(radial_context *ctx, const radial_mixture *mix,
                            const radial_dataset *data, size_t targets, struct view *view) {
+    const struct column **columns = NULL;
     TRY(view_new(ctx, data->rows, mix->components.d, targets, view));
-    TRY(schema_features(ctx, mix->inputs, data, RADIAL_INPUT, view->features));
-    for (size_t a = 0; a < view->inputs; a++)
+    TRY(mixture_match(ctx, mix, data, &columns));
+    for (size_t a = 0; a < view->inputs; a++) {
+        if (mix->fields[a]->is_date || columns[a]->type == RADIAL_TEXT) {
+            struct column *numbers = SCRATCH(ctx, struct column, 1);
+            TRY(ctx->status);
+            TRY(input_numbers(ctx, mix->fields[a], columns[a], data->rows, numbers));
+            columns[a] = numbers;
+        }
+        view->features[a] = plain_feature(columns[a]);
         view->features[a].shift = mix->centre[a];
+    }
     return RADIAL_OK;
 }
 

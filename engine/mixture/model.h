@@ -23,6 +23,7 @@ struct radial_mixture {
     struct categories categories; /* by component */
     radial_category *cluster_categories;
     const char **names;
+    const radial_field **fields; /* of the numeric inputs */
     double *centre;     /* the mixture's mean, which is taken off each row before scoring */
     double *deviations; /* the mixture's standard deviation in each input */
     double *zeros;      /* one for each component */
@@ -54,6 +55,9 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
 
 radial_mixture_parameters components_parameters(const struct components *c);
 
+/* The column of `data` for each numeric input, in scratch memory. */
+radial_status mixture_match(radial_context *ctx, const radial_mixture *mix,
+                            const radial_dataset *data, const struct column ***out);
 /* The mixture's inputs in `data`, less its centre, and room for `targets` more features. */
 radial_status mixture_view(radial_context *ctx, const radial_mixture *mix,
                            const radial_dataset *data, size_t targets, struct view *view);

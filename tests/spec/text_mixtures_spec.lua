@@ -140,6 +140,41 @@ describe("the search on a table with text", function()
     end)
 end)
 
+describe("a mixture of a table with identifiers and dates", function()
+    local data = draw(600, 2, 1, function(row, label)
+        row.id, row.note = math.random(1 << 40), "note " .. math.random(1 << 40)
+        row.day = os.date("!%d.%m.%Y", math.floor(86400 * (18300 + 300 * label + 20 * normal())))
+        row.amount = normal()
+    end)
+    local mix = radial.mixture(data)
+
+    it("leaves out the identifiers, and clusters by the dates", function()
+        assert.same({ "amount", "day" }, mix.inputs)
+        assert.equal(1, mix:evaluate(data).ari)
+        local left_out = {}
+        for _, note in ipairs(mix.report.note_codes) do
+            left_out[#left_out + 1] = note.code == "column_left_out" and note.column or nil
+        end
+        assert.same({ "id", "note" }, left_out)
+        assert.same({ "amount" }, radial.mixture(data, { method = "kmeans" }).inputs)
+    end)
+
+    it("takes dates as texts or as its own days, and gives them as texts", function()
+        local early = mix.means[1][2] < 18750 and 1 or 2
+        close(18600, mix.means[early][2], 3e-4)
+        assert.equal(early, mix:assign { amount = 0, day = "04.12.2020" })
+        assert.equal(early, mix:assign(mix.means[early]))
+        close(1, mix:given({ day = "2020-12-04" }).weights[early])
+        local filled = mix:impute(radial.dataset { { amount = 0, day = "04.12.2020" }, { amount = 0, day = NAN } })
+        assert.equal("04.12.2020", filled:column("day")[1])
+        assert.matches("^2021%-0[45]%-%d%d$", filled:column("day")[2])
+        local draws = mix:marginal({ "day" }):sample(500)
+        assert.matches("^202[01]%-%d%d%-%d%d$", draws:column("day")[1])
+        assert.equal(2, radial.mixture(draws).k)
+        assert.equal(2, radial.mixture(data, { init = mix }).k)
+    end)
+end)
+
 describe("a mixture with text", function()
     local data = draw(900, 2, 5, function(row, label)
         blob(row, label, 6)

@@ -125,8 +125,9 @@ radial_status read_mixture(radial_context *ctx, const radial_value *root, radial
     TRY(read_schema(ctx, root, "inputs", &mix->object.pool, &mix->inputs));
     TRY(member_report(ctx, root, &mix->object.pool, &mix->report));
     for (size_t i = 0; i < mix->inputs.count; i++)
-        if (mix->inputs.fields[i].level_count > 0)
-            return fail(ctx, RADIAL_INVALID, "a mixture's inputs cannot have 'levels'");
+        if (mix->inputs.fields[i].level_count > 0 || mix->inputs.fields[i].encoding)
+            return fail(ctx, RADIAL_INVALID,
+                        "a mixture's inputs cannot have 'levels' or be encoded");
     radial_mixture_parameters p = {(size_t)member_whole(ctx, root, "k", 1, RADIAL_MAX_SIZE),
                                    schema_width(mix->inputs), .shared = shared,
                                    .diagonal = diagonal};

@@ -3,6 +3,7 @@
 #include "core/fit.h"
 #include "core/linalg.h"
 #include "core/options.h"
+#include "features/dates.h"
 #include "mixture/model.h"
 
 #include <string.h>
@@ -112,7 +113,14 @@ static radial_status finish(radial_context *ctx, const radial_mixture *from,
         return fail(ctx, RADIAL_INVALID,
                     named ? "a marginal needs at least one input"
                           : "every input is given, so none is left to model");
-    return mixture_new(ctx, &p, named ? "marginal" : "conditional", out);
+    TRY(mixture_new(ctx, &p, named ? "marginal" : "conditional", out));
+    for (size_t a = 0; a < c->d; a++) {
+        radial_field *field = &(*out)->inputs.fields[a];
+        field->is_date = from->fields[inputs[a]]->is_date;
+        field->date_order = from->fields[inputs[a]]->date_order;
+        field->zone = from->fields[inputs[a]]->zone;
+    }
+    return RADIAL_OK;
 }
 
 static radial_status marginal(radial_context *ctx, const radial_mixture *mix,
@@ -175,6 +183,19 @@ static radial_status weigh_levels(radial_context *ctx, const radial_mixture *mix
     return RADIAL_OK;
 }
 
+static radial_status read_given(radial_context *ctx, const radial_field *field, double value,
+                                const char *text, double *out) {
+    *out = !text ? value : field->is_date ? radial_field_value(field, text) : NAN;
+    if (!text && field->is_date && !isnan(date_of_number(value)))
+        *out = date_of_number(value) / DAY_SECONDS;
+    if (isfinite(*out))
+        return RADIAL_OK;
+    return fail(ctx, RADIAL_INVALID, "the given '%.100s' %s", field->name,
+                !text            ? "is missing or infinite"
+                : field->is_date ? "must be a date"
+                                 : "must be a number");
+}
+
 static radial_status given(radial_context *ctx, const radial_mixture *mix, const char *const *names,
                            const double *values, const char *const *levels, radial_mixture **out) {
     const struct components *c = &mix->components;
@@ -191,11 +212,8 @@ static radial_status given(radial_context *ctx, const radial_mixture *mix, const
     for (size_t a = 0; a < m; a++) {
         size_t place = selection.places[a];
         common[a] = mix->common[selection.order[a]];
-        if (levels && levels[place])
-            return fail(ctx, RADIAL_INVALID, "the given '%.100s' must be a number", names[place]);
-        if (!isfinite(x[a] = values[place]))
-            return fail(ctx, RADIAL_INVALID, "the given '%.100s' is missing or infinite",
-                        names[place]);
+        TRY(read_given(ctx, mix->fields[selection.order[a]], values[place],
+                       levels ? levels[place] : NULL, &x[a]));
     }
     for (size_t j = 0; j < c->k; j++)
         rest.weights[j] = log(c->weights[j]) + condition(&joint, j, x, common, x + m, &rest);

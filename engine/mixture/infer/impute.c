@@ -1,5 +1,6 @@
 /* Filling each missing cell, given the rest of its row: a number with its mean under the mixture,
  * and a text with its likeliest level. */
+#include "mixture/dates.h"
 #include "mixture/infer/query.h"
 
 #include <string.h>
@@ -102,9 +103,10 @@ static radial_status impute(radial_context *ctx, const radial_mixture *mix,
                              SCRATCH(ctx, int32_t *, mix->categories.count)};
     struct column *columns =
         pool_copy(ctx, &ctx->scratch, data->columns, data->count, sizeof *columns);
-    TRY(ctx->status);
+    const struct column **sources = NULL;
+    TRY(mixture_match(ctx, mix, data, &sources));
     for (size_t a = 0; a < query.view.inputs; a++) {
-        const struct column *old = query.view.features[a].column;
+        const struct column *old = sources[a];
         struct column *filled = &columns[old - data->columns];
         if (!has_missing_cell(old, data->rows))
             continue;
@@ -115,9 +117,15 @@ static radial_status impute(radial_context *ctx, const radial_mixture *mix,
     for (size_t c = 0; c < mix->categories.count; c++)
         if (query.texts[c] && has_missing_cell(query.texts[c], data->rows))
             TRY(copy_text(ctx, &query, c, &columns[query.texts[c] - data->columns], &job.codes[c]));
+    TRY(ctx->status);
+    TRY(query_sweep(ctx, &query, &(struct query_pass){impute_tile, &job, size_imputation, true},
+                    NULL));
+    for (size_t a = 0; a < query.view.inputs; a++)
+        if (job.numbers[a] && mix->fields[a]->is_date)
+            TRY(days_to_texts(ctx, mix, a, sources[a], data->rows,
+                              &columns[sources[a] - data->columns]));
     *out = dataset_like(ctx, data, data->rows, columns, data->count);
-    return query_sweep(ctx, &query, &(struct query_pass){impute_tile, &job, size_imputation, true},
-                       NULL);
+    return ctx->status;
 }
 
 radial_status radial_mixture_impute(radial_context *ctx, const radial_mixture *mix,

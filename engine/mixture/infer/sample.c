@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "data/labels.h"
 #include "kernels/normal.h"
+#include "mixture/dates.h"
 #include "mixture/infer/derive.h"
 #include "mixture/model.h"
 
@@ -103,8 +104,8 @@ static radial_status prepare(radial_context *ctx, const radial_mixture *mix, str
 }
 
 /* The numeric inputs, then the text columns. */
-static radial_dataset *new_rows(radial_context *ctx, const radial_mixture *mix,
-                                struct sampling *s) {
+static struct column *new_columns(radial_context *ctx, const radial_mixture *mix,
+                                  struct sampling *s) {
     size_t d = mix->components.d;
     size_t texts = mix->categories.count;
     struct column *columns = SCRATCH(ctx, struct column, d + texts);
@@ -122,7 +123,7 @@ static radial_dataset *new_rows(radial_context *ctx, const radial_mixture *mix,
         for (size_t j = 0; s->level_bounds[c] && j < mix->components.k; j++)
             running_sums(count, text->shares + j * count, s->level_bounds[c] + j * count);
     }
-    return dataset_new(ctx, s->rows, columns, d + texts);
+    return columns;
 }
 
 static radial_status sample(radial_context *ctx, const radial_mixture *mix, size_t rows,
@@ -130,7 +131,7 @@ static radial_status sample(radial_context *ctx, const radial_mixture *mix, size
     size_t d = mix->components.d;
     struct sampling s = {ctx, .seed = seed, .rows = rows, .categories = &mix->categories,
                          .block = max_size(LEAST_BLOCK, BLOCK_CELLS / (d + mix->categories.count))};
-    *out = new_rows(ctx, mix, &s);
+    struct column *columns = new_columns(ctx, mix, &s);
     TRY(prepare(ctx, mix, &s));
     size_t blocks = (rows + s.block - 1) / s.block;
     size_t threads = min_size(ctx->threads, max_size(1, rows / s.block));
@@ -140,7 +141,12 @@ static radial_status sample(radial_context *ctx, const radial_mixture *mix, size
     s.indices = pool_raw(ctx, &ctx->scratch, threads * s.index_count, sizeof *s.indices);
     TRY(ctx->status);
     parallel_for(threads, blocks, draw_block, &s);
-    return check_cancelled(ctx);
+    TRY(check_cancelled(ctx));
+    for (size_t a = 0; a < d; a++)
+        if (mix->fields[a]->is_date)
+            TRY(days_to_texts(ctx, mix, a, NULL, rows, &columns[a]));
+    *out = dataset_new(ctx, rows, columns, d + mix->categories.count);
+    return ctx->status;
 }
 
 radial_status radial_mixture_sample(radial_context *ctx, const radial_mixture *mix, size_t rows,

@@ -18,7 +18,7 @@ for _, size in ipairs { { 2000, 8 }, { 200000, 10 }, { 20000, 40, wide = true } 
     bench.row {
         name = ("anomalies %dx%d, fit and score"):format(table.unpack(size)), goal = 5, wide = size.wide,
         run = function()
-            local blobs, faults, rows = bench.blobs(size[1], size[2], 4, 12):shuffle(), size[1] // 50, {}
+            local blobs, faults, rows = bench.blobs(size[1], size[2], 4, 12), size[1] // 50, {}
             for i = 1, #blobs do
                 local row, column = blobs:row(i), math.random(size[2])
                 row[column] = row[column] + (i <= faults and 4 * (-1) ^ i or 0)
