@@ -1,7 +1,12 @@
 #include "mixture/inputs.h"
 
+#include "features/gross.h"
 #include "features/survey.h"
 #include "mixture/dates.h"
+
+/* A cell this many times further out than find_gross requires, such as the fill value 1e37, would
+ * cost the other rows their digits. The background takes any that are nearer. */
+#define FAR_BEYOND 100.0
 
 /* A warm start keeps its own inputs. */
 static radial_status inherit_fields(struct mixture_job *job, const radial_dataset *data,
@@ -114,12 +119,62 @@ static radial_status view_inputs(radial_context *ctx, const radial_dataset *data
     return view_profile(ctx, &in->view, &in->profiles);
 }
 
+/* Marks the rows whose cell in input `a` lies far beyond all others. */
+static radial_status mark_gross_rows(struct mixture_job *job, const struct inputs *in, size_t a,
+                                     bool **marks) {
+    radial_context *ctx = job->fit.ctx;
+    const struct column *column = in->view.features[a].column;
+    const struct profile *profile = &in->profiles[a];
+    struct gross gross;
+    TRY(find_gross(ctx, column, in->view.rows, profile->min, profile->max, &gross));
+    if (gross.count == 0 || profile->max - profile->min < FAR_BEYOND * (gross.high - gross.low))
+        return RADIAL_OK;
+    *marks = *marks ? *marks : SCRATCH(ctx, bool, in->view.rows);
+    TRY(ctx->status);
+    for (size_t t = 0; t < in->view.rows; t++)
+        (*marks)[t] |=
+            column_number(column, t) < gross.low || column_number(column, t) > gross.high;
+    fit_note(&job->fit, "gross_values", column->name,
+             "%zu row%s left out for a value far beyond all others, as in %s", gross.count,
+             gross.count == 1 ? " was" : "s were", cell_place(ctx, column, gross.first_row));
+    return ctx->status;
+}
+
+static radial_status drop_gross_rows(struct mixture_job *job, const radial_dataset **data,
+                                     struct inputs *in) {
+    radial_context *ctx = job->fit.ctx;
+    bool *marks = NULL;
+    for (size_t a = 0; a < in->view.inputs; a++)
+        TRY(mark_gross_rows(job, in, a, &marks));
+    if (!marks)
+        return RADIAL_OK;
+    size_t *rows = SCRATCH(ctx, size_t, in->view.rows);
+    struct column *texts = SCRATCH(ctx, struct column, in->texts.count);
+    size_t count = 0;
+    TRY(ctx->status);
+    for (size_t t = 0; t < in->view.rows; t++)
+        if (!marks[t])
+            rows[count++] = t;
+    if (count == 0)
+        return fail(ctx, RADIAL_INVALID, "every row has a value far beyond the rest of its column");
+    for (size_t c = 0; c < in->texts.count; c++) {
+        texts[c] = *in->texts.columns[c];
+        in->texts.columns[c] = &texts[c];
+    }
+    TRY(columns_select(ctx, texts, in->texts.count, rows, count));
+    *data = dataset_select(ctx, *data, rows, count);
+    TRY(ctx->status);
+    return view_inputs(ctx, *data, in);
+}
+
 static radial_status prepare_view(struct mixture_job *job, struct input_needs needs,
                                   const radial_dataset *data, struct inputs *in) {
     radial_context *ctx = job->fit.ctx;
     size_t d = in->view.inputs;
     size_t missing = 0;
     TRY(view_inputs(ctx, data, in));
+    if (!job->plain)
+        TRY(drop_gross_rows(job, &data, in));
     for (size_t a = 0; a < d; a++)
         missing += in->profiles[a].missing;
     if (missing > 0 && !needs.takes_missing) {

@@ -104,9 +104,10 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
     TRY(categories_prepare(ctx, pool, parameters, mix->names, &mix->categories));
     if (!c->free_parameters)
         c->free_parameters = components_free_parameters(c) + c->k * mix->categories.free_shares;
+    TRY(mixture_form_clusters(ctx, mix, parameters->clusters));
     double weight = 0;
     components_pool(
-        c, 0, c->k,
+        &mix->members, 0, mix->members.k,
         &(struct components){1, c->d, &weight, mix->centre, mix->deviations, .diagonal = true}, 0);
     for (size_t a = 0; a < c->d; a++) {
         mix->deviations[a] = sqrt(mix->deviations[a]);
@@ -115,8 +116,7 @@ radial_status mixture_finish(radial_context *ctx, radial_mixture *mix,
             mix->common[a] &&
             fabs(covariance_entry(c, 0, a, a) / constant_variance(c->means[a]) - 1) < 1e-12;
     }
-    TRY(density_prepare(ctx, pool, c, mix->centre, &mix->density));
-    return mixture_form_clusters(ctx, mix, parameters->clusters);
+    return density_prepare(ctx, pool, c, mix->centre, &mix->density);
 }
 
 /* The text columns follow the numeric ones. */

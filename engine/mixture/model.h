@@ -24,8 +24,8 @@ struct radial_mixture {
     radial_category *cluster_categories;
     const char **names;
     const radial_field **fields; /* of the numeric inputs */
-    double *centre;     /* the mixture's mean, which is taken off each row before scoring */
-    double *deviations; /* the mixture's standard deviation in each input */
+    double *centre;     /* the clusters' mean, which is taken off each row before scoring */
+    double *deviations; /* their standard deviation in each input */
     double *zeros;      /* one for each component */
     bool *common;       /* inputs that are independent and alike in every component */
     bool *constant;     /* common inputs that never varied in training */

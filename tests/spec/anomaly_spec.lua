@@ -57,6 +57,17 @@ describe("the anomaly score", function()
         end
     end)
 
+    it("puts a fill value first, which leaves the fit as it would be without that row", function()
+        local data = records(600, 1, function(i)
+            return { x = i == 1 and 9.97e36 or i % 2 * 9 + normal(), y = normal(), tag = "t" .. i % 2 }
+        end)
+        local mix = radial.mixture(data)
+        close(radial.mixture(data:slice(2, 600)).means, mix.means)
+        assert.matches("row 1, column 'x'", mix.report.notes[1])
+        assert.equal(0, mix:tail_probability(data):column(1)[1])
+        first_are_oddest(data, 1)
+    end)
+
     it("ranks values of any size, in any units", function()
         local mix = radial.mixture(records(300, 1, function() return { 1e-9 * normal(), 1e9 * normal(), 7 } end))
         local last = mix:anomaly { 0, 0, 7 }
@@ -106,7 +117,7 @@ describe("radial anomalies", function()
     math.randomseed(1)
     local lines = { "temp,pressure,site", "" }
     for i = 1, 400 do
-        local temp, pressure = i == 7 and 0 or 70 + normal(), i == 300 and 5.55 or 5 + normal() / 10
+        local temp, pressure = i == 7 and 0 or 70 + normal(), i == 300 and 6.5 or 5 + normal() / 10
         lines[#lines + 1] = ("%.2f,%.3f,%s"):format(temp, pressure, i % 3 == 0 and "a" or "b")
     end
     local file = support.quote(support.file("readings.csv", table.concat(lines, "\n")))
@@ -117,7 +128,7 @@ describe("radial anomalies", function()
     it("lists the oddest rows with their lines, columns and expected values", function()
         assert.matches(
             "^the 2 oddest of 400 rows\n\nline +anomaly +column +value +expected\n"
-                .. " +9 +[%d.]+ +temp +0 +[67][90][%d.]*\n +302 +[%d.]+ +pressure +5.55 +[45][%d.]*\n$",
+                .. " +9 +[%d.]+ +temp +0 +[67][90][%d.]*\n +302 +[%d.]+ +pressure +6.5 +[45][%d.]*\n$",
             (run "--top 2")
         )
         assert.matches('"column":"temp","expected":[%d.]+,"line":9,"row":7', (run "--json"))

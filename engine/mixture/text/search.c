@@ -325,6 +325,7 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
                        1,
                        .arbitrary = dependence.related_texts == 0};
     s.r = pool_raw(ctx, &ctx->scratch, (goal.most + 1) * responsibility_stride(rows), sizeof *s.r);
+    TRY(ctx->status);
     TRY(fit_one_class(ctx, rows, &s.records[1]));
     TRY(classes_measure_numbers(ctx, &s.records[1].classes, &s.numbers));
     TRY(explore(&s));
