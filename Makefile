@@ -98,4 +98,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard bindings/lua/*.mk bindings/*.mk bindings/cli/*.mk bindings/cli/*/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,engine bindings tests examples fuzz) -name '*.d' 2>/dev/null)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # arm64.sh FOLDER: cross-compiles for ARM64 and runs the tests under qemu. The libraries are unpacked
-# below the folder, so that the system gets no second architecture. SPEC narrows the specs.
+# below the folder, so that the system gets no second architecture. SOURCES and SPEC narrow the tests.
 set -eu
 mkdir -p "$1"
 build=$(cd "$1" && pwd)
@@ -17,6 +17,7 @@ if [ ! -e "$root/complete" ]; then
     for package in "$build"/apt/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
     # Links that start from / would lead out of the tree.
     find "$root" -lname '/*' | while read -r link; do ln -sfn "$root$(readlink "$link")" "$link"; done
+    rm "$root"/usr/lib/aarch64-linux-gnu/libc.so "$root"/usr/lib/aarch64-linux-gnu/libc.a # the compiler has its own
     touch "$root/complete"
 fi
 
@@ -37,7 +38,7 @@ for program in radial examples/host_plain examples/host_lua examples/host_confin
     chmod +x "$build/$program"
 done
 
-for source in ${ENGINE_TESTS-tests/engine/*.c}; do
+for source in ${SOURCES-tests/engine/*.c}; do
     echo "$source"
     $emulate "$real/${source%.c}"
 done
