@@ -18,7 +18,7 @@
 /* How much to write, and how long to wait, between two looks at whether to cancel. */
 enum { WRITE_BYTES = 8 << 20, PATIENCE_MILLISECONDS = 50 };
 
-enum { LEAST_RESERVED = 256 << 10, SPOOL_BLOCK = 256 << 10, MOST_LINKS = 40 };
+enum { SPOOL_BLOCK = 256 << 10, MOST_LINKS = 40 };
 
 struct output {
     int file;
@@ -27,6 +27,7 @@ struct output {
     const char *draft;  /* a name beside the target */
     bool named;         /* the file is at `draft` now */
     bool replaces;
+    atomic_int fill_error;
     FILE *spool;    /* holds the bytes until the commit, if they cannot be taken back from `file` */
     bool may_stall; /* a pipe that is ready takes PIPE_BUF bytes at once, but perhaps no more */
 };
@@ -187,10 +188,29 @@ radial_status output_write(radial_context *ctx, struct output *output, const voi
                                                          : fail_output(ctx, output);
 }
 
-void output_reserve(struct output *output, size_t size) {
-    if (output->target && size >= LEAST_RESERVED)
-        (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, lseek(output->file, 0, SEEK_CUR),
-                         (off_t)size);
+bool output_reserve(struct output *output, size_t size, size_t *offset) {
+    off_t end = output->target ? lseek(output->file, (off_t)size, SEEK_CUR) : -1;
+    if (end < 0)
+        return false;
+    *offset = (size_t)end - size;
+    (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, (off_t)*offset,
+                     (off_t)size); /* then it fills faster */
+    return true;
+}
+
+void output_fill(struct output *output, const void *bytes, size_t size, size_t offset) {
+    for (size_t done = 0; done < size && !output->fill_error;) {
+        ssize_t written =
+            pwrite(output->file, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            output->fill_error = errno;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+}
+
+radial_status output_check(radial_context *ctx, const struct output *output) {
+    errno = output->fill_error;
+    return output->fill_error ? fail_output(ctx, output) : check_cancelled(ctx);
 }
 
 radial_status output_allow_rewind(radial_context *ctx, struct output *output) {
@@ -222,6 +242,9 @@ radial_status output_commit(radial_context *ctx, struct output *output) {
         return fail_output(ctx, output);
     char nameless[32];
     snprintf(nameless, sizeof nameless, "/proc/self/fd/%d", output->file);
+    if (!output->named && !output->replaces &&
+        linkat(AT_FDCWD, nameless, AT_FDCWD, output->target, AT_SYMLINK_FOLLOW) == 0)
+        return RADIAL_OK;
     if (!output->named &&
         linkat(AT_FDCWD, nameless, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) != 0)
         return fail_output(ctx, output);

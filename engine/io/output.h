@@ -11,8 +11,12 @@
 struct output *output_open(radial_context *ctx, struct pool *pool, const char *path);
 radial_status output_write(radial_context *ctx, struct output *output, const void *bytes,
                            size_t size);
-/* A hint that so many more bytes will follow, which lets the file system take them faster. */
-void output_reserve(struct output *output, size_t size);
+/* Passes over the next `size` bytes, which output_fill is to write, and gives their offset. False
+ * if the output can only be written in order. */
+bool output_reserve(struct output *output, size_t size, size_t *offset);
+/* Runs on any thread. output_check reports its failure, or a cancellation. */
+void output_fill(struct output *output, const void *bytes, size_t size, size_t offset);
+radial_status output_check(radial_context *ctx, const struct output *output);
 /* Before the first write. What is not a file of our own then gets its bytes only at the commit. */
 radial_status output_allow_rewind(radial_context *ctx, struct output *output);
 /* The next write goes over the first bytes. */

@@ -39,7 +39,8 @@ static char *render_rows(const void *job, size_t first, size_t count, char *to) 
 static radial_status write_rows(radial_context *ctx, radial_writer *writer,
                                 const radial_dataset *data) {
     struct batch batch = {writer, data};
-    struct rendering rows = {data->rows, .render = render_rows, .job = &batch};
+    struct rendering rows = {data->rows, .render = render_rows, .job = &batch,
+                             .even = !writer->format->separator};
     TRY(writer->format->measure(ctx, writer, data, &rows.item_bytes));
     writer->rows += data->rows;
     return write_blocks(ctx, writer->output, rows, NULL);

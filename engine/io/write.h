@@ -12,6 +12,7 @@ struct radial_writer {
     struct dictionary *names; /* of the first chunk; NULL before it */
     radial_type type;         /* of a .npy file's cells */
     size_t rows;
+    size_t header_rows;     /* as the .npy header has them so far */
     const unsigned *places; /* a cell_place for each column of the chunk that is being written */
     bool closed;            /* finished, or missing the rows of a chunk that failed */
 };
@@ -24,7 +25,7 @@ struct format {
     char *(*render)(const radial_writer *writer, const radial_dataset *data, size_t first,
                     size_t count, char *to);
     radial_status (*end)(radial_context *ctx, radial_writer *writer); /* may be NULL */
-    char separator;
+    char separator; /* none where all rows take the same number of bytes */
 };
 
 extern const struct format csv_format, tsv_format, npy_format;

@@ -14,6 +14,7 @@ static radial_read_options options_of(unsigned choice) {
     options.missing = choice & 16 ? missing : NULL;
     options.type = choice % 7 == 0 ? "text" : NULL;
     options.column_types = choice % 7 == 1 ? types : NULL;
+    options.unused = choice % 5 == 0 ? types : NULL;
     options.encoding = choice % 11 == 0 ? "UTF-16" : choice % 11 == 1 ? "windows-1252" : NULL;
     return options;
 }

@@ -48,6 +48,7 @@ describe("read finds the same table in", function()
         ["thousands spaces"] = "a;b;c\n1,5;-2;x\n1\u{a0}234,25;4;y z\n",
         ["other spellings of numbers"] = "a,b,c\n+15D-1,\u{2212}2.,x\n.123425E+4,04,y z\n",
         ["quotes everywhere"] = '"a","b","c"\n"1.5","-2","x"\n"1234.25","4","y z"\n',
+        ["no-break padding"] = "a,b,c\n\u{a0}1.5,-2\u{a0},x\n1234.25,4\u{a0},y z\n",
         ["padding"] = 'a , b , c\n 1.5, -2, x \n1234.25 , 4, "y z"\n',
         ["a byte order mark and CRLF"] = '\u{feff}"a",b,c\r\n1.5,-2,x\r\n1234.25,4,y z',
         ["CR"] = "a,b,c\r1.5,-2,x\r1234.25,4,y z\r",

@@ -205,6 +205,13 @@ describe("the old file stays whole after", function()
         check(folder, path)
     end)
 
+    it("a .npy file that runs out of room", function()
+        local folder, path = in_new_folder()
+        local write = script(("radial.noisy_xor{ n = 99999 }:write %q"):format(folder .. "/new.npy"))
+        assert.matches("cannot write .*new.npy", (support.run("trap '' XFSZ; ulimit -f 800; " .. write)))
+        check(folder, path)
+    end)
+
     it("a kill", function()
         local _, path = in_new_folder()
         local write = "w = radial.writer %q w:add(radial.noisy_xor{}) os.execute 'kill -9 $PPID'"

@@ -10,6 +10,7 @@ struct rendering {
     /* Runs on any thread, and returns the end of what it wrote. */
     char *(*render)(const void *job, size_t first, size_t count, char *to);
     const void *job;
+    bool even; /* every item takes all of item_bytes */
 };
 
 /* Adds the number of bytes to `written`, if that is not NULL. */

@@ -5,10 +5,13 @@
 
 #include <string.h>
 
+#define NO_BREAK_SPACE "\u00a0"
+
 static const char *const total_labels[] = {"total", "total:", "totals", "grand total", "sum"};
 /* Between thousands: a space, an apostrophe, and no-break, narrow and curly ones. */
-static const char *const group_marks[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
+static const char *const group_marks[] = {" ", "'", NO_BREAK_SPACE, "\u202f", "\u2019"};
 static const char *const minus_signs[] = {"-", "\u2212"};
+static const char *const qualifiers[] = {"<=", ">=", "<", ">", "~", "\u2264", "\u2265"};
 static const char *const amount_prefixes[] = {"$", "-$", "\u20ac", "\u00a3", "\u00a5", "("};
 static const char *const amount_suffixes[] = {"%", " %", "\u20ac", " \u20ac", "-"};
 
@@ -163,6 +166,11 @@ bool cell_number(struct cell cell, char point, bool grouped, double *value) {
     const char *p = skip_padding(NO_SEPARATOR, cell.text);
     while (end > p && end[-1] == ' ')
         end--;
+    size_t gap = strlen(NO_BREAK_SPACE); /* pads numbers that were copied from a web page */
+    while (end - p > (ptrdiff_t)gap && memcmp(p, NO_BREAK_SPACE, gap) == 0)
+        p += gap;
+    while (end - p > (ptrdiff_t)gap && memcmp(end - gap, NO_BREAK_SPACE, gap) == 0)
+        end -= gap;
     if (p >= end || cannot_start_number(*p))
         return false;
     if (number_parse(p, end, point, value) == end)
@@ -207,6 +215,15 @@ bool cell_is_amount(struct cell cell) {
     for (; digits + 1 < p; digits++)
         marked |= !is_digit(*digits);
     return (marked || (SKIP_ANY(&p, end, amount_suffixes) && p == end)) && cell_is_number(number);
+}
+
+bool cell_is_qualified(struct cell cell) {
+    const char *p = cell.text;
+    const char *end = p + cell.length;
+    SKIP_ANY(&p, end, qualifiers);
+    while (end > p && (end[-1] == '*' || end[-1] == '?' || end[-1] == '+'))
+        end--;
+    return cell_is_number((struct cell){p, (uint32_t)(end - p)});
 }
 
 bool cell_is_text(struct cell cell) {

@@ -83,6 +83,8 @@ bool cell_number(struct cell cell, char point, bool grouped, double *value);
 bool cell_is_number(struct cell cell);
 /* A number with a currency or unit, such as $5, 12% or 1.5 kg. */
 bool cell_is_amount(struct cell cell);
+/* A number with a sign of doubt, such as <5, ~40 or 12*. */
+bool cell_is_qualified(struct cell cell);
 bool cell_is_total(struct cell cell);
 /* UTF-8, with no NUL. */
 bool cell_is_text(struct cell cell);

@@ -34,11 +34,13 @@ radial_status refuse_stray_words(radial_context *ctx, const struct chunk *chunk,
     bool *numeric = SCRATCH(ctx, bool, levels->count);
     TRY(ctx->status);
     size_t words = 0;
+    size_t kinds = 0; /* <5 and <7 are not two kinds of word */
     for (size_t level = 0; level < levels->count; level++) {
         struct cell cell = cell_of(levels->texts[level]);
         numeric[level] = cell_is_number(cell) || cell_is_amount(cell);
         words += !numeric[level];
-        if (words > MOST_ALWAYS_STRAY && words * words >= levels->count)
+        kinds += !numeric[level] && !cell_is_qualified(cell);
+        if (kinds > MOST_ALWAYS_STRAY && kinds * kinds >= levels->count)
             return RADIAL_OK;
         if (level % LEVELS_BETWEEN_POLLS == 0)
             TRY(check_cancelled(ctx));

@@ -6,9 +6,10 @@
 
 #include <inttypes.h>
 
-static radial_status write_npy_header(radial_context *ctx, radial_writer *writer) {
+static radial_status write_npy_header(radial_context *ctx, radial_writer *writer, size_t rows) {
     char header[NPY_HEADER_SIZE];
-    npy_header(writer->type, writer->rows, writer->names->count, header);
+    writer->header_rows = rows;
+    npy_header(writer->type, rows, writer->names->count, header);
     return output_write(ctx, writer->output, header, sizeof header);
 }
 
@@ -19,7 +20,7 @@ static radial_status npy_begin(radial_context *ctx, radial_writer *writer,
         if (data->columns[i].type != writer->type || writer->type == RADIAL_TEXT)
             writer->type = RADIAL_FLOAT64;
     TRY(output_allow_rewind(ctx, writer->output));
-    return write_npy_header(ctx, writer);
+    return write_npy_header(ctx, writer, data->rows);
 }
 
 /* Identifiers that differ must not become one. A column of fractions is not searched for them. */
@@ -59,7 +60,6 @@ static radial_status npy_measure(radial_context *ctx, radial_writer *writer,
             TRY(refuse_rounding(ctx, column, data->rows));
     }
     *bytes = data->count * type_size(writer->type);
-    output_reserve(writer->output, data->rows * *bytes);
     return RADIAL_OK;
 }
 
@@ -113,8 +113,10 @@ static char *npy_render(const radial_writer *writer, const radial_dataset *data,
 
 /* Only now is the number of rows known. */
 static radial_status npy_end(radial_context *ctx, radial_writer *writer) {
+    if (writer->rows == writer->header_rows)
+        return RADIAL_OK;
     TRY(output_rewind(ctx, writer->output));
-    return write_npy_header(ctx, writer);
+    return write_npy_header(ctx, writer, writer->rows);
 }
 
 const struct format npy_format = {npy_begin, npy_measure, npy_render, npy_end};

@@ -36,3 +36,12 @@ def write_csv(path, _):
 def write_npy(path):
     array = numpy.load(path)
     return {"numpy": write_afresh(lambda to: numpy.save(to, array), path + ".npy")}
+
+
+def carry(path):
+    def rewrite(to):
+        frame = pandas.read_csv(path, dtype=str, keep_default_na=False)
+        frame["label"] = numpy.arange(len(frame)) % 4
+        frame.to_csv(to, index=False)
+
+    return {"pandas": write_afresh(rewrite, path + ".out")}

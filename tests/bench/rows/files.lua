@@ -58,6 +58,38 @@ local function add_rows(ending, n, d, kind, goal)
     }
 end
 
+bench.row {
+    name = "read csv.gz 300007 x 8, 3 decimals",
+    wide = true,
+    run = function()
+        local path = bench.file("table.csv", kinds["3 decimals"](bench.blobs(300007, 7, 4)))
+        assert(os.execute("gzip -f " .. bench.quote(path)))
+        return bench.time(function()
+            radial.read(path .. ".gz")
+        end), bench.python("files_peers", "read_csv", path .. ".gz", 0)
+    end,
+}
+
+-- Cells that a double would change. pandas keeps them only by reading every column as text.
+bench.row {
+    name = "carry cells 300007 x 6: read, add, write",
+    run = function()
+        local path = bench.folder .. "/accounts.csv"
+        local file = assert(io.open(path, "w"))
+        file:write "account,zip,phone,amount,rate,change\n"
+        for i = 1, 300007 do
+            file:write(("%d,%05d,+4477%08d,%.2f,%.6e,%s\n"):format(7300000000000000000 + i, math.random(99999), i,
+                math.random() * 1e3, math.random(), i % 2 == 0 and "-" or "up"))
+        end
+        file:close()
+        local labels = bench.blobs(300007, 1, 4)
+        return bench.time(function()
+            radial.read(path):add { label = labels }:write(path .. ".out")
+            os.remove(path .. ".out")
+        end), bench.python("files_peers", "carry", path)
+    end,
+}
+
 add_rows("csv", 1000000, 8, "numbers", 3)
 add_rows("csv", 300007, 8, "3 decimals")
 add_rows("csv", 300007, 8, "2 of text")
