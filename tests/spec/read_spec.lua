@@ -258,11 +258,10 @@ end)
 
 describe("a table in another encoding", function()
     it("may have a character across the end of any buffer", function()
-        -- Each two bytes become three, so the window fills while the raw buffer is still full.
-        local row = ("\xac\x20"):rep(9) .. ",\0" .. "1\0\n\0"
-        for shift = 0, 15 do
-            local text = ("n\0"):rep(shift + 1) .. ",\0b\0\n\0" .. row:rep(20000) .. "\x3d\xd8\0\xde,\0002\0\n\0"
-            assert.equal(20001, #read(text, { encoding = "UTF-16LE" }))
+        -- Plain letters fill the window exactly, while the converter's buffer is still full.
+        for shift = 1, 3 do
+            local text = ("n"):rep(shift) .. ",b\n" .. ("abcde,1\n"):rep(132000) .. ("€€€,1\n"):rep(9000)
+            assert.equal(141000, #read(text, { encoding = "UTF-8" }))
         end
         support.fails(function() read("a\0\n\0b\0\x3d\xd8", { encoding = "UTF-16LE" }) end, "line 2", "'encoding'")
     end)

@@ -130,7 +130,7 @@ function data:rows(indices) end
 
 ---@class radial.OrderOptions
 ---@field shuffle? boolean # Put the rows in random order first. Default: false.
----@field seed? integer # Of the shuffle. Default: 1.
+---@field seed? integer # Of the shuffle, which it needs. Default: 1.
 
 ---Cuts the rows in two. `size` is the count of rows in the first part, or their fraction.
 ---
@@ -176,7 +176,8 @@ function data:lagged(options) end
 
 ---Writes CSV; with tabs if the path ends in `.tsv`, and in NumPy's format if it ends in `.npy`.
 ---
----Numbers read back exactly. An old file is replaced whole or not at all. `"-"` is standard output.
+---Numbers read back exactly, and a cell that was read from text keeps that text. An old file is
+---replaced whole or not at all. `"-"` is standard output.
 ---
 ---```lua
 ---radial.noisy_xor { n = 4 }:write("-")
