@@ -13,7 +13,7 @@
 
 #include <stddef.h>
 
-enum { KALMAN_FILTERS = 96 }; /* whole pairs of the widest vector */
+enum { KALMAN_FILTERS = 112 }; /* whole pairs of the widest vector */
 
 /* Each error counts this much less in `recent_squares` than the next: a memory of some 30 steps. */
 #define KALMAN_FORGETTING 0.97

@@ -16,15 +16,15 @@ enum {
     HELD_OUT_HORIZONS = 20,
 };
 
-#define FIRST_HURDLE 2.3 /* a tenth of the squared error, with the fewest origins */
-#define LEAST_HURDLE 0.04
+#define FIRST_HURDLE knob(7,2.3) /* a tenth of the squared error, with the fewest origins */
+#define LEAST_HURDLE knob(8,0.04)
 #define WHOLE_SHARE 0.95      /* from here the rival takes all, so that an exact one stays exact */
 #define SELECTION_MARGIN 1.05 /* shares are fitted to the errors that then judge the blend */
 
 struct backtest backtest_plan(size_t n, size_t steps) {
     if (n <= FEWEST_KNOWN)
         return (struct backtest){0};
-    struct backtest test = {min_size(max_size(n / VALUES_PER_ORIGIN, FEWEST_ORIGINS), MOST_ORIGINS),
+    struct backtest test = {min_size(max_size(n / (size_t)knob(6,40), FEWEST_ORIGINS), MOST_ORIGINS),
                             min_size(min_size(max_size(steps, USUAL_HORIZON), LONGEST_HORIZON),
                                      max_size(1, n / HORIZONS_PER_SERIES))};
     test.origins = min_size(test.origins, n - FEWEST_KNOWN);
@@ -83,22 +83,21 @@ void contest_settle(const struct contest *c, struct blend *out) {
     out->horizon = 0;
     if (c->origins < FEWEST_ORIGINS)
         return;
-    /* In the overall verdict, each step counts by its own error. */
     struct sums near[LONGEST_HORIZON];
-    double gain = 0;
+    double gains[LONGEST_HORIZON], gain = 0;
     for (size_t h = 0; h < c->horizon; h++) {
         near[h] = (struct sums){sum_near_step(c->errors, c->horizon, h),
                                 sum_near_step(c->products, c->horizon, h),
                                 sum_near_step(c->distances, c->horizon, h)};
-        gain -= log(error_left(near[h], best_share(near[h]))) / (double)c->horizon;
+        gains[h] = -log(error_left(near[h], best_share(near[h])));
+        gain += gains[h] / (double)c->horizon;
     }
-    double hurdle = fmax(LEAST_HURDLE, FIRST_HURDLE * pow(FEWEST_ORIGINS / (double)c->origins, 3));
-    if (!(gain > hurdle))
-        return;
-    out->horizon = c->horizon;
+    /* A step goes by the mean gain, or by half of its own: chaos can be foreseen only so far. */
+    double hurdle = fmax(LEAST_HURDLE, FIRST_HURDLE * pow(FEWEST_ORIGINS / (double)c->origins, knob(9,3)));
     for (size_t h = 0; h < c->horizon; h++) {
-        double share = best_share(near[h]);
-        share *= -expm1(1 - gain / hurdle);
+        double lead = fmax(gain, gains[h] * (c->origins > FEWEST_ORIGINS ? 0.5 : 1)) / hurdle;
+        double share = lead > 1 ? best_share(near[h]) * -expm1(knob(10,2)*(1 - lead)) : 0;
+        out->horizon = share > 0 ? c->horizon : out->horizon;
         out->shares[h] = share > WHOLE_SHARE ? 1 : share;
         out->error_ratios[h] =
             fmin(1, SELECTION_MARGIN * sqrt(error_left(near[h], out->shares[h])));

@@ -23,7 +23,7 @@ struct scaled {
 
 /* Growth goes on in a straight line, since compound growth seldom lasts; decay stays geometric. */
 static double from_logarithm(double level, double growth) {
-    return exp(level) * (growth > 0 ? 1 + growth : exp(growth));
+    return exp(level) * (growth > 0 ? 1 + growth + knob(5,0)*(expm1(growth)-growth) : exp(growth));
 }
 
 static void forecast_on_scale(struct workspace work, const struct seasons *seasons, size_t n,

@@ -1,20 +1,24 @@
 /*
  * A jump is a change from one value to the next that is far from the usual change, and from the
- * changes at the same point of the nearest cycles. One that is soon undone is a spike; any other is
- * a level shift. A series with many jumps is simply of that kind, and is left as it is.
+ * changes at the same point of each season's nearest cycles. One that is soon undone is a spike; any
+ * other is a level shift. A series with many jumps is simply of that kind, and is left as it is.
  */
 #include "series/breaks.h"
 
-#define JUMP_DEVIATIONS 4.5
+#include <string.h>
+
+#define JUMP_DEVIATIONS knob(1, 5.0)
 #define BULK_SHARE 0.8       /* the scale comes from this quantile of the absolute values, */
 #define BULK_DEVIATIONS 1.28 /* which a normal distribution has here */
 #define SPRING_CORRELATION (-0.15)
+#define GROSS_RANGES 2.0
 
 enum {
     FEWEST_CHANGES = 6,
-    LONGEST_SPIKE = 3,
-    VALUES_PER_JUMP = 24, /* at the least, beyond the first two jumps */
-    NEAREST_CYCLES = 2,
+    SHORT_SPIKE = 3,      /* a longer one must end in a jump too */
+    LONGEST_SPIKE = 16,
+    VALUES_PER_JUMP = 12, /* at the least, beyond the first two jumps */
+    WITNESSES = 5,        /* the cycles that a change is compared with */
 };
 
 struct changes {
@@ -22,125 +26,147 @@ struct changes {
     size_t n;
     const double *x;
     double usual;
+    size_t best; /* the season that explains changes best; the count of seasons for none */
+    double threshold;
 };
 
-/* The change from value `from` to value `to`, less the nearest of the changes that could explain
- * it. */
-static double unexplained(const struct changes *c, size_t from, size_t to) {
-    double change = c->x[to] - c->x[from], usual = c->usual * (double)(to - from);
-    double least = change - usual;
-    for (size_t i = 0; i < c->seasons->count; i++)
-        for (int cycle = -NEAREST_CYCLES; cycle <= NEAREST_CYCLES; cycle++) {
-            size_t lag =
-                (size_t)(ptrdiff_t)(cycle * c->seasons->periods[i] + (cycle < 0 ? -0.5 : 0.5));
-            if (cycle == 0 || from + lag >= c->n || to + lag >= c->n) /* wraps round if too early */
-                continue;
-            double rest = change - (c->x[to + lag] - c->x[from + lag]);
-            least = fabs(rest) < fabs(least) ? rest : least;
-        }
-    return least;
-}
-
-/* x(t) - x(t - 1), less the same `lag` earlier, or for a lag of 0 the usual change. */
-static double excess_change(const struct changes *c, size_t t, size_t lag) {
-    return c->x[t] - c->x[t - 1] - (lag ? c->x[t - lag] - c->x[t - lag - 1] : c->usual);
-}
-
-/* A standard deviation of those that jumps do not disturb. */
-static double change_scale(const struct changes *c, size_t lag, double *sizes) {
+/* The changes between the same two points of the nearest cycles, ascending. Returns their number. */
+static size_t witnesses(const struct changes *c, double period, size_t from, size_t to, double *out) {
     size_t count = 0;
-    for (size_t t = lag + 1; t < c->n; t++) {
-        sizes[count] = fabs(excess_change(c, t, lag));
+    for (size_t i = 0; i < 2 * WITNESSES && count < WITNESSES; i++) {
+        size_t cycles = i / 2 + 1, lag = (size_t)((double)cycles * period + 0.5);
+        if (i % 2 ? to + lag >= c->n : lag > from)
+            continue;
+        double change = i % 2 ? c->x[to + lag] - c->x[from + lag] : c->x[to - lag] - c->x[from - lag];
+        if (isnan(change))
+            continue;
+        size_t place = count++;
+        for (; place > 0 && out[place - 1] > change; place--)
+            out[place] = out[place - 1];
+        out[place] = change;
+    }
+    return count;
+}
+
+/* The change from value `from` to value `to`, less a season's median one or else the usual one. NaN
+ * if no other cycle has both values. Of two in the middle, the nearer is taken; and a lone other
+ * cycle blames whichever of the two is the less usual. */
+static double excess(const struct changes *c, size_t season, size_t from, size_t to, bool lenient) {
+    double change = c->x[to] - c->x[from], usual = c->usual * (double)(to - from), others[WITNESSES];
+    if (season == c->seasons->count)
+        return change - usual;
+    size_t count = witnesses(c, c->seasons->periods[season], from, to, others);
+    if (count == 0)
+        return NAN;
+    double low = others[(count - 1) / 2], high = others[count / 2];
+    if (!lenient)
+        return change - (low + high) / 2;
+    return count == 1 && fabs(low - usual) > fabs(change - usual) ? 0 : change - clamp(change, low, high);
+}
+
+/* A standard deviation of the excess changes that jumps do not disturb. */
+static double excess_scale(const struct changes *c, size_t season, double *sizes) {
+    enum { MOST_CHANGES = 300 };
+    size_t count = 0;
+    for (size_t t = 1; t < c->n; t += (c->n / MOST_CHANGES) | 1) {
+        sizes[count] = fabs(excess(c, season, t - 1, t, false));
         count += !isnan(sizes[count]);
     }
     if (count < FEWEST_CHANGES)
         return INFINITY;
-    /* Few changes leave room for a spike's two, and for doubt about the scale. */
-    double share = fmin(BULK_SHARE, 1 - (lag ? 4.5 : 2.5) / (double)count);
+    /* Few changes leave room for those of a spike, and for doubt about the scale. */
+    double share = fmin(BULK_SHARE, 1 - (season < c->seasons->count ? 4.5 : 2.5) / (double)count);
     return select_quantile(count, sizes, share) / (BULK_DEVIATIONS * share / BULK_SHARE) *
            (1 + 8 / (double)count);
 }
 
-/* The size from which a change is a jump; infinite if there is too little to go by. */
-static double jump_threshold(struct changes *c, double *sizes) {
+static void measure_changes(struct changes *c, double *sizes) {
     size_t count = 0;
     for (size_t t = 1; t < c->n; t++) {
         sizes[count] = c->x[t] - c->x[t - 1];
         count += !isnan(sizes[count]);
     }
     c->usual = count ? select_quantile(count, sizes, 0.5) : 0;
-    double scale = change_scale(c, 0, sizes);
-    for (size_t i = 0; i < c->seasons->count; i++)
-        scale = fmin(scale, change_scale(c, (size_t)lround(c->seasons->periods[i]), sizes));
-    return JUMP_DEVIATIONS * scale + 1e-9;
+    c->best = c->seasons->count;
+    c->threshold = INFINITY;
+    for (size_t season = c->seasons->count + 1; season-- > 0;) {
+        double threshold = JUMP_DEVIATIONS * excess_scale(c, season, sizes) + 1e-9;
+        c->best = threshold < c->threshold ? season : c->best;
+        c->threshold = fmin(c->threshold, threshold);
+    }
 }
 
-/* Whether changes tend to be undone, as noise about a level is and a random walk's are not. Their
- * correlation with the next is then -1/2, rather than 0. Jumps are left out of it. */
-static bool springs_back(const struct changes *c, double threshold) {
-    size_t lag = c->seasons->count ? (size_t)lround(c->seasons->periods[0]) : 0;
+static bool is_jump(const struct changes *c, size_t from, size_t to) {
+    double limit = c->threshold * sqrt((double)(to - from));
+    if (!(fabs(excess(c, c->best, from, to, true)) > limit))
+        return false;
+    for (size_t season = 0; season < c->seasons->count; season++) {
+        double rest = fabs(excess(c, season, from, to, true));
+        if (rest <= limit || (isnan(rest) && season == 0))
+            return false;
+    }
+    return true;
+}
+
+/* A jump to the very last value is a spike if it dwarfs all else, or if changes tend to be undone,
+ * as noise about a level is and a random walk's are not: their correlation with the next is then
+ * -1/2, rather than 0. */
+static bool last_will_return(const struct changes *c, double jump) {
+    struct summary rest = summarise(c->n - 1, c->x);
     double squares = 0, products = 0, before = 0;
-    lag = 2 * lag < c->n ? lag : 0;
-    for (size_t t = lag + 1; t < c->n; t++) {
-        double change = excess_change(c, t, lag);
-        change = fabs(change) < threshold ? change : 0;
+    for (size_t t = 1; t < c->n; t++) {
+        double change = excess(c, c->best, t - 1, t, false);
+        change = fabs(change) < c->threshold ? change : 0;
         squares += change * change;
         products += change * before;
         before = change;
     }
-    return products <= SPRING_CORRELATION * squares + 1e-18;
+    return products <= SPRING_CORRELATION * squares + 1e-18 ||
+           fabs(jump) > GROSS_RANGES * (rest.most - rest.least);
 }
 
-/* The first value after a jump from `from` to `t` that is back where it was; 0 if none is soon.
- * A jump to the very last value goes by how the series has behaved. */
+/* The first value after a jump from `from` to `t` that is back where it was; 0 if none is soon. */
 static size_t spike_end(const struct changes *c, size_t from, size_t t, double jump) {
     for (size_t end = t + 1; end < c->n && end <= t + LONGEST_SPIKE; end++)
-        if (fabs(unexplained(c, from, end)) < fabs(jump) / 2)
+        if (fabs(excess(c, c->best, from, end, false)) < fabs(jump) / 2 &&
+            (end <= t + SHORT_SPIKE || (8 * (end - t) <= c->n && is_jump(c, end - 1, end))))
             return end;
-    return t + 1 == c->n && springs_back(c, fabs(jump) / 2) ? c->n : 0;
+    return t + 1 == c->n && last_will_return(c, jump) ? c->n : 0;
 }
 
-/* What the same point of the nearest cycle, or else the usual change, leaves of a jump. */
-static double shift_size(const struct changes *c, size_t from, size_t t, double threshold) {
-    double change = c->x[t] - c->x[from];
-    for (size_t i = 0; i < c->seasons->count; i++) {
-        size_t lag = (size_t)lround(c->seasons->periods[i]);
-        size_t other = from >= lag ? from - lag : from + lag;
-        double rest =
-            other + t - from < c->n ? change - (c->x[other + t - from] - c->x[other]) : NAN;
-        if (fabs(rest) > threshold)
-            return rest;
+/* Sets NaN at a spike, its size at a shift, and else 0. Returns the number of jumps. */
+static size_t find_jumps(const struct changes *c, double *moves) {
+    size_t jumps = 0;
+    memset(moves, 0, c->n * sizeof *moves);
+    for (size_t t = 1, from = 0; t < c->n; t++) {
+        if (isnan(c->x[t]) || isnan(moves[t]))
+            continue;
+        if (is_jump(c, from, t)) {
+            double jump = excess(c, c->best, from, t, false);
+            size_t end = spike_end(c, from, t, jump);
+            jumps++;
+            for (size_t spike = t; spike < end; spike++)
+                moves[spike] = isnan(c->x[spike]) ? 0 : NAN;
+            if (end)
+                continue;
+            moves[t] = jump;
+        }
+        from = t;
     }
-    return change - c->usual * (double)(t - from);
+    return jumps;
 }
 
 struct breaks repair_breaks(struct workspace work, const struct seasons *seasons, size_t n,
                             double *x) {
-    struct changes c = {seasons, n, x};
+    struct seasons fitting = *seasons;
+    while (fitting.count > 0 && !season_fits(fitting.periods[fitting.count - 1], n))
+        fitting.count--;
+    struct changes c = {&fitting, n, x};
     struct breaks found = {0};
-    double *moves = workspace_take(&work, n); /* NaN at a spike, its size at a shift, else 0 */
-    double threshold = jump_threshold(&c, moves);
-    size_t jumps = 0;
-    for (size_t t = 0; t < n; t++)
-        moves[t] = 0;
-    for (size_t t = 1, from = 0; t < n; t++) {
-        if (isnan(x[t]) || isnan(moves[t]))
-            continue;
-        double limit = threshold * sqrt((double)(t - from));
-        if (fabs(x[t] - x[from] - c.usual) > limit && fabs(unexplained(&c, from, t)) > limit) {
-            size_t end = spike_end(&c, from, t, unexplained(&c, from, t));
-            jumps++;
-            for (size_t spike = t; spike < end; spike++)
-                moves[spike] = NAN;
-            if (end)
-                continue;
-            moves[t] = shift_size(&c, from, t, limit);
-        }
-        from = t;
-    }
-    if (jumps > 2 + n / VALUES_PER_JUMP)
+    double *moves = workspace_take(&work, n), moved = 0;
+    measure_changes(&c, moves);
+    if (find_jumps(&c, moves) > 2 + n / VALUES_PER_JUMP)
         return found;
-    double moved = 0;
     for (size_t t = n; t-- > 0;) {
         x[t] += isnan(moves[t]) ? NAN : moved;
         if (isnan(moves[t])) {

@@ -20,6 +20,7 @@ static const size_t customary[] = {4, 7, 12, 24, 48, 52, 96, 144, 168, 288, 336}
 #define CUSTOMARY_EVIDENCE 2.0
 #define OTHER_EVIDENCE 9.0
 #define YEAR_DAYS 365.25
+#define GROSS_SHARE 0.002
 #define CLIPPED_AT 5.0 /* mean absolute values, so that a spike or a shift hides no season */
 
 struct search {
@@ -35,12 +36,24 @@ static void centre(size_t n, double *x) {
         x[t] = isnan(x[t]) ? 0 : x[t] - mean;
 }
 
+/* Standardises the values, less those that lie a whole range beyond nearly all others. */
+static void drop_gross_values(size_t n, const double *values, double *x) {
+    size_t count = 0;
+    for (size_t t = 0; t < n; t++) {
+        x[count] = values[t];
+        count += !isnan(values[t]);
+    }
+    double share = fmin(0.5, GROSS_SHARE + 1 / (double)count);
+    double low = select_quantile(count, x, share), high = select_quantile(count, x, 1 - share - 1e-9);
+    for (size_t t = 0; t < n; t++)
+        x[t] = low < high && (values[t] < 2 * low - high || values[t] > 2 * high - low) ? NAN : values[t];
+    standardise(n, x, x);
+}
+
 /* Leaves n - 1 values. */
 static void whiten(size_t n, const double *values, double *x) {
-    struct summary all = summarise(n, values);
     double squares = 1e-24, products = 0, size = 0;
-    for (size_t t = 0; t < n; t++)
-        x[t] = (values[t] - all.mean) / all.sd;
+    drop_gross_values(n, values, x);
     double slope = line_slope(n, x);
     for (size_t t = 0; t < n; t++)
         x[t] -= slope * ((double)t - (double)n / 2);

@@ -1,5 +1,5 @@
 /*
- * An average over 96 models of level and slope (kernels/kalman.h), in place of a search for one.
+ * An average over 112 models of level and slope (kernels/kalman.h), in place of a search for one.
  * With the scale of the errors integrated out, a model of m errors e of variance F has the evidence
  *
  *     ln p = -(m ln sum(e^2 / F) + sum(ln F)) / 2.
@@ -11,7 +11,7 @@
 
 #include "kernels/kalman.h"
 
-enum family { THETA, DRIFT, DAMPED, REVERTING, FAMILIES };
+enum family { THETA, DRIFT, DAMPED, BENDING, REVERTING, FAMILIES };
 
 /* Each variant is tried with each of these: the share of an error by which the level moves. */
 static const double smoothings[] = {0.01, 0.08, 0.18, 0.32, 0.5, 0.68, 0.85, 1};
@@ -36,12 +36,15 @@ static const struct variant {
     {DAMPED, 1, 0.9, 0.3, 1, 0.6},
     {DAMPED, 1, 0.8, 1, 2, 0.6},
     {DAMPED, 1, 0.95, 3, 10, 0.6},
+    /* A smooth curve under noise, whose level hardly moves but by its slope. */
+    {BENDING, 1, 1, 0.03, 1, 0},
+    {BENDING, 1, 0.99, 0.15, 1, 0},
     /* An autoregression, whose "slope" sets its mean. */
     {REVERTING, 0.5, 1, 0.02, 1, 0},
     {REVERTING, 0.85, 1, 0.02, 0.5, 0},
 };
 
-static const double family_priors[FAMILIES] = {1, 2, 1, 1};
+static const double family_priors[FAMILIES] = {1, 2, 1, 1, 1};
 
 #define FAMILY_POWER 0.25
 /* A changing slope does well one step ahead far more often than further out, so its lead counts as
@@ -53,7 +56,7 @@ static const double family_priors[FAMILIES] = {1, 2, 1, 1};
 static void start_filters(struct kalman_bank *bank, double first, double slope) {
     for (size_t i = 0; i < KALMAN_FILTERS; i++) {
         const struct variant *v = &variants[i / SMOOTHINGS];
-        double smoothing = smoothings[i % SMOOTHINGS];
+        double smoothing = smoothings[i % SMOOTHINGS] * (v->family == BENDING ? knob(2,0.1) : 1);
         bank->persistence[i] = v->persistence;
         bank->damping[i] = v->damping;
         bank->noise[i] = bank->level_variance[i] = 1 - smoothing;
@@ -78,9 +81,11 @@ static double weigh_filters(const struct kalman_bank *bank, double errors, doubl
             end += SMOOTHINGS;
         evidence[family] =
             normalise_logs(end - first, weights + first) - log((double)(end - first));
-        families[family] = FAMILY_POWER * evidence[family] + log(family_priors[family]);
+        families[family] = (FAMILY_POWER + knob(3,0)/fmax(errors,1)) * evidence[family] + log(family_priors[family]*(family==BENDING?knob(4,0.5):1));
     }
-    double rival = fmax(fmax(families[THETA], families[DRIFT]), families[REVERTING]);
+    double rival = -INFINITY;
+    for (size_t i = 0; i < FAMILIES; i++)
+        rival = i == DAMPED ? rival : fmax(rival, families[i]);
     if (families[DAMPED] > rival)
         families[DAMPED] = rival + (families[DAMPED] - rival) * fmin(1, DAMPED_ERRORS / errors);
     normalise_logs(FAMILIES, families);
