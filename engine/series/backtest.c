@@ -16,19 +16,20 @@ enum {
     HELD_OUT_HORIZONS = 20,
 };
 
-#define FIRST_HURDLE knob(7,2.3) /* a tenth of the squared error, with the fewest origins */
-#define LEAST_HURDLE knob(8,0.04)
+#define FIRST_HURDLE 2.3 /* a tenth of the squared error, with the fewest origins */
+#define LIKELY_HURDLE 0.3
+#define LEAST_HURDLE 0.04
 #define WHOLE_SHARE 0.95      /* from here the rival takes all, so that an exact one stays exact */
 #define SELECTION_MARGIN 1.05 /* shares are fitted to the errors that then judge the blend */
 
 struct backtest backtest_plan(size_t n, size_t steps) {
     if (n <= FEWEST_KNOWN)
         return (struct backtest){0};
-    struct backtest test = {min_size(max_size(n / (size_t)knob(6,40), FEWEST_ORIGINS), MOST_ORIGINS),
+    struct backtest test = {min_size(max_size(n / VALUES_PER_ORIGIN, FEWEST_ORIGINS), MOST_ORIGINS),
                             min_size(min_size(max_size(steps, USUAL_HORIZON), LONGEST_HORIZON),
                                      max_size(1, n / HORIZONS_PER_SERIES))};
     test.origins = min_size(test.origins, n - FEWEST_KNOWN);
-    size_t span = min_size(n / HELD_OUT_PART, HELD_OUT_HORIZONS * test.horizon);
+    size_t span = min_size(n / (size_t)knob(3,5), HELD_OUT_HORIZONS * test.horizon);
     /* An odd spacing meets more of a season's phases. */
     test.spacing = span > test.horizon ? (span - test.horizon) / max_size(1, test.origins - 1) : 1;
     test.spacing |= 1;
@@ -92,11 +93,13 @@ void contest_settle(const struct contest *c, struct blend *out) {
         gains[h] = -log(error_left(near[h], best_share(near[h])));
         gain += gains[h] / (double)c->horizon;
     }
-    /* A step goes by the mean gain, or by half of its own: chaos can be foreseen only so far. */
-    double hurdle = fmax(LEAST_HURDLE, FIRST_HURDLE * pow(FEWEST_ORIGINS / (double)c->origins, knob(9,3)));
+    /* A step goes by the mean gain or by its own, since chaos can be foreseen only so far. */
+    double hurdle = fmax(LEAST_HURDLE, (c->is_likely ? LIKELY_HURDLE : FIRST_HURDLE) * pow(FEWEST_ORIGINS / (double)c->origins, 3));
     for (size_t h = 0; h < c->horizon; h++) {
         double lead = fmax(gain, gains[h] * (c->origins > FEWEST_ORIGINS ? 0.5 : 1)) / hurdle;
-        double share = lead > 1 ? best_share(near[h]) * -expm1(knob(10,2)*(1 - lead)) : 0;
+        double best = best_share(near[h]), left = error_left(near[h], best);
+        double share = lead > 1 ? best * -expm1(2*(1 - lead)) : 0;
+        if (c->origins>=5) { double ra=near[h].errors-2*near[h].products+near[h].distances; double inv=near[h].errors/(near[h].errors+fmax(ra,0)+1e-300); inv=pow(inv,knob(2,1))/(pow(inv,knob(2,1))+pow(1-inv,knob(2,1))); share += knob(1,0)*(inv-share);(void)left; }
         out->horizon = share > 0 ? c->horizon : out->horizon;
         out->shares[h] = share > WHOLE_SHARE ? 1 : share;
         out->error_ratios[h] =

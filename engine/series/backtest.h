@@ -23,6 +23,7 @@ static inline size_t backtest_origin(const struct backtest *test, size_t k) {
 
 /* With e = truth - forecast and d = rival - forecast: sums by step, over any number of series. */
 struct contest {
+    bool is_likely; /* other evidence speaks for the rival */
     size_t horizon, origins;
     double errors[LONGEST_HORIZON], products[LONGEST_HORIZON], distances[LONGEST_HORIZON];
 };

@@ -11,6 +11,7 @@
 
 enum { TREND_VALUES = 1000 }; /* the latest; older ones no longer bear on level or slope */
 
+#define BREAK_COST 12.0 /* in ln(evidence): that of an error just short of being a break */
 #define SCALE_POWER 0.15
 
 struct scaled {
@@ -21,9 +22,11 @@ struct scaled {
     struct breaks breaks;
 };
 
-/* Growth goes on in a straight line, since compound growth seldom lasts; decay stays geometric. */
-static double from_logarithm(double level, double growth) {
-    return exp(level) * (growth > 0 ? 1 + growth + knob(5,0)*(expm1(growth)-growth) : exp(growth));
+/* Compound growth seldom lasts, so it goes on in a straight line, but for the share that has been
+ * steady, and that only until it has grown as much again as it had. Decay stays geometric. */
+static double from_logarithm(double level, double growth, double steady, double grown) {
+    double compound = fmin(growth, grown);
+    return exp(level) * (growth > 0 ? (1 - steady) * (1 + growth) + steady * exp(compound) * (1 + growth - compound) : exp(growth));
 }
 
 static void forecast_on_scale(struct workspace work, const struct seasons *seasons, size_t n,
@@ -50,7 +53,8 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
             log_units += s->logarithmic ? log(values[t]) : 0;
         }
     double errors = fmax(s->errors, 1);
-    s->log_evidence = (trend.log_evidence - log_units) / errors - log(unit);
+    double repairs = BREAK_COST * (double)(s->breaks.spikes + s->breaks.shifts);
+    s->log_evidence = (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
 
     /* The seasons were fitted to the very errors that measure the noise, and are uncertain too. */
     double fitted = fmin(s->parameters / (double)all.count, 0.8);
@@ -58,7 +62,7 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
     for (size_t h = 0; h < steps; h++) {
         double level = all.mean + unit * (trend.level + season[h]);
         double growth = unit * (s->mean[h] - trend.level);
-        s->mean[h] = s->logarithmic ? from_logarithm(level, growth) : level + growth;
+        s->mean[h] = s->logarithmic ? from_logarithm(level, growth, trend.steady_share, all.most - all.least) : level + growth;
         s->sd[h] = unit * sqrt(widening * s->sd[h]) * (s->logarithmic ? s->mean[h] : 1);
     }
 }

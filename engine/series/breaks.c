@@ -7,17 +7,19 @@
 
 #include <string.h>
 
-#define JUMP_DEVIATIONS knob(1, 5.0)
+#define JUMP_DEVIATIONS 5.0
 #define BULK_SHARE 0.8       /* the scale comes from this quantile of the absolute values, */
 #define BULK_DEVIATIONS 1.28 /* which a normal distribution has here */
 #define SPRING_CORRELATION (-0.15)
 #define GROSS_RANGES 2.0
+#define SWING_SHARE 0.35 /* of a jump, in the change beside it */
 
 enum {
     FEWEST_CHANGES = 6,
     SHORT_SPIKE = 3,      /* a longer one must end in a jump too */
     LONGEST_SPIKE = 16,
     VALUES_PER_JUMP = 12, /* at the least, beyond the first two jumps */
+    NEIGHBOURS = 6,       /* the changes on either side that it is compared with */
     WITNESSES = 5,        /* the cycles that a change is compared with */
 };
 
@@ -96,9 +98,24 @@ static void measure_changes(struct changes *c, double *sizes) {
     }
 }
 
+/* Whether a change stands out among its neighbours too, and is no part of a longer swing. */
+static bool is_abrupt(const struct changes *c, size_t from, size_t to, double jump) {
+    double sizes[2 * NEIGHBOURS];
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * NEIGHBOURS; i++) {
+        size_t t = i % 2 ? to + 1 + i / 2 : from - i / 2; /* wraps round if too early */
+        double change = t > 0 && t < c->n ? excess(c, c->best, t - 1, t, false) : NAN;
+        if (i < 2 && change / jump > SWING_SHARE)
+            return false;
+        sizes[count] = fabs(change);
+        count += !isnan(change);
+    }
+    return count < NEIGHBOURS || fabs(jump) > JUMP_DEVIATIONS * select_quantile(count, sizes, 0.45);
+}
+
 static bool is_jump(const struct changes *c, size_t from, size_t to) {
-    double limit = c->threshold * sqrt((double)(to - from));
-    if (!(fabs(excess(c, c->best, from, to, true)) > limit))
+    double limit = c->threshold * sqrt((double)(to - from)), jump = excess(c, c->best, from, to, true);
+    if (!(fabs(jump) > limit) || !is_abrupt(c, from, to, jump))
         return false;
     for (size_t season = 0; season < c->seasons->count; season++) {
         double rest = fabs(excess(c, season, from, to, true));
@@ -108,10 +125,10 @@ static bool is_jump(const struct changes *c, size_t from, size_t to) {
     return true;
 }
 
-/* A jump to the very last value is a spike if it dwarfs all else, or if changes tend to be undone,
+/* Whether the level is steady beside a jump: if that dwarfs all else, or if changes tend to be undone,
  * as noise about a level is and a random walk's are not: their correlation with the next is then
  * -1/2, rather than 0. */
-static bool last_will_return(const struct changes *c, double jump) {
+static bool is_steady(const struct changes *c, double jump) {
     struct summary rest = summarise(c->n - 1, c->x);
     double squares = 0, products = 0, before = 0;
     for (size_t t = 1; t < c->n; t++) {
@@ -125,13 +142,14 @@ static bool last_will_return(const struct changes *c, double jump) {
            fabs(jump) > GROSS_RANGES * (rest.most - rest.least);
 }
 
-/* The first value after a jump from `from` to `t` that is back where it was; 0 if none is soon. */
+/* The first value after a jump from `from` to `t` that is back where it was; 0 if none is soon.
+ * From a steady level, a jump to the very last value is taken to be a spike. */
 static size_t spike_end(const struct changes *c, size_t from, size_t t, double jump) {
     for (size_t end = t + 1; end < c->n && end <= t + LONGEST_SPIKE; end++)
         if (fabs(excess(c, c->best, from, end, false)) < fabs(jump) / 2 &&
             (end <= t + SHORT_SPIKE || (8 * (end - t) <= c->n && is_jump(c, end - 1, end))))
             return end;
-    return t + 1 == c->n && last_will_return(c, jump) ? c->n : 0;
+    return t + 1 == c->n && is_steady(c, jump) ? c->n : 0;
 }
 
 /* Sets NaN at a spike, its size at a shift, and else 0. Returns the number of jumps. */
@@ -149,7 +167,8 @@ static size_t find_jumps(const struct changes *c, double *moves) {
                 moves[spike] = isnan(c->x[spike]) ? 0 : NAN;
             if (end)
                 continue;
-            moves[t] = jump;
+            /* Where the level wanders, a fresh jump may as well be the start of a new pace. */
+            moves[t] = t + SHORT_SPIKE < c->n || is_steady(c, jump) ? jump : 0;
         }
         from = t;
     }

@@ -17,6 +17,8 @@ enum {
 
 /* The baseline's own variance counts as this many independent errors of the backtest. */
 #define PRIOR_ERRORS 20.0
+#define CYCLIC_ERROR 0.9 /* of the baseline's, one step ahead */
+#define CYCLIC_RISE 1.7  /* standard deviations: a line then explains under a quarter of the variance */
 
 size_t series_plan(struct series *s) {
     s->test = backtest_plan(s->n, s->steps);
@@ -44,7 +46,7 @@ static bool tries_autoregression(const struct series *s) {
 }
 
 /* Forecasts from the first `known` values. `echo` is for the autoregression, and may be NULL. */
-static void forecast_from(struct workspace work, const struct series *s, size_t known, size_t steps,
+static double forecast_from(struct workspace work, const struct series *s, size_t known, size_t steps,
                           struct baseline *out, double *echo) {
     size_t skipped = known - min_size(known, MOST_VALUES);
     while (skipped < known && isnan(s->values[skipped]))
@@ -55,7 +57,7 @@ static void forecast_from(struct workspace work, const struct series *s, size_t 
     if (n == 0) {
         for (size_t h = 0; h < steps; h++)
             out->mean[h] = out->sd[h] = (echo ? echo : out->mean)[h] = NAN;
-        return;
+        return NAN;
     }
     if (s->inputs) {
         estimate_effects(work, s->inputs, s->first + skipped, &s->seasons, n, values, steps,
@@ -67,13 +69,13 @@ static void forecast_from(struct workspace work, const struct series *s, size_t 
     baseline_forecast(work, &s->seasons, n, values, steps, out);
     out->breaks.last_spike += skipped;
     out->breaks.last_shift += skipped;
-    if (echo)
-        autoregression_forecast(work, &s->seasons, n, values, steps, echo);
+    double echo_sd = echo ? autoregression_forecast(work, &s->seasons, n, values, steps, echo) : NAN;
     for (size_t h = 0; h < steps && s->inputs; h++) {
         out->mean[h] += effects[n + h];
         if (echo)
             echo[h] += effects[n + h];
     }
+    return echo_sd;
 }
 
 double series_repair_at(const struct series *s, size_t origin) {
@@ -115,6 +117,12 @@ static void calibrate(struct series *s, const double *sds) {
     }
 }
 
+/* Swings about a steady mean are what an autoregression is for. */
+static bool seems_cyclic(const struct series *s, double echo_sd) {
+    double rise = fabs(line_slope(s->n, s->values)) * (double)s->n;
+    return echo_sd < CYCLIC_ERROR * s->ahead.sd[0] && rise < CYCLIC_RISE * summarise(s->n, s->values).sd;
+}
+
 void series_forecast(struct workspace work, struct series *s) {
     struct backtest *test = &s->test;
     size_t horizon = test->horizon;
@@ -132,12 +140,12 @@ void series_forecast(struct workspace work, struct series *s) {
             test->truths[at + h] = s->repaired[origin + h] - moved;
     }
     struct blend blend = {0};
+    double echo_sd = forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
     if (tries_autoregression(s)) {
-        struct contest contest = {0};
+        struct contest contest = {.is_likely = seems_cyclic(s, echo_sd)};
         contest_add(&contest, test, echoes);
         contest_settle(&contest, &blend);
     }
-    forecast_from(work, s, s->n, s->steps, &s->ahead, blend.horizon ? echo : NULL);
     calibrate(s, sds);
     blend_into(&blend, s->steps, echo, s->ahead.mean, s->ahead.sd);
     for (size_t at = 0; at < test->origins * horizon; at += horizon)

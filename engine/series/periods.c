@@ -7,11 +7,14 @@
  */
 #include "series/seasons.h"
 
+#include "core/linalg.h"
+
 #include <string.h>
 
 enum {
     LONGEST_PERIOD = 400,
     MOST_VALUES = 4000, /* the latest */
+    CORRELATED_LAGS = 60,
     YEAR_PHASES = 12,   /* a year of days is judged by its months */
 };
 
@@ -19,6 +22,7 @@ enum {
 static const size_t customary[] = {4, 7, 12, 24, 48, 52, 96, 144, 168, 288, 336};
 #define CUSTOMARY_EVIDENCE 2.0
 #define OTHER_EVIDENCE 9.0
+#define MOST_OVERSTATEMENT 3.0 /* beyond it, the swings are left to the autoregression */
 #define YEAR_DAYS 365.25
 #define GROSS_SHARE 0.002
 #define CLIPPED_AT 5.0 /* mean absolute values, so that a spike or a shift hides no season */
@@ -109,8 +113,8 @@ static void take_out(struct search *s, double period) {
         s->x[t] -= s->means[season_phase(period, phases, t)];
 }
 
-/* By how much the evidence for a period exceeds what it needs. */
-static double surplus(const struct search *s, double period, bool is_customary) {
+/* ln(Bayes factor). A period needs two cycles if it is customary, and else three. */
+static double evidence(const struct search *s, double period, bool is_customary) {
     double parameters = (double)phases_of(period) - 1;
     if ((is_customary ? 2 : 3) * period > (double)s->n + 1 || s->freedom < parameters + 3)
         return 0;
@@ -118,7 +122,32 @@ static double surplus(const struct search *s, double period, bool is_customary) 
     double within = fmax(s->squares - between, 0) + 1e-12 * (double)s->n;
     double ratio = fmax(1, between / parameters / (within / (s->freedom - parameters)));
     return s->freedom / 2 * log((within + between) / (within + between / ratio)) -
-           parameters / 2 * log(ratio) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
+           parameters / 2 * log(ratio);
+}
+
+/* A series that swings at no fixed period seems to have many. What such a "season" leaves is still
+ * correlated, and the evidence for it is overstated by 1 + 2 sum(correlation^2). */
+static double overstatement(const struct search *s, double period) {
+    size_t phases = phases_of(period), lags = min_size(CORRELATED_LAGS, s->n / 8);
+    double *rest = s->means + MOST_PHASES, factor = 1;
+    phase_means(s, period);
+    for (size_t t = 0; t < s->n; t++)
+        rest[t] = s->x[t] - s->means[season_phase(period, phases, t)];
+    double squares = dot(s->n, rest, rest) + 1e-24;
+    for (size_t lag = 1; lag <= lags; lag++)
+        factor += 2 * square(dot(s->n - lag, rest, rest + lag) / squares);
+    return factor;
+}
+
+struct choice {
+    double period, surplus; /* of its evidence over what it needs */
+    bool is_customary;
+};
+
+static void consider(const struct search *s, double period, bool is_customary, struct choice *best) {
+    double surplus = evidence(s, period, is_customary) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
+    if (surplus > best->surplus)
+        *best = (struct choice){period, surplus, is_customary};
 }
 
 static bool is_customary(size_t period, const struct seasons *known) {
@@ -128,23 +157,23 @@ static bool is_customary(size_t period, const struct seasons *known) {
     return false;
 }
 
-/* 0 if there is none. A week is found after its day, so that all the days share that one's shape.
- */
+/* 0 if there is none. A week is found after its day, so that all the days share that one's shape. */
 static double best_period(const struct search *s, const struct seasons *known, bool any_length) {
-    double best = 0, top = 0;
+    struct choice best = {0}, day = {0};
     double longest = known->count ? known->periods[known->count - 1] : 1;
-    for (size_t p = 2; any_length && p <= LONGEST_PERIOD; p++) {
-        double gain = surplus(s, (double)p, is_customary(p, known));
-        best = gain > top ? (double)p : best;
-        top = fmax(top, gain);
-    }
-    if (best >= 7 * 12 && fmod(best, 7) == 0 && surplus(s, best / 7, true) > 0)
-        return best / 7;
-    if (best == 0 && longest >= 24 && fmod(longest, 24) == 0 && surplus(s, 7 * longest, true) > 0)
-        return 7 * longest;
-    bool may_be_daily = longest == 7 || (longest == 1 && any_length);
-    return best == 0 && may_be_daily && surplus(s, YEAR_DAYS, true) > OTHER_EVIDENCE ? YEAR_DAYS
-                                                                                     : best;
+    for (size_t p = 2; any_length && p <= LONGEST_PERIOD; p++)
+        consider(s, (double)p, is_customary(p, known), &best);
+    if (fmod(longest, 24) == 0)
+        consider(s, 7 * longest, true, &best);
+    if ((longest == 7 || (longest == 1 && any_length)) && evidence(s, YEAR_DAYS, true) > OTHER_EVIDENCE)
+        consider(s, YEAR_DAYS, true, &best);
+    if (best.period >= 7 * 12 && fmod(best.period, 7) == 0)
+        consider(s, best.period / 7, true, &day);
+    best = day.period > 0 && is_customary((size_t)day.period, known) ? day : best;
+    if (best.period == 0 || best.is_customary)
+        return best.period;
+    double factor = overstatement(s, best.period);
+    return factor < MOST_OVERSTATEMENT && best.surplus + OTHER_EVIDENCE > factor * OTHER_EVIDENCE ? best.period : 0;
 }
 
 void find_seasons(struct workspace work, size_t n, const double *x, bool any_length,

@@ -27,7 +27,7 @@ static inline size_t season_phase(double period, size_t phases, size_t t) {
 }
 
 /* Drops the seasons that x is too short for, and adds those that it shows plainly: of any length,
- * or only weeks and years of those given. Takes n + MOST_PHASES of the workspace. */
+ * or only weeks and years of those given. Takes 2 n + MOST_PHASES of the workspace. */
 void find_seasons(struct workspace work, size_t n, const double *x, bool any_length,
                   struct seasons *seasons);
 

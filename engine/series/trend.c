@@ -46,71 +46,99 @@ static const struct variant {
 
 static const double family_priors[FAMILIES] = {1, 2, 1, 1, 1};
 
+#define BENDING_SMOOTHING 0.1 /* that family's share of each smoothing */
+#define STEADY_SMOOTHING 0.4
+
+/* The power is this, and as much again as makes SURE_ERRORS of the errors count in full. */
 #define FAMILY_POWER 0.25
+#define SURE_ERRORS 2.0
 /* A changing slope does well one step ahead far more often than further out, so its lead counts as
  * if it had been seen in no more errors than this. */
 #define DAMPED_ERRORS 20.0
+#define STALLED_DAMPING 0.3
+enum { RECENT_PART = 4 }; /* the last quarter of a series shows whether it has stalled */
+
 #define LEAST_SQUARES 1e-24 /* rounding, in values of the order of 1 */
+
+static double smoothing_of(size_t filter) {
+    double smoothing = smoothings[filter % SMOOTHINGS];
+    return variants[filter / SMOOTHINGS].family == BENDING ? BENDING_SMOOTHING * smoothing : smoothing;
+}
+
+/* A slope that does not fade, under noise that dwarfs the level's own moves. */
+static bool is_steady(size_t filter) {
+    enum family family = variants[filter / SMOOTHINGS].family;
+    return (family == DRIFT || family == BENDING) && smoothing_of(filter) < STEADY_SMOOTHING;
+}
 
 /* With noise 1 - a and shocks a^2, a level alone settles to smoothing by a, with errors of 1. */
 static void start_filters(struct kalman_bank *bank, double first, double slope) {
     for (size_t i = 0; i < KALMAN_FILTERS; i++) {
         const struct variant *v = &variants[i / SMOOTHINGS];
-        double smoothing = smoothings[i % SMOOTHINGS] * (v->family == BENDING ? knob(2,0.1) : 1);
         bank->persistence[i] = v->persistence;
         bank->damping[i] = v->damping;
-        bank->noise[i] = bank->level_variance[i] = 1 - smoothing;
-        bank->level_shock[i] = square(smoothing);
+        bank->drift[i] = v->line_share * slope;
+        bank->noise[i] = bank->level_variance[i] = 1 - smoothing_of(i);
+        bank->level_shock[i] = square(smoothing_of(i));
         bank->slope_shock[i] = square(v->slope_shock);
         bank->level[i] = first;
-        bank->slope[i] = 0;
-        bank->drift[i] = v->line_share * slope;
-        bank->covariance[i] = 0;
+        bank->slope[i] = bank->covariance[i] = 0;
         bank->slope_variance[i] = square(v->first_slope);
     }
 }
 
-/* Returns ln of the mean evidence. */
+/* Returns ln of the summed evidence of the families. */
 static double weigh_filters(const struct kalman_bank *bank, double errors, double *weights) {
-    double families[FAMILIES], evidence[FAMILIES];
+    double families[FAMILIES], evidence[FAMILIES], rival = -INFINITY;
+    double power = FAMILY_POWER + SURE_ERRORS / fmax(errors, 1);
     for (size_t i = 0; i < KALMAN_FILTERS; i++)
         weights[i] = -(errors * log(bank->squares[i] + LEAST_SQUARES) + bank->log_variances[i]) / 2;
     for (size_t first = 0, end = 0; first < KALMAN_FILTERS; first = end) {
         enum family family = variants[first / SMOOTHINGS].family;
         while (end < KALMAN_FILTERS && variants[end / SMOOTHINGS].family == family)
             end += SMOOTHINGS;
-        evidence[family] =
-            normalise_logs(end - first, weights + first) - log((double)(end - first));
-        families[family] = (FAMILY_POWER + knob(3,0)/fmax(errors,1)) * evidence[family] + log(family_priors[family]*(family==BENDING?knob(4,0.5):1));
+        evidence[family] = normalise_logs(end - first, weights + first) - log((double)(end - first));
+        families[family] = power * evidence[family] + log(family_priors[family]);
+        rival = family == DAMPED ? rival : fmax(rival, families[family]);
     }
-    double rival = -INFINITY;
-    for (size_t i = 0; i < FAMILIES; i++)
-        rival = i == DAMPED ? rival : fmax(rival, families[i]);
-    if (families[DAMPED] > rival)
-        families[DAMPED] = rival + (families[DAMPED] - rival) * fmin(1, DAMPED_ERRORS / errors);
+    if (families[DAMPED] > rival && errors > DAMPED_ERRORS)
+        families[DAMPED] = rival + (families[DAMPED] - rival) * DAMPED_ERRORS / errors;
     normalise_logs(FAMILIES, families);
     for (size_t i = 0; i < KALMAN_FILTERS; i++)
         weights[i] *= families[variants[i / SMOOTHINGS].family];
     return normalise_logs(FAMILIES, evidence);
 }
 
+/* A long-run trend that has lately stalled is trusted less. */
+static void damp_if_stalled(size_t n, const double *x, double slope, size_t steps, struct trend *out) {
+    size_t recent = min_size(n, max_size(RECENT_PART, n / RECENT_PART));
+    double pace = out->mean[0] - out->level;
+    if (!(pace * slope > 0))
+        return;
+    double stalled = 1 - clamp(line_slope(recent, x + n - recent) / pace, 0, 1);
+    double kept = 1 - STALLED_DAMPING * (1 - out->steady_share) * stalled;
+    for (size_t h = 0; h < steps; h++)
+        out->mean[h] = out->level + kept * (out->mean[h] - out->level);
+}
+
 void trend_forecast(enum isa isa, size_t n, const double *x, size_t steps, struct trend *out) {
     struct kalman_bank bank;
     double weights[KALMAN_FILTERS], scales[KALMAN_FILTERS];
-    double errors = 0, recent = 0;
+    double errors = 0, recent = 0, slope = line_slope(n, x);
     for (size_t t = 1; t < n; t++)
         if (!isnan(x[t])) {
             errors++;
             recent = KALMAN_FORGETTING * recent + 1;
         }
-    start_filters(&bank, x[0], line_slope(n, x));
+    start_filters(&bank, x[0], slope);
     kalman_kernels(isa)->filter(&bank, n - 1, x + 1);
     out->log_evidence = weigh_filters(&bank, errors, weights);
-    out->level = 0;
+    out->level = out->steady_share = 0;
     for (size_t i = 0; i < KALMAN_FILTERS; i++) {
-        scales[i] =
-            (bank.squares[i] / fmax(errors, 1) + bank.recent_squares[i] / fmax(recent, 1)) / 2;
+        scales[i] = (bank.squares[i] / fmax(errors, 1) + bank.recent_squares[i] / fmax(recent, 1)) / 2;
         out->level += weights[i] * bank.level[i];
+        out->steady_share += is_steady(i) ? weights[i] : 0;
     }
     kalman_kernels(isa)->project(&bank, weights, scales, steps, out->mean, out->variance);
+    damp_if_stalled(n, x, slope, steps, out);
 }

@@ -7,6 +7,7 @@
 struct trend {
     double *mean, *variance; /* the caller's, for each step ahead */
     double level;            /* at the last value */
+    double steady_share;     /* the weight of the models of a steady slope under noise */
     double log_evidence;     /* of the values after the first, but for a term in their number */
 };
 
