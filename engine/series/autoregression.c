@@ -10,7 +10,7 @@ enum {
     MOST_ROWS = 4000, /* the latest */
 };
 
-#define LAG_PRICE knob(4,4.0) /* between the AIC's and the BIC's */
+#define LAG_PRICE 4.0 /* between the AIC's and the BIC's */
 
 static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
     size_t count = 0;
@@ -19,7 +19,7 @@ static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
     for (size_t i = 0; i < seasons->count; i++)
         for (size_t cycle = 1; cycle <= SEASONAL_CYCLES; cycle++) {
             size_t middle = (size_t)lround((double)cycle * seasons->periods[i]);
-            for (size_t lag = middle - 1; lag <= middle + 2 && knob(5,3) * middle <= n; lag++)
+            for (size_t lag = middle - 1; lag <= middle + 2 && 3 * middle <= n; lag++)
                 if (lag > lags[count - 1])
                     lags[count++] = lag;
         }
@@ -39,7 +39,7 @@ static void bridge_gaps(struct workspace work, const struct seasons *seasons, si
 }
 
 double autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
-                             const double *values, size_t steps, double *ahead) {
+                               const double *values, size_t steps, double *ahead) {
     double *x = workspace_take(&work, n + steps);
     struct standardised scale = standardise_repaired(work, seasons, n, values, x);
     bridge_gaps(work, seasons, n, x);

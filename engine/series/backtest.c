@@ -29,7 +29,7 @@ struct backtest backtest_plan(size_t n, size_t steps) {
                             min_size(min_size(max_size(steps, USUAL_HORIZON), LONGEST_HORIZON),
                                      max_size(1, n / HORIZONS_PER_SERIES))};
     test.origins = min_size(test.origins, n - FEWEST_KNOWN);
-    size_t span = min_size(n / (size_t)knob(3,5), HELD_OUT_HORIZONS * test.horizon);
+    size_t span = min_size(n / HELD_OUT_PART, HELD_OUT_HORIZONS * test.horizon);
     /* An odd spacing meets more of a season's phases. */
     test.spacing = span > test.horizon ? (span - test.horizon) / max_size(1, test.origins - 1) : 1;
     test.spacing |= 1;
@@ -94,12 +94,11 @@ void contest_settle(const struct contest *c, struct blend *out) {
         gain += gains[h] / (double)c->horizon;
     }
     /* A step goes by the mean gain or by its own, since chaos can be foreseen only so far. */
-    double hurdle = fmax(LEAST_HURDLE, (c->is_likely ? LIKELY_HURDLE : FIRST_HURDLE) * pow(FEWEST_ORIGINS / (double)c->origins, 3));
+    double hurdle = fmax(LEAST_HURDLE, (c->is_likely ? LIKELY_HURDLE : FIRST_HURDLE) *
+                                           pow(FEWEST_ORIGINS / (double)c->origins, 3));
     for (size_t h = 0; h < c->horizon; h++) {
         double lead = fmax(gain, gains[h] * (c->origins > FEWEST_ORIGINS ? 0.5 : 1)) / hurdle;
-        double best = best_share(near[h]), left = error_left(near[h], best);
-        double share = lead > 1 ? best * -expm1(2*(1 - lead)) : 0;
-        if (c->origins>=5) { double ra=near[h].errors-2*near[h].products+near[h].distances; double inv=near[h].errors/(near[h].errors+fmax(ra,0)+1e-300); inv=pow(inv,knob(2,1))/(pow(inv,knob(2,1))+pow(1-inv,knob(2,1))); share += knob(1,0)*(inv-share);(void)left; }
+        double share = lead > 1 ? best_share(near[h]) * -expm1(2 * (1 - lead)) : 0;
         out->horizon = share > 0 ? c->horizon : out->horizon;
         out->shares[h] = share > WHOLE_SHARE ? 1 : share;
         out->error_ratios[h] =

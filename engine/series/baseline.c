@@ -26,7 +26,9 @@ struct scaled {
  * steady, and that only until it has grown as much again as it had. Decay stays geometric. */
 static double from_logarithm(double level, double growth, double steady, double grown) {
     double compound = fmin(growth, grown);
-    return exp(level) * (growth > 0 ? (1 - steady) * (1 + growth) + steady * exp(compound) * (1 + growth - compound) : exp(growth));
+    return exp(level) * (growth > 0 ? (1 - steady) * (1 + growth) +
+                                          steady * exp(compound) * (1 + growth - compound)
+                                    : exp(growth));
 }
 
 static void forecast_on_scale(struct workspace work, const struct seasons *seasons, size_t n,
@@ -54,7 +56,8 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
         }
     double errors = fmax(s->errors, 1);
     double repairs = BREAK_COST * (double)(s->breaks.spikes + s->breaks.shifts);
-    s->log_evidence = (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
+    s->log_evidence =
+        (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
 
     /* The seasons were fitted to the very errors that measure the noise, and are uncertain too. */
     double fitted = fmin(s->parameters / (double)all.count, 0.8);
@@ -62,7 +65,9 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
     for (size_t h = 0; h < steps; h++) {
         double level = all.mean + unit * (trend.level + season[h]);
         double growth = unit * (s->mean[h] - trend.level);
-        s->mean[h] = s->logarithmic ? from_logarithm(level, growth, trend.steady_share, all.most - all.least) : level + growth;
+        s->mean[h] = s->logarithmic
+                         ? from_logarithm(level, growth, trend.steady_share, all.most - all.least)
+                         : level + growth;
         s->sd[h] = unit * sqrt(widening * s->sd[h]) * (s->logarithmic ? s->mean[h] : 1);
     }
 }

@@ -1,7 +1,8 @@
 /*
  * A jump is a change from one value to the next that is far from the usual change, and from the
- * changes at the same point of each season's nearest cycles. One that is soon undone is a spike; any
- * other is a level shift. A series with many jumps is simply of that kind, and is left as it is.
+ * changes at the same point of each season's nearest cycles. One that is soon undone is a spike;
+ * any other is a level shift. A series with many jumps is simply of that kind, and is left as it
+ * is.
  */
 #include "series/breaks.h"
 
@@ -16,7 +17,7 @@
 
 enum {
     FEWEST_CHANGES = 6,
-    SHORT_SPIKE = 3,      /* a longer one must end in a jump too */
+    SHORT_SPIKE = 3, /* a longer one must end in a jump too */
     LONGEST_SPIKE = 16,
     VALUES_PER_JUMP = 12, /* at the least, beyond the first two jumps */
     NEIGHBOURS = 6,       /* the changes on either side that it is compared with */
@@ -32,14 +33,17 @@ struct changes {
     double threshold;
 };
 
-/* The changes between the same two points of the nearest cycles, ascending. Returns their number. */
-static size_t witnesses(const struct changes *c, double period, size_t from, size_t to, double *out) {
+/* The changes between the same two points of the nearest cycles, ascending. Returns their number.
+ */
+static size_t witnesses(const struct changes *c, double period, size_t from, size_t to,
+                        double *out) {
     size_t count = 0;
     for (size_t i = 0; i < 2 * WITNESSES && count < WITNESSES; i++) {
         size_t cycles = i / 2 + 1, lag = (size_t)((double)cycles * period + 0.5);
         if (i % 2 ? to + lag >= c->n : lag > from)
             continue;
-        double change = i % 2 ? c->x[to + lag] - c->x[from + lag] : c->x[to - lag] - c->x[from - lag];
+        double change =
+            i % 2 ? c->x[to + lag] - c->x[from + lag] : c->x[to - lag] - c->x[from - lag];
         if (isnan(change))
             continue;
         size_t place = count++;
@@ -54,7 +58,8 @@ static size_t witnesses(const struct changes *c, double period, size_t from, siz
  * if no other cycle has both values. Of two in the middle, the nearer is taken; and a lone other
  * cycle blames whichever of the two is the less usual. */
 static double excess(const struct changes *c, size_t season, size_t from, size_t to, bool lenient) {
-    double change = c->x[to] - c->x[from], usual = c->usual * (double)(to - from), others[WITNESSES];
+    double change = c->x[to] - c->x[from], usual = c->usual * (double)(to - from),
+           others[WITNESSES];
     if (season == c->seasons->count)
         return change - usual;
     size_t count = witnesses(c, c->seasons->periods[season], from, to, others);
@@ -63,7 +68,9 @@ static double excess(const struct changes *c, size_t season, size_t from, size_t
     double low = others[(count - 1) / 2], high = others[count / 2];
     if (!lenient)
         return change - (low + high) / 2;
-    return count == 1 && fabs(low - usual) > fabs(change - usual) ? 0 : change - clamp(change, low, high);
+    return count == 1 && fabs(low - usual) > fabs(change - usual)
+               ? 0
+               : change - clamp(change, low, high);
 }
 
 /* A standard deviation of the excess changes that jumps do not disturb. */
@@ -114,7 +121,8 @@ static bool is_abrupt(const struct changes *c, size_t from, size_t to, double ju
 }
 
 static bool is_jump(const struct changes *c, size_t from, size_t to) {
-    double limit = c->threshold * sqrt((double)(to - from)), jump = excess(c, c->best, from, to, true);
+    double limit = c->threshold * sqrt((double)(to - from)),
+           jump = excess(c, c->best, from, to, true);
     if (!(fabs(jump) > limit) || !is_abrupt(c, from, to, jump))
         return false;
     for (size_t season = 0; season < c->seasons->count; season++) {
@@ -125,9 +133,9 @@ static bool is_jump(const struct changes *c, size_t from, size_t to) {
     return true;
 }
 
-/* Whether the level is steady beside a jump: if that dwarfs all else, or if changes tend to be undone,
- * as noise about a level is and a random walk's are not: their correlation with the next is then
- * -1/2, rather than 0. */
+/* Whether the level is steady beside a jump: if that dwarfs all else, or if changes tend to be
+ * undone, as noise about a level is and a random walk's are not: their correlation with the next is
+ * then -1/2, rather than 0. */
 static bool is_steady(const struct changes *c, double jump) {
     struct summary rest = summarise(c->n - 1, c->x);
     double squares = 0, products = 0, before = 0;

@@ -2,6 +2,7 @@
 
 #include "core/hash_table.h"
 #include "core/random.h"
+#include "data/origin.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,11 @@ static uint64_t hash_keys(struct keys keys, size_t row) {
     uint64_t hash = 0;
     for (size_t i = 0; i < keys.count; i++) {
         const char *text = column_text(keys.columns[i], row);
-        hash = hash_number(hash, text ? 0 : column_number(keys.columns[i], row));
+        double number = text ? 0 : column_number(keys.columns[i], row);
+        uint64_t digits = 0; /* of a long id, which a double would round */
+        hash = hash_number(hash, number);
+        if (fabs(number) >= 0x1p53 && column_magnitude(keys.columns[i], row, &digits))
+            hash = scramble(hash ^ digits);
         for (; text && *text; text++)
             hash = scramble(hash ^ (unsigned char)*text);
     }

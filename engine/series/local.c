@@ -18,7 +18,8 @@ enum {
 /* The baseline's own variance counts as this many independent errors of the backtest. */
 #define PRIOR_ERRORS 20.0
 #define CYCLIC_ERROR 0.9 /* of the baseline's, one step ahead */
-#define CYCLIC_RISE 1.7  /* standard deviations: a line then explains under a quarter of the variance */
+#define CYCLIC_RISE                                                                                \
+    1.7 /* standard deviations: a line then explains under a quarter of the variance */
 
 size_t series_plan(struct series *s) {
     s->test = backtest_plan(s->n, s->steps);
@@ -46,8 +47,8 @@ static bool tries_autoregression(const struct series *s) {
 }
 
 /* Forecasts from the first `known` values. `echo` is for the autoregression, and may be NULL. */
-static double forecast_from(struct workspace work, const struct series *s, size_t known, size_t steps,
-                          struct baseline *out, double *echo) {
+static double forecast_from(struct workspace work, const struct series *s, size_t known,
+                            size_t steps, struct baseline *out, double *echo) {
     size_t skipped = known - min_size(known, MOST_VALUES);
     while (skipped < known && isnan(s->values[skipped]))
         skipped++;
@@ -69,7 +70,8 @@ static double forecast_from(struct workspace work, const struct series *s, size_
     baseline_forecast(work, &s->seasons, n, values, steps, out);
     out->breaks.last_spike += skipped;
     out->breaks.last_shift += skipped;
-    double echo_sd = echo ? autoregression_forecast(work, &s->seasons, n, values, steps, echo) : NAN;
+    double echo_sd =
+        echo ? autoregression_forecast(work, &s->seasons, n, values, steps, echo) : NAN;
     for (size_t h = 0; h < steps && s->inputs; h++) {
         out->mean[h] += effects[n + h];
         if (echo)
@@ -120,7 +122,8 @@ static void calibrate(struct series *s, const double *sds) {
 /* Swings about a steady mean are what an autoregression is for. */
 static bool seems_cyclic(const struct series *s, double echo_sd) {
     double rise = fabs(line_slope(s->n, s->values)) * (double)s->n;
-    return echo_sd < CYCLIC_ERROR * s->ahead.sd[0] && rise < CYCLIC_RISE * summarise(s->n, s->values).sd;
+    return echo_sd < CYCLIC_ERROR * s->ahead.sd[0] &&
+           rise < CYCLIC_RISE * summarise(s->n, s->values).sd;
 }
 
 void series_forecast(struct workspace work, struct series *s) {
@@ -140,7 +143,8 @@ void series_forecast(struct workspace work, struct series *s) {
             test->truths[at + h] = s->repaired[origin + h] - moved;
     }
     struct blend blend = {0};
-    double echo_sd = forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
+    double echo_sd =
+        forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
     if (tries_autoregression(s)) {
         struct contest contest = {.is_likely = seems_cyclic(s, echo_sd)};
         contest_add(&contest, test, echoes);

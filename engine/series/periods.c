@@ -15,7 +15,7 @@ enum {
     LONGEST_PERIOD = 400,
     MOST_VALUES = 4000, /* the latest */
     CORRELATED_LAGS = 60,
-    YEAR_PHASES = 12,   /* a year of days is judged by its months */
+    YEAR_PHASES = 12, /* a year of days is judged by its months */
 };
 
 /* Lengths that the calendar makes common need less evidence, and one cycle less, than the rest. */
@@ -48,9 +48,11 @@ static void drop_gross_values(size_t n, const double *values, double *x) {
         count += !isnan(values[t]);
     }
     double share = fmin(0.5, GROSS_SHARE + 1 / (double)count);
-    double low = select_quantile(count, x, share), high = select_quantile(count, x, 1 - share - 1e-9);
+    double low = select_quantile(count, x, share),
+           high = select_quantile(count, x, 1 - share - 1e-9);
     for (size_t t = 0; t < n; t++)
-        x[t] = low < high && (values[t] < 2 * low - high || values[t] > 2 * high - low) ? NAN : values[t];
+        x[t] = low < high && (values[t] < 2 * low - high || values[t] > 2 * high - low) ? NAN
+                                                                                        : values[t];
     standardise(n, x, x);
 }
 
@@ -144,8 +146,10 @@ struct choice {
     bool is_customary;
 };
 
-static void consider(const struct search *s, double period, bool is_customary, struct choice *best) {
-    double surplus = evidence(s, period, is_customary) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
+static void consider(const struct search *s, double period, bool is_customary,
+                     struct choice *best) {
+    double surplus =
+        evidence(s, period, is_customary) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
     if (surplus > best->surplus)
         *best = (struct choice){period, surplus, is_customary};
 }
@@ -157,7 +161,8 @@ static bool is_customary(size_t period, const struct seasons *known) {
     return false;
 }
 
-/* 0 if there is none. A week is found after its day, so that all the days share that one's shape. */
+/* 0 if there is none. A week is found after its day, so that all the days share that one's shape.
+ */
 static double best_period(const struct search *s, const struct seasons *known, bool any_length) {
     struct choice best = {0}, day = {0};
     double longest = known->count ? known->periods[known->count - 1] : 1;
@@ -165,7 +170,8 @@ static double best_period(const struct search *s, const struct seasons *known, b
         consider(s, (double)p, is_customary(p, known), &best);
     if (fmod(longest, 24) == 0)
         consider(s, 7 * longest, true, &best);
-    if ((longest == 7 || (longest == 1 && any_length)) && evidence(s, YEAR_DAYS, true) > OTHER_EVIDENCE)
+    if ((longest == 7 || (longest == 1 && any_length)) &&
+        evidence(s, YEAR_DAYS, true) > OTHER_EVIDENCE)
         consider(s, YEAR_DAYS, true, &best);
     if (best.period >= 7 * 12 && fmod(best.period, 7) == 0)
         consider(s, best.period / 7, true, &day);
@@ -173,7 +179,9 @@ static double best_period(const struct search *s, const struct seasons *known, b
     if (best.period == 0 || best.is_customary)
         return best.period;
     double factor = overstatement(s, best.period);
-    return factor < MOST_OVERSTATEMENT && best.surplus + OTHER_EVIDENCE > factor * OTHER_EVIDENCE ? best.period : 0;
+    return factor < MOST_OVERSTATEMENT && best.surplus + OTHER_EVIDENCE > factor * OTHER_EVIDENCE
+               ? best.period
+               : 0;
 }
 
 void find_seasons(struct workspace work, size_t n, const double *x, bool any_length,

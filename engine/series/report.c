@@ -1,6 +1,8 @@
 /* A forecast's report: what was found in each series, and how the backtest went. */
 #include "series/job.h"
 
+#include "data/origin.h"
+
 struct scores {
     double errors, naive_errors, count;
 };
@@ -44,7 +46,9 @@ static void add_name(struct branch record, struct keys keys, size_t row) {
     struct pool mark = ctx->scratch;
     const char *name = "";
     for (size_t i = 0; i < keys.count && name; i++) {
+        char buffer[SPELLING_BYTES];
         const char *text = column_text(keys.columns[i], row), *comma = i ? ", " : "";
+        text = text ? text : column_spelling(keys.columns[i], row, buffer);
         double number = column_number(keys.columns[i], row);
         name = text || isnan(number)
                    ? pool_format(ctx, &ctx->scratch, "%s%s%s", name, comma, text ? text : "")

@@ -62,7 +62,8 @@ enum { RECENT_PART = 4 }; /* the last quarter of a series shows whether it has s
 
 static double smoothing_of(size_t filter) {
     double smoothing = smoothings[filter % SMOOTHINGS];
-    return variants[filter / SMOOTHINGS].family == BENDING ? BENDING_SMOOTHING * smoothing : smoothing;
+    return variants[filter / SMOOTHINGS].family == BENDING ? BENDING_SMOOTHING * smoothing
+                                                           : smoothing;
 }
 
 /* A slope that does not fade, under noise that dwarfs the level's own moves. */
@@ -97,7 +98,8 @@ static double weigh_filters(const struct kalman_bank *bank, double errors, doubl
         enum family family = variants[first / SMOOTHINGS].family;
         while (end < KALMAN_FILTERS && variants[end / SMOOTHINGS].family == family)
             end += SMOOTHINGS;
-        evidence[family] = normalise_logs(end - first, weights + first) - log((double)(end - first));
+        evidence[family] =
+            normalise_logs(end - first, weights + first) - log((double)(end - first));
         families[family] = power * evidence[family] + log(family_priors[family]);
         rival = family == DAMPED ? rival : fmax(rival, families[family]);
     }
@@ -110,7 +112,8 @@ static double weigh_filters(const struct kalman_bank *bank, double errors, doubl
 }
 
 /* A long-run trend that has lately stalled is trusted less. */
-static void damp_if_stalled(size_t n, const double *x, double slope, size_t steps, struct trend *out) {
+static void damp_if_stalled(size_t n, const double *x, double slope, size_t steps,
+                            struct trend *out) {
     size_t recent = min_size(n, max_size(RECENT_PART, n / RECENT_PART));
     double pace = out->mean[0] - out->level;
     if (!(pace * slope > 0))
@@ -135,7 +138,8 @@ void trend_forecast(enum isa isa, size_t n, const double *x, size_t steps, struc
     out->log_evidence = weigh_filters(&bank, errors, weights);
     out->level = out->steady_share = 0;
     for (size_t i = 0; i < KALMAN_FILTERS; i++) {
-        scales[i] = (bank.squares[i] / fmax(errors, 1) + bank.recent_squares[i] / fmax(recent, 1)) / 2;
+        scales[i] =
+            (bank.squares[i] / fmax(errors, 1) + bank.recent_squares[i] / fmax(recent, 1)) / 2;
         out->level += weights[i] * bank.level[i];
         out->steady_share += is_steady(i) ? weights[i] : 0;
     }

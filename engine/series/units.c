@@ -56,7 +56,6 @@ static bool is_asked_for(const struct forecast_job *job) {
 static bool is_worth_trying(const struct units *u) {
     const struct series *s = u->longest;
     struct summary all = summarise(s->n, s->values);
-    if (knob(6,0)) return false; /*KNOB*/
     return is_asked_for(u->job) ||
            (s->ahead.sd[0] > 1e-6 * all.sd &&
             (s->n >= LONG_SERIES || (u->job->panel.count == 1 && has_near_neighbours(s))));

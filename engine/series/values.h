@@ -5,8 +5,6 @@
 #include "core/context.h"
 
 #include <math.h>
-#include <stdlib.h> /*KNOB*/
-#define knob(i, usual) ({static double v_=NAN; if(isnan(v_)) v_=getenv("K" #i) ? atof(getenv("K" #i)) : (usual); v_;}) /*KNOB*/
 
 /* A task's scratch memory. It is passed by value, so what a function takes is free on return. */
 struct workspace {
