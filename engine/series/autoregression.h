@@ -7,6 +7,6 @@
 /* Returns the standard deviation to expect one step ahead. Takes 2 n + steps + STEPWISE_WORKSPACE
  * of the workspace. */
 double autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
-                               const double *values, size_t steps, double *ahead);
+                               const double *values, bool unbroken, size_t steps, double *ahead);
 
 #endif

@@ -15,7 +15,7 @@ enum { TREND_VALUES = 1000 }; /* the latest; older ones no longer bear on level 
 #define SCALE_POWER 0.15
 
 struct scaled {
-    bool logarithmic;
+    bool logarithmic, unbroken;
     double *mean, *sd;
     double log_evidence; /* for each error, in the data's units */
     double errors, parameters;
@@ -40,7 +40,7 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
     double unit = all.sd > 0 ? all.sd : 1, log_units = 0;
     for (size_t t = 0; t < n; t++)
         x[t] = (x[t] - all.mean) / unit;
-    if (s->logarithmic || !is_intermittent(all))
+    if (!s->unbroken && (s->logarithmic || !is_intermittent(all)))
         s->breaks = repair_breaks(work, seasons, n, x);
     s->parameters = remove_seasons(work, seasons, n, x, steps, season);
 
@@ -55,7 +55,7 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
             log_units += s->logarithmic ? log(values[t]) : 0;
         }
     double errors = fmax(s->errors, 1);
-    double repairs = BREAK_COST * (double)(s->breaks.spikes + s->breaks.shifts);
+    double repairs = BREAK_COST * (double)count_breaks(s->breaks);
     s->log_evidence =
         (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
 
@@ -75,8 +75,8 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
 void baseline_forecast(struct workspace work, const struct seasons *seasons, size_t n,
                        const double *x, size_t steps, struct baseline *out) {
     struct summary all = summarise(n, x);
-    struct scaled plain = {false, out->mean, out->sd};
-    struct scaled logs = {true, workspace_take(&work, steps), workspace_take(&work, steps)};
+    struct scaled plain = {false, out->unbroken, out->mean, out->sd};
+    struct scaled logs = {true, out->unbroken, workspace_take(&work, steps), workspace_take(&work, steps)};
     double weights[2] = {1, 0};
     forecast_on_scale(work, seasons, n, x, steps, &plain);
     if (all.least > 0 && all.sd > 0) {
@@ -92,6 +92,7 @@ void baseline_forecast(struct workspace work, const struct seasons *seasons, siz
     for (size_t h = 0; h < steps && all.least >= 0; h++)
         out->mean[h] = fmax(out->mean[h], 0);
     const struct scaled *favoured = weights[1] > weights[0] ? &logs : &plain;
+    out->unbroken = count_breaks(plain.breaks) + count_breaks(logs.breaks) == 0;
     out->log_share = weights[1];
     out->freedom = fmax(1, favoured->errors - favoured->parameters);
     out->breaks = favoured->breaks;

@@ -6,6 +6,7 @@
 
 struct baseline {
     double *mean, *sd; /* the caller's, for each step ahead */
+    bool unbroken;     /* true spares the search for breaks; it is set if that finds none */
     double log_share;  /* the weight of the logarithmic scale */
     double freedom;    /* the degrees of freedom of `sd` */
     struct breaks breaks;

@@ -209,9 +209,7 @@ struct breaks repair_breaks(struct workspace work, const struct seasons *seasons
 struct standardised standardise_repaired(struct workspace work, const struct seasons *seasons,
                                          size_t n, const double *values, double *x) {
     struct standardised scale = standardise(n, values, x);
-    if (!is_intermittent(summarise(n, values))) {
-        struct breaks found = repair_breaks(work, seasons, n, x);
-        scale.changed = found.spikes + found.shifts > 0;
-    }
+    if (!is_intermittent(summarise(n, values)))
+        scale.changed = count_breaks(repair_breaks(work, seasons, n, x)) > 0;
     return scale;
 }

@@ -9,6 +9,10 @@ struct breaks {
     size_t last_spike, last_shift; /* places in the series */
 };
 
+static inline size_t count_breaks(struct breaks breaks) {
+    return breaks.spikes + breaks.shifts;
+}
+
 /* Where a fifth of the values are 0, a leap is no break but the series' nature. */
 static inline bool is_intermittent(struct summary values) {
     return 5 * values.zeros >= values.count;

@@ -71,7 +71,7 @@ static double forecast_from(struct workspace work, const struct series *s, size_
     out->breaks.last_spike += skipped;
     out->breaks.last_shift += skipped;
     double echo_sd =
-        echo ? autoregression_forecast(work, &s->seasons, n, values, steps, echo) : NAN;
+        echo ? autoregression_forecast(work, &s->seasons, n, values, out->unbroken, steps, echo) : NAN;
     for (size_t h = 0; h < steps && s->inputs; h++) {
         out->mean[h] += effects[n + h];
         if (echo)
@@ -89,7 +89,7 @@ double series_repair_at(const struct series *s, size_t origin) {
 /* A leap may be the work of an outside input, so with those nothing is repaired. */
 static void repair(struct workspace work, struct series *s) {
     struct standardised scale = {0};
-    if (!s->inputs)
+    if (!s->inputs && !s->ahead.unbroken)
         scale = standardise_repaired(work, &s->seasons, s->n, s->values, s->repaired);
     for (size_t t = 0; t < s->n; t++)
         s->repaired[t] = scale.changed ? scale.mean + scale.unit * s->repaired[t] : s->values[t];
@@ -133,18 +133,18 @@ void series_forecast(struct workspace work, struct series *s) {
     double *echoes = workspace_take(&work, test->origins * horizon);
     double *echo = workspace_take(&work, s->steps);
     find_seasons(work, s->n, s->values, s->any_season, &s->seasons);
+    double echo_sd =
+        forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
     repair(work, s);
     for (size_t k = 0; k < test->origins; k++) {
         size_t origin = backtest_origin(test, k), at = k * horizon;
         double moved = series_repair_at(s, origin);
-        forecast_from(work, s, origin, horizon, &(struct baseline){test->forecasts + at, sds + at},
+        forecast_from(work, s, origin, horizon, &(struct baseline){test->forecasts + at, sds + at, s->ahead.unbroken},
                       tries_autoregression(s) ? echoes + at : NULL);
         for (size_t h = 0; h < horizon; h++)
             test->truths[at + h] = s->repaired[origin + h] - moved;
     }
     struct blend blend = {0};
-    double echo_sd =
-        forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
     if (tries_autoregression(s)) {
         struct contest contest = {.is_likely = seems_cyclic(s, echo_sd)};
         contest_add(&contest, test, echoes);
