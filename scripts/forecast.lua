@@ -21,12 +21,15 @@ local given = command.parse({
         { "--output", "OUT", "write to this file" },
         { "--model", "OUT", "save the network, and its share in the forecast" },
         { "--load", "FILE", "use a saved network, instead of training one" },
+        command.REPORT,
+        command.JSON,
         { "--plot", "OUT", "draw the forecast: .svg, .png, .pdf, or - for text" },
         { "--time-limit", "SECONDS", "then take the best model so far" },
         { "--seed", "N", "for the random choices" },
     },
 }, ...)
 
+local DRAWN_LEVEL = 0.8 -- of the band in a picture, without --interval
 local DATE_NAMES = { year = true, date = true, timestamp = true }
 
 ---@param data radial.Dataset
@@ -69,14 +72,14 @@ local function numbered(ahead, report)
     for row = 1, #ahead do
         steps[row] = (row - 1) % given.steps + 1
     end
-    local counts = not (report.step or report.by[1] or given.time) and report.time
-    local result = radial.dataset(steps, { names = { "step" } })
-    if not counts or DATE_NAMES[counts:lower()] then
-        return tables.join(result, ahead, "_ahead")
-    end
-    for _, name in ipairs({ table.unpack(ahead.names, 2) }) do
-        local column = radial.dataset(ahead:column(name), { names = { name } })
-        result = tables.join(result, column, "_ahead")
+    local result, names = radial.dataset(steps, { names = { "step" } }), ahead.names
+    local counter = not (report.step or report.by[1] or given.time) and report.time
+    local first = counter and not DATE_NAMES[counter:lower()] and 2 or 1
+    local last = #names - (report.level and not given.interval and 2 or 0)
+    for _, name in ipairs({ table.unpack(names, first, last) }) do
+        result = result:add(
+            name == "step" and { step_ahead = ahead:column(name) } or { [name] = ahead }
+        )
     end
     return result
 end
@@ -116,7 +119,7 @@ local ahead, report = radial.forecast(data, {
     time = given.time and tables.column(data, given.time),
     by = columns(data, given.by),
     season = given.season,
-    level = given.interval,
+    level = given.interval or (given.plot or given.report) and DRAWN_LEVEL or nil,
     inputs = columns(data, given.inputs),
     future = given.future and radial.read(given.future, tables.read_options(given)),
     lags = lags(),
@@ -130,5 +133,22 @@ command.say_notes(report.notes)
 if given.model then
     report.model:save(given.model)
 end
-numbered(ahead, report):write(given.output or "-")
-command.plot(given.plot, report.history, { forecast = ahead, y = report.target })
+local rows = numbered(ahead, report)
+if given.output or not given.json then
+    rows:write(given.output or "-")
+end
+if given.json then
+    command.report({}, given, {
+        forecast = rows,
+        backtest = report.backtest,
+        series = report.series,
+        notes = report.notes,
+    })
+end
+command.page(given.report, "forecast", ahead, report)
+command.plot(given.plot, report.history, {
+    forecast = ahead,
+    x = report.time,
+    y = report.target,
+    by = report.by,
+})

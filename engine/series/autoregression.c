@@ -41,7 +41,8 @@ static void bridge_gaps(struct workspace work, const struct seasons *seasons, si
 double autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
                                const double *values, bool unbroken, size_t steps, double *ahead) {
     double *x = workspace_take(&work, n + steps);
-    struct standardised scale = unbroken ? standardise(n, values, x) : standardise_repaired(work, seasons, n, values, x);
+    struct standardised scale =
+        unbroken ? standardise(n, values, x) : standardise_repaired(work, seasons, n, values, x);
     bridge_gaps(work, seasons, n, x);
     size_t lags[MOST_TERMS];
     struct stepwise r = {.count = list_lags(seasons, n, lags), .price = LAG_PRICE};

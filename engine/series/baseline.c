@@ -76,7 +76,8 @@ void baseline_forecast(struct workspace work, const struct seasons *seasons, siz
                        const double *x, size_t steps, struct baseline *out) {
     struct summary all = summarise(n, x);
     struct scaled plain = {false, out->unbroken, out->mean, out->sd};
-    struct scaled logs = {true, out->unbroken, workspace_take(&work, steps), workspace_take(&work, steps)};
+    struct scaled logs = {true, out->unbroken, workspace_take(&work, steps),
+                          workspace_take(&work, steps)};
     double weights[2] = {1, 0};
     forecast_on_scale(work, seasons, n, x, steps, &plain);
     if (all.least > 0 && all.sd > 0) {

@@ -6,9 +6,10 @@
 
 /* Rows are counted from the start of the series, on into the future. */
 struct source {
-    size_t back; /* from the row that is forecast */
-    bool is_own; /* the target's own past */
-    struct feature known, future;
+    size_t back;    /* from the row that is forecast */
+    bool is_own;    /* the target's own past */
+    double flagged; /* the place of the level for which it is 1; NaN unless it is such a flag */
+    struct column known, future;
 };
 
 struct binding {
@@ -17,14 +18,12 @@ struct binding {
 };
 
 /* Only a series of a single column may go by position. */
-static radial_status find_features(radial_context *ctx, radial_field field,
-                                   const radial_dataset *data, bool is_own,
-                                   struct feature *features) {
+static radial_status find_cells(radial_context *ctx, const radial_field *field,
+                                const radial_dataset *data, bool is_own, struct column *cells) {
     size_t column = 0;
-    field.name = field.series;
     if (!is_own || data->count > 1)
-        TRY(dataset_find(ctx, data, field.name, &column));
-    return schema_features(ctx, (struct schema){&field, 1}, data, RADIAL_INPUT, features);
+        TRY(dataset_find(ctx, data, field->series, &column));
+    return field_cells(ctx, field, &data->columns[column], data->rows, cells);
 }
 
 static radial_status add_sources(struct feedback *f, struct binding b, const radial_field *field,
@@ -36,24 +35,24 @@ static radial_status add_sources(struct feedback *f, struct binding b, const rad
         return fail(ctx, RADIAL_INVALID, "cannot forecast: the input '%.100s' is not %s",
                     field->name, field->series ? "earlier than the target" : "a lagged column");
     size_t back = (size_t)target->offset - (size_t)field->offset;
-    size_t width = field_width(field);
-    struct feature *features = SCRATCH(ctx, struct feature, 2 * width);
-    TRY(ctx->status);
-    if (find_features(ctx, *field, b.series, is_own, features) != RADIAL_OK)
+    struct source source = {back, is_own};
+    if (find_cells(ctx, field, b.series, is_own, &source.known) != RADIAL_OK)
         return fail_within(ctx, "the series");
     if (!is_own && b.steps > back) {
         if (!b.future || b.future->rows < b.steps - back)
             return fail_short_future(ctx, field->series, b.steps, back,
                                      b.future ? b.future->rows : 0);
-        if (find_features(ctx, *field, b.future, false, features + width) != RADIAL_OK)
+        if (find_cells(ctx, field, b.future, false, &source.future) != RADIAL_OK)
             return fail_within(ctx, "option 'future'");
     }
-    for (size_t i = 0; i < width; i++)
-        sources[i] = (struct source){back, is_own, features[i], features[width + i]};
+    for (size_t i = 0; i < field_width(field); i++) {
+        sources[i] = source;
+        sources[i].flagged = field_term(field, 0).kind == TERM_LEVEL ? (double)i : NAN;
+    }
     f->reach = max_size(f->reach, back);
     f->own_reach = is_own ? max_size(f->own_reach, back) : f->own_reach;
     f->nearest_outside = is_own ? f->nearest_outside : min_size(f->nearest_outside, back);
-    f->own = is_own ? features->column : f->own;
+    f->own = is_own ? &sources->known : f->own;
     return RADIAL_OK;
 }
 
@@ -86,7 +85,7 @@ radial_status feedback_bind(radial_context *ctx, const radial_rbf *net,
         return fail(ctx, RADIAL_INVALID,
                     "only a network fitted to series:lagged{ ... }, with one target of numbers, "
                     "can forecast");
-    size_t width = schema_width(net->inputs);
+    size_t width = schema_row_width(net->inputs);
     *f = (struct feedback){ctx,
                            net,
                            SCRATCH(ctx, struct source, width),
@@ -112,8 +111,9 @@ static size_t first_needed(const struct feedback *f, size_t n, const double *val
 }
 
 static double outside_input(const struct feedback *f, const struct source *source, size_t row) {
-    const struct feature *feature = row < f->known ? &source->known : &source->future;
-    return feature_value(feature, row < f->known ? row : row - f->known);
+    double cell = row < f->known ? column_number(&source->known, row)
+                                 : column_number(&source->future, row - f->known);
+    return isnan(source->flagged) ? cell : cell >= 0 ? (double)(cell == source->flagged) : NAN;
 }
 
 /* What is fed back stays within an envelope, and so does the result unless an outside input may

@@ -71,7 +71,8 @@ static double forecast_from(struct workspace work, const struct series *s, size_
     out->breaks.last_spike += skipped;
     out->breaks.last_shift += skipped;
     double echo_sd =
-        echo ? autoregression_forecast(work, &s->seasons, n, values, out->unbroken, steps, echo) : NAN;
+        echo ? autoregression_forecast(work, &s->seasons, n, values, out->unbroken, steps, echo)
+             : NAN;
     for (size_t h = 0; h < steps && s->inputs; h++) {
         out->mean[h] += effects[n + h];
         if (echo)
@@ -139,7 +140,8 @@ void series_forecast(struct workspace work, struct series *s) {
     for (size_t k = 0; k < test->origins; k++) {
         size_t origin = backtest_origin(test, k), at = k * horizon;
         double moved = series_repair_at(s, origin);
-        forecast_from(work, s, origin, horizon, &(struct baseline){test->forecasts + at, sds + at, s->ahead.unbroken},
+        forecast_from(work, s, origin, horizon,
+                      &(struct baseline){test->forecasts + at, sds + at, s->ahead.unbroken},
                       tries_autoregression(s) ? echoes + at : NULL);
         for (size_t h = 0; h < horizon; h++)
             test->truths[at + h] = s->repaired[origin + h] - moved;

@@ -169,6 +169,34 @@ static radial_status rbf_call(radial_context *ctx, const void *what, struct made
     } /* clang-format on */
 }
 
+/* Two dated series with an outside input, and then a saved network. */
+static radial_status forecast_call(radial_context *ctx, const void *what, struct made *out) {
+    static const char *const days[] = {"2020-01", "2020-02", "2020-04", "2020-05"};
+    const char *dates[8], *keys[8];
+    double values[8];
+    for (size_t i = 0; i < 8; i++)
+        dates[i] = days[i / 2], keys[i] = i % 2 ? "a" : "b", values[i] = (double)(i * i);
+    radial_column columns[] = {{"date", RADIAL_TEXT, dates},
+                               {"key", RADIAL_TEXT, keys},
+                               {"y", RADIAL_FLOAT64, values},
+                               {"x", RADIAL_FLOAT64, values}};
+    radial_forecast_options options = radial_forecast_defaults();
+    options.steps = 1;
+    options.level = 0.9;
+    options.model = *(const int *)what ? given.forecaster : NULL;
+    options.inputs = options.model ? NULL : (const char *const[]){"x", NULL};
+    radial_forecast *forecast = NULL;
+    radial_dataset *data = NULL;
+    radial_status status = radial_dataset_copy(ctx, 8, columns, COUNT(columns), &data);
+    if (status == RADIAL_OK)
+        status =
+            radial_forecast_make(ctx, options.model ? given.series : data, &options, &forecast);
+    out->data = forecast ? radial_dataset_retain(radial_forecast_rows(forecast)) : NULL;
+    radial_forecast_release(forecast);
+    radial_dataset_release(data);
+    return status;
+}
+
 static radial_status evaluation_call(radial_context *ctx, const void *what, struct made *out) {
     const radial_rbf *net = given.classifier;
     const char *input = radial_column_name(given.mixed, 0);
@@ -265,6 +293,7 @@ static void uses_of_models(void **state) {
     (void)state;
     starve_each(mixture_call, 12);
     starve_each(rbf_call, 8);
+    starve_each(forecast_call, 2);
     starve_each(evaluation_call, 9);
 }
 
