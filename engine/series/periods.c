@@ -18,9 +18,10 @@ enum {
     YEAR_PHASES = 12, /* a year of days is judged by its months */
 };
 
-/* Lengths that the calendar makes common need less evidence, and one cycle less, than the rest. */
+/* Lengths that the calendar makes common need one cycle less than the rest, and less evidence
+ * if they are short or a week of known days. */
 static const size_t customary[] = {4, 7, 12, 24, 48, 52, 96, 144, 168, 288, 336};
-#define CUSTOMARY_EVIDENCE 2.0
+#define CUSTOMARY_EVIDENCE 3.0
 #define OTHER_EVIDENCE 9.0
 #define MOST_OVERSTATEMENT 3.0 /* beyond it, the swings are left to the autoregression */
 #define YEAR_DAYS 365.25
@@ -32,6 +33,7 @@ struct search {
     double *x; /* whitened, with 0 where missing */
     double *means;
     double squares, freedom;
+    bool has_season; /* one has been taken out */
 };
 
 static void centre(size_t n, double *x) {
@@ -110,6 +112,7 @@ static double phase_means(const struct search *s, double period) {
 static void take_out(struct search *s, double period) {
     size_t phases = phases_of(period);
     s->squares -= phase_means(s, period);
+    s->has_season = true;
     s->freedom -= (double)phases - 1;
     for (size_t t = 0; t < s->n; t++)
         s->x[t] -= s->means[season_phase(period, phases, t)];
@@ -148,8 +151,9 @@ struct choice {
 
 static void consider(const struct search *s, double period, bool is_customary,
                      struct choice *best) {
+    bool is_expected = is_customary && (period <= 24 || s->has_season);
     double surplus =
-        evidence(s, period, is_customary) - (is_customary ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
+        evidence(s, period, is_customary) - (is_expected ? CUSTOMARY_EVIDENCE : OTHER_EVIDENCE);
     if (surplus > best->surplus)
         *best = (struct choice){period, surplus, is_customary};
 }

@@ -15,10 +15,10 @@ enum { DISCOUNTS = COUNT_OF(discounts) };
 enum { OUTLINE_HARMONICS = 26 };
 
 #define DISCOUNT_POWER 0.25 /* of the evidence, as between the families of trends */
-/* A harmonic's P / N is averaged with the mean over all of them, in which none counts for more than
- * STRONG_RATIO. It is dropped below NOISE_MARGIN. */
-#define STRONG_RATIO 10.0
-#define NOISE_MARGIN 1.1
+enum { NEAR_HARMONICS = 5 };
+#define STRONG_RATIO 10.0 /* of P to N: no neighbour counts for more */
+#define OWN_RATIO 8.0     /* at which a harmonic's own counts as much as its neighbours' */
+#define NOISE_MARGIN 1.2  /* below which it is dropped */
 
 struct season {
     double period;
@@ -114,6 +114,16 @@ static struct noise measure_noise(const struct season *s, size_t n, const double
                           squares > 0 ? clamp(products / squares, 0, 0.99) : 0, share};
 }
 
+/* A harmonic's own P / N is noisy unless it is large, so it is drawn to that of its neighbours. */
+static double share_kept(size_t count, const double *ratios, size_t k) {
+    size_t first = k > NEAR_HARMONICS ? k - NEAR_HARMONICS : 1,
+           last = min_size(count, k + NEAR_HARMONICS);
+    double near = 0, own = ratios[k] / (ratios[k] + OWN_RATIO);
+    for (size_t j = first; j <= last; j++)
+        near += fmin(ratios[j], STRONG_RATIO) / (double)(last - first + 1);
+    return fmax(0, 1 - NOISE_MARGIN / (own * ratios[k] + (1 - own) * near + 1e-24));
+}
+
 /* Returns the parameters that are left. The noise has the spectrum of an autoregression. */
 static double shrink_harmonics(struct workspace work, const struct season *s, struct noise noise) {
     size_t m = s->phases;
@@ -121,7 +131,7 @@ static double shrink_harmonics(struct workspace work, const struct season *s, st
     double *cosines = workspace_take(&work, m), *sines = workspace_take(&work, m);
     double *a = workspace_take(&work, count + 1), *b = workspace_take(&work, count + 1);
     double *ratios = workspace_take(&work, count + 1);
-    double rho = noise.correlation, typical = 0, parameters = 0;
+    double rho = noise.correlation, parameters = 0;
     for (size_t j = 0; j < m; j++)
         sincos(2 * M_PI * (double)j / (double)m, &sines[j], &cosines[j]);
     for (size_t k = 1; k <= count; k++) {
@@ -133,12 +143,11 @@ static double shrink_harmonics(struct workspace work, const struct season *s, st
         double spectrum = (1 - rho * rho) / (1 - 2 * rho * cosines[k] + rho * rho);
         ratios[k] = (square(a[k]) + square(b[k])) /
                     ((double)m * noise.share * noise.variance * spectrum + 1e-24);
-        typical += fmin(ratios[k], STRONG_RATIO) / (double)count;
     }
     memset(s->shape, 0, m * sizeof *s->shape);
     for (size_t k = 1; k <= count; k++) {
         double terms = 2 * k == m ? 1 : 2;
-        double kept = fmax(0, 1 - 2 * NOISE_MARGIN / (ratios[k] + typical + 1e-24));
+        double kept = share_kept(count, ratios, k);
         parameters += terms * kept;
         for (size_t j = 0, at = 0; j < m && kept > 0; j++, at += k - (at + k < m ? 0 : m))
             s->shape[j] += kept * terms / (double)m * (a[k] * cosines[at] + b[k] * sines[at]);

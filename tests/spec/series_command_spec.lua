@@ -38,8 +38,8 @@ describe("radial forecast", function()
 
     it("loads a network of format 1, and feeds it back as it is", function()
         local path = "tests/spec/models-v1/forecaster.json"
-        local data = radial.mackey_glass { n = 100 }
-        local ahead = forecast(data, "--steps 5 --load " .. path)
-        assert.same(radial.load(path):forecast(data, 5):column(1), ahead:column(2))
+        local rows = { { 1, 0 }, { 0.5, 1 }, { 0, 0.5 }, { -0.5, 0 } }
+        local ahead = forecast(radial.dataset(rows, { names = { "load", "temp" } }), "--steps 2 --load " .. path)
+        support.close({ -0.114571971009283, -0.728945957077788 }, ahead:column "load", 1e-11)
     end)
 end)
