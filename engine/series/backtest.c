@@ -18,6 +18,7 @@ enum {
 
 #define FIRST_HURDLE 2.3 /* a tenth of the squared error, with the fewest origins */
 #define LIKELY_HURDLE 0.3
+#define STEP_HURDLE 0.7 /* for one step by itself, of which there are many to be lucky in */
 #define LEAST_HURDLE 0.04
 #define WHOLE_SHARE 0.95      /* from here the rival takes all, so that an exact one stays exact */
 #define SELECTION_MARGIN 1.05 /* shares are fitted to the errors that then judge the blend */
@@ -97,7 +98,7 @@ void contest_settle(const struct contest *c, struct blend *out) {
     double hurdle = fmax(LEAST_HURDLE, (c->is_likely ? LIKELY_HURDLE : FIRST_HURDLE) *
                                            pow(FEWEST_ORIGINS / (double)c->origins, 3));
     for (size_t h = 0; h < c->horizon; h++) {
-        double lead = fmax(gain, gains[h] * (c->origins > FEWEST_ORIGINS ? 0.5 : 1)) / hurdle;
+        double lead = fmax(gain / hurdle, gains[h] / fmax(hurdle, STEP_HURDLE));
         double share = lead > 1 ? best_share(near[h]) * -expm1(2 * (1 - lead)) : 0;
         out->horizon = share > 0 ? c->horizon : out->horizon;
         out->shares[h] = share > WHOLE_SHARE ? 1 : share;

@@ -41,7 +41,7 @@ static radial_status add_sources(struct feedback *f, struct binding b, const rad
     if (!is_own && b.steps > back) {
         if (!b.future || b.future->rows < b.steps - back)
             return fail_short_future(ctx, field->series, b.steps, back,
-                                     b.future ? b.future->rows : 0);
+                                     b.future ? b.future->rows : 0, false);
         if (find_cells(ctx, field, b.future, false, &source.future) != RADIAL_OK)
             return fail_within(ctx, "option 'future'");
     }
@@ -57,10 +57,10 @@ static radial_status add_sources(struct feedback *f, struct binding b, const rad
 }
 
 radial_status fail_short_future(radial_context *ctx, const char *input, size_t steps, size_t back,
-                                size_t rows) {
+                                size_t rows, bool by_times) {
     return fail(ctx, RADIAL_INVALID,
-                "%zu steps need the next %zu rows of '%.100s' in option 'future', which has %zu",
-                steps, steps - back, input, rows);
+                "%zu steps need the next %zu rows of '%.100s' in option 'future', which has %zu%s",
+                steps, steps - back, input, rows, by_times ? " of them, going by its times" : "");
 }
 
 radial_status fail_short_series(const struct feedback *f, size_t rows) {

@@ -24,7 +24,7 @@ radial_status feedback_bind(radial_context *ctx, const radial_rbf *net,
 
 /* The error for a future of too few rows, for an input that lies `back` steps before the target. */
 radial_status fail_short_future(radial_context *ctx, const char *input, size_t steps, size_t back,
-                                size_t rows);
+                                size_t rows, bool by_times);
 
 radial_status fail_short_series(const struct feedback *f, size_t rows);
 

@@ -140,7 +140,8 @@ static radial_status take_inputs(struct forecast_job *job) {
     /* A network without a record needs only what its lags reach, which it checks for itself. */
     if (p->input_count && (f->inputs || !job->options.model) &&
         p->known_ahead + !f->same_step < p->steps)
-        return fail_short_future(ctx, p->inputs[0].name, p->steps, !f->same_step, p->known_ahead);
+        return fail_short_future(ctx, p->inputs[0].name, p->steps, !f->same_step, p->known_ahead,
+                                 p->future_has_times);
     return RADIAL_OK;
 }
 

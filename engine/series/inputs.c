@@ -47,6 +47,7 @@ static radial_status place_future(radial_context *ctx, const radial_dataset *fut
     for (size_t row = 0; row < future->rows; row++)
         for (size_t i = owners[row]; i < p->count && (i == owners[row] || !keys.count); i++)
             place_ahead(p, i, times, row, next);
+    p->future_has_times = times;
     p->known_ahead = p->steps;
     for (const struct member *m = p->members; m < p->members + p->count; m++)
         for (size_t h = 0; h < p->known_ahead; h++)

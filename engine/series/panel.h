@@ -24,6 +24,7 @@ struct panel {
     struct column *inputs;
     size_t input_count;
     size_t known_ahead; /* the steps for which all series have their inputs */
+    bool future_has_times;
     struct regressors regressors;
 };
 

@@ -302,7 +302,8 @@ static radial_status load_and_blend(struct units *u) {
     TRY(bind(u, net));
     size_t back = u->feedback.nearest_outside;
     if (p->layout.input_count && back < p->steps && p->known_ahead < p->steps - back)
-        return fail_short_future(u->ctx, p->inputs[0].name, p->steps, back, p->known_ahead);
+        return fail_short_future(u->ctx, p->inputs[0].name, p->steps, back, p->known_ahead,
+                                 p->future_has_times);
     if (!job->forecaster.present && u->longest->n < u->feedback.reach)
         return fail_short_series(&u->feedback, u->longest->n);
     return for_each_path(u, blend_series);
