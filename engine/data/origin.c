@@ -24,8 +24,7 @@ static struct pool *storage_pool(const struct column *column) {
     return &((struct object *)column->storage)->pool;
 }
 
-struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like,
-                          size_t rows) {
+struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like) {
     struct origin *origin = ctx->status == RADIAL_OK
                                 ? pool_copy(ctx, storage_pool(column), &like, 1, sizeof like)
                                 : NULL;
@@ -33,11 +32,8 @@ struct origin *origin_new(radial_context *ctx, struct column *column, struct ori
         return NULL;
     column->origin = origin;
     origin->cells = column->cells;
-    origin->spellings = NULL;
     pool_hold(ctx, storage_pool(column), origin->lines);
     pool_hold(ctx, storage_pool(column), origin->texts);
-    if (like.spellings && origin_itemise(ctx, column, 0) == RADIAL_OK)
-        memcpy(origin->spellings, like.spellings, rows * sizeof *like.spellings);
     return ctx->status == RADIAL_OK ? origin : NULL;
 }
 
@@ -105,7 +101,7 @@ radial_status origin_join(radial_context *ctx, struct column *joined, const stru
     if (!needs_spellings(&parts[0], rows[0]) && !needs_spellings(&parts[1], rows[1]))
         return ctx->status;
     struct origin *origin =
-        origin_new(ctx, joined, (struct origin){.capacity = rows[0] + rows[1], .point = '.'}, 0);
+        origin_new(ctx, joined, (struct origin){.capacity = rows[0] + rows[1], .point = '.'});
     TRY(ctx->status);
     TRY(origin_itemise(ctx, joined, 0));
     for (size_t i = 0; i < 2; i++)

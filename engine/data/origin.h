@@ -39,10 +39,9 @@ static inline radial_status line_index_add(radial_context *ctx, struct line_inde
                : line_index_start_run(ctx, index, row, line);
 }
 
-/* Gives a new, packed column a copy of `like`, with the spellings of its first `rows`. NULL on
- * failure. */
-struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like,
-                          size_t rows);
+/* Gives a new, packed column a copy of `like`, whose spellings, if any, lie in the column's
+ * storage. NULL on failure. */
+struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like);
 /* Makes room for a spelling for each cell, if there is none. The first `rows` are USUAL. */
 radial_status origin_itemise(radial_context *ctx, const struct column *column, size_t rows);
 /* The spelling that stands for this text in the column. */
@@ -54,7 +53,14 @@ radial_status origin_join(radial_context *ctx, struct column *joined, const stru
 
 /* A row's position among those that were read with it. */
 static inline size_t origin_place(const struct column *column, size_t row) {
-    return (size_t)((column_cell(column, row) - column->origin->cells) / column->stride);
+    size_t offset = (size_t)(column_cell(column, row) - column->origin->cells);
+    return column->type == RADIAL_TEXT ? offset / sizeof(int32_t) : offset / sizeof(double);
+}
+
+/* Of a column that has an origin. */
+static inline union spelling stored_spelling(const struct column *column, size_t row) {
+    const union spelling *spellings = column->origin->spellings;
+    return spellings ? spellings[origin_place(column, row)] : (union spelling){0};
 }
 
 /* Never USUAL. `value` is the cell's. */
@@ -63,8 +69,7 @@ static inline union spelling origin_spelling(const struct column *column, size_t
     const struct origin *origin = column->origin;
     if (!origin)
         return marker_spelling(NO_MARKER);
-    union spelling own =
-        origin->spellings ? origin->spellings[origin_place(column, row)] : (union spelling){0};
+    union spelling own = stored_spelling(column, row);
     return own.bits ? own : spelling_from_usual(origin->usual, value);
 }
 

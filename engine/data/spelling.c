@@ -15,21 +15,34 @@ static uint64_t scale_to_whole(double value, int power) {
     return (uint64_t)(fabs(value) * (exact ? powers_of_ten[power] : pow(10, power)) + 0.5);
 }
 
+struct usual_digits {
+    int whole, decimals;
+    int64_t mantissa;
+};
+
+/* Adds decimals until they give the value back. */
+static inline struct usual_digits find_digits(struct usual_spelling usual, double size) {
+    struct usual_digits digits = {1 + (size >= 10) + (size >= 100) + (size >= 1000),
+                                  usual.decimals};
+    while (size >= powers_of_ten[digits.whole] && digits.whole < EXACT_DIGITS)
+        digits.whole++;
+    for (;; digits.decimals++) {
+        double scale = powers_of_ten[digits.decimals];
+        digits.mantissa = (int64_t)(size * scale + 0.5);
+        if ((double)digits.mantissa / scale == size ||
+            digits.whole + digits.decimals >= EXACT_DIGITS)
+            return digits;
+    }
+}
+
 union spelling spelling_from_usual(struct usual_spelling usual, double value) {
     if (isnan(value))
         return marker_spelling(usual.marker);
-    int whole = 1;
-    while (fabs(value) >= powers_of_ten[whole] && whole < EXACT_DIGITS)
-        whole++;
-    int decimals = usual.decimals;
-    uint64_t mantissa = scale_to_whole(value, decimals);
-    while (whole + decimals < EXACT_DIGITS &&
-           (double)mantissa / powers_of_ten[decimals] != fabs(value))
-        mantissa = scale_to_whole(value, ++decimals);
+    struct usual_digits digits = find_digits(usual, fabs(value));
     return (union spelling){.notation = FIXED,
-                            .place = whole,
-                            .decimals = (unsigned)decimals,
-                            .last_digits = mantissa % LAST_DIGITS_MODULUS};
+                            .place = digits.whole,
+                            .decimals = (unsigned)digits.decimals,
+                            .last_digits = digits.mantissa % LAST_DIGITS_MODULUS};
 }
 
 union spelling spelling_of_integer(uint64_t magnitude) {
@@ -49,16 +62,27 @@ uint64_t spelling_mantissa(union spelling spelling, double value) {
 }
 
 /* Writes the last `count` digits before `end`, and returns the digits that are left. */
-static uint64_t print_digits(char *end, int count, uint64_t digits) {
-    for (; count >= 2; count -= 2, digits /= 100) {
-        unsigned pair = digits % 100;
-        *--end = (char)('0' + pair % 10);
-        *--end = (char)('0' + pair / 10);
-    }
+static inline uint64_t print_digits(char *end, int count, uint64_t digits) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    for (; count >= 2; count -= 2, digits /= 100)
+        memcpy(end -= 2, pairs + digits % 100 * 2, 2);
     if (count == 0)
         return digits;
     end[-1] = (char)('0' + digits % 10);
     return digits / 10;
+}
+
+char *spelling_print_usual(char *to, struct usual_spelling usual, double value) {
+    struct usual_digits digits = find_digits(usual, fabs(value));
+    *to = '-';
+    to += (signbit(value) != 0) + digits.whole;
+    *to = '.';
+    char *end = to + (digits.decimals > 0) + digits.decimals;
+    print_digits(to, digits.whole, print_digits(end, digits.decimals, (uint64_t)digits.mantissa));
+    return end;
 }
 
 char *spelling_print(char *to, union spelling spelling, double value, char point) {

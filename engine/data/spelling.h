@@ -72,6 +72,9 @@ union spelling spelling_of_integer(uint64_t magnitude);
 uint64_t spelling_mantissa(union spelling spelling, double value);
 char *spelling_print(char *to, union spelling spelling, double value, char point);
 
+/* The same for a number that is USUAL, with a point. */
+char *spelling_print_usual(char *to, struct usual_spelling usual, double value);
+
 /* Turns 1.234,5 into 1234.5 in place, and returns its end. */
 char *use_decimal_point(char *text, const char *end);
 

@@ -30,6 +30,14 @@ describe("control characters in a name are not passed on by", function()
         assert_harmless(select(2, pcall(radial.read, NAME)))
     end)
 
+    it("the commands", function()
+        local path = support.path "names.csv"
+        data:write(path)
+        for _, words in ipairs { "cluster %s --k 2", "cluster %s --target 3", "fit %s --target 1", "anomalies %s" } do
+            assert_harmless(support.run(support.interpreter .. " " .. words:format(path)))
+        end
+    end)
+
     it("the interpreter", function()
         local path = support.path "names.csv"
         data:write(path)

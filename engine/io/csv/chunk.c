@@ -51,12 +51,23 @@ static radial_status renew(radial_context *ctx, struct chunk *chunk, size_t i) {
             ? *old.origin
             : (struct origin){.lines = chunk->lines, .usual = field->usual, .point = field->point};
     origin.capacity = chunk->capacity;
+    /* In one block with the cells, which is then more often large enough for huge pages. */
+    size_t extra =
+        growing->itemised ? chunk->capacity * sizeof(union spelling) / type_size(type) : 0;
     struct column column;
-    void *cells = column_new(ctx, chunk->dialect->names->texts[i], type, chunk->capacity, &column);
-    origin_new(ctx, &column, origin, chunk->rows);
+    char *cells = column_new(ctx, chunk->dialect->names->texts[i], type,
+                             chunk->capacity + extra + 1, &column);
     TRY(check_cancelled(ctx));
+    if (growing->itemised) {
+        void *room = cells + chunk->capacity * type_size(type);
+        size_t size = chunk->rows * sizeof(union spelling);
+        origin.spellings =
+            origin.spellings ? memcpy(room, origin.spellings, size) : memset(room, 0, size);
+    }
+    origin_new(ctx, &column, origin);
+    TRY(ctx->status);
     if (old.type != type)
-        TRY(spell_out(ctx, chunk, growing, cells));
+        TRY(spell_out(ctx, chunk, growing, (int32_t *)cells));
     else if (chunk->rows > 0)
         memcpy(cells, old.cells, chunk->rows * type_size(type));
     column.levels = growing->levels;
@@ -166,12 +177,16 @@ static radial_status append_lines(radial_context *ctx, const struct chunk *chunk
 }
 
 radial_status chunk_append(radial_context *ctx, struct chunk *chunk, const struct piece *pieces,
-                           size_t count, size_t threads) {
+                           size_t count, size_t capacity, size_t threads) {
     const struct piece *end = pieces + count;
     for (const struct piece *piece = pieces; piece < end; piece++)
         for (size_t i = 0; i < chunk->count && piece->rows > 0; i++)
-            if (piece->unions[i].bits)
-                TRY(origin_itemise(ctx, &chunk->columns[i].column, chunk->rows));
+            chunk->columns[i].itemised |= piece->unions[i].bits != 0;
+    if (capacity > chunk->capacity)
+        TRY(chunk_resize(ctx, chunk, capacity));
+    for (size_t i = 0; i < chunk->count; i++)
+        if (chunk->columns[i].itemised)
+            TRY(origin_itemise(ctx, &chunk->columns[i].column, chunk->rows));
     parallel_for(threads, count, append_numbers, &(struct appending){chunk, pieces});
     for (const struct piece *piece = pieces; piece < end; piece++) {
         TRY(append_lines(ctx, chunk, piece));

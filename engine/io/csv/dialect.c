@@ -174,6 +174,12 @@ struct evidence {
     const struct record *doubtful; /* has a number, such as 1,234, that allows both */
 };
 
+/* Four digits after a point are no group of thousands. */
+static bool has_plain_fraction(struct cell cell) {
+    const char *point = memchr(cell.text, '.', cell.length);
+    return point && cell.text + cell.length - point > 4 && point[4] >= '0' && point[4] <= '9';
+}
+
 static struct evidence weigh_marks(const struct layout *layout, size_t column, char unusual) {
     enum { ENOUGH = 10 };
     struct evidence evidence = {0};
@@ -187,8 +193,8 @@ static struct evidence weigh_marks(const struct layout *layout, size_t column, c
         if (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length))
             continue;
         double value = 0;
-        bool point = cell_number(cell, '.', true, &value);
-        bool comma = cell_number(cell, ',', true, &value);
+        bool comma = !has_plain_fraction(cell) && cell_number(cell, ',', true, &value);
+        bool point = !comma || cell_number(cell, '.', true, &value);
         evidence.points += !comma;
         evidence.commas += !point;
         if (point && comma && !evidence.doubtful && memchr(cell.text, unusual, cell.length))

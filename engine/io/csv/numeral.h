@@ -74,6 +74,16 @@ static inline __attribute__((always_inline)) struct digits take_mantissa(const c
     return taken;
 }
 
+/* The quickest case: up to 7 digits with no zero in front, then the separator. Else NULL. */
+static inline const char *count_read(const char *text, int separator, double *value) {
+    uint64_t digits = load_digits(text);
+    unsigned count = (unsigned)__builtin_ctzll(non_digits(digits) | 1ULL << 63) / 8;
+    if (text[count] != separator || count == 0 || ((*text == '0') & (count > 1)))
+        return NULL;
+    *value = (double)(int64_t)join_digits(digits << (56 - 8 * count) << 8);
+    return text + count;
+}
+
 static inline bool has_too_many_digits(struct digits taken) {
     size_t count = taken.whole + taken.decimals;
     if (count <= MOST_DIGITS)

@@ -89,6 +89,7 @@ static inline size_t take_numbers(const struct dialect *dialect, const struct pi
     union spelling *unions = piece->unions;
     int separator = dialect->separator;
     bool any_markers = dialect->markers.count > 0;
+    bool may_count = !any_markers && separator != BLANKS;
     for (const char *p = cursor->at; i < count && fields[i].type == FIELD_NUMBER;) {
         double value = 0;
         union spelling spelling;
@@ -100,7 +101,15 @@ static inline size_t take_numbers(const struct dialect *dialect, const struct pi
             continue;
         }
         const char *stop =
-            numeral_read(p, fields[i].point, fields[i].usual.decimals, &value, &spelling);
+            may_count && fields[i].usual.decimals == 0 ? count_read(p, separator, &value) : NULL;
+        if (stop) {
+            slots[i].number = value;
+            spellings[i++].bits = 0;
+            *used = i;
+            cursor->at = p = stop + 1;
+            continue;
+        }
+        stop = numeral_read(p, fields[i].point, fields[i].usual.decimals, &value, &spelling);
         if (!stop || fields[i].point == separator ||
             (any_markers && is_marked_value(&dialect->markers, value)))
             break;

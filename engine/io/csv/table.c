@@ -138,9 +138,8 @@ static radial_status read_round(radial_context *ctx, struct table *table, struct
         input->at = piece->cursor.at;
         input->line += piece->cursor.line;
     } while (!table->pieces[kept++].fault && kept < count);
-    if (rows > chunk->capacity)
-        TRY(chunk_resize(ctx, chunk, likely_rows(table, rows, all)));
-    TRY(chunk_append(ctx, chunk, table->pieces, kept, threads));
+    size_t capacity = rows > chunk->capacity ? likely_rows(table, rows, all) : 0;
+    TRY(chunk_append(ctx, chunk, table->pieces, kept, capacity, threads));
     for (size_t i = 0; i < chunk->count; i++)
         if (chunk->columns[i].judged_at > 0 && chunk->columns[i].judged_at <= rows) {
             chunk->columns[i].judged_at = 0;

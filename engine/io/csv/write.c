@@ -81,11 +81,17 @@ static char *print_verbatim(char *to, const struct column *column, const char *t
 }
 
 static char *print_cell(char *to, const struct column *column, size_t row, unsigned place) {
-    double value = column_number(column, row);
+    double value = 0;
+    if (column->type == RADIAL_FLOAT64)
+        memcpy(&value, column_cell(column, row), sizeof value);
+    else
+        value = column_number(column, row);
     uint64_t magnitude = 0;
     if (column->type == RADIAL_TEXT && !isnan(value))
         return cell_print(to, column->levels->texts[(size_t)value],
                           column->origin ? place : place & ~AMONG_CODES);
+    if (column->origin && !isnan(value) && stored_spelling(column, row).bits == 0)
+        return spelling_print_usual(to, column->origin->usual, value);
     if (is_wide_integer(column->type) && column_magnitude(column, row, &magnitude)) {
         *to = '-';
         return whole_print(to + (value < 0), magnitude);
