@@ -20,7 +20,7 @@ $(FUZZ)/%.o: %.cc
 
 $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZED:$(BUILD)/%=$(FUZZ)/%) \
 		$(filter-out $(FUZZED),$(ENGINE_OBJECTS))
-	clang $(FUZZ_FLAGS) $^ $(ENGINE_LIBS) -l:libgomp.so.1 -o $@
+	clang++ $(FUZZ_FLAGS) $^ $(ENGINE_LIBS) -l:libgomp.so.1 -o $@
 
 .PHONY: fuzz
 fuzz: $(FUZZERS:%=$(FUZZ)/%)
