@@ -26,7 +26,7 @@ static struct rbf_job make_job(radial_context *ctx, enum basis basis, enum tail 
     return job;
 }
 
-static struct draft random_draft(const struct rbf_job *job) {
+static struct draft random_draft(struct rbf_job *job) {
     struct random random = random_stream(8, 0);
     struct draft draft;
     assert_ok(job->fit.ctx, draft_new(job, 0, &draft));

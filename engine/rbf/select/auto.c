@@ -36,6 +36,7 @@ static struct warped_plan plan_warped(const struct rbf_job *job, size_t members,
     size_t units = !job->classifies         ? FOR_QUANTITIES
                    : job->view.targets == 2 ? FOR_TWO_CLASSES
                                             : FOR_MANY_CLASSES;
+    units = min_size(units, max_size(2 * FEWEST, KNOB("UCAP", 40) * units / job->view.inputs)); /* beyond 40 inputs */
     units = min_size(budget, min_size(units, max_size(FEWEST, job->view.rows / members)));
     return (struct warped_plan){units, min_size(members, budget / units)};
 }
@@ -106,7 +107,7 @@ static radial_status conclude(struct rbf_job *job, struct part tail, struct part
     if (units.units > 0 && job->tail != TAIL_LINEAR)
         best = &units;
     else if (units.units > 0)
-        TRY(blend(job, PRICE_OF_TAIL, &tail, units));
+        TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail, units));
     TRY(solve_part(job, best));
     if (best->units > 0 && best->smooth && best->smooth->inputs)
         note_idle_inputs(job, best->smooth);
@@ -148,11 +149,23 @@ static radial_status least_squares(struct rbf_job *job, struct plan plan, bool w
     TRY(folds_gather(job, folds));
     TRY(committee_begin(job, &plan, folds, &linear.committee));
     report_candidate(job, 0, &linear.committee.score);
+    struct warped_plan learners = plan_warped(job, members, plan.budget);
+    learners.is_pilot = job->view.rows > 3 * folds->count / 2;
     if (warps && may_go_on(&job->fit) && linear.committee.score.value > 2 * EXACT_LOSS)
-        TRY(train_learners(job, folds, plan_warped(job, members, plan.budget), &warped));
+        TRY(train_learners(job, folds, learners, &warped));
     plan.rival = warped.score.value;
     TRY(search_smooth(job, &plan, &linear.committee, warped.units ? &warped.net : NULL, &smooth));
     TRY(smooth_fine_tune(job, &plan, &smooth));
+    /* Of many rows, all go to the kind of unit that did better on the sample. */
+    if (learners.is_pilot && smooth.committee.is_converged &&
+        smooth.committee.score.value < plan.rival) {
+        warped.units = 0;
+    } else if (learners.is_pilot && warped.units > 0 && may_go_on(&job->fit)) {
+        struct part pilot = warped;
+        learners.is_pilot = false;
+        TRY(train_learners(job, folds, learners, &warped));
+        warped = warped.score.value < pilot.score.value ? warped : pilot;
+    }
     struct part units = smooth_part(&smooth);
     bool both_fit = !job->options.max_units || units.units + warped.units <= job->options.max_units;
     if (warped.units > 0)

@@ -13,6 +13,11 @@ enum {
     FEWEST_MARQUARDT_STEPS = 25
 };
 
+/* With this many rows, a network of this many parameters is worth training to the end, unless its
+ * loss is more than NEAR_RIVAL times that of its rival. A step then takes about 30 ms. */
+enum { MANY_ROWS = 20000, MOST_PARAMETERS = 420, STEPS_ON_SAMPLE = 20, STEPS_ON_ALL = 2 };
+static const double NEAR_RIVAL = 1.05;
+
 static size_t adam_steps(size_t rows, const struct network *net) {
     double per_unit = (double)net->units / 2 + 8 * (double)net->d + 100;
     return (size_t)fmin(500, WORK / ((double)rows * (double)net->units * per_unit));
@@ -62,11 +67,11 @@ static radial_status loss_ratio(radial_context *ctx, const struct committee *com
     return RADIAL_OK;
 }
 
-radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
+static radial_status tune_without_noise(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
     radial_context *ctx = job->fit.ctx;
     struct draft draft = committee->drafts[0];
-    if (job->classifies || !plan->freedom.centers || job->fit.stopped ||
-        committee->score.value > SMALL_LOSS || draft.net.units == 0 ||
+    if (
+        committee->score.value > SMALL_LOSS ||
         adam_steps(job->view.rows, &draft.net) < FEWEST_ADAM_STEPS)
         return RADIAL_OK;
     double ratio = 0;
@@ -86,4 +91,57 @@ radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct com
     score_scale(&committee->score, ratio);
     report_candidate(job, committee_units(committee), &committee->score);
     return ctx->status;
+}
+
+/* The sample's rows that are no validation rows. */
+static radial_status gather_unheld(const struct rbf_job *job, const struct folds *folds,
+                                   struct view *out) {
+    size_t *rows = SCRATCH(job->fit.ctx, size_t, folds->count), count = 0;
+    TRY(job->fit.ctx->status);
+    for (size_t i = 0; i < folds->count; i++)
+        if (!folds->is_held[i])
+            rows[count++] = folds->rows[i];
+    return view_gather(job->fit.ctx, &job->view, rows, count, out);
+}
+
+static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *plan, size_t units,
+                                       struct committee *committee) {
+    radial_context *ctx = job->fit.ctx;
+    const struct view *shuffled = committee->folds->training;
+    struct random random = random_stream(job->options.fit.seed, 4);
+    struct draft draft;
+    struct view rows;
+    struct score score;
+    double *outputs = NULL;
+    TRY(draft_copy(ctx, committee->drafts, committee->drafts[0].net.units, &draft));
+    while (draft.net.units < units) {
+        TRY(plan->place(job, shuffled, min_size(units, 2 * draft.net.units), &random, &draft));
+        TRY(descend_adam(job, (struct course){shuffled, plan->freedom, plan->steps}, &draft));
+    }
+    TRY(gather_unheld(job, committee->folds, &rows));
+    TRY(descend_marquardt(
+        job, (struct course){&rows, plan->freedom, KNOB("SS", STEPS_ON_SAMPLE), KNOB("ST", 1) / rows.weight}, &draft));
+    TRY(score_new(ctx, &squared_loss, &committee->folds->validation, &score));
+    TRY(network_outputs(ctx, &draft.net, score.rows, &outputs));
+    score_pair(&score, outputs, outputs, 1);
+    report_candidate(job, units, &score);
+    if (score.value < committee->score.value && !job->fit.stopped)
+        *committee = (struct committee){committee->folds, 1, {draft}, score, true};
+    return ctx->status;
+}
+
+radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
+    size_t units = committee->drafts[0].net.units;
+    size_t most = min_size(plan->top, KNOB("MP", MOST_PARAMETERS) / (2 * job->view.inputs + 1));
+    if (job->classifies || !plan->freedom.centers || job->fit.stopped || units == 0)
+        return RADIAL_OK;
+    if (committee->folds->count < MANY_ROWS || plan->rival == 0 || 2 * units > 3 * most ||
+        committee->score.value > NEAR_RIVAL * plan->rival)
+        return tune_without_noise(job, plan, committee);
+    return tune_on_many_rows(job, plan, max_size(units, min_size(most, KNOB("UX", 4) * units)), committee);
+}
+
+radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee) {
+    struct course course = {&job->view, {true, true, true}, KNOB("SA", STEPS_ON_ALL), .is_near = true};
+    return descend_marquardt(job, course, committee->drafts);
 }

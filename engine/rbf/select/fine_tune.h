@@ -1,6 +1,7 @@
 /*
- * Averaging cancels the noise that members have fitted. Where there is next to none, what limits
- * them may be their short training instead, and one network trained to the end does better.
+ * Averaging cancels the noise that members have fitted. Where there is next to none, or the rows
+ * are so many that a small network cannot fit it, what limits them is their short training instead,
+ * and one network trained to the end does better.
  */
 #ifndef RBF_SELECT_FINE_TUNE_H
 #define RBF_SELECT_FINE_TUNE_H
@@ -9,5 +10,8 @@
 
 /* Where that is affordable and proves better, leaves a committee of one to three of them. */
 radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee);
+
+/* Takes a committee that is_converged on to all the rows, which leaves its weights solved. */
+radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee);
 
 #endif

@@ -179,7 +179,12 @@ radial_status smooth_network(struct rbf_job *job, struct smooth *smooth, struct 
     size_t enough = min_size(ROWS_FOR_A_TERM * network_terms(&committee->drafts[0].net),
                              MOST_SOLVED_CELLS / view_width(&smooth->view));
     exchange_inputs(job, smooth);
-    committee_network(job, committee, max_size(enough, committee->folds->count), out);
+    if (committee->is_converged) {
+        fine_tune_on_all_rows(job, committee);
+        *out = committee->drafts[0].net;
+    } else {
+        committee_network(job, committee, max_size(enough, committee->folds->count), out);
+    }
     exchange_inputs(job, smooth);
     TRY(job->fit.ctx->status);
     return smooth->inputs ? widen(job, smooth->inputs, *out, out) : RADIAL_OK;

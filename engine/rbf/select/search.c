@@ -131,6 +131,7 @@ struct search {
     const struct plan *plan;
     struct committee latest, best;
     size_t stages, failures;
+    double linear; /* the loss of the first stage */
     double former; /* the loss of the stage before the latest */
     bool restarts; /* the next stage starts afresh, with narrow units */
     struct random random;
@@ -147,6 +148,8 @@ static radial_status train_member(struct search *s, size_t member, size_t units)
     struct draft *draft = &s->latest.drafts[member];
     if (s->restarts)
         TRY(draft_new(s->job, units, draft));
+    for (size_t a = 0; s->restarts && a < draft->net.d; a++)
+        draft->nonlinear[a] += KNOB("NARROW", 0.7);
     TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
                        : draft_copy(ctx, draft, units, draft));
     TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
@@ -182,9 +185,9 @@ static radial_status is_over(struct search *s, bool *over) {
     *over = is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS));
     /* Fine detail shows only with enough units, but neighbouring rows give it away before. */
     bool has_detail = false;
-    if (*over && plan->place && (plan->rival == 0 || plan->rival > PROMISE * s->best.score.value))
+    if (*over && plan->place && s->best.score.value > KNOB("DL", 0.5) * s->linear)
         TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &has_detail));
-    s->restarts = has_detail && s->failures >= PATIENCE;
+    s->restarts = has_detail && s->failures >= 1;
     *over &= !has_detail;
     return RADIAL_OK;
 }
@@ -193,7 +196,7 @@ radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
                              struct committee *committee) {
     struct fit *fit = &job->fit;
     struct search s = {job, plan, *committee, *committee,
-                       .random = random_stream(job->options.fit.seed, 1)};
+                       .linear = committee->score.value, .random = random_stream(job->options.fit.seed, 1)};
     for (bool over = false; is_over(&s, &over) == RADIAL_OK && !over; s.stages++) {
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
         size_t units =
@@ -222,8 +225,7 @@ static radial_status solve_member(struct rbf_job *job, size_t most, size_t membe
     radial_context *ctx = job->fit.ctx;
     struct view rows = job->view;
     TRY(fit_poll(&job->fit));
-    if (job->fit.stopped && !ridge_is_quick(&job->fit, &draft->net, rows.rows))
-        return RADIAL_OK;
+    most = job->fit.stopped ? min_size(most, folds_sample_size(rows.rows, view_width(&rows))) : most;
     struct pool mark = ctx->scratch;
     if (rows.rows > most)
         TRY(view_sample(ctx, &job->view, most, job->options.fit.seed + 1 + member, &rows));
@@ -236,6 +238,7 @@ radial_status committee_network(struct rbf_job *job, struct committee *committee
                                 struct network *out) {
     radial_context *ctx = job->fit.ctx;
     double *shares = SCRATCH(ctx, double, job->view.targets);
+    TRY(ctx->status);
     for (size_t m = 0; m < committee->averaged; m++) {
         const struct network *net = &committee->drafts[m].net;
         TRY(solve_member(job, most_rows, m, &committee->drafts[m]));

@@ -50,7 +50,7 @@ static double crowding(const struct rbf_job *job, const struct draft *draft) {
     return log((double)draft->net.units) * squares / (sum * sum) + log(0.6 / sqrt(sum));
 }
 
-radial_status centers_on_errors(const struct rbf_job *job, const struct view *view, size_t units,
+radial_status centers_on_errors(struct rbf_job *job, const struct view *view, size_t units,
                                 struct random *random, struct draft *draft) {
     radial_context *ctx = job->fit.ctx;
     struct network old = draft->net;
@@ -85,7 +85,7 @@ radial_status centers_on_errors(const struct rbf_job *job, const struct view *vi
     return RADIAL_OK;
 }
 
-radial_status centers_on_clusters(const struct rbf_job *job, const struct view *view, size_t units,
+radial_status centers_on_clusters(struct rbf_job *job, const struct view *view, size_t units,
                                   struct random *random, struct draft *draft) {
     radial_context *ctx = job->fit.ctx;
     size_t d = view->inputs;
@@ -110,7 +110,7 @@ radial_status centers_on_clusters(const struct rbf_job *job, const struct view *
     return RADIAL_OK;
 }
 
-radial_status centers_as_given(const struct rbf_job *job, struct draft *out) {
+radial_status centers_as_given(struct rbf_job *job, struct draft *out) {
     const struct network *init = job->centers.means ? NULL : &job->init;
     size_t units = init ? init->units : job->centers.k, d = job->view.inputs;
     TRY(draft_new(job, units, out));

@@ -6,7 +6,7 @@
 #include "rbf/train/draft.h"
 
 /* Replaces a solved draft by a copy with `units` in all, from gathered rows in random order. */
-typedef radial_status center_rule(const struct rbf_job *job, const struct view *view, size_t units,
+typedef radial_status center_rule(struct rbf_job *job, const struct view *view, size_t units,
                                   struct random *random, struct draft *draft);
 
 /* Adds narrower units on rows drawn by their squared error. */
@@ -15,6 +15,6 @@ center_rule centers_on_errors;
 center_rule centers_on_clusters;
 
 /* The units of the option `init` or `centers`. */
-radial_status centers_as_given(const struct rbf_job *job, struct draft *out);
+radial_status centers_as_given(struct rbf_job *job, struct draft *out);
 
 #endif

@@ -76,7 +76,7 @@ radial_status descend_adam(struct rbf_job *job, struct course course, struct dra
         TRY(take_batch(ctx, course.view, batches, step, &batch));
         variables_apply(&v, v.values, draft);
         TRY(draft_solve(ctx, &batch, step % TUNE_EVERY == 0, draft));
-        if (isinf(draft->ridge.objective))
+        if (isinf(draft->ridge.objective) || job->fit.stopped)
             break;
         TRY(variables_gradient(ctx, &batch, draft, &v));
         double rate = RATE * fmin(1, 2 * (1 - (double)step / (double)steps)) *
@@ -117,7 +117,7 @@ static double evaluate(void *user, const double *values, double *gradient) {
     struct problem *p = user;
     struct variables *v = &p->variables;
     variables_apply(v, values, p->draft);
-    if (draft_solve(p->fit->ctx, p->course.view, false, p->draft) != RADIAL_OK ||
+    if (draft_solve(p->fit->ctx, p->course.view, false, p->draft) != RADIAL_OK || p->draft->ridge.gave_up ||
         variables_gradient(p->fit->ctx, p->course.view, p->draft, v) != RADIAL_OK)
         return INFINITY;
     for (size_t i = 0; i < v->count; i++)

@@ -15,7 +15,7 @@ static void draft_update(struct draft *draft) {
         }
 }
 
-radial_status draft_new(const struct rbf_job *job, size_t units, struct draft *out) {
+radial_status draft_new(struct rbf_job *job, size_t units, struct draft *out) {
     radial_context *ctx = job->fit.ctx;
     const struct view *view = &job->view;
     size_t d = view->inputs;
@@ -29,7 +29,7 @@ radial_status draft_new(const struct rbf_job *job, size_t units, struct draft *o
     for (size_t a = 0; a < d; a++)
         out->nonlinear[a] =
             -log(job->width ? job->width[a] : sqrt(variance > 0 ? variance : 1) / across);
-    return ridge_new(ctx, view, job->profiles, job->classifies, job->options.ridge, &out->ridge);
+    return ridge_new(&job->fit, view, job->profiles, job->classifies, job->options.ridge, &out->ridge);
 }
 
 radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t units,
@@ -45,13 +45,26 @@ radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t 
     memcpy(out->net.weights, old.net.weights, old.net.units * old.net.outputs * sizeof(double));
     memcpy(out->net.bias, old.net.bias, (1 + old.net.d) * old.net.outputs * sizeof(double));
     draft_update(out);
+    memcpy(out->net.centers, old.net.centers, old.net.units * old.net.d * sizeof(double));
+    memcpy(out->net.widths, old.net.widths, old.net.units * old.net.d * sizeof(double));
     return RADIAL_OK;
 }
 
 radial_status draft_solve(radial_context *ctx, const struct view *view, bool tune,
                           struct draft *draft) {
-    draft_update(draft);
-    return ridge_solve(ctx, view, &draft->ridge, tune, &draft->net);
+    struct pool mark = ctx->scratch;
+    struct draft next = *draft; /* so that a solve that gives up leaves the network as it was */
+    next.net.centers = SCRATCH(ctx, double, (next.net.units * next.net.d));
+    next.net.widths = SCRATCH(ctx, double, (next.net.units * next.net.d));
+    TRY(ctx->status);
+    draft_update(&next);
+    TRY(ridge_solve(ctx, view, &draft->ridge, tune, &next.net));
+    if (!draft->ridge.gave_up) {
+        memcpy(draft->net.centers, next.net.centers, next.net.units * next.net.d * sizeof(double));
+        memcpy(draft->net.widths, next.net.widths, next.net.units * next.net.d * sizeof(double));
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
 }
 
 radial_status draft_check(radial_context *ctx, const struct draft *draft) {

@@ -8,6 +8,9 @@ static const float SMOOTHING = 0.01F;
 /* The latest batch's share of the estimate of the noise. */
 static const float NOISE_UPDATE = 0.1F;
 
+/* A class this far behind the likeliest adds nothing to the sum. */
+static const double NEGLIGIBLE_LOGIT = 16;
+
 static double mean_squared_error(const struct view *view, size_t row, size_t first, size_t count,
                                  const double *outputs) {
     double sum = 0;
@@ -26,7 +29,8 @@ static double log_loss(const struct view *view, size_t row, size_t first, size_t
         own += outputs[o] * gathered_cells(view, view->inputs + o)[row];
     }
     for (size_t o = first; o < first + count; o++)
-        sum += outputs[o] < top ? exp(outputs[o] - top) : 1;
+        if (outputs[o] > top - NEGLIGIBLE_LOGIT)
+            sum += outputs[o] < top ? expf((float)(outputs[o] - top)) : 1;
     return log(sum) + top - own;
 }
 

@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* The gradient needs every row, but the curvature only steers, so that a sample will do. */
+enum { ROWS_FOR_A_COLUMN = 16, FEWEST_SAMPLED = 4096 };
+
 struct curvature {
     struct layer layer;
     enum isa isa;
@@ -46,10 +49,11 @@ static double weight_product(const struct draft *draft, size_t unit, size_t othe
     return sum;
 }
 
-/* Half the Hessian by the variables. The first output's penalties stand in for the others'. */
-static radial_status find_curvature(radial_context *ctx, const struct view *view,
+/* Half the Hessian by the variables, for rows of `weight` like those of the view. The first output's penalties stand in for the others'. */
+static radial_status find_curvature(const struct view *view, double weight,
                                     const struct draft *draft, const struct variables *v,
                                     double *hessian) {
+    radial_context *ctx = draft->ridge.fit->ctx;
     struct pool mark = ctx->scratch;
     const struct network *net = &draft->net;
     size_t terms = network_terms(net), d = net->d, size = nonlinear_count(net) - d;
@@ -60,10 +64,13 @@ static radial_status find_curvature(radial_context *ctx, const struct view *view
     double *taken = SCRATCH(ctx, double, 2 * d * size);
     double *across = SCRATCH(ctx, double, (terms * size));
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &c.layer));
-    TRY(sweep(ctx,
-              &(struct sweep){view, sum_curvature, &c, c.columns * c.columns,
+    bool finished = false;
+    TRY(sweep_in_time(draft->ridge.fit,
+              (struct sweep){view, sum_curvature, &c, c.columns * c.columns,
                               (c.columns + net->units) * TILE_STRIDE, c.columns * c.columns / 2},
-              sums));
+              pow((double)c.columns, 3), sums, &finished));
+    if (!finished)
+        return RADIAL_OK;
     if (ridge_factor(&draft->ridge, draft->ridge.penalties, net, sums, c.columns, view->weight,
                      factor)) {
         for (size_t i = 0; i < terms * size; i++)
@@ -77,7 +84,7 @@ static radial_status find_curvature(radial_context *ctx, const struct view *view
         size_t end = first + 2 * d;
         multiply(2 * d, end, terms, 1, across + first * terms, false, across, true, 0, taken);
         for (size_t k = 0; k < end; k++) {
-            double product = weight_product(draft, j, k / (2 * d)) * v->gains[d + k];
+            double product = weight_product(draft, j, k / (2 * d)) * v->gains[d + k] * weight / view->weight;
             for (size_t i = max_size(first, k); i < end; i++) {
                 double entry =
                     product * v->gains[d + i] *
@@ -104,7 +111,7 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
     struct variables *v = &m->v;
     size_t n = v->count;
     double before = m->draft->ridge.objective + dot(n, v->values, v->values);
-    for (int attempt = 0; attempt < 16; attempt++, m->damping *= 4) {
+    for (int attempt = 0; attempt < 16 && !m->draft->ridge.fit->stopped; attempt++, m->damping *= 4) {
         memcpy(m->factor, m->hessian, n * n * sizeof *m->factor);
         for (size_t i = 0; i < n; i++) {
             m->factor[i * n + i] += 1 + m->damping;
@@ -123,6 +130,7 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
             m->damping /= 3;
             return RADIAL_OK;
         }
+        TRY(fit_poll(m->draft->ridge.fit));
     }
     *gain = 0;
     m->damping = m->view->weight;
@@ -133,19 +141,25 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
 radial_status descend_marquardt(struct rbf_job *job, struct course course, struct draft *draft) {
     enum { TUNE_EVERY = 5 };
     radial_context *ctx = job->fit.ctx;
-    struct marquardt m = {course.view, draft, .damping = course.view->weight};
+    struct marquardt m = {course.view, draft, .damping = course.is_near ? KNOB("DN", 10) : course.view->weight * KNOB("D0", 1)};
     course.freedom.shared_scales = false; /* the units' own scales span them */
     TRY(variables_new(job, draft, course.freedom, &m.v));
     m.hessian = SCRATCH(ctx, double, (m.v.count * m.v.count));
     m.factor = SCRATCH(ctx, double, (m.v.count * m.v.count));
     m.trial = SCRATCH(ctx, double, m.v.count);
+    struct view sample = *m.view;
+    size_t enough = max_size(FEWEST_SAMPLED, KNOB("RPC", ROWS_FOR_A_COLUMN) * (m.v.count + draft->net.units));
+    if (sample.rows > 2 * enough)
+        TRY(view_sample(ctx, m.view, enough, job->options.fit.seed, &sample));
     bool goes_on = m.v.count > 0 && course.steps > 0 && !job->fit.stopped;
     for (size_t step = 0; goes_on; step++) {
         double gain = 0;
         if (step % TUNE_EVERY == 0)
             TRY(draft_solve(ctx, m.view, true, draft));
         TRY(variables_gradient(ctx, m.view, draft, &m.v));
-        TRY(find_curvature(ctx, m.view, draft, &m.v, m.hessian));
+        TRY(find_curvature(&sample, m.view->weight, draft, &m.v, m.hessian));
+        if (job->fit.stopped)
+            break;
         TRY(take_step(ctx, &m, &gain));
         goes_on = course_goes_on(&job->fit, &course, draft, gain);
     }

@@ -280,7 +280,7 @@ radial_status train_ols(struct rbf_job *job, struct network *out) {
         memcpy(out->centers + j * out->d, s.candidates.centers + chosen.units[j] * out->d,
                out->d * sizeof(double));
     const struct view *rows = job->fit.stopped ? &s.rows : &job->view;
-    TRY(ridge_new(ctx, &job->view, job->profiles, job->classifies, job->options.ridge, &ridge));
+    TRY(ridge_new(&job->fit, &job->view, job->profiles, job->classifies, job->options.ridge, &ridge));
     TRY(ridge_solve(ctx, rows, &ridge, true, out));
     if (!isfinite(ridge.error))
         return fail(ctx, RADIAL_NUMERIC, "method 'ols' found no weights for the chosen units");

@@ -10,10 +10,14 @@
 static const double ROUNDING = 4e-15;
 static const double FIRST_PENALTY = 1e-5, LEAST_PENALTY = 1e-16, MOST_PENALTY = 1e3;
 enum { EVIDENCE_STEPS = 8 };
+/* In multiply-adds: what is done between two looks at the clock, which is also what may be done
+ * after a limit of up to a second. A core takes about a tenth of a second over it. */
+static const double MOMENT = 3e9;
 
-radial_status ridge_new(radial_context *ctx, const struct view *view, const struct profile *inputs,
+radial_status ridge_new(struct fit *fit, const struct view *view, const struct profile *inputs,
                         bool classifies, double amount, struct ridge *out) {
-    *out = (struct ridge){inputs, !isnan(amount), classifies ? view->targets : 1,
+    radial_context *ctx = fit->ctx;
+    *out = (struct ridge){fit, inputs, !isnan(amount), classifies ? view->targets : 1,
                           SCRATCH(ctx, struct penalty, view->targets)};
     TRY(ctx->status);
     for (size_t o = 0; o < view->targets; o++)
@@ -166,7 +170,11 @@ static radial_status solve_equations(radial_context *ctx, const struct equations
         penalty->units = tune ? fmin(penalty->units, 100 * FIRST_PENALTY) : penalty->units;
         bool solved = solve_outputs(e, first, &misfit);
         for (size_t step = 0; step < EVIDENCE_STEPS && solved && tune; step++) {
-            TRY(check_cancelled(ctx));
+            if (pow((double)e->terms, 3) > MOMENT / 8) {
+                TRY(fit_poll(ridge->fit));
+                if (ridge->fit->stopped)
+                    break;
+            }
             bool moved = raise_evidence(e, penalty, misfit);
             solved = solve_outputs(e, first, &misfit);
             if (!moved)
@@ -184,11 +192,29 @@ static radial_status solve_equations(radial_context *ctx, const struct equations
     return RADIAL_OK;
 }
 
-bool ridge_is_quick(const struct fit *fit, const struct network *net, size_t rows) {
-    const double PER_SECOND = 2e9; /* multiply-adds, for each second of the limit */
-    double terms = (double)network_terms(net), limit = fit->options.time_limit;
-    return terms * terms * ((double)rows / 2 + terms) <
-           PER_SECOND * fmax(0.1, isfinite(limit) ? limit : 1);
+radial_status sweep_in_time(struct fit *fit, struct sweep pass, double afterwards, double *sums,
+                            bool *finished) {
+    radial_context *ctx = fit->ctx;
+    const struct view *view = pass.view;
+    double cost = (double)pass.cost, limit = fit->options.time_limit;
+    double allowed = isfinite(limit) ? MOMENT * fmax(1, limit) : INFINITY;
+    size_t run = round_up((size_t)(MOMENT / (cost + 1)) + 1, 2 * TILE_ROWS);
+    *finished = !fit->stopped || (double)view->rows * cost + afterwards <= allowed;
+    if (!*finished || view->rows <= run)
+        return *finished ? sweep(ctx, &pass, sums) : ctx->status;
+    double *more = pool_raw(ctx, &ctx->scratch, pass.sum_count, sizeof *more);
+    struct view rows;
+    pass.view = &rows;
+    for (size_t first = 0; first < view->rows && *finished; first += run) {
+        TRY(view_slice(ctx, view, first, min_size(run, view->rows - first), &rows));
+        TRY(sweep(ctx, &pass, first ? more : sums));
+        for (size_t i = 0; i < pass.sum_count && first > 0; i++)
+            sums[i] += more[i];
+        TRY(fit_poll(fit));
+        *finished =
+            !fit->stopped || (double)(view->rows - first - rows.rows) * cost + afterwards <= allowed;
+    }
+    return RADIAL_OK;
 }
 
 radial_status ridge_solve(radial_context *ctx, const struct view *view, struct ridge *ridge,
@@ -210,11 +236,18 @@ radial_status ridge_solve(radial_context *ctx, const struct view *view, struct r
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &e.layer));
     for (size_t i = 0; ridge->prior && i < terms * net->outputs; i++)
         e.minus_prior[i % net->outputs * terms + i / net->outputs] = -ridge->prior[i];
-    TRY(sweep(ctx,
-              &(struct sweep){view, sum_equations, &e, stride * stride, stride * TILE_STRIDE,
-                              layer_cost(&e.layer) + stride * stride / 2},
-              e.products));
-    TRY(solve_equations(ctx, &e, ridge, tune && !ridge->fixed && terms > 0));
+    bool finished = false;
+    TRY(sweep_in_time(ridge->fit,
+                      (struct sweep){view, sum_equations, &e, stride * stride, stride * TILE_STRIDE,
+                                     layer_cost(&e.layer) + stride * stride / 2},
+                      pow((double)terms, 3) / 6, e.products, &finished));
+    ridge->gave_up = !finished;
+    if (!finished && !ridge->has_solved)
+        return fail_because(ctx, "time_limit", NULL,
+                            "the time limit passed before the first solve of %zu weights", terms);
+    if (finished)
+        TRY(solve_equations(ctx, &e, ridge, tune && !ridge->fixed && terms > 0));
+    ridge->has_solved = true;
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "core/fit.h"
 #include "data/profile.h"
+#include "data/sweep.h"
 #include "rbf/layer.h"
 
 /* Penalties are per unit of row weight, so that they carry over from one set of rows to another. */
@@ -13,6 +14,7 @@ struct penalty {
 };
 
 struct ridge {
+    struct fit *fit;
     const struct profile *inputs; /* slopes are penalised in standard deviations */
     bool fixed;                   /* the penalties are the user's */
     size_t sharing;               /* outputs to a penalty: 1, or all the classes */
@@ -21,10 +23,12 @@ struct ridge {
     /* After a solve: the sum over outputs of rows x ln(penalised mean squared error), which is
      * INFINITY if there was no solution; and the plain mean squared error. */
     double objective, error;
+    bool has_solved; /* at least once */
+    bool gave_up;    /* time ran out in the latest solve, which changed nothing */
 };
 
 /* `amount` is added to the units' diagonal of the normal equations of `view`. NaN: chosen. */
-radial_status ridge_new(radial_context *ctx, const struct view *view, const struct profile *inputs,
+radial_status ridge_new(struct fit *fit, const struct view *view, const struct profile *inputs,
                         bool classifies, double amount, struct ridge *out);
 
 /* Fills a column for each of the layer's terms: its units, then 1 and x as far as the tail goes. */
@@ -38,8 +42,10 @@ bool ridge_factor(const struct ridge *ridge, const struct penalty *penalty,
                   const struct network *net, const double *products, size_t stride, double weight,
                   double *factor);
 
-/* Whether a solve on so many rows is short beside the fit's time limit. */
-bool ridge_is_quick(const struct fit *fit, const struct network *net, size_t rows);
+/* A sweep that looks at the clock between runs of rows. It gives up, leaving *finished false, if
+ * time is up and more than a moment's work remains, with `afterwards` multiply-adds to follow. */
+radial_status sweep_in_time(struct fit *fit, struct sweep pass, double afterwards, double *sums,
+                            bool *finished);
 
 /* Sets the weights, bias and slopes of a network from network_allocate. With `tune`, first moves
  * the penalties to where the evidence is greatest, unless they are fixed. */

@@ -85,7 +85,7 @@ static void curve_axis(struct axes *axes, size_t axis, const struct profile *pro
         axes->passed[axis * MOST_SEGMENTS + k] =
             (float)((passed + (double)(count - t)) / (double)count);
     }
-    axes->variance += 1;
+    axes->variances[axis] = 1;
 }
 
 static void straighten_axis(struct axes *axes, size_t axis, const struct profile *profile,
@@ -98,7 +98,7 @@ static void straighten_axis(struct axes *axes, size_t axis, const struct profile
     axes->gains[axis] = gain;
     axes->low[axis] = (float)(gain * profile->min);
     axes->high[axis] = (float)(gain * profile->max);
-    axes->variance += gain * gain * profile->variance;
+    axes->variances[axis] = gain * gain * profile->variance;
 }
 
 /* Only then does the variance reach its bound, (max - mean) (mean - min). */
@@ -118,7 +118,8 @@ radial_status axes_new(const struct rbf_job *job, bool may_curve, bool has_offse
     *out = (struct axes){d,
                          curved,
                          SCRATCH(ctx, size_t, d),
-                         .segments = SCRATCH(ctx, size_t, curved),
+                         .variances = SCRATCH(ctx, double, d),
+.segments = SCRATCH(ctx, size_t, curved),
                          .knots = SCRATCH(ctx, double, (curved * (MOST_SEGMENTS + 1))),
                          .rises = SCRATCH(ctx, float, (curved * MOST_SEGMENTS)),
                          .passed = SCRATCH(ctx, float, (curved * MOST_SEGMENTS)),

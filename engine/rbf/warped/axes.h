@@ -9,7 +9,7 @@ enum { MOST_SEGMENTS = 32 };
 struct axes {
     size_t d, curved; /* the curved axes come first */
     size_t *inputs;   /* which of the job's inputs each axis is */
-    double variance;  /* of z at first, summed over the axes */
+    double *variances; /* of each z, at first */
 
     /* A curved axis z is piecewise linear in its input. */
     size_t *segments;

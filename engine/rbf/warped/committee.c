@@ -131,13 +131,13 @@ static radial_status begin(struct training *t, struct warped_plan plan) {
     radial_context *ctx = job->fit.ctx;
     const struct folds *folds = t->folds;
     struct layout *l = &t->layout;
-    size_t rows = job->view.rows - (folds->count - folds->sizes[0]);
+    size_t rows = (plan.is_pilot ? folds->count : job->view.rows) - (folds->count - folds->sizes[0]);
     TRY(axes_new(job, plan.units > 0, plan.offsets != NULL, &l->axes));
     TRY(layout_finish(job, plan.units, rows, l));
     TRY(pack_rows(t, plan.offsets));
-    t->steps = count_steps((double)rows, (double)l->batch);
+    t->steps = plan.is_pilot ? (size_t)USUAL_STEPS : count_steps((double)rows, (double)l->batch);
     t->threads = min_size(ctx->threads, folds->members);
-    t->listed = rounds_in_a_pass(t) > 1 ? SCRATCH(ctx, size_t, folds->count) : NULL;
+    t->listed = rounds_in_a_pass(t) > 1 && !plan.is_pilot ? SCRATCH(ctx, size_t, folds->count) : NULL;
     for (size_t i = 0; i < 2; i++)
         t->outputs[i] = SCRATCH(ctx, double, (folds->validation.rows * l->columns));
     for (size_t i = 0; i < t->threads; i++)

@@ -7,6 +7,7 @@
 struct warped_plan {
     size_t units;    /* of a learner; with none, it is linear in the inputs */
     size_t averaged; /* how many of the learners make up the network */
+    bool is_pilot;   /* it trains briefly, and on the folds' sample alone */
     /* The job's rows x outputs, which are added to the outputs; may be NULL. Then the folds' sample
      * must hold all the rows. */
     const double *offsets;

@@ -25,12 +25,11 @@ struct layout {
     enum isa isa;
     size_t units, outputs; /* two classes need one output */
     size_t columns;        /* of the view's targets */
-    size_t batch;          /* rows */
+    size_t rows, batch;    /* of a learner's training, and of a batch */
     bool has_curves;
     /* Where each kind of parameter starts, after the centres. The padded counts are the strides. */
     size_t padded_units, padded_terms;
     size_t scales, weights, log_rises, log_gains, curves, count;
-    float *rates, *penalties;
     float *baselines; /* as in struct loss_batch, at first */
 };
 
@@ -64,7 +63,7 @@ radial_status learner_new(radial_context *ctx, const struct layout *layout, cons
                           const uint32_t *rows, size_t count, uint64_t seed,
                           const struct workspace *work, struct learner *out);
 
-/* Sets work->table. */
+/* Gives the curved x MOST_SEGMENTS segments of these parameters. */
 void learner_tabulate(const struct layout *layout, const float *values, segment *table);
 /* Sets work->gradient, of the negative log likelihood of one batch of the listed rows. */
 void learner_gradient(const struct learner *learner, const float *cells, const uint32_t *rows,

@@ -1,7 +1,7 @@
 /* Where a learner starts: the layout of its parameters, their rates and priors, and first values.
  */
 #include "core/random.h"
-#include "rbf/warped/learner.h"
+#include "rbf/warped/screen.h"
 
 /* A step of Adam moves a parameter by about its rate. A precision is that of a normal prior about
  * 0. Both were chosen on public and generated tables, where a factor of 2 changes the loss by 1%.
@@ -11,7 +11,7 @@ struct pace {
 };
 
 static const struct pace CENTERS = {0.06, 0}, LOG_RISES = {0.06, 0.5}, LOG_GAINS = {0.03, 0};
-static const double SCALE_RATE = 0.055; /* like FIRST_SCALE, over the root of the axes' variance */
+static const struct pace SCALES = {0.055, 0}; /* like FIRST_SCALE, over the radius of the rows */
 
 /* For the parameters that are in the unit of the outputs. */
 struct output_paces {
@@ -31,28 +31,44 @@ static const double CENTER_SD = 0.1;
 
 enum { FEWEST_BATCHES = 16 }; /* in a pass, below which they are made smaller */
 
-static void set_pace(struct layout *l, size_t first, size_t count, struct pace pace, size_t rows) {
+/* How one learner starts. */
+struct start {
+    const struct layout *layout;
+    double *heed;  /* for each axis */
+    double radius; /* the root of the variance of heed z, summed over the axes */
+    float *values, *rates, *penalties;
+    struct random random;
+};
+
+/* For parameters that are expected to be `size` times as large as usual. */
+static void set_pace(const struct start *s, size_t first, size_t count, struct pace pace,
+                     double size) {
+    double part = (double)s->layout->batch / (double)s->layout->rows; /* of the prior, in a step */
     for (size_t i = first; i < first + count; i++) {
-        l->rates[i] = (float)pace.rate;
-        l->penalties[i] = (float)(pace.precision * (double)l->batch / (double)rows);
+        s->rates[i] = (float)(pace.rate * size * KNOB("LR", 1));
+        s->penalties[i] = (float)(pace.precision / (size * size) * part);
     }
 }
 
-static void set_paces(const struct rbf_job *job, size_t rows, struct layout *l) {
-    size_t d = l->axes.d, segments = l->axes.curved * MOST_SEGMENTS;
-    struct output_paces paces = !job->classifies  ? OF_QUANTITIES
-                                : l->outputs == 1 ? OF_TWO_CLASSES
-                                                  : OF_MANY_CLASSES;
-    set_pace(l, 0, l->scales, CENTERS, rows);
-    set_pace(l, l->scales, l->scales, (struct pace){SCALE_RATE / sqrt(l->axes.variance)}, rows);
+static void set_paces(const struct start *s) {
+    const struct layout *l = s->layout;
+    size_t d = l->axes.d, units = l->padded_units;
+    struct output_paces paces = !l->loss->is_joint ? OF_QUANTITIES
+                                : l->outputs == 1  ? OF_TWO_CLASSES
+                                                   : OF_MANY_CLASSES;
+    set_pace(s, 0, l->scales, CENTERS, 1);
+    for (size_t a = 0; a < d; a++)
+        set_pace(s, l->scales + a * units, units, SCALES, s->heed[a] / s->radius);
     for (size_t o = 0, first = l->weights; o < l->outputs; o++, first += l->padded_terms) {
-        set_pace(l, first, d, l->units ? paces.slopes : paces.alone, rows);
-        set_pace(l, first + d, 1, (struct pace){paces.weights.rate}, rows);
-        set_pace(l, first + d + 1, l->units, paces.weights, rows);
+        for (size_t a = 0; a < d; a++)
+            set_pace(s, first + a, 1, l->units ? paces.slopes : paces.alone, s->heed[a]);
+        set_pace(s, first + d, 1, (struct pace){paces.weights.rate}, 1);
+        set_pace(s, first + d + 1, l->units, paces.weights, 1);
     }
-    set_pace(l, l->log_rises, segments, LOG_RISES, rows);
-    set_pace(l, l->log_gains, l->axes.curved, LOG_GAINS, rows);
-    set_pace(l, l->curves, segments, paces.curves, rows);
+    set_pace(s, l->log_rises, l->axes.curved * MOST_SEGMENTS, LOG_RISES, 1);
+    set_pace(s, l->log_gains, l->axes.curved, LOG_GAINS, 1);
+    for (size_t a = 0; a < l->axes.curved; a++)
+        set_pace(s, l->curves + a * MOST_SEGMENTS, MOST_SEGMENTS, paces.curves, s->heed[a]);
 }
 
 radial_status layout_finish(const struct rbf_job *job, size_t units, size_t rows,
@@ -62,6 +78,7 @@ radial_status layout_finish(const struct rbf_job *job, size_t units, size_t rows
     l->loss = job->classifies ? &softmax_loss : &squared_loss;
     l->isa = ctx->isa;
     l->units = units;
+    l->rows = rows;
     l->columns = job->view.targets;
     l->outputs = job->classifies && l->columns == 2 ? 1 : l->columns;
     l->batch = rows < FEWEST_BATCHES * BATCH_ROWS ? BATCH_PADDING : BATCH_ROWS;
@@ -74,13 +91,10 @@ radial_status layout_finish(const struct rbf_job *job, size_t units, size_t rows
     l->log_gains = l->log_rises + segments;
     l->curves = l->log_gains + round_up(l->axes.curved, SINGLES_PADDING);
     l->count = l->curves + segments;
-    l->rates = SCRATCH(ctx, float, l->count);
-    l->penalties = SCRATCH(ctx, float, l->count);
     l->baselines = SCRATCH(ctx, float, l->columns);
     TRY(ctx->status);
     for (size_t o = 0; o < l->columns; o++)
         l->baselines[o] = job->classifies ? (float)job->profiles[job->view.inputs + o].mean : 1;
-    set_paces(job, rows, l);
     return RADIAL_OK;
 }
 
@@ -102,40 +116,47 @@ radial_status workspace_new(radial_context *ctx, const struct layout *l, struct 
     return RADIAL_OK;
 }
 
-static void start_unit(const struct layout *l, const segment *table, const float *row, size_t j,
-                       struct random *random, float *values) {
+static void start_unit(struct start *s, const segment *table, const float *row, size_t j) {
+    const struct layout *l = s->layout;
     for (size_t a = 0, i = j; a < l->axes.d; a++, i += l->padded_units) {
         double z = row[a];
         if (a < l->axes.curved) {
-            segment s = table[a * MOST_SEGMENTS + (size_t)z];
-            z = s[Z_START] + (z - floor(z)) * s[Z_RISE];
+            segment own = table[a * MOST_SEGMENTS + (size_t)z];
+            z = own[Z_START] + (z - floor(z)) * own[Z_RISE];
         }
-        values[i] = (float)(z + CENTER_SD * random_normal(random));
-        values[l->scales + i] =
-            (float)(FIRST_SCALE / sqrt(l->axes.variance) *
-                    exp(FIRST_SCALE_SD * (random_normal(random) - FIRST_SCALE_SD)));
+        s->values[i] = (float)(z + CENTER_SD * random_normal(&s->random));
+        s->values[l->scales + i] =
+            (float)(FIRST_SCALE * s->heed[a] / s->radius *
+                    exp(FIRST_SCALE_SD * (random_normal(&s->random) - FIRST_SCALE_SD)));
     }
-    if (l->loss == &softmax_loss && l->outputs > 1) /* it speaks for the class of its row */
-        values[l->weights + (size_t)row[l->axes.d] * l->padded_terms + l->axes.d + 1 + j] = 1;
+    if (l->loss->is_joint && l->outputs > 1) /* it speaks for the class of its row */
+        s->values[l->weights + (size_t)row[l->axes.d] * l->padded_terms + l->axes.d + 1 + j] = 1;
 }
 
 radial_status learner_new(radial_context *ctx, const struct layout *l, const float *cells,
                           const uint32_t *rows, size_t count, uint64_t seed,
                           const struct workspace *work, struct learner *out) {
-    struct random random = random_stream(seed, 0);
-    float *values = SCRATCH(ctx, float, l->count);
-    TRY(ctx->status);
-    learner_tabulate(l, values, work->table);
+    struct start s = {l,
+                      .values = SCRATCH(ctx, float, l->count),
+                      .rates = SCRATCH(ctx, float, l->count),
+                      .penalties = SCRATCH(ctx, float, l->count),
+                      .random = random_stream(seed, 0)};
+    TRY(screen_axes(ctx, l, cells, rows, count, &s.heed));
+    for (size_t a = 0; a < l->axes.d; a++)
+        s.radius += s.heed[a] * s.heed[a] * l->axes.variances[a];
+    s.radius = s.radius > 0 ? sqrt(s.radius) : 1;
+    set_paces(&s);
+    learner_tabulate(l, s.values, work->table);
     for (size_t j = 0; j < l->units; j++)
-        start_unit(l, work->table, cells + rows[j % count] * l->axes.width, j, &random, values);
-    for (size_t o = 0; o < l->outputs && l->loss == &softmax_loss && !l->axes.offsets; o++)
-        values[l->weights + o * l->padded_terms + l->axes.d] =
+        start_unit(&s, work->table, cells + rows[j % count] * l->axes.width, j);
+    for (size_t o = 0; o < l->outputs && l->loss->is_joint && !l->axes.offsets; o++)
+        s.values[l->weights + o * l->padded_terms + l->axes.d] =
             logf((l->baselines[o] + 1e-9F) / (l->baselines[l->columns - 1] + 1e-9F));
     *out = (struct learner){
         l,
-        {l->count, l->rates, l->penalties, values, .means = SCRATCH(ctx, float, l->count),
+        {l->count, s.rates, s.penalties, s.values, .means = SCRATCH(ctx, float, l->count),
          .squares = SCRATCH(ctx, float, l->count),
-         .averages = pool_copy(ctx, &ctx->scratch, values, l->count, sizeof *values)},
+         .averages = pool_copy(ctx, &ctx->scratch, s.values, l->count, sizeof *s.values)},
         pool_copy(ctx, &ctx->scratch, l->baselines, l->columns, sizeof(float))};
     return ctx->status;
 }
