@@ -9,6 +9,7 @@
 #include "rbf/intervals/fit.h"
 #include "rbf/select/resume.h"
 #include "rbf/train/calibrate.h"
+#include "rbf/typos.h"
 #include "rbf/warp.h"
 #include "series/network.h"
 
@@ -267,6 +268,11 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
     struct rbf_job job = {options, .basis = (enum basis)basis, .tail = (enum tail)tail};
     TRY(fit_begin(ctx, &net->object.pool, method.name, &options.fit, &job.fit));
     net->report = job.fit.report.value;
+    bool is_robust = !asks_for_plain_network(&options) && isnan(options.ridge) &&
+                     !(options.task && strcmp(options.task, "classify") == 0) &&
+                     !(options.init && rbf_classifies(options.init));
+    if (is_robust)
+        TRY(skip_gross_targets(&job.fit, data, &data));
     TRY(encode(&job, data, fit_scales(&job.fit, !method.own_units && !options.width.values), net));
     bool spelt_out = method.own_units || options.units ||
                      (!isnan(options.ridge) && (options.centers.values || options.center_mixture));
@@ -276,12 +282,17 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
         TRY(prepare_width(&job, net->inputs));
     if (options.centers.values || options.center_mixture)
         TRY(prepare_centers(&job, data, net->inputs));
-    if (options.init)
+    if (options.init) {
         TRY(prepare_init(&job));
-    if (options.init)
         method.train = resume_or_restart(&job, method.train);
+    }
+    bool has_typos = false;
     struct network trained;
     TRY(method.train(&job, &trained));
+    if (is_robust && !job.classifies && !job.is_series)
+        TRY(skip_gross_errors(&job, &trained, &has_typos));
+    if (has_typos)
+        TRY(method.train(&job, &trained));
     TRY(finish(&job, &trained, net));
     return fit_end(&job.fit);
 }

@@ -11,6 +11,7 @@ enum {
     FIRST_UNITS = 4,
     PATIENCE = 2,     /* stages in a row without a gain, that end the growth */
     CHEAP_UNITS = 32, /* up to these, it costs little to be more patient */
+    DETAILED_UNITS = 512, /* the most for fine structure */
     ROUNDS = 8,       /* the most stages for given units */
     ADAM_STEPS = 30   /* in a stage; twice as many gained under 1% on public tables */
 };
@@ -130,16 +131,18 @@ struct search {
     struct rbf_job *job;
     const struct plan *plan;
     struct committee latest, best;
-    size_t stages, failures;
+    size_t top, stages, failures;
     double linear; /* the loss of the first stage */
     double former; /* the loss of the stage before the latest */
     bool restarts; /* the next stage starts afresh, with narrow units */
     struct random random;
 };
 
-static size_t next_units(const struct plan *plan, size_t units) {
+static size_t next_units(const struct search *s) {
+    const struct plan *plan = s->plan;
+    size_t units = units_of(&s->latest);
     size_t doubled = max_size(FIRST_UNITS, 2 * units);
-    return !plan->place ? units : doubled + doubled / 4 > plan->top ? plan->top : doubled;
+    return !plan->place ? units : doubled + doubled / 4 > s->top ? s->top : doubled;
 }
 
 static radial_status train_member(struct search *s, size_t member, size_t units) {
@@ -169,7 +172,7 @@ static bool is_accepted(const struct search *s) {
 /* Whether the latest gain, repeated at every doubling that is left, would not reach the rival. */
 static bool is_outrun(const struct search *s) {
     size_t units = units_of(&s->latest);
-    double loss = s->latest.score.value, doublings = log2((double)s->plan->top / (double)units);
+    double loss = s->latest.score.value, doublings = log2((double)s->top / (double)units);
     return s->plan->rival > 0 && (double)(units * s->latest.folds->sizes[0]) >= DEAR_STAGE &&
            loss * pow(fmin(1, loss / s->former), doublings) > PROMISE * s->plan->rival;
 }
@@ -178,7 +181,7 @@ static radial_status is_over(struct search *s, bool *over) {
     const struct plan *plan = s->plan;
     size_t units = units_of(&s->latest);
     bool is_still = !plan->freedom.centers && !plan->freedom.shared_scales;
-    *over = (plan->place ? units == plan->top : s->stages == ROUNDS || is_still) ||
+    *over = (plan->place ? units == s->top : s->stages == ROUNDS || is_still) ||
             (!plan->exact && s->best.score.value < 2 * EXACT_LOSS);
     if (*over || plan->exact)
         return RADIAL_OK;
@@ -188,6 +191,8 @@ static radial_status is_over(struct search *s, bool *over) {
     if (*over && plan->place && s->best.score.value > KNOB("DL", 0.5) * s->linear)
         TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &has_detail));
     s->restarts = has_detail && s->failures >= 1;
+    if (has_detail) /* which is worth more time */
+        s->top = min_size(plan->budget, max_size(plan->top, min_size(KNOB("DU", DETAILED_UNITS), s->job->view.rows / 5)));
     *over &= !has_detail;
     return RADIAL_OK;
 }
@@ -196,11 +201,11 @@ radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
                              struct committee *committee) {
     struct fit *fit = &job->fit;
     struct search s = {job, plan, *committee, *committee,
-                       .linear = committee->score.value, .random = random_stream(job->options.fit.seed, 1)};
+                       .top = plan->top, .linear = committee->score.value, .random = random_stream(job->options.fit.seed, 1)};
     for (bool over = false; is_over(&s, &over) == RADIAL_OK && !over; s.stages++) {
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
         size_t units =
-            fit->stopped && plan->exact ? plan->top : next_units(plan, units_of(&s.latest));
+            fit->stopped && plan->exact ? plan->top : next_units(&s);
         s.former = s.latest.score.value;
         for (size_t m = 0; m < s.latest.folds->members && (plan->exact || !fit->stopped); m++)
             TRY(train_member(&s, m, units));

@@ -1,0 +1,16 @@
+/*
+ * Typos in a target. The loss is squared, so that a heavy-tailed target keeps an unbiased mean,
+ * but for a few rows that lie beyond a wide gap (features/gross.h): those it skips, with a note.
+ */
+#ifndef RBF_TYPOS_H
+#define RBF_TYPOS_H
+
+#include "rbf/job.h"
+
+/* Before encoding: the rows whose targets are not far from all others. */
+radial_status skip_gross_targets(struct fit *fit, const radial_dataset *data,
+                                 const radial_dataset **out);
+/* After training: takes the job's weight off rows whose errors are far from all others. */
+radial_status skip_gross_errors(struct rbf_job *job, const struct network *net, bool *found);
+
+#endif
