@@ -32,8 +32,8 @@ const radial_option radial_rbf_option_table[] = {
     OPTION(radial_rbf_options, RBF, init, 0),
     {0}};
 
-#define EVERY_METHOD "method seed time_limit scale on_step tail task "
-#define WITH_UNITS EVERY_METHOD "iterations tolerance kernel units max_units centers width "
+#define EVERY_METHOD "method seed iterations tolerance time_limit scale on_step tail task "
+#define WITH_UNITS EVERY_METHOD "kernel units max_units centers width "
 
 static const struct method {
     const char *name;

@@ -52,4 +52,3 @@ rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs
     train_interpolant;
 
 #endif
-#include "/tmp/team/scratch/networks/knob.h"

@@ -77,7 +77,8 @@ radial_status skip_gross_targets(struct fit *fit, const radial_dataset *data,
         if (target->type != RADIAL_TEXT && !target->series)
             TRY(find_suspects(ctx, target, target, data->rows, 0, &s));
         for (size_t a = 0; a < data->roles[RADIAL_INPUT].count && s.count > 1; a++)
-            s.count = is_explained_by(role_column(data, RADIAL_INPUT, a), data->rows, s) ? 0 : s.count;
+            s.count =
+                is_explained_by(role_column(data, RADIAL_INPUT, a), data->rows, s) ? 0 : s.count;
         name_typos(fit, target, s, "all other targets");
         skipped = s.count && !skipped ? SCRATCH(ctx, bool, data->rows) : skipped;
         for (size_t i = 0; i < s.count && skipped; i++)

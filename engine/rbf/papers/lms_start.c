@@ -11,6 +11,8 @@
 
 enum { USUAL_MAX_UNITS = 32, KMEANS_ITERATIONS = 20 };
 
+static const double WORK_FOR_A_SECOND = 5e9; /* multiply-adds, on a slow core */
+
 /* What is summed over the rows of each cluster. */
 enum { ROWS, WEIGHT, SQUARES, SUM_COUNT };
 
@@ -67,8 +69,13 @@ static radial_status place_centres(struct rbf_job *job, struct centres *out) {
     struct view sample;
     struct random random = random_stream(options->fit.seed, 0);
     TRY(seeding_sample(ctx, &job->view, k, options->fit.seed, &sample));
+    /* k-means does not look at the clock, so it must be short beside a time limit. */
+    double cost = (double)(sample.rows * k) * (double)(sample.inputs + 4) * KMEANS_ITERATIONS;
+    bool is_hurried = cost > WORK_FOR_A_SECOND * options->fit.time_limit;
+    if (is_hurried)
+        TRY(view_sample_distinct(ctx, &job->view, 2 * k, k, options->fit.seed, &sample));
     TRY(centres_new(ctx, k, sample.inputs, NULL, out));
-    return kmeans(ctx, &sample, KMEANS_ITERATIONS, &random, out);
+    return kmeans(ctx, &sample, is_hurried ? 1 : KMEANS_ITERATIONS, &random, out);
 }
 
 /* Without a mixture, each row belongs to its nearest centre. */

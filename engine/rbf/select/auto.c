@@ -20,23 +20,28 @@ struct part {
     struct smooth *smooth; /* from which the network is yet to be solved, or NULL */
 };
 
-/* Small data affords the most members, and gains the most from them. Learners of two classes
- * mostly stop early. */
+/* Small data affords the most members, and gains the most from them. Learners of a few
+ * classes mostly stop early. */
 static size_t count_members(const struct rbf_job *job, bool warps) {
-    enum { SMOOTH_CELLS = 400000, LEARNER_ROWS = 26000, MANY_ROWS = 100000 };
-    size_t rows = job->view.rows, outputs = job->classifies ? job->view.targets : 1;
-    size_t affordable = warps ? LEARNER_ROWS * (outputs == 2 ? 2 : 1) / rows
-                              : SMOOTH_CELLS / max_size(16, job->view.inputs) / rows;
-    return min_size(MOST_MEMBERS, max_size(warps && rows <= MANY_ROWS ? 4 : 2, affordable));
+    enum { FEW_CLASSES = 32, SMOOTH_CELLS = 400000, LEARNER_ROWS = 26000, LEARNER_CELLS = 1 << 22 };
+    size_t rows = job->view.rows, d = job->view.inputs;
+    size_t affordable = SMOOTH_CELLS / max_size(16, d) / rows;
+    if (warps) {
+        size_t by_rows =
+            LEARNER_ROWS * (job->classifies && job->view.targets <= FEW_CLASSES ? 2 : 1) / rows;
+        affordable = min_size(max_size(4, by_rows), LEARNER_CELLS / max_size(10, d) / rows);
+    }
+    return min_size(MOST_MEMBERS, max_size(2, affordable));
 }
 
 /* Early stopping makes spare units harmless, so their number is a matter of time and size. */
 static struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
-    enum { FOR_QUANTITIES = 192, FOR_TWO_CLASSES = 96, FOR_MANY_CLASSES = 256, FEWEST = 16 };
+    enum { FOR_QUANTITIES = 192, FOR_TWO_CLASSES = 128, FOR_MANY_CLASSES = 320, FEWEST = 16 };
+    enum { USUAL_INPUTS = 40 }; /* beyond these, a learner keeps its number of parameters */
     size_t units = !job->classifies         ? FOR_QUANTITIES
                    : job->view.targets == 2 ? FOR_TWO_CLASSES
                                             : FOR_MANY_CLASSES;
-    units = min_size(units, max_size(2 * FEWEST, KNOB("UCAP", 40) * units / job->view.inputs)); /* beyond 40 inputs */
+    units = min_size(units, max_size(2 * FEWEST, units * USUAL_INPUTS / job->view.inputs));
     units = min_size(budget, min_size(units, max_size(FEWEST, job->view.rows / members)));
     return (struct warped_plan){units, min_size(members, budget / units)};
 }
@@ -107,7 +112,8 @@ static radial_status conclude(struct rbf_job *job, struct part tail, struct part
     if (units.units > 0 && job->tail != TAIL_LINEAR)
         best = &units;
     else if (units.units > 0)
-        TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail, units));
+        TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail,
+                  units));
     TRY(solve_part(job, best));
     if (best->units > 0 && best->smooth && best->smooth->inputs)
         note_idle_inputs(job, best->smooth);
@@ -137,40 +143,57 @@ static radial_status classify(struct rbf_job *job, const struct plan *plan, stru
     return conclude(job, tail, warped, out);
 }
 
+/* A solve costs the cube of the inputs, so beyond these the tail is left to learners. */
+enum { MOST_SOLVED_INPUTS = 1000 };
+
+/* Of many more rows than the sample, all go to the kind of unit that did better on the sample. */
+static radial_status follow_pilot(struct rbf_job *job, struct warped_plan plan,
+                                  const struct folds *folds, const struct committee *smooth,
+                                  struct part *warped) {
+    struct part pilot = *warped;
+    plan.is_pilot = false;
+    if (smooth->is_converged && smooth->score.value < pilot.score.value)
+        warped->units = 0;
+    else if (may_go_on(&job->fit))
+        TRY(train_learners(job, folds, plan, warped));
+    if (warped->score.value > pilot.score.value) /* as it was cut short */
+        *warped = pilot;
+    return RADIAL_OK;
+}
+
 static radial_status least_squares(struct rbf_job *job, struct plan plan, bool warps,
                                    struct network *out) {
-    radial_context *ctx = job->fit.ctx;
     size_t members = count_members(job, warps);
-    struct folds *folds = SCRATCH(ctx, struct folds, 1);
-    struct smooth linear = {NULL, job->view, job->profiles}, smooth;
-    struct part warped = {0};
-    TRY(ctx->status);
+    struct folds *folds = SCRATCH(job->fit.ctx, struct folds, 1);
+    struct smooth linear = {NULL, job->view, job->profiles, {folds}}, smooth;
+    struct part tail, warped = {0};
+    TRY(job->fit.ctx->status);
     TRY(folds_new(job, folds_sample_size(job->view.rows, view_width(&job->view)), members, folds));
-    TRY(folds_gather(job, folds));
-    TRY(committee_begin(job, &plan, folds, &linear.committee));
-    report_candidate(job, 0, &linear.committee.score);
+    bool is_wide = warps && job->view.inputs > MOST_SOLVED_INPUTS;
+    if (is_wide) {
+        TRY(train_learners(job, folds, (struct warped_plan){0, members}, &tail));
+    } else {
+        TRY(folds_gather(job, folds));
+        TRY(committee_begin(job, &plan, folds, &linear.committee));
+        tail = smooth_part(&linear);
+        report_candidate(job, 0, &tail.score);
+    }
     struct warped_plan learners = plan_warped(job, members, plan.budget);
     learners.is_pilot = job->view.rows > 3 * folds->count / 2;
-    if (warps && may_go_on(&job->fit) && linear.committee.score.value > 2 * EXACT_LOSS)
+    if (warps && may_go_on(&job->fit) && tail.score.value > 2 * EXACT_LOSS)
         TRY(train_learners(job, folds, learners, &warped));
+    if (!may_go_on(&job->fit) || (is_wide && warped.units == 0))
+        return conclude(job, tail, warped, out);
     plan.rival = warped.score.value;
     TRY(search_smooth(job, &plan, &linear.committee, warped.units ? &warped.net : NULL, &smooth));
     TRY(smooth_fine_tune(job, &plan, &smooth));
-    /* Of many rows, all go to the kind of unit that did better on the sample. */
-    if (learners.is_pilot && smooth.committee.is_converged &&
-        smooth.committee.score.value < plan.rival) {
-        warped.units = 0;
-    } else if (learners.is_pilot && warped.units > 0 && may_go_on(&job->fit)) {
-        struct part pilot = warped;
-        learners.is_pilot = false;
-        TRY(train_learners(job, folds, learners, &warped));
-        warped = warped.score.value < pilot.score.value ? warped : pilot;
-    }
+    if (learners.is_pilot && warped.units > 0)
+        TRY(follow_pilot(job, learners, folds, &smooth.committee, &warped));
     struct part units = smooth_part(&smooth);
     bool both_fit = !job->options.max_units || units.units + warped.units <= job->options.max_units;
     if (warped.units > 0)
         TRY(blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, &units, warped));
-    return conclude(job, smooth_part(&linear), units, out);
+    return conclude(job, tail, units, out);
 }
 
 /* These options speak of one kind of unit, in the data's own units. */

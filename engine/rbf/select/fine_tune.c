@@ -16,6 +16,7 @@ enum {
 /* With this many rows, a network of this many parameters is worth training to the end, unless its
  * loss is more than NEAR_RIVAL times that of its rival. A step then takes about 30 ms. */
 enum { MANY_ROWS = 20000, MOST_PARAMETERS = 420, STEPS_ON_SAMPLE = 20, STEPS_ON_ALL = 2 };
+enum { MOST_GROWTH = 4 }; /* of the units, which a search on batches of rows stops short of */
 static const double NEAR_RIVAL = 1.05;
 
 static size_t adam_steps(size_t rows, const struct network *net) {
@@ -67,11 +68,11 @@ static radial_status loss_ratio(radial_context *ctx, const struct committee *com
     return RADIAL_OK;
 }
 
-static radial_status tune_without_noise(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
+static radial_status tune_without_noise(struct rbf_job *job, const struct plan *plan,
+                                        struct committee *committee) {
     radial_context *ctx = job->fit.ctx;
     struct draft draft = committee->drafts[0];
-    if (
-        committee->score.value > SMALL_LOSS ||
+    if (committee->score.value > SMALL_LOSS ||
         adam_steps(job->view.rows, &draft.net) < FEWEST_ADAM_STEPS)
         return RADIAL_OK;
     double ratio = 0;
@@ -120,7 +121,7 @@ static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *p
     }
     TRY(gather_unheld(job, committee->folds, &rows));
     TRY(descend_marquardt(
-        job, (struct course){&rows, plan->freedom, KNOB("SS", STEPS_ON_SAMPLE), KNOB("ST", 1) / rows.weight}, &draft));
+        job, (struct course){&rows, plan->freedom, STEPS_ON_SAMPLE, 1 / rows.weight}, &draft));
     TRY(score_new(ctx, &squared_loss, &committee->folds->validation, &score));
     TRY(network_outputs(ctx, &draft.net, score.rows, &outputs));
     score_pair(&score, outputs, outputs, 1);
@@ -132,16 +133,17 @@ static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *p
 
 radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
     size_t units = committee->drafts[0].net.units;
-    size_t most = min_size(plan->top, KNOB("MP", MOST_PARAMETERS) / (2 * job->view.inputs + 1));
+    size_t most = min_size(plan->top, MOST_PARAMETERS / (2 * job->view.inputs + 1));
     if (job->classifies || !plan->freedom.centers || job->fit.stopped || units == 0)
         return RADIAL_OK;
     if (committee->folds->count < MANY_ROWS || plan->rival == 0 || 2 * units > 3 * most ||
         committee->score.value > NEAR_RIVAL * plan->rival)
         return tune_without_noise(job, plan, committee);
-    return tune_on_many_rows(job, plan, max_size(units, min_size(most, KNOB("UX", 4) * units)), committee);
+    return tune_on_many_rows(job, plan, max_size(units, min_size(most, MOST_GROWTH * units)),
+                             committee);
 }
 
 radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee) {
-    struct course course = {&job->view, {true, true, true}, KNOB("SA", STEPS_ON_ALL), .is_near = true};
+    struct course course = {&job->view, {true, true, true}, STEPS_ON_ALL, .is_near = true};
     return descend_marquardt(job, course, committee->drafts);
 }

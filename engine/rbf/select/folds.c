@@ -58,8 +58,10 @@ radial_status folds_new(const struct rbf_job *job, size_t count, size_t members,
 radial_status folds_gather(const struct rbf_job *job, struct folds *folds) {
     radial_context *ctx = job->fit.ctx;
     size_t *places = SCRATCH(ctx, size_t, folds->count);
-    struct view sample;
-    TRY(view_gather(ctx, &job->view, folds->rows, folds->count, &sample));
+    struct view sample = job->view;
+    TRY(ctx->status);
+    if (folds->count < sample.rows) /* in order first, as the rows may be far apart */
+        TRY(view_gather(ctx, &job->view, folds->rows, folds->count, &sample));
     for (size_t m = 0; m < folds->members; m++) {
         for (size_t t = 0; t < folds->sizes[m]; t++)
             places[t] = folds->places[m][t];

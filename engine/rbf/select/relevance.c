@@ -48,15 +48,14 @@ static radial_status search_without(struct rbf_job *job, const struct plan *plan
                            SCRATCH(ctx, struct profile, width)};
     TRY(narrow_view(ctx, idle, &out->view));
     TRY(narrow_view(ctx, idle, &folds->validation));
-    for (size_t m = 0; m < folds->members; m++)
-        TRY(narrow_view(ctx, idle, &folds->training[m]));
     for (size_t a = 0, kept = 0; a < width; a++)
         if (a >= d || !idle[a]) {
             out->inputs[kept] = wide->inputs ? wide->inputs[a] : a;
             out->profiles[kept++] = wide->profiles[a];
         }
     exchange_inputs(job, out);
-    if (committee_begin(job, plan, folds, &out->committee) == RADIAL_OK)
+    if (folds_gather(job, folds) == RADIAL_OK &&
+        committee_begin(job, plan, folds, &out->committee) == RADIAL_OK)
         committee_grow(job, plan, &out->committee);
     exchange_inputs(job, out);
     return ctx->status;

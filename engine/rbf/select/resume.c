@@ -66,8 +66,8 @@ static radial_status resume(struct rbf_job *job, struct network *out) {
     TRY(job_on_terms(job, &sample, &on_terms, &means));
     on_terms.is_series = false;
     TRY(folds_new(&on_terms, rows, MOST_MEMBERS, &folds));
-    TRY(train_warped(&on_terms, &folds, (struct warped_plan){0, MOST_MEMBERS, .offsets = outputs}, &correction,
-                     &score));
+    TRY(train_warped(&on_terms, &folds, (struct warped_plan){0, MOST_MEMBERS, .offsets = outputs},
+                     &correction, &score));
     job->fit = on_terms.fit;
     TRY(network_copy(ctx, &ctx->scratch, &job->init, out));
     add_correction(&correction, means, out);

@@ -9,11 +9,11 @@
 
 enum {
     FIRST_UNITS = 4,
-    PATIENCE = 2,     /* stages in a row without a gain, that end the growth */
-    CHEAP_UNITS = 32, /* up to these, it costs little to be more patient */
+    PATIENCE = 2,         /* stages in a row without a gain, that end the growth */
+    CHEAP_UNITS = 32,     /* up to these, it costs little to be more patient */
     DETAILED_UNITS = 512, /* the most for fine structure */
-    ROUNDS = 8,       /* the most stages for given units */
-    ADAM_STEPS = 30   /* in a stage; twice as many gained under 1% on public tables */
+    ROUNDS = 8,           /* the most stages for given units */
+    ADAM_STEPS = 30       /* in a stage; twice as many gained under 1% on public tables */
 };
 /* The share of the loss that more units must save, unless `tolerance` is given. */
 static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
@@ -114,7 +114,7 @@ static radial_status judge(struct rbf_job *job, const struct plan *plan, struct 
 radial_status committee_begin(struct rbf_job *job, const struct plan *plan,
                               const struct folds *folds, struct committee *out) {
     radial_context *ctx = job->fit.ctx;
-    out->folds = folds;
+    *out = (struct committee){folds};
     for (size_t m = 0; m < folds->members; m++) {
         struct draft *draft = &out->drafts[m];
         if (m == 0)
@@ -152,8 +152,9 @@ static radial_status train_member(struct search *s, size_t member, size_t units)
     if (s->restarts)
         TRY(draft_new(s->job, units, draft));
     for (size_t a = 0; s->restarts && a < draft->net.d; a++)
-        draft->nonlinear[a] += KNOB("NARROW", 0.7);
-    TRY(s->plan->place ? s->plan->place(s->job, rows, units, &s->random, draft)
+        draft->nonlinear[a] += M_LN2; /* a width of 0.6 times their spacing */
+    center_rule *place = s->job->fit.stopped ? centers_on_errors : s->plan->place; /* the quicker */
+    TRY(s->plan->place ? place(s->job, rows, units, &s->random, draft)
                        : draft_copy(ctx, draft, units, draft));
     TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
     return s->job->fit.stopped && !s->plan->exact ? RADIAL_OK : draft_solve(ctx, rows, true, draft);
@@ -188,11 +189,12 @@ static radial_status is_over(struct search *s, bool *over) {
     *over = is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS));
     /* Fine detail shows only with enough units, but neighbouring rows give it away before. */
     bool has_detail = false;
-    if (*over && plan->place && s->best.score.value > KNOB("DL", 0.5) * s->linear)
+    if (*over && plan->place && s->best.score.value > 0.5 * s->linear)
         TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &has_detail));
     s->restarts = has_detail && s->failures >= 1;
     if (has_detail) /* which is worth more time */
-        s->top = min_size(plan->budget, max_size(plan->top, min_size(KNOB("DU", DETAILED_UNITS), s->job->view.rows / 5)));
+        s->top = min_size(plan->budget,
+                          max_size(plan->top, min_size(DETAILED_UNITS, s->job->view.rows / 5)));
     *over &= !has_detail;
     return RADIAL_OK;
 }
@@ -200,12 +202,16 @@ static radial_status is_over(struct search *s, bool *over) {
 radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
                              struct committee *committee) {
     struct fit *fit = &job->fit;
-    struct search s = {job, plan, *committee, *committee,
-                       .top = plan->top, .linear = committee->score.value, .random = random_stream(job->options.fit.seed, 1)};
+    struct search s = {job,
+                       plan,
+                       *committee,
+                       *committee,
+                       .top = plan->top,
+                       .linear = committee->score.value,
+                       .random = random_stream(job->options.fit.seed, 1)};
     for (bool over = false; is_over(&s, &over) == RADIAL_OK && !over; s.stages++) {
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
-        size_t units =
-            fit->stopped && plan->exact ? plan->top : next_units(&s);
+        size_t units = fit->stopped && plan->exact ? plan->top : next_units(&s);
         s.former = s.latest.score.value;
         for (size_t m = 0; m < s.latest.folds->members && (plan->exact || !fit->stopped); m++)
             TRY(train_member(&s, m, units));
@@ -230,7 +236,8 @@ static radial_status solve_member(struct rbf_job *job, size_t most, size_t membe
     radial_context *ctx = job->fit.ctx;
     struct view rows = job->view;
     TRY(fit_poll(&job->fit));
-    most = job->fit.stopped ? min_size(most, folds_sample_size(rows.rows, view_width(&rows))) : most;
+    most =
+        job->fit.stopped ? min_size(most, folds_sample_size(rows.rows, view_width(&rows))) : most;
     struct pool mark = ctx->scratch;
     if (rows.rows > most)
         TRY(view_sample(ctx, &job->view, most, job->options.fit.seed + 1 + member, &rows));

@@ -117,7 +117,8 @@ static double evaluate(void *user, const double *values, double *gradient) {
     struct problem *p = user;
     struct variables *v = &p->variables;
     variables_apply(v, values, p->draft);
-    if (draft_solve(p->fit->ctx, p->course.view, false, p->draft) != RADIAL_OK || p->draft->ridge.gave_up ||
+    if (draft_solve(p->fit->ctx, p->course.view, false, p->draft) != RADIAL_OK ||
+        p->draft->ridge.gave_up ||
         variables_gradient(p->fit->ctx, p->course.view, p->draft, v) != RADIAL_OK)
         return INFINITY;
     for (size_t i = 0; i < v->count; i++)

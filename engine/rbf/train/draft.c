@@ -29,7 +29,8 @@ radial_status draft_new(struct rbf_job *job, size_t units, struct draft *out) {
     for (size_t a = 0; a < d; a++)
         out->nonlinear[a] =
             -log(job->width ? job->width[a] : sqrt(variance > 0 ? variance : 1) / across);
-    return ridge_new(&job->fit, view, job->profiles, job->classifies, job->options.ridge, &out->ridge);
+    return ridge_new(&job->fit, view, job->profiles, job->classifies, job->options.ridge,
+                     &out->ridge);
 }
 
 radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t units,

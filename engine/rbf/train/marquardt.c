@@ -13,6 +13,8 @@
 /* The gradient needs every row, but the curvature only steers, so that a sample will do. */
 enum { ROWS_FOR_A_COLUMN = 16, FEWEST_SAMPLED = 4096 };
 
+static const double NEAR_DAMPING = 10; /* a little more than the prior, whose curvature is 1 */
+
 struct curvature {
     struct layer layer;
     enum isa isa;
@@ -49,7 +51,8 @@ static double weight_product(const struct draft *draft, size_t unit, size_t othe
     return sum;
 }
 
-/* Half the Hessian by the variables, for rows of `weight` like those of the view. The first output's penalties stand in for the others'. */
+/* Half the Hessian by the variables, for rows of `weight` like those of the view. The first
+ * output's penalties stand in for the others'. */
 static radial_status find_curvature(const struct view *view, double weight,
                                     const struct draft *draft, const struct variables *v,
                                     double *hessian) {
@@ -66,9 +69,10 @@ static radial_status find_curvature(const struct view *view, double weight,
     TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &c.layer));
     bool finished = false;
     TRY(sweep_in_time(draft->ridge.fit,
-              (struct sweep){view, sum_curvature, &c, c.columns * c.columns,
-                              (c.columns + net->units) * TILE_STRIDE, c.columns * c.columns / 2},
-              pow((double)c.columns, 3), sums, &finished));
+                      (struct sweep){view, sum_curvature, &c, c.columns * c.columns,
+                                     (c.columns + net->units) * TILE_STRIDE,
+                                     c.columns * c.columns / 2},
+                      pow((double)c.columns, 3), sums, &finished));
     if (!finished)
         return RADIAL_OK;
     if (ridge_factor(&draft->ridge, draft->ridge.penalties, net, sums, c.columns, view->weight,
@@ -84,7 +88,8 @@ static radial_status find_curvature(const struct view *view, double weight,
         size_t end = first + 2 * d;
         multiply(2 * d, end, terms, 1, across + first * terms, false, across, true, 0, taken);
         for (size_t k = 0; k < end; k++) {
-            double product = weight_product(draft, j, k / (2 * d)) * v->gains[d + k] * weight / view->weight;
+            double product =
+                weight_product(draft, j, k / (2 * d)) * v->gains[d + k] * weight / view->weight;
             for (size_t i = max_size(first, k); i < end; i++) {
                 double entry =
                     product * v->gains[d + i] *
@@ -111,7 +116,8 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
     struct variables *v = &m->v;
     size_t n = v->count;
     double before = m->draft->ridge.objective + dot(n, v->values, v->values);
-    for (int attempt = 0; attempt < 16 && !m->draft->ridge.fit->stopped; attempt++, m->damping *= 4) {
+    for (int attempt = 0; attempt < 16 && !m->draft->ridge.fit->stopped;
+         attempt++, m->damping *= 4) {
         memcpy(m->factor, m->hessian, n * n * sizeof *m->factor);
         for (size_t i = 0; i < n; i++) {
             m->factor[i * n + i] += 1 + m->damping;
@@ -141,14 +147,15 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
 radial_status descend_marquardt(struct rbf_job *job, struct course course, struct draft *draft) {
     enum { TUNE_EVERY = 5 };
     radial_context *ctx = job->fit.ctx;
-    struct marquardt m = {course.view, draft, .damping = course.is_near ? KNOB("DN", 10) : course.view->weight * KNOB("D0", 1)};
+    struct marquardt m = {course.view, draft,
+                          .damping = course.is_near ? NEAR_DAMPING : course.view->weight};
     course.freedom.shared_scales = false; /* the units' own scales span them */
     TRY(variables_new(job, draft, course.freedom, &m.v));
     m.hessian = SCRATCH(ctx, double, (m.v.count * m.v.count));
     m.factor = SCRATCH(ctx, double, (m.v.count * m.v.count));
     m.trial = SCRATCH(ctx, double, m.v.count);
     struct view sample = *m.view;
-    size_t enough = max_size(FEWEST_SAMPLED, KNOB("RPC", ROWS_FOR_A_COLUMN) * (m.v.count + draft->net.units));
+    size_t enough = max_size(FEWEST_SAMPLED, ROWS_FOR_A_COLUMN * (m.v.count + draft->net.units));
     if (sample.rows > 2 * enough)
         TRY(view_sample(ctx, m.view, enough, job->options.fit.seed, &sample));
     bool goes_on = m.v.count > 0 && course.steps > 0 && !job->fit.stopped;

@@ -61,7 +61,7 @@ static void set_widths(const struct rbf_job *job, double width, struct network *
         net->widths[i] = job->width ? job->width[i % net->d] : width;
 }
 
-static radial_status gather_products(struct selector *s, double width) {
+static radial_status gather_products(struct selector *s, double width, bool *finished) {
     radial_context *ctx = s->job->fit.ctx;
     struct pool mark = ctx->scratch;
     size_t n = s->stride;
@@ -70,7 +70,7 @@ static radial_status gather_products(struct selector *s, double width) {
     TRY(layer_prepare(ctx, &ctx->scratch, &s->candidates, NULL, &job.layer));
     struct sweep pass = {&s->rows, sum_products,    &job,
                          n * n,    n * TILE_STRIDE, layer_cost(&job.layer) + n * n / 2};
-    TRY(sweep(ctx, &pass, s->products));
+    TRY(sweep_in_time(&s->job->fit, pass, 0, s->products, finished));
     pool_rewind(&ctx->scratch, mark);
     double ridge = isnan(s->job->options.ridge) ? 0 : s->job->options.ridge;
     for (size_t i = 0; i < n; i++)
@@ -132,7 +132,11 @@ static double error_left(const struct selector *s) {
 static radial_status select_units(struct selector *s, double width, struct selection *out) {
     struct fit *fit = &s->job->fit;
     bool exact = s->job->options.units > 0;
-    TRY(gather_products(s, width));
+    bool finished = false;
+    out->count = 0;
+    TRY(gather_products(s, width, &finished));
+    if (!finished)
+        return RADIAL_OK;
     for (size_t term = s->candidates.units; term < s->terms; term++)
         pivot_on(s, term);
     double enough = fit_tolerance(fit, 0) * error_left(s);
@@ -146,8 +150,8 @@ static radial_status select_units(struct selector *s, double width, struct selec
         out->estimates[i] = out->errors[i] / pow(fmax(1 - freedom / s->rows.weight, 1e-9), 2);
         if (exact || i == 0 || out->estimates[i] < out->estimates[out->best - 1])
             out->best = out->count;
-        TRY(check_cancelled(fit->ctx));
-        if (!exact && out->errors[i] < enough)
+        TRY(out->count > USUAL_MAX_UNITS ? fit_poll(fit) : check_cancelled(fit->ctx));
+        if ((!exact && out->errors[i] < enough) || (fit->stopped && out->count > USUAL_MAX_UNITS))
             break;
     }
     return fit_poll(fit);
@@ -161,6 +165,12 @@ static double estimate_of(const struct selection *selection) {
 static radial_status try_width(struct selector *s, double width, struct selection *best,
                                struct selection *spare, double *estimate) {
     TRY(select_units(s, width, spare));
+    if (spare->count == 0 && best->count == 0)
+        return fail_because(s->job->fit.ctx, "time_limit", NULL,
+                            "the time limit passed before any of %zu candidates was chosen",
+                            s->candidates.units);
+    if (spare->count == 0)
+        return RADIAL_OK;
     *estimate = estimate_of(spare);
     if (best->count == 0 || *estimate < estimate_of(best)) {
         struct selection worse = *best;
@@ -279,9 +289,14 @@ radial_status train_ols(struct rbf_job *job, struct network *out) {
     for (size_t j = 0; j < out->units; j++)
         memcpy(out->centers + j * out->d, s.candidates.centers + chosen.units[j] * out->d,
                out->d * sizeof(double));
-    const struct view *rows = job->fit.stopped ? &s.rows : &job->view;
-    TRY(ridge_new(&job->fit, &job->view, job->profiles, job->classifies, job->options.ridge, &ridge));
-    TRY(ridge_solve(ctx, rows, &ridge, true, out));
+    struct view rows = job->view;
+    TRY(fit_poll(&job->fit));
+    if (job->fit.stopped)
+        TRY(view_sample(ctx, &s.rows, ROWS_PER_CANDIDATE * max_size(out->units, USUAL_CANDIDATES),
+                        job->options.fit.seed, &rows));
+    TRY(ridge_new(&job->fit, &job->view, job->profiles, job->classifies, job->options.ridge,
+                  &ridge));
+    TRY(ridge_solve(ctx, &rows, &ridge, true, out));
     if (!isfinite(ridge.error))
         return fail(ctx, RADIAL_NUMERIC, "method 'ols' found no weights for the chosen units");
     return RADIAL_OK;

@@ -12,7 +12,7 @@ static const double FIRST_PENALTY = 1e-5, LEAST_PENALTY = 1e-16, MOST_PENALTY = 
 enum { EVIDENCE_STEPS = 8 };
 /* In multiply-adds: what is done between two looks at the clock, which is also what may be done
  * after a limit of up to a second. A core takes about a tenth of a second over it. */
-static const double MOMENT = 3e9;
+static const double MOMENT = 3e9, MOMENTS_IN_A_LIMIT = 5;
 
 radial_status ridge_new(struct fit *fit, const struct view *view, const struct profile *inputs,
                         bool classifies, double amount, struct ridge *out) {
@@ -199,7 +199,9 @@ radial_status sweep_in_time(struct fit *fit, struct sweep pass, double afterward
     double cost = (double)pass.cost, limit = fit->options.time_limit;
     double allowed = isfinite(limit) ? MOMENT * fmax(1, limit) : INFINITY;
     size_t run = round_up((size_t)(MOMENT / (cost + 1)) + 1, 2 * TILE_ROWS);
-    *finished = !fit->stopped || (double)view->rows * cost + afterwards <= allowed;
+    /* What follows cannot be interrupted, so it must fit into the limit by itself. */
+    *finished = fit->stopped ? (double)view->rows * cost + afterwards <= allowed
+                             : afterwards <= MOMENTS_IN_A_LIMIT * allowed;
     if (!*finished || view->rows <= run)
         return *finished ? sweep(ctx, &pass, sums) : ctx->status;
     double *more = pool_raw(ctx, &ctx->scratch, pass.sum_count, sizeof *more);
@@ -211,8 +213,8 @@ radial_status sweep_in_time(struct fit *fit, struct sweep pass, double afterward
         for (size_t i = 0; i < pass.sum_count && first > 0; i++)
             sums[i] += more[i];
         TRY(fit_poll(fit));
-        *finished =
-            !fit->stopped || (double)(view->rows - first - rows.rows) * cost + afterwards <= allowed;
+        *finished = !fit->stopped ||
+                    (double)(view->rows - first - rows.rows) * cost + afterwards <= allowed;
     }
     return RADIAL_OK;
 }
@@ -244,7 +246,7 @@ radial_status ridge_solve(radial_context *ctx, const struct view *view, struct r
     ridge->gave_up = !finished;
     if (!finished && !ridge->has_solved)
         return fail_because(ctx, "time_limit", NULL,
-                            "the time limit passed before the first solve of %zu weights", terms);
+                            "the time limit is too short to solve for %zu weights", terms);
     if (finished)
         TRY(solve_equations(ctx, &e, ridge, tune && !ridge->fixed && terms > 0));
     ridge->has_solved = true;

@@ -119,7 +119,7 @@ radial_status axes_new(const struct rbf_job *job, bool may_curve, bool has_offse
                          curved,
                          SCRATCH(ctx, size_t, d),
                          .variances = SCRATCH(ctx, double, d),
-.segments = SCRATCH(ctx, size_t, curved),
+                         .segments = SCRATCH(ctx, size_t, curved),
                          .knots = SCRATCH(ctx, double, (curved * (MOST_SEGMENTS + 1))),
                          .rises = SCRATCH(ctx, float, (curved * MOST_SEGMENTS)),
                          .passed = SCRATCH(ctx, float, (curved * MOST_SEGMENTS)),

@@ -7,8 +7,8 @@
 enum { MOST_SEGMENTS = 32 };
 
 struct axes {
-    size_t d, curved; /* the curved axes come first */
-    size_t *inputs;   /* which of the job's inputs each axis is */
+    size_t d, curved;  /* the curved axes come first */
+    size_t *inputs;    /* which of the job's inputs each axis is */
     double *variances; /* of each z, at first */
 
     /* A curved axis z is piecewise linear in its input. */

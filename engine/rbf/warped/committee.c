@@ -9,6 +9,9 @@
 /* Unless it stops early, a learner takes this many steps on up to USUAL_ROWS, and more by the root
  * of the rows beyond; but within these passes over the rows. Thrice the steps gain under 1%. */
 static const double USUAL_STEPS = 1600, USUAL_ROWS = 5000, LEAST_EPOCHS = 2, MOST_EPOCHS = 100;
+/* Beyond these axes and outputs, the steps are fewer by the root of their number. */
+static const double USUAL_AXES = 128;
+static const double BY_CHANCE = 0.7; /* standard errors */
 enum {
     ROUND_STEPS = 16,    /* the fewest between two validations */
     PATIENCE = 5,        /* rounds without a gain, beyond half as many as led to the best */
@@ -20,7 +23,7 @@ struct member {
     uint32_t *rows; /* of the cells, shuffled anew for each pass */
     size_t count, next;
     uint64_t draws; /* the state of its shuffles */
-    float *best;    /* the parameters at the least validation loss */
+    float *kept;    /* the parameters that validation has accepted last */
 };
 
 struct training {
@@ -33,7 +36,8 @@ struct training {
     float *cells, *validation; /* packed rows */
     size_t *listed;            /* the job's rows in `cells`, where it has more than those hold */
     size_t steps, slice;       /* of each member: in all, and in the next call */
-    double *outputs[2];        /* of the two members that each validation row is held out from */
+    struct score latest, least;
+    double *outputs[2]; /* of the two members that each validation row is held out from */
 };
 
 static void shuffle(struct member *m) {
@@ -120,9 +124,12 @@ static radial_status pack_rows(struct training *t, const double *offsets) {
     return RADIAL_OK;
 }
 
-static size_t count_steps(double rows, double batch) {
-    double steps = USUAL_STEPS * sqrt(fmax(1, rows / USUAL_ROWS));
-    steps = fmin(MOST_EPOCHS * rows / batch, fmax(LEAST_EPOCHS * rows / batch, steps));
+static size_t count_steps(const struct layout *l) {
+    double epoch = (double)l->rows / (double)l->batch;
+    double steps = USUAL_STEPS * sqrt(fmax(1, (double)l->rows / USUAL_ROWS));
+    steps = fmin(MOST_EPOCHS * epoch, steps) *
+            sqrt(fmin(1, USUAL_AXES / (double)(l->axes.d + l->outputs)));
+    steps = fmax(LEAST_EPOCHS * epoch, steps);
     return max_size(ROUND_STEPS, (size_t)steps);
 }
 
@@ -131,13 +138,15 @@ static radial_status begin(struct training *t, struct warped_plan plan) {
     radial_context *ctx = job->fit.ctx;
     const struct folds *folds = t->folds;
     struct layout *l = &t->layout;
-    size_t rows = (plan.is_pilot ? folds->count : job->view.rows) - (folds->count - folds->sizes[0]);
+    size_t rows =
+        (plan.is_pilot ? folds->count : job->view.rows) - (folds->count - folds->sizes[0]);
     TRY(axes_new(job, plan.units > 0, plan.offsets != NULL, &l->axes));
     TRY(layout_finish(job, plan.units, rows, l));
     TRY(pack_rows(t, plan.offsets));
-    t->steps = plan.is_pilot ? (size_t)USUAL_STEPS : count_steps((double)rows, (double)l->batch);
+    t->steps = plan.is_pilot ? (size_t)USUAL_STEPS : count_steps(l);
     t->threads = min_size(ctx->threads, folds->members);
-    t->listed = rounds_in_a_pass(t) > 1 && !plan.is_pilot ? SCRATCH(ctx, size_t, folds->count) : NULL;
+    t->listed =
+        rounds_in_a_pass(t) > 1 && !plan.is_pilot ? SCRATCH(ctx, size_t, folds->count) : NULL;
     for (size_t i = 0; i < 2; i++)
         t->outputs[i] = SCRATCH(ctx, double, (folds->validation.rows * l->columns));
     for (size_t i = 0; i < t->threads; i++)
@@ -149,7 +158,7 @@ static radial_status begin(struct training *t, struct warped_plan plan) {
             .rows = pool_copy(ctx, &ctx->scratch, folds->places[i], folds->count, sizeof *m->rows),
             .count = folds->sizes[i],
             .draws = random_bits(&random),
-            .best = SCRATCH(ctx, float, l->count)};
+            .kept = SCRATCH(ctx, float, l->count)};
         TRY(learner_new(ctx, l, t->cells, m->rows, m->count, m->draws, t->work, &m->learner));
     }
     return RADIAL_OK;
@@ -170,18 +179,23 @@ static radial_status train_round(struct training *t, size_t round) {
     return RADIAL_OK;
 }
 
-/* Keeps the members' parameters if their mean is the best so far, which is then `best`. */
-static bool validate(struct training *t, size_t averaged, struct score *latest,
-                     struct score *best) {
+/* Keeps the members' parameters, whose score becomes `kept`, unless their mean is worse than the
+ * best so far by more than chance. A few wild rows would otherwise end the training early. */
+static bool validate(struct training *t, size_t averaged, struct score *kept) {
+    const struct view *rows = &t->folds->validation;
     parallel_for(t->threads, t->folds->members, validate_member, t);
-    score_pair(latest, t->outputs[0], t->outputs[1], averaged);
-    if (!(latest->value < best->value))
+    score_pair(&t->latest, t->outputs[0], t->outputs[1], averaged);
+    if (t->latest.value < t->least.value) {
+        t->least.value = t->latest.value;
+        memcpy(t->least.outputs, t->latest.outputs, rows->rows * rows->targets * sizeof(double));
+    } else if (!(score_margin(&t->least, &t->latest) < BY_CHANCE)) {
         return false;
-    struct score former = *best;
-    *best = *latest;
-    *latest = former;
+    }
+    struct score former = *kept;
+    *kept = t->latest;
+    t->latest = former;
     for (size_t m = 0; m < t->folds->members; m++)
-        memcpy(t->members[m].best, t->members[m].learner.adam.averages,
+        memcpy(t->members[m].kept, t->members[m].learner.adam.averages,
                t->layout.count * sizeof(float));
     return true;
 }
@@ -190,22 +204,22 @@ radial_status train_warped(struct rbf_job *job, const struct folds *folds, struc
                            struct network *net, struct score *score) {
     radial_context *ctx = job->fit.ctx;
     struct training t = {job, folds};
-    struct score latest;
     TRY(begin(&t, plan));
     TRY(score_new(ctx, t.layout.loss, &folds->validation, score));
-    TRY(score_new(ctx, t.layout.loss, &folds->validation, &latest));
-    score->value = INFINITY;
-    if (!validate(&t, plan.averaged, &latest, score))
+    TRY(score_new(ctx, t.layout.loss, &folds->validation, &t.latest));
+    TRY(score_new(ctx, t.layout.loss, &folds->validation, &t.least));
+    t.least.value = INFINITY;
+    if (!validate(&t, plan.averaged, score))
         return fail(ctx, RADIAL_NUMERIC, "the data's scale is too extreme to train on");
     size_t best = 0, round = 0;
     for (; t.members[0].learner.steps < t.steps && !job->fit.stopped &&
            (t.listed || round < best + best / 2 + PATIENCE);
          round++) {
         TRY(train_round(&t, round));
-        best = validate(&t, plan.averaged, &latest, score) ? round + 1 : best;
+        best = validate(&t, plan.averaged, score) ? round + 1 : best;
     }
     float *values[MOST_MEMBERS];
     for (size_t m = 0; m < folds->members; m++)
-        values[m] = t.members[m].best;
+        values[m] = t.members[m].kept;
     return learners_network(ctx, &t.layout, values, plan.averaged, net);
 }

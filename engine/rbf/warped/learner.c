@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { AXES_AT_ONCE = 32 }; /* whose segments and columns then stay in the nearest cache */
+
 static struct exponents exponents_of(const struct layout *l, const float *values) {
     return (struct exponents){l->padded_units, l->axes.curved, l->axes.d,         l->axes.low,
                               l->axes.high,    values,         values + l->scales};
@@ -57,37 +59,47 @@ static void prepare(const struct layout *l, const float *values, const struct wo
     batch_kernels(l->isa)->expand(&exponents, w->coefficients);
 }
 
-/* Fills row t of the powers and targets, and starts its outputs with the curves and offsets. */
-static inline void load_row(const struct layout *l, const float *row, size_t t,
-                            const struct workspace *w) {
-    size_t curved = l->axes.curved, d = l->axes.d;
-    float *restrict squares = w->powers + t, *restrict z = squares + curved * BATCH_STRIDE;
-    const segment *table = w->table;
-    float curves = 0;
-    for (size_t a = 0; a < curved; a++, table += MOST_SEGMENTS) {
-        int k = (int)row[a];
-        float part = row[a] - (float)k;
-        float value = table[k][Z_START] + part * table[k][Z_RISE];
-        curves += table[k][CURVE_START] + part * table[k][CURVE_RISE];
-        z[a * BATCH_STRIDE] = value;
-        squares[a * BATCH_STRIDE] = value * value;
+/* Fills the powers of a run of curved axes, and adds their curves to the first output. */
+static void load_curved(const struct layout *l, const float *cells, const uint32_t *rows,
+                        size_t first, size_t end, const struct workspace *w) {
+    float *restrict squares = w->powers, *restrict z = squares + l->axes.curved * BATCH_STRIDE;
+    for (size_t t = 0; t < l->batch; t++) {
+        const float *row = cells + rows[t] * l->axes.width;
+        const segment *table = w->table + first * MOST_SEGMENTS;
+        float curves = 0;
+        for (size_t a = first; a < end; a++, table += MOST_SEGMENTS) {
+            int k = (int)row[a];
+            float part = row[a] - (float)k;
+            float value = table[k][Z_START] + part * table[k][Z_RISE];
+            curves += table[k][CURVE_START] + part * table[k][CURVE_RISE];
+            z[a * BATCH_STRIDE + t] = value;
+            squares[a * BATCH_STRIDE + t] = value * value;
+        }
+        w->outputs[t] += curves;
     }
-    for (size_t a = curved; a < d; a++)
-        z[a * BATCH_STRIDE] = row[a];
-    for (size_t i = 0; i <= l->axes.targets; i++) /* and the weight */
-        w->targets[i * BATCH_STRIDE + t] = row[d + i];
-    w->outputs[t] = curves;
-    for (size_t o = 0; o < l->axes.offsets; o++)
-        w->outputs[o * BATCH_STRIDE + t] += row[d + l->axes.targets + 1 + o];
+}
+
+/* Turns `count` cells of each row, from `first` on, into columns. */
+static void load_columns(const struct layout *l, const float *cells, const uint32_t *rows,
+                         size_t first, size_t count, float *out) {
+    for (size_t run = 0; run < count; run += AXES_AT_ONCE)
+        for (size_t t = 0; t < l->batch; t++) {
+            const float *row = cells + rows[t] * l->axes.width + first;
+            for (size_t i = run; i < min_size(count, run + AXES_AT_ONCE); i++)
+                out[i * BATCH_STRIDE + t] = row[i];
+        }
 }
 
 static void forward(const struct layout *l, const float *values, const float *cells,
                     const uint32_t *rows, const struct workspace *w) {
     const struct batch_kernels *kernels = batch_kernels(l->isa);
-    size_t curved = l->axes.curved, powers = curved + l->axes.d + 1;
+    size_t curved = l->axes.curved, d = l->axes.d, powers = curved + d + 1;
     memset(w->outputs, 0, l->columns * BATCH_STRIDE * sizeof(float));
-    for (size_t t = 0; t < l->batch; t++)
-        load_row(l, cells + rows[t] * l->axes.width, t, w);
+    load_columns(l, cells, rows, d + l->axes.targets + 1, l->axes.offsets, w->outputs);
+    load_columns(l, cells, rows, d, l->axes.targets + 1, w->targets); /* and the weights */
+    load_columns(l, cells, rows, curved, d - curved, w->powers + 2 * curved * BATCH_STRIDE);
+    for (size_t a = 0; a < curved; a += AXES_AT_ONCE)
+        load_curved(l, cells, rows, a, min_size(curved, a + AXES_AT_ONCE), w);
     kernels->combine(l->units, powers, (struct strided){w->coefficients, 1, l->padded_units},
                      l->batch, w->powers, FINISH_EXP, w->powers + powers * BATCH_STRIDE);
     kernels->combine(l->outputs, l->axes.d + 1 + l->units,
@@ -96,17 +108,18 @@ static void forward(const struct layout *l, const float *values, const float *ce
 }
 
 /* Adds each row's gradients by z and by the curves to the segments that it lies in. */
-static void scatter(const struct layout *l, const float *cells, const uint32_t *rows,
-                    const struct workspace *w) {
+static void scatter(const struct layout *l, const float *cells, const uint32_t *rows, size_t first,
+                    size_t end, const struct workspace *w) {
     size_t curved = l->axes.curved;
     const float *z = w->powers + curved * BATCH_STRIDE;
     const float *by_square = w->by_powers, *by_z = by_square + curved * BATCH_STRIDE;
-    memset(w->by_table, 0, curved * MOST_SEGMENTS * sizeof(segment));
+    memset(w->by_table + first * MOST_SEGMENTS, 0, (end - first) * MOST_SEGMENTS * sizeof(segment));
     for (size_t t = 0; t < l->batch; t++) {
         const float *row = cells + rows[t] * l->axes.width;
-        segment *by = w->by_table;
+        segment *by = w->by_table + first * MOST_SEGMENTS;
         float by_curve = w->outputs[t];
-        for (size_t a = 0, i = t; a < curved; a++, i += BATCH_STRIDE, by += MOST_SEGMENTS) {
+        for (size_t a = first, i = a * BATCH_STRIDE + t; a < end;
+             a++, i += BATCH_STRIDE, by += MOST_SEGMENTS) {
             int k = (int)row[a];
             float part = row[a] - (float)k, slope = by_z[i] + 2 * z[i] * by_square[i];
             by[k] += (segment){slope, slope, by_curve, by_curve} * (segment){1, part, 1, part};
@@ -140,7 +153,8 @@ void learner_gradient(const struct learner *learner, const float *cells, const u
                      l->batch, units, FINISH_SET, w->by_powers);
     kernels->combine(curved, l->outputs, (struct strided){weights, 1, l->padded_terms}, l->batch,
                      errors, FINISH_ADD, w->by_powers + curved * BATCH_STRIDE);
-    scatter(l, cells, rows, w);
+    for (size_t a = 0; a < curved; a += AXES_AT_ONCE)
+        scatter(l, cells, rows, a, min_size(curved, a + AXES_AT_ONCE), w);
     untabulate(l, w);
 }
 

@@ -7,7 +7,7 @@
 
 enum { BINS = 6, MOST_ROWS = 4096 };
 /* The axes that show nothing weigh together as much as this many that do. */
-#define IDLE_WEIGHT KNOB("IW", 8)
+static const double IDLE_WEIGHT = 4;
 
 /* The responses are the classes' 0-or-1 columns, or each target and its absolute value. */
 struct tally {
@@ -72,9 +72,9 @@ radial_status screen_axes(radial_context *ctx, const struct layout *l, const flo
     for (size_t t = 0; t < count; t++)
         add_row(l, cells + rows[t] * l->axes.width, bins, &tally);
     for (size_t a = 0; a < d; a++) {
-        /* The chance that the axis matters, from prior odds of `least`. */
+        /* The chance that the axis matters, from prior odds of 1 in d. */
         double score = fmax(0, association(l, &tally, a, (double)count));
-        double chance = 1 / (1 + exp(-score * score / 2) * KNOB("IO", 4) / least);
+        double chance = 1 / (1 + exp(-score * score / 2) * (double)d);
         (*heed)[a] = sqrt(least + (1 - least) * chance);
     }
     pool_rewind(&ctx->scratch, mark);

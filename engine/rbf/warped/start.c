@@ -10,8 +10,8 @@ struct pace {
     double rate, precision;
 };
 
-static const struct pace CENTERS = {0.06, 0}, LOG_RISES = {0.06, 0.5}, LOG_GAINS = {0.03, 0};
-static const struct pace SCALES = {0.055, 0}; /* like FIRST_SCALE, over the radius of the rows */
+static const struct pace CENTERS = {0.05, 0}, LOG_RISES = {0.05, 0.5}, LOG_GAINS = {0.03, 0};
+static const struct pace SCALES = {0.05, 0}; /* like FIRST_SCALE, over the radius of the rows */
 
 /* For the parameters that are in the unit of the outputs. */
 struct output_paces {
@@ -25,7 +25,7 @@ static const struct output_paces OF_QUANTITIES = {{0.03, 2}, {0.009, 22}, {0.007
     OF_MANY_CLASSES = {{0.1, 0.0125}, {0.03, 0.125}, {0, 0}, {0.08, 0.25}};
 
 /* Scales start log-normal, so that the units differ in the inputs that they heed. */
-static const double FIRST_SCALE = 1.5, FIRST_SCALE_SD = 0.5;
+static const double FIRST_SCALE = 2, FIRST_SCALE_SD = 0.5;
 /* A unit starts this far from its row, so that no model holds a row. */
 static const double CENTER_SD = 0.1;
 
@@ -45,7 +45,7 @@ static void set_pace(const struct start *s, size_t first, size_t count, struct p
                      double size) {
     double part = (double)s->layout->batch / (double)s->layout->rows; /* of the prior, in a step */
     for (size_t i = first; i < first + count; i++) {
-        s->rates[i] = (float)(pace.rate * size * KNOB("LR", 1));
+        s->rates[i] = (float)(pace.rate * size);
         s->penalties[i] = (float)(pace.precision / (size * size) * part);
     }
 }
@@ -136,11 +136,9 @@ static void start_unit(struct start *s, const segment *table, const float *row, 
 radial_status learner_new(radial_context *ctx, const struct layout *l, const float *cells,
                           const uint32_t *rows, size_t count, uint64_t seed,
                           const struct workspace *work, struct learner *out) {
-    struct start s = {l,
-                      .values = SCRATCH(ctx, float, l->count),
+    struct start s = {l, .values = SCRATCH(ctx, float, l->count),
                       .rates = SCRATCH(ctx, float, l->count),
-                      .penalties = SCRATCH(ctx, float, l->count),
-                      .random = random_stream(seed, 0)};
+                      .penalties = SCRATCH(ctx, float, l->count), .random = random_stream(seed, 0)};
     TRY(screen_axes(ctx, l, cells, rows, count, &s.heed));
     for (size_t a = 0; a < l->axes.d; a++)
         s.radius += s.heed[a] * s.heed[a] * l->axes.variances[a];
