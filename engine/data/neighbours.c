@@ -49,26 +49,39 @@ static void place_median(struct kd_tree *tree, ptrdiff_t low, ptrdiff_t high, pt
     }
 }
 
-static void build(struct kd_tree *tree, size_t first, size_t end) {
-    if (end - first <= LEAF_POINTS)
+static void build(struct kd_tree *tree, size_t first, size_t end, size_t leaf) {
+    if (end - first <= leaf)
         return;
     size_t middle = (first + end) / 2;
     size_t axis = widest_axis(tree, first, end);
     place_median(tree, (ptrdiff_t)first, (ptrdiff_t)end - 1, (ptrdiff_t)middle, axis);
     tree->axes[middle] = (uint16_t)axis;
-    build(tree, first, middle);
-    build(tree, middle + 1, end);
+    build(tree, first, middle, leaf);
+    build(tree, middle + 1, end, leaf);
 }
 
-radial_status kd_tree_new(radial_context *ctx, size_t count, size_t d, const double *points,
-                          struct kd_tree *out) {
+static radial_status plant(radial_context *ctx, size_t count, size_t d, const double *points,
+                           size_t leaf, struct kd_tree *out) {
     *out = (struct kd_tree){count, d, points, SCRATCH(ctx, uint32_t, count),
                             SCRATCH(ctx, uint16_t, count)};
     TRY(ctx->status);
     for (size_t i = 0; i < count; i++)
         out->order[i] = (uint32_t)i;
-    build(out, 0, count);
+    build(out, 0, count, leaf);
     return RADIAL_OK;
+}
+
+radial_status spatial_order(radial_context *ctx, size_t count, size_t d, const double *points,
+                            size_t run, uint32_t **out) {
+    struct kd_tree tree;
+    TRY(plant(ctx, count, d, points, run, &tree));
+    *out = tree.order;
+    return RADIAL_OK;
+}
+
+radial_status kd_tree_new(radial_context *ctx, size_t count, size_t d, const double *points,
+                          struct kd_tree *out) {
+    return plant(ctx, count, d, points, LEAF_POINTS, out);
 }
 
 struct query {

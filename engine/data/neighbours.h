@@ -16,7 +16,11 @@ struct kd_tree {
     uint16_t *axes;       /* of the node whose median stands at that place */
 };
 
-/* In scratch memory. Points that are near in `order` are near in space. */
+/* In scratch memory: an order of the points in which runs of about `run` lie close together. */
+radial_status spatial_order(radial_context *ctx, size_t count, size_t d, const double *points,
+                            size_t run, uint32_t **out);
+
+/* In scratch memory. */
 radial_status kd_tree_new(radial_context *ctx, size_t count, size_t d, const double *points,
                           struct kd_tree *out);
 /* The `wanted` nearest to one of the points, nearest first. There must be as many others. */

@@ -57,4 +57,37 @@ static void rank(size_t k, const double *peaks, size_t rows, const double *q, do
     }
 }
 
-DEFINE_KERNELS(tails) = {bend, weigh, rank};
+static bool compete(size_t rows, double shift, double scale, double ratio, const double *q,
+                    double *best) {
+    unsigned near = 0;
+    for (size_t t = 0; t < rows; t += LANES) {
+        vec remoteness = (load(q + t) + shift) * scale;
+        near |= lanes_above(load(best + t) * ratio, remoteness);
+        store(best + t, vmin(remoteness, load(best + t)));
+    }
+    return near != 0;
+}
+
+static void span(size_t rows, const double *x, double *middle, double *radius) {
+    vec lows = splat(x[0]);
+    vec highs = lows;
+    size_t t = 0;
+    for (; t + LANES <= rows; t += LANES) {
+        lows = vmin(load(x + t), lows);
+        highs = vmax(load(x + t), highs);
+    }
+    for (; t < rows; t++) {
+        lows = vmin(splat(x[t]), lows);
+        highs = vmax(splat(x[t]), highs);
+    }
+    double low = x[0];
+    double high = x[0];
+    UNROLLED (i, LANES) {
+        low = lows[i] < low ? lows[i] : low;
+        high = highs[i] > high ? highs[i] : high;
+    }
+    *middle = (low + high) / 2;
+    *radius = (high - low) / 2;
+}
+
+DEFINE_KERNELS(tails) = {bend, weigh, rank, compete, span};

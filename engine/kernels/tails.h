@@ -1,4 +1,5 @@
-/* What the search for K adds to an E-step: Student-t tails, and each row's two best components. */
+/* What the search for K adds to an E-step: Student-t tails, each row's two best components, and
+ * the test of which components are near a tile. */
 #ifndef KERNELS_TAILS_H
 #define KERNELS_TAILS_H
 
@@ -16,6 +17,11 @@ struct tails_kernels {
                     const double *misfit, double *r, double *count);
     /* For l_j = peaks[j] - q_j / 2, three columns: the best j, the second best, and their gap. */
     void (*rank)(size_t k, const double *peaks, size_t rows, const double *q, double *out);
+    /* Lowers `best` to (q + shift) scale, and says whether that was ever below `ratio` times it. */
+    bool (*compete)(size_t rows, double shift, double scale, double ratio, const double *q,
+                    double *best);
+    /* The middle of some values, and half their range. `rows` may be any number but 0. */
+    void (*span)(size_t rows, const double *x, double *middle, double *radius);
 };
 DECLARE_KERNELS(tails)
 

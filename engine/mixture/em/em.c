@@ -21,8 +21,12 @@ static void add_floors(struct em *em) {
 }
 
 radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *assignments) {
-    struct expect_options options = {em->dof > 0 ? &em->dof : NULL, em->shrunk ? em->floors : NULL,
-                                     assignments, em->costs, .background = &em->background};
+    struct expect_options options = {em->dof > 0 ? &em->dof : NULL,
+                                     em->shrunk ? em->floors : NULL,
+                                     assignments,
+                                     em->costs,
+                                     .background = &em->background,
+                                     .local = em->local};
     TRY(expect(ctx, em->view, &em->model, options, &em->moments));
     add_floors(em);
     return RADIAL_OK;
@@ -56,7 +60,7 @@ radial_status em_start(radial_context *ctx, struct em *em, const struct componen
         for (size_t a = 0; a < c.d; a++)
             c.covariances[a] = variance * (em->view->has_missing ? 1e-2 : 1e-9);
     }
-    TRY(expect(ctx, em->view, &c, (struct expect_options){0}, &em->moments));
+    TRY(expect(ctx, em->view, &c, (struct expect_options){.local = em->local}, &em->moments));
     add_floors(em);
     return RADIAL_OK;
 }

@@ -16,6 +16,7 @@ struct em {
     struct components model;
     double *costs; /* if shrunk: see prior_estimate */
     struct background background;
+    bool local; /* see expect_options */
 };
 
 /* Gives a copy of another's state, or one whose settings are made, arrays for k components. */

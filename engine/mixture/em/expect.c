@@ -4,6 +4,7 @@
 #include "kernels/gaussian.h"
 #include "kernels/products.h"
 #include "kernels/tails.h"
+#include "mixture/em/nearby.h"
 #include "mixture/em/student.h"
 
 #include <string.h>
@@ -13,14 +14,18 @@
 #define OUTLIER_WEIGHT 0.1
 #define MOST_STRAYS 0.99
 
+/* With fewer components, finding the nearby ones saves less than it costs. */
+enum { FEWEST_SCREENED = 12, TYPICAL_NEARBY = 24 };
+
 struct expectation {
     struct expect_options options;
     struct density density;
-    bool diagonal;
+    struct nearby nearby; /* its density is NULL if every tile meets every component */
+    bool diagonal, has_background;
     enum isa isa;
-    size_t rivals;           /* the components, and the background if there is one */
-    double *heights;         /* of each of those: the log of its weight times its peak density */
-    double *log_ranges;      /* d, with a background */
+    double *heights; /* k + 1: the log of each weight times the peak density; then the background's
+                        weight */
+    double *log_ranges;      /* with a background: of each input, then their sum */
     double *offsets;         /* k: what the blur adds to q */
     double *peaks, *misfits; /* of the tails, by the number of cells present */
 };
@@ -32,64 +37,30 @@ static size_t head_count(size_t k) {
     return round_up(COUNTS + k, MAX_LANES);
 }
 
-/* A tile's work: these columns, then k each of r and, with tails, of u and the misfit. */
-enum { LOG_DENSITY, ROW_ENTROPY, PRESENT, OWNER, RIVAL, MARGIN, RESPONSIBILITIES };
+/* Columns with a value for each row of a tile. */
+enum { LOG_DENSITY, ROW_ENTROPY, PRESENT, OWNER, RIVAL, MARGIN, ROW_COLUMNS };
 
-static size_t work_columns(const struct expectation *e) {
-    return RESPONSIBILITIES + e->rivals * (!e->options.dof ? 1 : e->density.gaps.k ? 4 : 3);
+/* The components that compete for a tile's rows. A background comes after them, as number k. */
+struct contest {
+    const struct tile *tile;
+    size_t count, rivals; /* without and with the background */
+    uint32_t *list;
+    double *heights;
+    double *columns;
+    /* A column for each rival: its q, which becomes its responsibility. Tails add the others. */
+    double *q, *u, *misfits, *volumes;
+    double *work;
+};
+
+static size_t list_count(const struct expectation *e) {
+    return round_up(e->density.k + 1, MAX_LANES);
 }
 
-/* The q of an incomplete row holds a volume besides its distance. Moves those to `volumes`. */
-static void count_present(const struct expectation *e, const struct tile *tile, double *present,
-                          double *q, double *volumes, double *work) {
-    const struct density *density = &e->density;
-    for (size_t t = 0; t < tile->padded; t++)
-        present[t] = (double)density->d;
-    if (!tile->has_missing)
-        return;
-    memset(volumes, 0, density->k * TILE_STRIDE * sizeof *volumes);
-    for (size_t t = 0; t < tile->rows; t++) {
-        for (size_t a = 0; a < density->d; a++)
-            present[t] -= isnan(tile->x[a * TILE_STRIDE + t]) != 0;
-        if (present[t] < (double)density->d)
-            gaps_kernels(e->isa)->volumes(&density->gaps, density->k, tile->x + t, volumes + t,
-                                          work);
-    }
-    for (size_t i = 0; i < density->k * TILE_STRIDE; i += TILE_STRIDE)
-        for (size_t t = 0; t < tile->rows; t++)
-            q[i + t] -= volumes[i + t];
-}
-
-/* Changes the distances so that the Gaussian formula gives the density of the t. */
-static void bend_distances(const struct expectation *e, const struct tile *tile, double *columns,
-                           double *work) {
-    size_t size = e->rivals * TILE_STRIDE;
-    double *present = columns + PRESENT * TILE_STRIDE;
-    double *q = columns + RESPONSIBILITIES * TILE_STRIDE;
-    double *volumes = q + 3 * size;
-    count_present(e, tile, present, q, volumes, work);
-    for (size_t i = 0; i < e->density.k * TILE_STRIDE; i += TILE_STRIDE) {
-        tails_kernels(e->isa)->bend(*e->options.dof, e->offsets[i / TILE_STRIDE], tile->padded,
-                                    present, q + i, q + size + i, q + 2 * size + i);
-        for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-            q[i + t] += volumes[i + t];
-    }
-}
-
-/* Adds the t's normalising constant, and takes off the misfit that its own rows would have. */
-static void add_tail_terms(const struct expectation *e, const struct tile *tile, double *sums,
-                           const double *columns) {
-    const double *present = columns + PRESENT * TILE_STRIDE;
-    const double *strays = columns + (RESPONSIBILITIES + e->density.k) * TILE_STRIDE;
-    double peaks = 0;
-    double misfits = 0;
-    for (size_t t = 0; t < tile->rows; t++) {
-        peaks += tile->w[t] * e->peaks[(int)present[t]];
-        misfits +=
-            (tile->w[t] - (e->rivals > e->density.k ? strays[t] : 0)) * e->misfits[(int)present[t]];
-    }
-    sums[LOG_LIKELIHOOD] += peaks;
-    sums[EXCESS_MISFIT] -= misfits;
+static size_t contest_work_count(const struct expectation *e) {
+    size_t each = !e->options.dof ? 1 : e->density.gaps.k ? 4 : 3;
+    return 2 * list_count(e) + (ROW_COLUMNS + each * (e->density.k + 1)) * TILE_STRIDE +
+           max_size(max_size(density_work_count(&e->density), nearby_work_count(&e->density)),
+                    moment_work_count(&e->density, e->diagonal));
 }
 
 /* The q at which the components' formula gives the uniform density of the cells that are present.
@@ -104,53 +75,129 @@ static void background_distances(const struct expectation *e, const struct tile 
                 present--;
                 log_volume -= e->log_ranges[a];
             }
-        q[t] = 2 * (log_volume + (e->options.dof ? e->peaks[present] : 0));
+        q[t] = 2 * (log_volume + e->peaks[present]);
     }
 }
 
-static void record_assignments(const struct expectation *e, const struct tile *tile,
-                               double *columns) {
-    const double *q = columns + RESPONSIBILITIES * TILE_STRIDE;
-    const double *u = q + e->rivals * TILE_STRIDE;
-    tails_kernels(e->isa)->rank(e->rivals, e->heights, tile->padded, q,
-                                columns + OWNER * TILE_STRIDE);
-    for (size_t t = 0; t < tile->rows; t++) {
-        uint32_t owner = (uint32_t)columns[OWNER * TILE_STRIDE + t];
-        double margin = columns[MARGIN * TILE_STRIDE + t];
-        e->options.assignments[tile->first + t] = (struct assignment){
-            owner, (uint32_t)columns[RIVAL * TILE_STRIDE + t],
-            margin < 1e30 ? (float)margin : 1e30F,
-            e->options.dof && owner < e->density.k ? (float)u[(size_t)owner * TILE_STRIDE + t] : 1};
-    }
-}
-
-static void expect_tile(const void *job, const struct tile *tile, double *sums, double *columns) {
-    const struct expectation *e = job;
+static struct contest measure_rivals(const struct expectation *e, const struct tile *tile,
+                                     double *memory) {
     size_t k = e->density.k;
-    double *r = columns + RESPONSIBILITIES * TILE_STRIDE;
-    double *work = columns + work_columns(e) * TILE_STRIDE;
-    density_distances(&e->density, e->isa, tile, r, work);
-    if (e->options.dof)
-        bend_distances(e, tile, columns, work);
-    if (e->rivals > k)
-        background_distances(e, tile, r + k * TILE_STRIDE);
-    if (e->options.assignments)
-        record_assignments(e, tile, columns);
-    gaussian_kernels(e->isa)->softmax(e->rivals, e->heights, tile->padded, tile->w, r,
-                                      columns + LOG_DENSITY * TILE_STRIDE,
-                                      columns + ROW_ENTROPY * TILE_STRIDE);
-    products_kernels(e->isa)->gram(1, 2, tile->padded, tile->w, columns, false, sums, 2);
-    if (e->rivals > k)
-        sums[STRAYS] += gaussian_kernels(e->isa)->total(tile->padded, r + k * TILE_STRIDE);
-    if (e->options.dof)
-        add_tail_terms(e, tile, sums, columns);
+    struct contest c = {tile, k, .list = (uint32_t *)memory, .heights = memory + list_count(e),
+                        .columns = memory + 2 * list_count(e)};
+    size_t each = !e->options.dof ? 1 : e->density.gaps.k ? 4 : 3;
+    c.q = c.columns + ROW_COLUMNS * TILE_STRIDE;
+    c.work = c.q + each * (k + 1) * TILE_STRIDE;
+    if (e->nearby.density)
+        c.count = nearby_distances(&e->nearby, e->isa, tile, c.list, c.q, c.work);
+    else
+        density_distances(&e->density, e->isa, tile, c.q, c.work);
+    c.rivals = c.count + e->has_background;
+    for (size_t i = 0; i < c.rivals; i++) {
+        c.list[i] = (uint32_t)(i == c.count ? k : e->nearby.density ? c.list[i] : i);
+        c.heights[i] = e->heights[c.list[i]];
+    }
+    if (e->has_background)
+        background_distances(e, tile, c.q + c.count * TILE_STRIDE);
+    if (e->options.dof) {
+        c.u = c.q + c.rivals * TILE_STRIDE;
+        c.misfits = c.u + c.rivals * TILE_STRIDE;
+        c.volumes = c.misfits + c.rivals * TILE_STRIDE;
+    }
+    return c;
+}
+
+/* The q of an incomplete row holds a volume besides its distance. Moves those to `volumes`. */
+static void count_present(const struct expectation *e, const struct contest *c, double *present) {
+    const struct density *density = &e->density;
+    const struct tile *tile = c->tile;
+    for (size_t t = 0; t < tile->padded; t++)
+        present[t] = (double)density->d;
+    if (!tile->has_missing)
+        return;
+    memset(c->volumes, 0, density->k * TILE_STRIDE * sizeof *c->volumes);
+    for (size_t t = 0; t < tile->rows; t++) {
+        for (size_t a = 0; a < density->d; a++)
+            present[t] -= isnan(tile->x[a * TILE_STRIDE + t]) != 0;
+        if (present[t] < (double)density->d)
+            gaps_kernels(e->isa)->volumes(&density->gaps, density->k, tile->x + t, c->volumes + t,
+                                          c->work);
+    }
+    for (size_t i = 0; i < density->k * TILE_STRIDE; i += TILE_STRIDE)
+        for (size_t t = 0; t < tile->rows; t++)
+            c->q[i + t] -= c->volumes[i + t];
+}
+
+/* Changes the distances so that the Gaussian formula gives the density of the t. */
+static void bend_distances(const struct expectation *e, const struct contest *c) {
+    const struct tile *tile = c->tile;
+    double *present = c->columns + PRESENT * TILE_STRIDE;
+    count_present(e, c, present);
+    for (size_t i = 0; i < c->count * TILE_STRIDE; i += TILE_STRIDE) {
+        tails_kernels(e->isa)->bend(*e->options.dof, e->offsets[c->list[i / TILE_STRIDE]],
+                                    tile->padded, present, c->q + i, c->u + i, c->misfits + i);
+        for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
+            c->q[i + t] += c->volumes[i + t];
+    }
+}
+
+/* Adds the t's normalising constant and the rows' misfit, less that of rows that do follow it, and
+ * weighs the responsibilities by u. */
+static void add_tail_terms(const struct expectation *e, const struct contest *c, double *sums) {
+    const struct tile *tile = c->tile;
+    const double *present = c->columns + PRESENT * TILE_STRIDE;
+    const double *strays = c->q + c->count * TILE_STRIDE;
+    double peaks = 0;
+    double misfit = 0;
+    for (size_t t = 0; t < tile->rows; t++) {
+        peaks += tile->w[t] * e->peaks[(int)present[t]];
+        misfit -= (tile->w[t] - (e->has_background ? strays[t] : 0)) * e->misfits[(int)present[t]];
+    }
     double most = e->options.plain_moments ? OUTLIER_WEIGHT : INFINITY;
-    for (size_t j = 0; e->options.dof && j < k; j++)
-        sums[EXCESS_MISFIT] += tails_kernels(e->isa)->weigh(
-            tile->padded, NEGLIGIBLE_RESPONSIBILITY, most, r + (e->rivals + j) * TILE_STRIDE,
-            r + (2 * e->rivals + j) * TILE_STRIDE, r + j * TILE_STRIDE, sums + COUNTS + j);
-    if (!e->options.no_moments)
-        moments_add(&e->density, e->diagonal, e->isa, tile, r, sums + head_count(k), work);
+    for (size_t i = 0; i < c->count * TILE_STRIDE; i += TILE_STRIDE)
+        misfit += tails_kernels(e->isa)->weigh(tile->padded, NEGLIGIBLE_RESPONSIBILITY, most,
+                                               c->u + i, c->misfits + i, c->q + i,
+                                               sums + COUNTS + c->list[i / TILE_STRIDE]);
+    sums[LOG_LIKELIHOOD] += peaks;
+    sums[EXCESS_MISFIT] += misfit;
+}
+
+static void record_assignments(const struct expectation *e, const struct contest *c) {
+    const struct tile *tile = c->tile;
+    tails_kernels(e->isa)->rank(c->rivals, c->heights, tile->padded, c->q,
+                                c->columns + OWNER * TILE_STRIDE);
+    for (size_t t = 0; t < tile->rows; t++) {
+        size_t owner = (uint32_t)c->columns[OWNER * TILE_STRIDE + t];
+        double margin = c->columns[MARGIN * TILE_STRIDE + t];
+        e->options.assignments[tile->first + t] = (struct assignment){
+            c->list[owner], c->list[(uint32_t)c->columns[RIVAL * TILE_STRIDE + t]],
+            margin < 1e30 ? (float)margin : 1e30F,
+            c->u && owner < c->count ? (float)c->u[owner * TILE_STRIDE + t] : 1};
+    }
+}
+
+static void expect_tile(const void *job, const struct tile *tile, double *sums, double *memory) {
+    const struct expectation *e = job;
+    const struct gaussian_kernels *kernels = gaussian_kernels(e->isa);
+    struct contest c = measure_rivals(e, tile, memory);
+    if (e->options.dof)
+        bend_distances(e, &c);
+    if (e->options.assignments)
+        record_assignments(e, &c);
+    kernels->softmax(c.rivals, c.heights, tile->padded, tile->w, c.q,
+                     c.columns + LOG_DENSITY * TILE_STRIDE, c.columns + ROW_ENTROPY * TILE_STRIDE);
+    products_kernels(e->isa)->gram(1, 2, tile->padded, tile->w, c.columns, false, sums, 2);
+    if (e->has_background)
+        sums[STRAYS] += kernels->total(tile->padded, c.q + c.count * TILE_STRIDE);
+    if (e->options.dof)
+        add_tail_terms(e, &c, sums);
+    if (e->options.no_moments)
+        return;
+    sums += head_count(e->density.k);
+    if (e->nearby.density)
+        moments_add_listed(&e->density, e->diagonal, e->isa, tile, c.count, c.list, c.q, sums,
+                           c.work);
+    else
+        moments_add(&e->density, e->diagonal, e->isa, tile, c.q, sums, c.work);
 }
 
 /* What noise of these variances adds, on average, to a row's q under component j. */
@@ -165,16 +212,21 @@ static double blur_offset(const struct density *density, size_t j, const double 
     return sum;
 }
 
+static double log_range(const struct background *b, size_t a) {
+    return log(b->profiles[a].max - b->profiles[a].min + sqrt(2 * M_PI * M_E * b->floors[a]));
+}
+
 double background_log_density(const struct background *background, size_t d) {
     double sum = 0;
     for (size_t a = 0; a < d; a++)
-        sum -= log(background->profiles[a].max - background->profiles[a].min);
+        sum -= log_range(background, a);
     return sum;
 }
 
 static radial_status add_background(radial_context *ctx, const struct background *background,
                                     struct expectation *e) {
-    size_t k = e->rivals++;
+    size_t k = e->density.k;
+    e->has_background = true;
     size_t d = e->density.d;
     e->heights = SCRATCH(ctx, double, k + 1);
     e->log_ranges = SCRATCH(ctx, double, d + 1);
@@ -183,8 +235,7 @@ static radial_status add_background(radial_context *ctx, const struct background
         e->heights[j] = e->density.peaks[j] + log1p(-background->share);
     e->heights[k] = log(background->share);
     for (size_t a = 0; a < d; a++)
-        e->log_ranges[d] += e->log_ranges[a] =
-            log(background->profiles[a].max - background->profiles[a].min);
+        e->log_ranges[d] += e->log_ranges[a] = log_range(background, a);
     return RADIAL_OK;
 }
 
@@ -204,10 +255,16 @@ static radial_status prepare(radial_context *ctx, const struct view *view,
         e->misfits[cells] = tails_misfit(*options->dof, cells);
     }
     e->heights = e->density.peaks;
-    e->rivals = c->k;
     if (options->background && options->background->share > 0)
         TRY(add_background(ctx, options->background, e));
-    return view->has_missing ? density_allow_gaps(ctx, &e->density) : RADIAL_OK;
+    if (view->has_missing)
+        return density_allow_gaps(ctx, &e->density);
+    if (!options->local || c->k < FEWEST_SCREENED)
+        return RADIAL_OK;
+    double floor =
+        e->has_background ? e->heights[c->k] - e->log_ranges[c->d] - e->peaks[c->d] : -INFINITY;
+    return nearby_prepare(ctx, c, &e->density, options->dof ? *options->dof : 0, e->heights,
+                          e->offsets, floor, &e->nearby);
 }
 
 radial_status expect(radial_context *ctx, const struct view *view, const struct components *c,
@@ -216,21 +273,22 @@ radial_status expect(radial_context *ctx, const struct view *view, const struct 
     struct expectation job = {options, .diagonal = out->diagonal, .isa = ctx->isa};
     const struct density *density = &job.density;
     TRY(prepare(ctx, view, c, &job));
+    size_t cost =
+        density_cost(density) + moment_cost(density, job.diagonal) + (options.dof ? 40 * c->k : 0);
     struct sweep pass = {view,
                          expect_tile,
                          &job,
                          .sum_count = head_count(c->k) + moment_sum_count(density, job.diagonal),
-                         .work_count = work_columns(&job) * TILE_STRIDE +
-                                       max_size(density_work_count(density),
-                                                moment_work_count(density, job.diagonal)),
-                         .cost = density_cost(density) + moment_cost(density, job.diagonal) +
-                                 (options.dof ? 40 * c->k : 0),
+                         .work_count = contest_work_count(&job),
+                         .cost = job.nearby.density
+                                     ? cost / c->k * min_size(c->k, TYPICAL_NEARBY + c->k / 16)
+                                     : cost,
                          .every_row = options.assignments != NULL};
     double *sums = pool_raw(ctx, &ctx->scratch, pass.sum_count, sizeof *sums);
     TRY(sweep(ctx, &pass, sums));
     out->log_likelihood = sums[LOG_LIKELIHOOD];
     out->entropy = sums[ENTROPY];
-    if (job.rivals > c->k)
+    if (job.has_background)
         options.background->share = fmin(sums[STRAYS] / view->weight, MOST_STRAYS);
     if (!options.no_moments)
         moments_finish(density, sums + head_count(c->k), out);

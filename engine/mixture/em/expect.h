@@ -16,6 +16,7 @@ struct assignment {
 struct background {
     double share;
     const struct profile *profiles;
+    const double *floors; /* the box is wider by the noise that the components must bear */
 };
 
 double background_log_density(const struct background *background, size_t d);
@@ -32,6 +33,7 @@ struct expect_options {
     bool no_moments;    /* only the log-likelihood and the entropy are wanted */
     /* Competes for the rows as component k, and has its share estimated anew. */
     struct background *background;
+    bool local; /* successive rows lie close together, so that each tile need meet few components */
 };
 
 /* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */

@@ -134,14 +134,17 @@ static void add_raw(const struct density *density, bool diagonal, enum isa isa, 
         }
 }
 
+/* A NULL list means the first `count` components. */
 static void add_centred(const struct density *density, bool diagonal, enum isa isa, size_t rows,
-                        const double *x, const double *r, double *sums, double *work) {
+                        const double *x, size_t count, const uint32_t *list, const double *r,
+                        double *sums, double *work) {
     const struct gaussian_kernels *kernels = gaussian_kernels(isa);
     size_t d = density->d;
     size_t width = density->width;
     if (by_rows(density, diagonal))
         pack_kernels(isa)->to_rows(d, rows, x, width, work);
-    for (size_t j = 0; j < density->k; j++, r += TILE_STRIDE) {
+    for (size_t i = 0; i < count; i++, r += TILE_STRIDE) {
+        size_t j = list ? list[i] : i;
         struct block to = block_of(density, diagonal, sums, j);
         const double *mean = density->means + j * width;
         if (diagonal)
@@ -166,7 +169,13 @@ void moments_add(const struct density *density, bool diagonal, enum isa isa,
         add_raw(density, diagonal, isa, tile->padded, x, r, sums + raw_start(density, diagonal),
                 work);
     else
-        add_centred(density, diagonal, isa, tile->padded, x, r, sums, work);
+        add_centred(density, diagonal, isa, tile->padded, x, density->k, NULL, r, sums, work);
+}
+
+void moments_add_listed(const struct density *density, bool diagonal, enum isa isa,
+                        const struct tile *tile, size_t count, const uint32_t *list,
+                        const double *r, double *sums, double *work) {
+    add_centred(density, diagonal, isa, tile->padded, tile->x, count, list, r, sums, work);
 }
 
 static void fold_in_gaps(const struct density *density, bool diagonal, double *sums, size_t j) {

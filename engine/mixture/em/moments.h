@@ -26,6 +26,10 @@ size_t moment_cost(const struct density *density, bool diagonal);
 /* `r` has a column of shares for each component. Those of incomplete rows are cleared. */
 void moments_add(const struct density *density, bool diagonal, enum isa isa,
                  const struct tile *tile, double *r, double *sums, double *work);
+/* The same for a tile without missing cells, where `r` has a column for each listed component. */
+void moments_add_listed(const struct density *density, bool diagonal, enum isa isa,
+                        const struct tile *tile, size_t count, const uint32_t *list,
+                        const double *r, double *sums, double *work);
 void moments_finish(const struct density *density, double *sums, struct moments *out);
 
 #endif

@@ -4,8 +4,9 @@
 #include "core/random.h"
 
 enum {
-    MOST_ATOMS = 3, /* of a column: two caps and a zero */
-    FEW_VALUES = 12 /* a column of no more is not continuous, and has a floor instead */
+    MOST_MASKED_INPUTS = 12, /* beyond which incomplete rows cost ten times as much as others */
+    MOST_ATOMS = 3,          /* of a column: two caps and a zero */
+    FEW_VALUES = 12          /* a column of no more is not continuous, and has a floor instead */
 };
 
 struct common {
@@ -50,7 +51,19 @@ static bool stands_out(size_t count, double usual) {
     return (double)count > 4 * usual + 3 * sqrt(usual) - 1;
 }
 
-radial_status mask_atoms(radial_context *ctx, struct view *view, double *shares) {
+/* The floor for a step as wide as the root mean square distance of the other values. */
+static double blurring_floor(size_t rows, const double *cells, double value) {
+    double squares = 0;
+    double others = 0;
+    for (size_t t = 0; t < rows; t++)
+        if (cells[t] != value && !isnan(cells[t])) {
+            squares += (cells[t] - value) * (cells[t] - value);
+            others++;
+        }
+    return squares / others / 4;
+}
+
+radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares, double *floors) {
     struct pool mark = ctx->scratch;
     struct hash_tally tally;
     double *values = pool_raw(ctx, &ctx->scratch, view->rows, sizeof *values);
@@ -60,15 +73,21 @@ radial_status mask_atoms(radial_context *ctx, struct view *view, double *shares)
         double *cells = (double *)gathered_cells(view, a);
         struct common top[MOST_ATOMS + 1] = {0};
         count_values(view->rows, cells, &tally, values, top);
-        if (tally.distinct <= FEW_VALUES || 2 * top[0].count > view->rows)
+        if (tally.distinct <= FEW_VALUES)
             continue;
         for (const struct common *atom = top; atom < top + MOST_ATOMS; atom++) {
             if (!stands_out(atom->count, fmax((double)top[MOST_ATOMS].count, 1)) ||
                 !stands_out(atom->count, neighbour_count(view->rows, cells, atom->value)))
                 continue;
+            double share = (double)atom->count / (double)view->rows;
+            if (share > 0.5 || view->inputs > MOST_MASKED_INPUTS) {
+                if (share > RARE_ATOM)
+                    floors[a] = fmax(floors[a], blurring_floor(view->rows, cells, atom->value));
+                continue;
+            }
             for (size_t t = 0; t < view->rows; t++)
                 cells[t] = cells[t] == atom->value ? NAN : cells[t];
-            shares[a] += (double)atom->count / (double)view->rows;
+            shares[a] += share;
             view->has_missing = true;
         }
     }

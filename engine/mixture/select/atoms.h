@@ -5,8 +5,10 @@
 
 #include "data/view.h"
 
-/* Makes the atoms of a gathered view missing. `shares` receives the share of each input's cells
- * that were atoms. One that most rows share stays, for a floor to hide. */
-radial_status mask_atoms(radial_context *ctx, struct view *view, double *shares);
+#define RARE_ATOM 0.02 /* a share of the rows, below which they may be faults */
+
+/* Makes the atoms of a gathered view missing, and adds their share of each input to `shares`. Where
+ * that would leave too little, or take too long, it raises the input's floor so as to blur them. */
+radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares, double *floors);
 
 #endif

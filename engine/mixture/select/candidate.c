@@ -2,6 +2,8 @@
 
 #define SETTLED 0.002 /* a gain in log-likelihood, for each row of a typical component */
 #define EMPTY 0.5     /* rows */
+#define NOISE_PER_PARAMETER 0.002
+#define QUIET_PARAMETERS 500.0 /* a smaller model is cheap enough to wait for */
 #define FEWEST_ROWS 4.5
 #define LEAST_CONTRAST 4.0 /* of the rows' typical density to that of a background */
 
@@ -26,6 +28,10 @@ radial_status candidate_new(struct search *s, const struct candidate *parent, si
 bool search_is_over(const struct search *s) {
     const struct fit *fit = &s->job->fit;
     return fit->stopped || (s->step_limit > 0 && fit->iterations + 1 >= s->step_limit);
+}
+
+double score_noise(const struct em *em) {
+    return NOISE_PER_PARAMETER * fmax((double)em->model.free_parameters - QUIET_PARAMETERS, 0);
 }
 
 double fewest_rows(const struct em *em) {
@@ -63,6 +69,7 @@ static bool background_is_dense(const struct em *em) {
 static radial_status run_em(struct search *s, struct candidate *c, size_t passes) {
     struct fit *fit = &s->job->fit;
     struct em *em = &c->em;
+    passes = s->work < WORK_BUDGET ? passes : min_size(passes, FEWEST_PASSES);
     c->score = NAN;
     for (size_t pass = 0; pass < passes && (pass == 0 || !fit->stopped); pass++) {
         double before = c->score;
@@ -72,7 +79,8 @@ static radial_status run_em(struct search *s, struct candidate *c, size_t passes
         TRY(fit_poll(fit));
         s->work += pass_work(em);
         c->score = s->criterion->score(s->criterion, em);
-        if (fabs(c->score - before) < SETTLED * em->view->weight / (double)em->model.k)
+        if (fabs(c->score - before) <
+            SETTLED * em->view->weight / (double)em->model.k + score_noise(em))
             break;
     }
     return RADIAL_OK;

@@ -7,7 +7,12 @@
 #include "mixture/select/link.h"
 #include "mixture/select/partition.h"
 
-enum { FEW_PASSES = 5, MANY_PASSES = 20 }; /* of EM: for a look, and for a verdict */
+/* Of EM: when the budget is spent, for a look, and for a verdict. */
+enum { FEWEST_PASSES = 2, FEW_PASSES = 5, MANY_PASSES = 20 };
+
+/* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried, and
+ * each gets the fewest passes. */
+#define WORK_BUDGET 2e10
 
 struct candidate {
     struct pool pool;
@@ -54,6 +59,8 @@ radial_status candidate_new(struct search *s, const struct candidate *parent, si
  * and the best is never changed. */
 radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes);
 
+/* How much a score wanders from pass to pass as the prior and the tails are fitted anew. */
+double score_noise(const struct em *em);
 /* Beside a background, a component of fewer rows than this is a few strays. */
 double fewest_rows(const struct em *em);
 

@@ -6,7 +6,9 @@
 
 static double evidence(const struct criterion *criterion, const struct em *em) {
     (void)criterion;
-    double cost = em->prior.shared_cost + (em->background.share > 0 ? log(em->view->weight) : 0);
+    double cost = em->prior.shared_cost;
+    if (em->background.share > 0) /* for its share, and for each side of its box */
+        cost += log(em->view->weight) + 2 * (double)em->model.d;
     for (size_t j = 0; j < em->model.k; j++)
         cost += em->costs[j];
     return em->moments.log_likelihood - cost;

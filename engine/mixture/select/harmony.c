@@ -1,6 +1,7 @@
 /* The methods "harmony" and "em": a search on a sample or a given start, then EM on all rows. */
 #include "data/copies.h"
 #include "mixture/em/student.h"
+#include "mixture/select/atoms.h"
 #include "mixture/select/search.h"
 #include "mixture/select/shapes.h"
 #include "mixture/select/weights.h"
@@ -15,9 +16,9 @@ enum { PLAIN_ITERATIONS = 1000, SHRUNK_ITERATIONS = 100 };
 
 /* Pieces of a shape would go on sliding along it, to no purpose. */
 enum { SHAPED_ITERATIONS = 2 };
+enum { FEWEST_SORTED = 40, MOST_SORTED_CELLS = 1 << 23 }; /* components; two copies take 128 MB */
 enum { PIECES_EACH = 64 }; /* of a cluster, on average, where the clusters are limited */
 
-#define RARE_ATOM 0.02  /* a share of the rows, below which they may be faults */
 #define ATOM_FLOOR 0.25 /* of the variance within the components */
 #define TEMPERED_ROWS 4.0
 
@@ -29,8 +30,8 @@ static double mean_likelihood(const struct mixture_job *job, const struct em *em
 }
 
 static radial_status measure(radial_context *ctx, struct em *em) {
-    return expect(ctx, em->view, &em->model, (struct expect_options){.no_moments = true},
-                  &em->moments);
+    return expect(ctx, em->view, &em->model,
+                  (struct expect_options){.no_moments = true, .local = em->local}, &em->moments);
 }
 
 /* Each iteration ends with the E-step, so that its score is that of its model. */
@@ -50,26 +51,30 @@ static radial_status iterate(struct mixture_job *job, struct em *em, size_t iter
     return RADIAL_OK;
 }
 
+/* A column of a few values, such as a flag, is near its floor anyway. */
 static void note_floors(struct mixture_job *job, const struct components *c, const double *floors) {
     size_t reached = 0;
     size_t first = 0;
     for (size_t a = c->d; a-- > 0;)
         for (size_t j = 0; j < c->k; j++)
-            if (covariance_entry(c, j, a, a) < 2 * floors[a]) {
+            if (covariance_entry(c, j, a, a) < 2 * floors[a] &&
+                job->profiles[a].variance > 4 * floors[a]) {
                 reached++;
                 first = a;
                 break;
             }
     if (reached > 0)
         fit_note(&job->fit, "variance_floor", NULL,
-                 "a variance reached its floor in %zu column%s '%.100s'", reached,
-                 reached == 1 ? "," : "s, such as", job->view.features[first].column->name);
+                 "some cluster hardly varies in %zu column%s '%.100s'; its variance was raised to "
+                 "a floor",
+                 reached, reached == 1 ? "," : "s, such as",
+                 job->view.features[first].column->name);
 }
 
 /* ---- The search ---- */
 
 /* The floors against false clusters, unless the user has given a ridge. */
-static radial_status choose_floors(struct mixture_job *job, const double **out) {
+static radial_status choose_floors(struct mixture_job *job, double **out) {
     radial_context *ctx = job->fit.ctx;
     size_t distinct = SIZE_MAX;
     double *floors = SCRATCH(ctx, double, job->view.inputs);
@@ -108,7 +113,10 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     s->least = max_size(job->k, 1);
     s->most = job->k ? job->k
                      : min_size(options->max_k ? options->max_k : RADIAL_MAX_SIZE, job->view.rows);
-    return shrunk || !job->init.means ? choose_floors(job, &s->settings.floors) : RADIAL_OK;
+    if (shrunk || !job->init.means)
+        TRY(choose_floors(job, &s->sample.floors));
+    s->settings.floors = s->settings.background.floors = s->sample.floors;
+    return RADIAL_OK;
 }
 
 /* Where it is the same measure on the same rows, the winner's score is that of the final model. */
@@ -198,7 +206,8 @@ static radial_status search_beyond(struct search **bounded) {
                              1,
                              min_size(min_size(PIECES_EACH * limit, RADIAL_MAX_SIZE), s->view.rows),
                              s->step_limit,
-                             true};
+                             true,
+                             .sample.floors = s->sample.floors};
     TRY(search_run(wider));
     if (wider->linkage.count < s->least && is_shaped(wider))
         TRY(link_best(wider, s->least));
@@ -220,7 +229,7 @@ static radial_status restore_atoms(struct search *s, struct em *em) {
         share = fmax(share, s->sample.atoms[a]);
     if (share == 0)
         return RADIAL_OK;
-    struct subsample whole = {.floors = em->floors};
+    struct subsample whole = {.floors = s->sample.floors};
     double *floors = pool_copy(ctx, &ctx->scratch, em->floors, d, sizeof *floors);
     TRY(subsample_draw(ctx, &s->view, s->sample.view.rows, 1, s->job->options.fit.seed, &whole));
     for (size_t j = 0; j < em->model.k; j++)
@@ -255,19 +264,21 @@ static radial_status restore_weights(struct mixture_job *job, struct em *em) {
         moments_recount(m, j, own.counts[j] * em->view->weight / job->view.weight);
     }
     em->view = &job->view;
+    em->local = false;
     return RADIAL_OK;
 }
 
 /* The last M-step gives each component the plain mean and covariance of its rows: the tails and the
  * noise have only helped to say which rows those are. */
-static radial_status conclude(struct mixture_job *job, struct em *em) {
+static radial_status conclude(struct mixture_job *job, bool tempered, struct em *em) {
     radial_context *ctx = job->fit.ctx;
     struct moments *m = &em->moments;
     bool afresh = em->dof > 0 && !job->fit.stopped;
     if (afresh)
         TRY(expect(ctx, em->view, &em->model,
                    (struct expect_options){&em->dof, em->floors, .costs = em->costs,
-                                           .plain_moments = true, .background = &em->background},
+                                           .plain_moments = true, .background = &em->background,
+                                           .local = em->local},
                    m));
     for (size_t j = 0; j < m->k; j++)
         for (size_t a = 0; a < m->d; a++) {
@@ -277,7 +288,7 @@ static radial_status conclude(struct mixture_job *job, struct em *em) {
             *squares =
                 isnan(job->options.ridge) ? fmax(*squares + 1e-4 * floor, floor) : *squares + floor;
         }
-    if (em->view->weights != job->view.weights && !job->fit.stopped)
+    if (tempered && !job->fit.stopped)
         TRY(restore_weights(job, em));
     em->prior.tight = false;
     TRY(em_maximise(ctx, em, false));
@@ -310,7 +321,8 @@ static radial_status add_background(struct mixture_job *job, struct em *em) {
     for (size_t a = 0; a < c->d; a++) {
         double range = job->profiles[a].max - job->profiles[a].min;
         all.means[c->k * c->d + a] = job->profiles[a].min + range / 2;
-        covariance_of(&all, c->k)[c->diagonal ? a : a * c->d + a] = range * range / 12;
+        covariance_of(&all, c->k)[c->diagonal ? a : a * c->d + a] =
+            range * range / 12 + em->floors[a];
     }
     em->model = all;
     return RADIAL_OK;
@@ -333,6 +345,29 @@ static radial_status search_or_start(struct search **search, size_t limit, struc
     return restore_atoms(*search, em);
 }
 
+/* The search, on all the rows, has spent its budget. */
+static bool is_costly(const struct search *s) {
+    return s->work > WORK_BUDGET && s->sample.view.rows == s->view.rows;
+}
+
+/* With many components, it pays to sort the rows in space as the sample's are. */
+static radial_status take_all_rows(struct search *s, struct em *em) {
+    radial_context *ctx = s->job->fit.ctx;
+    struct subsample *all = &s->sample;
+    em->view = &s->view;
+    em->local = em->model.k >= FEWEST_SORTED &&
+                s->view.rows * s->view.inputs <= MOST_SORTED_CELLS && !s->view.has_missing;
+    if (!em->local)
+        return RADIAL_OK;
+    if (all->view.rows < s->view.rows || all->view.has_missing) {
+        all = SCRATCH(ctx, struct subsample, 1);
+        TRY(ctx->status);
+        TRY(subsample_draw(ctx, &s->view, s->view.rows, 1, 0, all));
+    }
+    em->view = &all->view;
+    return RADIAL_OK;
+}
+
 radial_status fit_harmony(struct mixture_job *job, struct components *out) {
     struct fit *fit = &job->fit;
     radial_context *ctx = fit->ctx;
@@ -348,14 +383,15 @@ radial_status fit_harmony(struct mixture_job *job, struct components *out) {
     bool shaped = s->best && is_shaped(s);
     if (!fit->stopped) {
         size_t left = limit - min_size(limit, fit->iterations + 1);
-        size_t usual = shaped ? SHAPED_ITERATIONS : SHRUNK_ITERATIONS;
-        em.view = &s->view;
+        size_t usual = shaped || is_costly(s) ? SHAPED_ITERATIONS : SHRUNK_ITERATIONS;
+        TRY(take_all_rows(s, &em));
         TRY(em_expect(ctx, &em, NULL));
         TRY(iterate(job, &em, limit == SIZE_MAX ? usual : left,
-                    fit_tolerance(fit, SHRUNK_TOLERANCE), true));
+                    fit_tolerance(fit, SHRUNK_TOLERANCE + score_noise(&em) / em.view->weight),
+                    true));
         fit->converged |= shaped && limit == SIZE_MAX;
     }
-    TRY(conclude(job, &em));
+    TRY(conclude(job, s->view.weights != job->view.weights, &em));
     if (shaped && !job->k) /* a piece in a tail may have lost its rows in the last passes */
         TRY(limit_clusters(ctx, &em.model, SIZE_MAX, fewest_rows(&em) / em.view->weight,
                            &s->linkage));

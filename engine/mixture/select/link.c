@@ -3,9 +3,10 @@
  * join components into groups, and a group is one shape if its seams' log odds (seam.h) sum to more
  * than
  *
- *     1.5 + 1.5 ln((1 + seams with odds against) / (1 + seams with odds for)),
+ *     1.5 (1 + ln((1 + seams with odds against) / (1 + seams with odds for)) + min(d - 2, 4)).
  *
- * so that a field of Gaussians takes more convincing than a table full of shapes.
+ * So a field of Gaussians takes more convincing than a table full of shapes; and so do many inputs,
+ * in which a few real clusters often grade into each other.
  */
 #include "mixture/select/link.h"
 
@@ -17,6 +18,7 @@
 #define CHANCE_DIP 3.0     /* with ln k, more than the deepest of k even seams is likely to show */
 #define GAUSSIAN_ODDS (-2) /* below these, a seam is closed whatever its group is */
 #define ODDS_STEP 1.5
+#define MOST_WARY_INPUTS 4.0
 #define BRIDGE_RATIO 2.5 /* of the clusters' density to that of a piece that does not join them */
 
 enum {
@@ -84,7 +86,8 @@ static radial_status test_groups(struct linking *l, const size_t *origins) {
         odds[a] += a != b ? odds[b] + seam->shape : 0;
         groups[b] = a;
     }
-    double needed = ODDS_STEP * (1 + log((l->votes[0] + 1) / (l->votes[1] + 1)));
+    double needed = ODDS_STEP * (1 + log((l->votes[0] + 1) / (l->votes[1] + 1))) +
+                    ODDS_STEP * fmin(fmax((double)l->model->d - 2, 0), MOST_WARY_INPUTS);
     size_t open = 0;
     for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++)
         if (odds[sets_root(groups, seam->sides[0])] > needed ||

@@ -148,12 +148,9 @@ radial_status apply_splits(struct search *s, const struct candidate *parent,
 
 /* Leaves each of the component's rows to its rival. With heavy tails this costs far less than a
  * merger would seem to. */
-static struct move dissolution(const struct search *s, const struct candidate *c, size_t j) {
+static struct move dissolution(const struct search *s, const struct candidate *c, size_t j,
+                               const struct border *closest) {
     const struct partition *t = &c->partition;
-    const struct border *closest = NULL;
-    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++)
-        if ((b->sides[0] == j || b->sides[1] == j) && (!closest || b->entropy > closest->entropy))
-            closest = b;
     double gain = c->em.costs[j] + c->em.moments.counts[j];
     for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
         gain -= s->sample.weights[t->rows[i]] * t->assignments[t->rows[i]].margin;
@@ -169,12 +166,16 @@ radial_status propose_removals(struct search *s, const struct candidate *c, stru
     const struct moments *m = &c->em.moments;
     *out = (struct moves){SCRATCH(ctx, struct move, t->border_count + m->k)};
     double *evidence = SCRATCH(ctx, double, m->k);
+    const struct border **closest = SCRATCH(ctx, const struct border *, m->k);
     struct moments both;
     TRY(moments_new(ctx, 1, m->d, m->diagonal, &both));
+    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++)
+        for (const size_t *j = b->sides; j < b->sides + 2; j++)
+            closest[*j] = !closest[*j] || b->entropy > closest[*j]->entropy ? b : closest[*j];
     for (size_t j = 0; j < m->k && m->k > 1; j++) {
         TRY(check_cancelled(ctx));
         evidence[j] = prior_evidence(prior, m, j);
-        add_move(out, dissolution(s, c, j));
+        add_move(out, dissolution(s, c, j, closest[j]));
     }
     for (const struct border *b = t->borders; b < t->borders + t->border_count; b++) {
         TRY(check_cancelled(ctx));

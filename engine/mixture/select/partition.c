@@ -1,7 +1,5 @@
 #include "mixture/select/partition.h"
 
-#include <string.h>
-
 enum { BORDERS_EACH = 8 };
 
 #define SLIGHT 0.5 /* an entropy that makes no border */
@@ -33,6 +31,34 @@ static void add_border(struct partition *t, const size_t *starts, size_t j, size
     t->borders[t->border_count++] = (struct border){{j, other}, entropy};
 }
 
+/* What one component's rows say of each rival. All but the listed are 0. */
+struct rivalry {
+    size_t count, *list;
+    double *entropies;
+    double *interest; /* also in a frequent rival that is never a close one */
+};
+
+static void count_rivals(const struct subsample *sample, const struct partition *t, size_t j,
+                         size_t k, struct rivalry *r) {
+    double each = 4 * SLIGHT / (double)max_size(1, t->firsts[j + 1] - t->firsts[j]);
+    while (r->count > 0) {
+        size_t rival = r->list[--r->count];
+        r->entropies[rival] = r->interest[rival] = 0;
+    }
+    for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++) {
+        struct assignment row = t->assignments[t->rows[i]];
+        double entropy = sample->weights[t->rows[i]] * entropy_at(row.margin);
+        if (row.rival == j || row.rival == k)
+            continue;
+        if (r->interest[row.rival] == 0)
+            r->list[r->count++] = row.rival;
+        r->entropies[row.rival] += entropy;
+        r->interest[row.rival] += entropy + each;
+    }
+    if (r->count == 0) /* every component has a border, if only for the sake of an heir */
+        r->list[r->count++] = j == 0;
+}
+
 radial_status partition_map(radial_context *ctx, struct pool *pool, const struct subsample *sample,
                             size_t k, struct partition *t) {
     struct pool mark = ctx->scratch;
@@ -41,27 +67,20 @@ radial_status partition_map(radial_context *ctx, struct pool *pool, const struct
     t->borders = NEW(ctx, pool, struct border, BORDERS_EACH * k);
     t->border_count = 0;
     size_t *starts = SCRATCH(ctx, size_t, k + 1);
-    double *entropies = SCRATCH(ctx, double, 2 * (k + 1));
+    struct rivalry r = {0, SCRATCH(ctx, size_t, k), SCRATCH(ctx, double, k),
+                        SCRATCH(ctx, double, k)};
     TRY(ctx->status);
-    double *interest = entropies + k + 1; /* also in a frequent rival that is never a close one */
     sort_rows(sample->view.rows, k, t);
     for (size_t j = 0; j < k && k > 1; starts[++j] = t->border_count) {
-        memset(entropies, 0, 2 * (k + 1) * sizeof *entropies);
-        double each = 4 * SLIGHT / (double)max_size(1, t->firsts[j + 1] - t->firsts[j]);
-        for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++) {
-            struct assignment assignment = t->assignments[t->rows[i]];
-            double entropy = sample->weights[t->rows[i]] * entropy_at(assignment.margin);
-            entropies[assignment.rival] += entropy;
-            interest[assignment.rival] += entropy + each;
-        }
+        count_rivals(sample, t, j, k, &r);
         for (size_t taken = 0; taken < BORDERS_EACH; taken++) {
-            size_t other = j == 0;
-            for (size_t i = 0; i < k; i++)
-                other = i != j && interest[i] > interest[other] ? i : other;
-            if (taken > 0 && interest[other] < SLIGHT)
+            size_t other = r.list[0];
+            for (size_t i = 1; i < r.count; i++)
+                other = r.interest[r.list[i]] > r.interest[other] ? r.list[i] : other;
+            if (taken > 0 && r.interest[other] < SLIGHT)
                 break;
-            add_border(t, starts, j, other, entropies[other]);
-            interest[other] = 0;
+            add_border(t, starts, j, other, r.entropies[other]);
+            r.interest[other] = 0;
         }
     }
     pool_rewind(&ctx->scratch, mark);

@@ -15,9 +15,9 @@
 #define LEVEL_ROWS 200.0 /* no shape is exactly level, so more rows than this tell no more */
 #define FLATNESS_WEIGHT 0.6
 #define MOST_FLATNESS 4.0
-#define MOST_BEND 10.0
+
 #define ALIGNMENT_WEIGHT 2.0
-#define MOST_ALIGNMENT 3.0
+#define MOST_ALIGNMENT 3
 #define INTERCEPT 2.0 /* EM puts seams where the rows happen to be thin */
 
 /* At unit variance, the log of a density proportional to exp(-(z / 1.72)^4), less the Gaussian's,
@@ -38,10 +38,12 @@ bool may_touch(const struct components *c, size_t first, size_t second) {
     return true;
 }
 
-/* The log of the angular Gaussian density of the offset's direction, over a uniform one. */
+/* The log of the angular Gaussian density of the offset's direction, over a uniform one, for each
+ * input across it. */
 static double alignment(const struct pair *p) {
     double stretch = dot(p->model->d, p->offset, p->offset) / p->squared_distance;
-    return ((double)p->model->d * log(stretch) - p->log_determinant) / 2;
+    return ((double)p->model->d * log(stretch) - p->log_determinant) / 2 /
+           (double)max_size(p->model->d - 1, 1);
 }
 
 /* One side's rows along the pair's direction. */
@@ -49,7 +51,7 @@ struct projection {
     size_t count;
     const size_t *rows;
     double *t, *w; /* the centred positions, and the weights */
-    double weight, variance, third, fourth;
+    double weight, variance, fourth;
 };
 
 static radial_status project(radial_context *ctx, const struct pair *p, size_t j,
@@ -73,7 +75,7 @@ static radial_status project(radial_context *ctx, const struct pair *p, size_t j
         double t = out->t[i] -= sum / out->weight;
         double term = out->w[i] / out->weight * t * t;
         out->variance += term;
-        out->third += term * t;
+
         out->fourth += term * t * t;
     }
     return RADIAL_OK;
@@ -84,38 +86,18 @@ static double flatness(const struct projection *p) {
     return p->weight * (FLAT_GAIN - FLAT_SLOPE * fmin(kurtosis, 3));
 }
 
-/* One side, with its covariance's factor. */
-struct side {
-    const struct components *model;
-    const struct subsample *sample;
-    const double *mean;
-    double *factor, *vector, *solved;
-};
-
-/* The gain from letting the rows' mean be quadratic in t (half the score statistic of that
- * regression), less 1 for each coefficient. */
-static double bend(const struct side *s, const struct projection *p) {
-    size_t d = s->model->d;
-    double *slopes = memset(s->vector, 0, d * sizeof *slopes);
-    double squares = 0;
-    for (size_t i = 0; i < p->count; i++) {
-        double term = p->t[i] * (p->t[i] - p->third / p->variance) - p->variance;
-        const double *x = s->sample->cells + p->rows[i] * d;
-        squares += p->w[i] * term * term;
-        for (size_t a = 0; a < d; a++)
-            slopes[a] += p->w[i] * term * (x[a] - s->mean[a]);
-    }
-    double statistic = solve_like(s->model, s->factor, slopes, s->solved) / squares;
-    return p->count > 3 ? fmax(statistic / 2 - (double)(d - 1), 0) : 0;
-}
-
-/* Along one line, a thin piece may seem to meet a thick one that it only passes. */
-static bool is_reached(const struct side *s, const struct projection *other) {
-    size_t d = s->model->d;
+/* Whether some of the other side's rows come near component j. Along one line, a thin piece may
+ * seem to meet a thick one that it only passes. */
+static bool is_reached(const struct components *c, size_t j, const struct subsample *sample,
+                       const struct projection *other, double *work) {
+    double *offset = work + c->d;
+    double *factor = memcpy(offset + c->d, covariance_of(c, j), covariance_size(c) * sizeof *work);
+    if (isnan(factorise_like(c, factor)))
+        return false;
     for (size_t i = 0; i < other->count; i++) {
-        for (size_t a = 0; a < d; a++)
-            s->vector[a] = s->sample->cells[other->rows[i] * d + a] - s->mean[a];
-        if (solve_like(s->model, s->factor, s->vector, s->solved) < CONTACT + 2 * (double)d)
+        for (size_t a = 0; a < c->d; a++)
+            offset[a] = sample->cells[other->rows[i] * c->d + a] - c->means[j * c->d + a];
+        if (solve_like(c, factor, offset, work) < CONTACT + 2 * (double)c->d)
             return true;
     }
     return false;
@@ -126,12 +108,7 @@ static radial_status weigh_evidence(radial_context *ctx, const struct pair *p,
                                     struct seam *seam) {
     const struct components *c = p->model;
     struct projection lines[2];
-    struct side side = {c,
-                        sample,
-                        NULL,
-                        SCRATCH(ctx, double, covariance_size(c)),
-                        SCRATCH(ctx, double, c->d),
-                        SCRATCH(ctx, double, c->d)};
+    double *work = pool_raw(ctx, &ctx->scratch, 2 * c->d + covariance_size(c), sizeof *work);
     TRY(project(ctx, p, p->sides[0], sample, t, &lines[0]));
     TRY(project(ctx, p, p->sides[1], sample, t, &lines[1]));
     double sds[2];
@@ -145,19 +122,15 @@ static radial_status weigh_evidence(radial_context *ctx, const struct pair *p,
     if (!(p->squared_distance < MOST_REACH * extent))
         return RADIAL_OK;
     double flat = 0;
-    double bent = 0;
     for (size_t i = 0; i < 2; i++) {
-        side.mean = c->means + p->sides[i] * c->d;
-        memcpy(side.factor, covariance_of(c, p->sides[i]), covariance_size(c) * sizeof(double));
-        if (isnan(factorise_like(c, side.factor)) || !is_reached(&side, &lines[!i]))
+        if (!is_reached(c, p->sides[i], sample, &lines[!i], work))
             return RADIAL_OK;
         flat += lines[i].variance > 0 ? flatness(&lines[i]) : 0;
-        bent += lines[i].variance > 0 ? bend(&side, &lines[i]) : 0;
     }
     struct dip dip = pair_histogram(p, sample, t);
     seam->dip = dip_evidence(&dip, DIP_RATIO);
     seam->shape = level_evidence(&dip, weights, sds, LEVEL_ROWS) +
-                  bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) + bounded(bent, MOST_BEND) +
+                  bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) +
                   bounded(ALIGNMENT_WEIGHT * alignment(p), MOST_ALIGNMENT) + INTERCEPT;
     return RADIAL_OK;
 }

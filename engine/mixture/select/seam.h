@@ -2,13 +2,13 @@
  * What the rows between two components say of them: are they pieces of one shape, or two clusters?
  *
  * Gaussians thin out towards each other just as their parameters predict. Pieces of a shape do not:
- * their rows run on across the seam, each piece is flat along the shape and bends with it, and they
+ * their rows run on across the seam, each piece is flat along the shape, and they
  * lie end to end. Each of these gives a log-likelihood ratio, and
  *
- *     shape = level + 0.6 flatness + bend + 2 alignment + 2,
+ *     shape = level + 0.6 flatness + 2 alignment + 2,
  *
- * with the terms bounded, so that no single one decides. The weights are those of a logistic
- * regression on generated shapes and overlapping Gaussians, rounded.
+ * with the terms bounded, so that none but the first can outweigh the rest. The weights are those
+ * of a logistic regression on generated shapes and overlapping Gaussians, rounded.
  */
 #ifndef MIXTURE_SELECT_SEAM_H
 #define MIXTURE_SELECT_SEAM_H

@@ -8,7 +8,7 @@
 #include "mixture/select/skew.h"
 #include "mixture/select/strays.h"
 
-enum { LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64, BACKGROUND_ROUNDS = 2 };
+enum { LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64, BACKGROUND_ROUNDS = 3 };
 
 /* The first sample, the growth to the next, and the limit to that. */
 enum {
@@ -19,21 +19,18 @@ enum {
     MOST_CELLS = 1 << 21
 };
 
-/* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried. */
-#define BUDGET 2e10
-
 /* With many components the tails look light, so restarts begin from the other side. */
 #define RESTART_DOF 4.0
 
 #define CLEAR 0.005 /* entropy for each row */
 
 static bool may_explore(const struct search *s) {
-    return s->work < BUDGET && !s->enlarged && !search_is_over(s);
+    return s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
 }
 
 /* Whether the best has gained more than a few further passes of EM would. */
 static bool gained(const struct search *s, double before) {
-    return s->best->score > before + 1;
+    return s->best->score > before + 1 + score_noise(&s->best->em);
 }
 
 radial_status search_prune(struct search *s, struct candidate **c) {
@@ -125,7 +122,8 @@ static radial_status improve(struct search *s, bool thorough) {
         pool_rewind(scratch, mark);
         if (!gained(s, before) || (!may_explore(s) && candidate_size(s->best) < k + k / 8 + 1))
             break;
-        TRY(refit_best(s));
+        if (s->work < WORK_BUDGET)
+            TRY(refit_best(s));
     }
     return RADIAL_OK;
 }
@@ -197,11 +195,11 @@ static radial_status draw(struct search *s, size_t rows) {
     radial_context *ctx = s->job->fit.ctx;
     const struct view *view = &s->view;
     s->records = SCRATCH(ctx, struct record, s->most + 1);
-    s->sample.floors = s->settings.floors;
     s->sample.atoms = s->any_shape ? SCRATCH(ctx, double, view->inputs) : NULL;
     s->settings.view = &s->sample.view;
     TRY(subsample_draw(ctx, view, view->rows < rows + rows / 2 ? view->rows : rows, s->least,
                        s->job->options.fit.seed, &s->sample));
+    s->settings.local = s->sample.local;
     s->record_rows = s->sample.view.weight;
     return RADIAL_OK;
 }
@@ -256,7 +254,8 @@ static radial_status conclude_sample(struct search *s) {
     for (size_t round = 0; round < BACKGROUND_ROUNDS && helps && !search_is_over(s); round++) {
         double before = s->best->score;
         TRY(try_background(s));
-        if ((helps = gained(s, before)))
+        helps = s->best->score != before && s->work < WORK_BUDGET;
+        if (helps && gained(s, before))
             TRY(improve(s, false));
     }
     TRY(link_best(s, 1));

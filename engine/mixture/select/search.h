@@ -10,6 +10,7 @@ radial_status search_run(struct search *s);
 
 /* Every component of the best looks Gaussian, and next to no row is in doubt. */
 bool search_is_clear(const struct search *s);
+
 /* Removes components while that promises a gain or there are too many. */
 radial_status search_prune(struct search *s, struct candidate **c);
 

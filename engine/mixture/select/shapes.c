@@ -94,6 +94,7 @@ static radial_status fit_patches(struct search *s, const struct kd_tree *tree,
     c->em.background.share = fmax(s->kept->em.background.share, FIRST_STRAYS);
     TRY(candidate_fit(s, c, FEW_PASSES));
     TRY(search_prune(s, &c));
+
     if (s->best && !(s->best->score > s->criterion->score(s->criterion, &s->kept->em)))
         s->best = NULL;
     return RADIAL_OK;

@@ -24,11 +24,12 @@ radial_status propose_background(struct search *s, const struct candidate *paren
     double sparse = background_log_density(&em->background, model->d) - SPARSE;
     double share = 0;
     size_t heaviest = argmax(model->weights, model->k, 1);
+    for (size_t j = 0; j < model->k; j++)
+        *needed |= j != heaviest && em->moments.counts[j] < fewest_rows(em);
     for (size_t j = 0; j < model->k; j++) {
-        bool tiny = em->moments.counts[j] < fewest_rows(em);
-        if (j == heaviest || !(tiny || typical_log_density(model, j, work) < sparse))
+        if (j == heaviest || !(*needed ? em->moments.counts[j] < fewest_rows(em)
+                                       : typical_log_density(model, j, work) < sparse))
             continue;
-        *needed |= tiny;
         share += model->weights[j];
         (*out)->em.moments.counts[j] = -1;
     }

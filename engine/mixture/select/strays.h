@@ -4,9 +4,9 @@
 
 #include "mixture/select/candidate.h"
 
-/* Makes an unfitted child with a background in place of the components that are very small or
- * hardly denser than it, or gives NULL if nothing suggests strays. `needed` is set if some were too
- * small to be clusters, whatever the score says. */
+/* Makes an unfitted child with a background in place of the components that are too small to be
+ * clusters, and sets `needed`; or else in place of those that are hardly denser than it. Gives NULL
+ * if nothing suggests strays. */
 radial_status propose_background(struct search *s, const struct candidate *parent,
                                  struct candidate **out, bool *needed);
 

@@ -3,14 +3,13 @@
 #include "core/linalg.h"
 #include "core/random.h"
 #include "data/copies.h"
+#include "data/neighbours.h"
 #include "mixture/select/atoms.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_COLUMNS = 8, FEW_VALUES = 12 };
-
-#define MAJORITY 0.45 /* a little under the half above which mask_atoms leaves a value alone */
 
 /* The mean square difference over the cells that both have, counting one more that is typical. */
 static double unlikeness(size_t d, const double *row, const double *donor) {
@@ -55,21 +54,46 @@ static radial_status fill_gaps(radial_context *ctx, size_t rows, size_t d, uint6
     return RADIAL_OK;
 }
 
+static void copy_rows(struct subsample *s) {
+    size_t d = s->view.inputs;
+    for (size_t t = 0; t < s->view.rows; t++) {
+        s->weights[t] = gathered_weight(&s->view, t);
+        for (size_t a = 0; a < d; a++)
+            s->cells[t * d + a] = gathered_cells(&s->view, a)[t];
+    }
+}
+
+/* Reorders the gathered view, from its copy. */
+static radial_status sort_in_space(radial_context *ctx, struct subsample *s) {
+    struct pool mark = ctx->scratch;
+    size_t d = s->view.inputs;
+    uint32_t *order = NULL;
+    copy_rows(s);
+    TRY(spatial_order(ctx, s->view.rows, d, s->cells, TILE_ROWS / 2, &order));
+    for (size_t t = 0; t < s->view.rows; t++) {
+        for (size_t a = 0; a < d; a++)
+            ((double *)gathered_cells(&s->view, a))[t] = s->cells[order[t] * d + a];
+        if (s->view.weights)
+            ((double *)s->view.weights->cells)[t] = s->weights[order[t]];
+    }
+    pool_rewind(&ctx->scratch, mark);
+    return check_cancelled(ctx);
+}
+
 radial_status subsample_draw(radial_context *ctx, const struct view *view, size_t rows,
                              size_t distinct, uint64_t seed, struct subsample *out) {
     size_t d = view->inputs;
     TRY(view_sample_distinct(ctx, view, rows, distinct, seed, &out->view));
-    if (out->atoms)
-        TRY(mask_atoms(ctx, &out->view, out->atoms));
     rows = out->view.rows;
     out->cells = pool_raw(ctx, &ctx->scratch, rows * (d + 1), sizeof(double));
     TRY(ctx->status);
     out->weights = out->cells + rows * d;
-    for (size_t t = 0; t < rows; t++) {
-        out->weights[t] = gathered_weight(&out->view, t);
-        for (size_t a = 0; a < d; a++)
-            out->cells[t * d + a] = gathered_cells(&out->view, a)[t];
-    }
+    out->local = !view->has_missing && rows > 2 * TILE_ROWS;
+    if (out->local)
+        TRY(sort_in_space(ctx, out));
+    if (out->atoms)
+        TRY(hide_atoms(ctx, &out->view, out->atoms, out->floors));
+    copy_rows(out);
     out->filled = out->view;
     if (!out->view.has_missing)
         return RADIAL_OK;
@@ -117,21 +141,6 @@ static double typical_step(size_t count, double *values) {
                      : INFINITY;
 }
 
-/* If about half the cells or more hold one value, the root mean square distance of the rest from
- * it; otherwise 0. */
-static double step_from_majority(size_t count, const double *sorted, const struct profile *p) {
-    for (size_t third = 1; third <= 2 && count > 0; third++) {
-        double value = sorted[third * count / 3];
-        double others = 0;
-        for (size_t t = 0; t < count; t++)
-            others += sorted[t] != value;
-        if (others < (1 - MAJORITY) * (double)count)
-            return sqrt((p->variance + (p->mean - value) * (p->mean - value)) * (double)count /
-                        fmax(others, 1));
-    }
-    return 0;
-}
-
 radial_status rounding_floors(radial_context *ctx, const struct view *view,
                               const struct profile *profiles, double *floors) {
     struct pool mark = ctx->scratch;
@@ -147,8 +156,7 @@ radial_status rounding_floors(radial_context *ctx, const struct view *view,
         }
         double range = profiles[a].max - profiles[a].min;
         qsort(values, count, sizeof *values, compare_numbers);
-        double step = fmax(step_from_majority(count, values, &profiles[a]), 1e-13 * range);
-        step = fmin(fmax(typical_step(count, values), step), range);
+        double step = fmax(fmin(typical_step(count, values), range), 1e-13 * range);
         floors[a] = step * step / 4;
         TRY(check_cancelled(ctx));
     }

@@ -11,8 +11,10 @@ struct subsample {
     struct view filled;
     double *cells; /* of `filled`, row by row */
     double *weights;
-    const double *floors;
-    double *atoms; /* if not NULL, atoms are made missing, and this has their share of each input */
+    double *floors;
+    double *atoms; /* if not NULL, atoms are hidden, and this has the share of each input made
+                      missing */
+    bool local;    /* successive rows lie close together */
 };
 
 /* In scratch memory: `rows` rows, or more if that few do not hold `distinct` different ones. */
