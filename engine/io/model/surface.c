@@ -59,6 +59,7 @@ void write_surface(struct writer *w, const radial_rbf *net) {
     write_whole(w, "patches", (long long)s->partition.cell_count);
     write_whole(w, "patch_size", (long long)s->size);
     write_number(w, "overlap", s->partition.overlap);
+    write_number(w, "inflation", s->inflation);
     write_matrix(w, "scales", s->scales, 1, s->d);
     write_matrix(w, "low", s->partition.root.low, 1, s->d);
     write_matrix(w, "high", s->partition.root.high, 1, s->d);
@@ -145,6 +146,7 @@ static radial_status read_patches(radial_context *ctx, const radial_value *node,
     if (!unflatten(&u, 0, s->partition.root, 0) || u.from != u.end)
         return fail(ctx, RADIAL_INVALID, "'tree' does not cut the box into %zu cells",
                     s->partition.cell_count);
+    partition_measure(&s->partition);
     return RADIAL_OK;
 }
 
@@ -158,7 +160,10 @@ static radial_status read_sizes(radial_context *ctx, const radial_value *node,
         (size_t)member_whole(ctx, node, "site_count", 1, INT32_MAX),
         (size_t)member_whole(ctx, node, "patch_size", TILE_PADDING, PATCH_SIZE),
         network_terms(n),
-        .partition = {n->d, 2 * patches - 1, patches, member_number(ctx, node, "overlap")}};
+        .partition = {n->d, 2 * patches - 1, patches, member_number(ctx, node, "overlap")},
+        .inflation = member_number(ctx, node, "inflation")};
+    if (!(s->inflation >= 1 && isfinite(s->inflation)))
+        return fail(ctx, RADIAL_INVALID, "'inflation' must be a finite number, at least 1");
     if (n->d > PATCH_INPUTS || n->units > 0 || !net->origin || rbf_classifies(net))
         return fail(ctx, RADIAL_INVALID,
                     "it needs a regression network with an origin, no units and at most %d inputs",

@@ -7,21 +7,21 @@
 static const double FLAT = 1e-6;
 static const double INERT = 1e100;
 
-radial_status batch_new(radial_context *ctx, const struct sites *sites, size_t size, size_t terms,
-                        struct batch *out) {
+radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, size_t size,
+                              size_t terms, struct patch_batch *out) {
     const struct patch_kernels *kernels = patch_kernels(ctx->isa);
     size_t column = size * kernels->lanes;
-    *out = (struct batch){kernels,
-                          sites,
-                          {size, sites->d, terms, .x = SCRATCH(ctx, double, sites->d *column),
-                           .noise = SCRATCH(ctx, double, column),
-                           .inert = SCRATCH(ctx, double, column),
-                           .lagrange = SCRATCH(ctx, double, (terms * column)),
-                           .columns = SCRATCH(ctx, double, (terms * column)),
-                           .halves = SCRATCH(ctx, double, (terms * column)),
-                           .lower = SCRATCH(ctx, double, patch_triangle(size) * kernels->lanes),
-                           .pivots = SCRATCH(ctx, double, column)},
-                          SCRATCH(ctx, double, sites->outputs *column)};
+    *out = (struct patch_batch){
+        kernels,
+        sites,
+        {size, sites->d, terms, .x = SCRATCH(ctx, double, sites->d *column),
+         .noise = SCRATCH(ctx, double, column), .inert = SCRATCH(ctx, double, column),
+         .lagrange = SCRATCH(ctx, double, (terms * column)),
+         .columns = SCRATCH(ctx, double, (terms * column)),
+         .halves = SCRATCH(ctx, double, (terms * column)),
+         .lower = SCRATCH(ctx, double, patch_triangle(size) * kernels->lanes),
+         .pivots = SCRATCH(ctx, double, column)},
+        SCRATCH(ctx, double, sites->outputs *column)};
     return ctx->status;
 }
 
@@ -85,7 +85,7 @@ static void set_coefficients(const struct sites *sites, size_t terms, const doub
         }
 }
 
-static void fill_targets(const struct batch *batch, size_t index) {
+static void fill_targets(const struct patch_batch *batch, size_t index) {
     const struct sites *sites = batch->sites;
     const struct lane *lane = &batch->lanes[index];
     size_t size = batch->system.size;
@@ -102,8 +102,8 @@ static void fill_targets(const struct batch *batch, size_t index) {
     }
 }
 
-void batch_load(struct batch *batch, size_t index, const uint32_t *members, size_t count,
-                size_t own_first, size_t own_count) {
+void patch_batch_load(struct patch_batch *batch, size_t index, const uint32_t *members,
+                      size_t count, size_t own_first, size_t own_count) {
     const struct sites *sites = batch->sites;
     const struct patch_system *s = &batch->system;
     struct lane *lane = &batch->lanes[index];
@@ -122,6 +122,7 @@ void batch_load(struct batch *batch, size_t index, const uint32_t *members, size
             sqrt(sites->weights[members[i]]) * (members[i] - own_first < own_count ? 0.5 : 1);
     lane->anchors = tail_lagrange(basis, count, s->terms, trust, negligible, pivots);
     lane->held = arrange(lane, members, pivots, own_first, own_count, s->size, places);
+    double noise = 0;
     for (size_t i = 0; i < s->size; i++) {
         bool is_spare = places[i] == count;
         size_t site = lane->members[i] = members[places[is_spare ? 0 : i]];
@@ -130,15 +131,16 @@ void batch_load(struct batch *batch, size_t index, const uint32_t *members, size
         for (size_t a = 0; a < s->terms; a++)
             s->lagrange[(a * s->size + i) * lanes + index] =
                 is_spare || a >= lane->anchors ? 0 : basis[a * (count + s->terms) + places[i]];
-        s->noise[i * lanes + index] = 1 / sites->weights[site];
+        noise += s->noise[i * lanes + index] = 1 / sites->weights[site];
         s->inert[i * lanes + index] = is_spare || i < lane->anchors ? INERT : 0;
     }
+    lane->weight = (double)s->size / noise;
     set_coefficients(sites, s->terms, basis, members[0], lane);
     fill_targets(batch, index);
 }
 
-void batch_variances(const struct batch *batch, const double *const points[MAX_LANES],
-                     double *out) {
+void patch_batch_variances(const struct patch_batch *batch, const double *const points[MAX_LANES],
+                           double *out) {
     const struct patch_system *s = &batch->system;
     size_t lanes = batch->kernels->lanes;
     double x[PATCH_INPUTS * MAX_LANES] = {0};

@@ -10,11 +10,12 @@ struct lane {
     size_t count, anchors;
     size_t held;   /* the last slots, which hold sites that are to be left out in turn */
     double radius; /* the root mean square distance of the sites from their mean */
+    double weight; /* the harmonic mean of theirs */
     /* terms x anchors: the tail's bias and slopes, from its values at the anchors */
     double coefficients[PATCH_TERMS][PATCH_TERMS];
 };
 
-struct batch {
+struct patch_batch {
     const struct patch_kernels *kernels;
     const struct sites *sites;
     struct patch_system system;
@@ -23,13 +24,14 @@ struct batch {
 };
 
 /* In scratch memory. The sites' `y` is not read if they have no outputs. */
-radial_status batch_new(radial_context *ctx, const struct sites *sites, size_t size, size_t terms,
-                        struct batch *out);
+radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, size_t size,
+                              size_t terms, struct patch_batch *out);
 /* Those of the members that are among the `own_count` sites from `own_first` on are held. */
-void batch_load(struct batch *batch, size_t lane, const uint32_t *members, size_t count,
-                size_t own_first, size_t own_count);
+void patch_batch_load(struct patch_batch *batch, size_t lane, const uint32_t *members, size_t count,
+                      size_t own_first, size_t own_count);
 /* After factoring: the kriging variance at a point in each lane, for a process variance of 1.
  * A lane's point may be NULL. */
-void batch_variances(const struct batch *batch, const double *const points[MAX_LANES], double *out);
+void patch_batch_variances(const struct patch_batch *batch, const double *const points[MAX_LANES],
+                           double *out);
 
 #endif

@@ -4,6 +4,7 @@
  * each patch that they touch is factored once more.
  */
 #include "core/parallel.h"
+#include "data/sweep.h"
 #include "rbf/interpolate/batch.h"
 #include "rbf/interpolate/interpolant.h"
 #include "rbf/model.h"
@@ -21,12 +22,12 @@ struct visit {
 struct bounding {
     radial_context *ctx;
     const struct surface *surface;
-    double *points; /* rows x d */
-    size_t row;     /* the one being sorted */
-    size_t *ends;   /* for each patch, where its visits end */
+    const double *points; /* rows x d */
+    size_t row;           /* the one being sorted */
+    size_t *ends;         /* for each patch, where its visits end */
     struct visit *visits;
     size_t *touched, touched_count; /* the patches of one kernel that have visits */
-    struct batch *batches;
+    struct patch_batch *batches;
 };
 
 static void count_visit(void *user, size_t patch, double weight, const double *slopes) {
@@ -66,7 +67,7 @@ static radial_status sort_visits(struct bounding *b, size_t rows) {
 /* Other anchors round differently, so a matrix that was barely definite may need more of a ridge.
  */
 static void factor_patches(const struct surface *s, const size_t *patches, size_t count,
-                           struct batch *batch) {
+                           struct patch_batch *batch) {
     struct patch_system *system = &batch->system;
     for (size_t l = 0; l < count; l++) {
         const struct patch *patch = &s->patches[patches[l]];
@@ -76,7 +77,7 @@ static void factor_patches(const struct surface *s, const size_t *patches, size_
         for (size_t i = 0; i < s->size; i++)
             if (i == 0 || slots[i] != slots[0])
                 members[member_count++] = slots[i];
-        batch_load(batch, l, members, member_count, 0, 0);
+        patch_batch_load(batch, l, members, member_count, 0, 0);
         system->basis = patch->basis;
         system->rates[l] = 1 / (patch->width * patch->width);
         system->ridges[l] = patch->ridge;
@@ -97,7 +98,7 @@ static void factor_patches(const struct surface *s, const size_t *patches, size_
 
 static void find_variances(void *user, size_t index, size_t worker) {
     const struct bounding *b = user;
-    struct batch *batch = &b->batches[worker];
+    struct patch_batch *batch = &b->batches[worker];
     size_t lanes = batch->kernels->lanes;
     const size_t *patches = b->touched + index * lanes;
     size_t count = min_size(lanes, b->touched_count - index * lanes);
@@ -113,27 +114,28 @@ static void find_variances(void *user, size_t index, size_t worker) {
             active += points[l] != NULL;
         }
         if (active > 0)
-            batch_variances(batch, points, variances);
+            patch_batch_variances(batch, points, variances);
         for (size_t l = 0; l < count; l++)
             if (points[l])
-                b->visits[first_visit(b, patches[l]) + turn].variance = variances[l];
+                b->visits[first_visit(b, patches[l]) + turn].variance =
+                    batch->system.ridges[l] +
+                    b->surface->inflation * (variances[l] - batch->system.ridges[l]);
     }
 }
 
-/* Adds each row's sum of w sd to deviations[row * outputs + o], and its sum of w to totals[row]. */
-static radial_status blend_deviations(struct bounding *b, size_t rows, double *deviations,
-                                      double *totals) {
-    radial_context *ctx = b->ctx;
-    const struct surface *s = b->surface;
+radial_status surface_deviations(radial_context *ctx, const struct surface *s, const double *points,
+                                 size_t rows, double *out) {
+    struct bounding *b = &(struct bounding){ctx, s, points};
+    double *totals = SCRATCH(ctx, double, rows);
     struct sites sites = {s->site_count, s->d, 0, s->sites, NULL, s->site_weights};
     size_t patches = s->partition.cell_count;
     size_t lanes = patch_kernels(ctx->isa)->lanes;
     size_t threads = min_size(ctx->threads, 1 + rows / 64);
     b->touched = SCRATCH(ctx, size_t, patches);
-    b->batches = SCRATCH(ctx, struct batch, threads);
+    b->batches = SCRATCH(ctx, struct patch_batch, threads);
     TRY(sort_visits(b, rows));
     for (size_t i = 0; i < threads; i++)
-        TRY(batch_new(ctx, &sites, s->size, s->terms, &b->batches[i]));
+        TRY(patch_batch_new(ctx, &sites, s->size, s->terms, &b->batches[i]));
     for (size_t basis = 0; basis < BASIS_COUNT; basis++) {
         b->touched_count = 0;
         for (size_t p = 0; p < patches; p++)
@@ -141,13 +143,15 @@ static radial_status blend_deviations(struct bounding *b, size_t rows, double *d
                 b->touched[b->touched_count++] = p;
         parallel_for(threads, (b->touched_count + lanes - 1) / lanes, find_variances, b);
     }
+    for (size_t at = 0; at < b->ends[patches - 1]; at++)
+        totals[b->visits[at].row] += b->visits[at].weight;
+    memset(out, 0, rows * s->outputs * sizeof *out);
     for (size_t p = 0, at = 0; p < patches; p++)
         for (; at < b->ends[p]; at++) {
             const struct visit *visit = &b->visits[at];
-            totals[visit->row] += visit->weight;
+            double share = visit->weight / totals[visit->row] * sqrt(visit->variance);
             for (size_t o = 0; o < s->outputs; o++)
-                deviations[visit->row * s->outputs + o] +=
-                    visit->weight * sqrt(visit->variance) * s->deviations[p * s->outputs + o];
+                out[visit->row * s->outputs + o] += share * s->deviations[p * s->outputs + o];
         }
     return check_cancelled(ctx);
 }
@@ -163,42 +167,53 @@ static double quantile_at(const double *quantiles, double level) {
            (quantiles[q] - below) * (log1p(-level) - start) / (log1p(-quantile_levels[q]) - start);
 }
 
-static radial_status bound_rows(radial_context *ctx, const struct surface *s,
-                                const struct view *view, size_t first, size_t rows, double level,
-                                const double *predictions, double **columns) {
-    struct bounding b = {ctx, s, SCRATCH(ctx, double, rows * s->d)};
-    double *deviations = SCRATCH(ctx, double, rows * s->outputs);
-    double *totals = SCRATCH(ctx, double, rows);
-    TRY(ctx->status);
-    for (size_t t = 0; t < rows; t++) {
-        view_row(view, first + t, b.points + t * s->d);
+struct locating {
+    const struct layer *layer;
+    enum isa isa;
+    double *points;
+    double **columns;
+};
+
+/* Sets the rows' points, and both their bounds to their predictions. */
+static void locate_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct locating *l = job;
+    const struct surface *s = l->layer->surface;
+    double *predictions = work + layer_work_count(l->layer);
+    (void)sums;
+    layer_outputs(l->layer, l->isa, tile, predictions, work);
+    for (size_t i = 0; i < 2 * s->outputs; i++)
+        memcpy(l->columns[i] + tile->first, predictions + i / 2 * TILE_STRIDE,
+               tile->rows * sizeof(double));
+    for (size_t t = 0; t < tile->rows; t++)
         for (size_t a = 0; a < s->d; a++)
-            b.points[t * s->d + a] *= s->scales[a];
-    }
-    TRY(blend_deviations(&b, rows, deviations, totals));
-    for (size_t o = 0; o < s->outputs; o++) {
-        double quantile = quantile_at(s->quantiles + o * QUANTILES, level);
-        for (size_t t = 0; t < rows; t++) {
-            double half = quantile * deviations[t * s->outputs + o] / totals[t];
-            columns[2 * o][first + t] = predictions[(first + t) * s->outputs + o] - half;
-            columns[2 * o + 1][first + t] = predictions[(first + t) * s->outputs + o] + half;
-        }
-    }
-    return RADIAL_OK;
+            l->points[(tile->first + t) * s->d + a] = tile->x[a * TILE_STRIDE + t] * s->scales[a];
 }
 
 radial_status surface_bounds(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
                              double level, double **columns) {
-    const struct surface *s = net->layer.surface;
-    double *predictions = SCRATCH(ctx, double, data->rows * s->outputs);
+    const struct layer *layer = &net->layer;
+    const struct surface *s = layer->surface;
+    struct locating job = {layer, ctx->isa, SCRATCH(ctx, double, data->rows * s->d), columns};
+    double *deviations = SCRATCH(ctx, double, min_size(data->rows, ROWS_AT_ONCE) * s->outputs);
     struct view view;
     TRY(rbf_view(ctx, net, data, 0, &view));
-    TRY(radial_rbf_predict_into(ctx, net, data, predictions));
+    TRY(sweep(ctx,
+              &(struct sweep){&view, locate_tile, &job,
+                              .work_count = layer_work_count(layer) + s->outputs * TILE_STRIDE,
+                              .cost = layer_cost(layer)},
+              NULL));
     for (size_t first = 0; first < view.rows; first += ROWS_AT_ONCE) {
         struct pool mark = ctx->scratch;
-        TRY(bound_rows(ctx, s, &view, first, min_size(ROWS_AT_ONCE, view.rows - first), level,
-                       predictions, columns));
+        size_t rows = min_size(ROWS_AT_ONCE, view.rows - first);
+        TRY(surface_deviations(ctx, s, job.points + first * s->d, rows, deviations));
         pool_rewind(&ctx->scratch, mark);
+        for (size_t o = 0; o < s->outputs; o++) {
+            double quantile = quantile_at(s->quantiles + o * QUANTILES, level);
+            for (size_t t = 0; t < rows; t++) {
+                columns[2 * o][first + t] -= quantile * deviations[t * s->outputs + o];
+                columns[2 * o + 1][first + t] += quantile * deviations[t * s->outputs + o];
+            }
+        }
     }
     return RADIAL_OK;
 }

@@ -33,3 +33,7 @@ radial_status deadline_reserve(struct fit *fit, double seconds) {
 radial_status deadline_poll(struct fit *fit) {
     return deadline_reserve(fit, 0);
 }
+
+bool choosing_is_over(const struct fit *fit) {
+    return fit->stopped || fit->iterations >= fit_iterations(fit, SIZE_MAX);
+}

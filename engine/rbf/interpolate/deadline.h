@@ -14,5 +14,7 @@ bool deadline_passed(const struct fit *fit);
 radial_status deadline_poll(struct fit *fit);
 /* The same before work that cannot be interrupted: fails unless that many seconds remain. */
 radial_status deadline_reserve(struct fit *fit, double seconds);
+/* Whether time_limit, on_step or the limit on iterations has ended the search for settings. */
+bool choosing_is_over(const struct fit *fit);
 
 #endif

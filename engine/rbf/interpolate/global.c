@@ -39,10 +39,6 @@ static size_t site_count(const struct search *s) {
     return s->problem.rows.free + s->problem.rows.anchors;
 }
 
-static bool is_over(const struct search *s) {
-    return s->job->fit.stopped || s->job->fit.iterations >= fit_iterations(&s->job->fit, SIZE_MAX);
-}
-
 static double given_ridge(const struct search *s) {
     return s->chooses_ridge ? 0 : s->job->options.ridge;
 }
@@ -90,7 +86,9 @@ static radial_status try_grid(struct search *s, size_t mode) {
     size_t widths = s->chooses_width ? (size_t)(6 + log2(s->problem.radius / apart)) : 1;
     for (size_t i = 0; i < widths; i++) {
         double softer = INFINITY;
-        for (size_t j = 0; j < (mode == SMOOTH ? COUNT_OF(softnesses) : 1) && !is_over(s); j++) {
+        for (size_t j = 0;
+             j < (mode == SMOOTH ? COUNT_OF(softnesses) : 1) && !choosing_is_over(&s->job->fit);
+             j++) {
             struct setting setting = {s->chooses_width ? ldexp(apart, (int)i - 1) : 1,
                                       mode == SMOOTH ? softnesses[j] : 0};
             TRY(try_setting(s, mode, setting, CHOSEN_ROUNDING));
@@ -106,14 +104,15 @@ static radial_status try_grid(struct search *s, size_t mode) {
  * that looked like noise on fewer may now be within reach of narrow units. */
 static radial_status carry_over(struct search *s, size_t mode, size_t attempts) {
     struct setting setting = s->settings[mode];
-    for (size_t i = 0; i < attempts && isinf(s->best[mode].error) && !is_over(s); i++) {
+    for (size_t i = 0;
+         i < attempts && isinf(s->best[mode].error) && !choosing_is_over(&s->job->fit); i++) {
         TRY(try_setting(s, mode, setting, CHOSEN_ROUNDING));
         setting.softness *= 10;
         setting.width /= mode == EXACT ? 2 : 1;
         if (mode == EXACT && !s->chooses_width)
             break;
     }
-    if (mode == EXACT || s->best[SMOOTH].error < 1e-3 || is_over(s))
+    if (mode == EXACT || s->best[SMOOTH].error < 1e-3 || choosing_is_over(&s->job->fit))
         return RADIAL_OK;
     struct setting narrow = {2 * spacing(&s->problem, site_count(s)), 1e-3};
     if (s->chooses_width)
@@ -138,7 +137,7 @@ static radial_status refine(struct search *s, size_t mode, size_t attempts) {
     struct setting seen[MOST_ATTEMPTS + 1] = {s->settings[mode]};
     double step = 1;
     for (size_t move = 0, failures = 0, count = 1;
-         count <= attempts && step > 0.2 && !is_over(s);) {
+         count <= attempts && step > 0.2 && !choosing_is_over(&s->job->fit);) {
         double before = s->best[mode].error;
         struct setting next = s->settings[mode];
         next.width *= s->chooses_width ? pow(1.5, step * moves[move].width) : 1;
@@ -229,7 +228,7 @@ static radial_status finish(struct search *s, const struct interpolant *best, st
         fit_note(fit, "ill_conditioned", NULL,
                  "with ridge = 0, rounding may have kept the units too narrow: leave the "
                  "ridge out, or take kernel = \"matern\"");
-    fit->converged = !is_over(s);
+    fit->converged = !choosing_is_over(&s->job->fit);
     return fit->ctx->status;
 }
 

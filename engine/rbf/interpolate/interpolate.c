@@ -1,10 +1,12 @@
 /* centers = "all": chooses between one global solve and a surface of patches, and reports the error
  * that is to be expected between the sites. */
+#include "core/random.h"
 #include "core/refuse.h"
 #include "rbf/interpolate/global.h"
-#include "rbf/interpolate/patches.h"
+#include "rbf/interpolate/large.h"
 #include "rbf/interpolate/scaling.h"
 
+#include <float.h>
 #include <string.h>
 
 enum {
@@ -13,7 +15,8 @@ enum {
     QUICK_SOLVE = 4000,
     MOST_GLOBAL_SITES = 20000, /* 1.6 GB */
     MOST_SITES = 200000000,    /* the cells of a tree are numbered in 32 bits */
-    PROBES = 256,
+    PROBES = 512,
+    MISS_STREAM = 6,
     VALIDATION_ROWS = 4096
 };
 
@@ -27,7 +30,6 @@ struct plan {
     double scales[PATCH_INPUTS], tree_unit; /* the latter is a width of 1 in the tree */
     struct site_tree tree;
     struct probes probes;
-    struct probe_errors between; /* if the probes find gaps */
 };
 
 /* What rules out patches, or NULL. */
@@ -95,7 +97,10 @@ static radial_status lay_out(struct plan *plan) {
     plan->tree_unit = scales_of_units(job, plan->units, plan->scales);
     plan->rules.width *= plan->tree_unit;
     TRY(site_tree_build(&job->fit, &plan->sites, plan->scales, &plan->tree));
-    return probes_place(&job->fit, &plan->tree, &plan->sites, plan->scales, PROBES, &plan->probes);
+    TRY(probes_place(&job->fit, &plan->tree, &plan->sites, plan->scales, PROBES, &plan->probes));
+    if (plan->probes.finds_gaps)
+        site_tree_reach_across_gaps(&plan->tree);
+    return RADIAL_OK;
 }
 
 /* Along tracks, leaving out one site at a time would choose units too narrow to span the gaps. */
@@ -104,13 +109,6 @@ static bool takes_patches(const struct plan *plan) {
     return !why_global(plan->job) &&
            (plan->sites.count > (searches ? QUICK_SEARCH : QUICK_SOLVE) ||
             (plan->probes.finds_gaps && plan->chooses_width && plan->sites.d > 1));
-}
-
-static radial_status measure_gaps(struct plan *plan) {
-    if (!plan->probes.finds_gaps)
-        return RADIAL_OK;
-    return probes_measure(&plan->job->fit, &plan->tree, &plan->rules, &plan->probes,
-                          &plan->between);
 }
 
 /* Intervals and a classifier's probabilities are calibrated on the rows of the sites left out. */
@@ -126,8 +124,6 @@ static radial_status set_validation(const struct plan *plan, const double **miss
     for (size_t t = 0; t < job->view.rows && count < most; t++) {
         size_t site = plan->sites.of_row[t];
         const double *miss = misses[site];
-        if (miss && plan->between.count > 0 && !job->classifies)
-            miss = plan->between.misses + count % plan->between.count * outputs;
         for (size_t o = 0; miss && o < outputs; o++)
             predictions[count * outputs + o] = plan->sites.y[site * outputs + o] - miss[o];
         rows[count] = t;
@@ -137,30 +133,62 @@ static radial_status set_validation(const struct plan *plan, const double **miss
     return view_gather(ctx, &job->view, rows, count, &job->trial.view);
 }
 
-static radial_status solve_globally(struct plan *plan, struct network *out, double *error) {
+/* By more than the few probes could make it seem. */
+static bool is_worse_between(struct expected_errors errors) {
+    return errors.between > 1.5 * errors.at_sites;
+}
+
+/* The kriging variance of local fits with the global one's settings stands in for its own. If the
+ * error between the sites is the greater, their misses are replaced by a draw of that size. */
+static radial_status allow_for_gaps(const struct plan *plan, const struct network *net,
+                                    const struct global_fit *result,
+                                    struct expected_errors *errors) {
+    struct fit *fit = &plan->job->fit;
+    enum tail tail = net->tail < basis_rows[net->basis].least_tail ? TAIL_LINEAR : net->tail;
+    struct local_rules rules = {net->basis, tail_terms(plan->job, tail),
+                                result->width * plan->tree_unit, result->ridge};
+    struct left_out left_out;
+    double *misses = NULL; /* at first, the variances */
+    size_t count = 0;
+    TRY(probes_leave_out(fit, &plan->tree, &rules, NULL, &plan->probes, &left_out));
+    TRY(probes_variances(fit, &plan->tree, &rules, NULL, &plan->probes, &misses, &count));
+    double variance = DBL_MIN;
+    for (size_t i = 0; i < count * net->outputs; i++)
+        variance += misses[i] / (double)(count * net->outputs);
+    errors->between = error_across_gaps(&left_out, variance);
+    if (!is_worse_between(*errors) || plan->job->classifies)
+        return RADIAL_OK;
+    struct random random = random_stream(fit->options.seed, MISS_STREAM);
+    for (size_t i = 0; i < count * net->outputs; i++)
+        misses[i] = sqrt(misses[i] / variance * errors->between) * random_normal(&random);
+    for (size_t site = 0; site < plan->sites.count; site++)
+        if (result->misses[site])
+            result->misses[site] = misses + site % count * net->outputs;
+    return RADIAL_OK;
+}
+
+static radial_status solve_globally(const struct plan *plan, struct network *out,
+                                    struct expected_errors *errors) {
     struct global_fit result;
     TRY(fit_global(plan->job, &plan->sites, plan->units, out, &result));
-    *error = result.error;
-    plan->rules = (struct local_rules){out->basis, tail_terms(plan->job, out->tail),
-                                       result.width * plan->tree_unit, result.ridge};
-    if (out->tail < basis_rows[out->basis].least_tail)
-        plan->rules.terms = 1 + out->d;
-    TRY(measure_gaps(plan));
+    errors->at_sites = result.error;
+    if (plan->probes.finds_gaps)
+        TRY(allow_for_gaps(plan, out, &result, errors));
     return set_validation(plan, result.misses);
 }
 
-static void report_error(const struct plan *plan, double at_sites) {
+static void report_errors(const struct plan *plan, struct expected_errors errors) {
     enum { LEAST_SITES_TO_JUDGE = 12 };
     struct rbf_job *job = plan->job;
-    double error = plan->between.count > 0 ? plan->between.mean : at_sites;
+    double error = is_worse_between(errors) ? errors.between : errors.at_sites;
     add_number(job->fit.report, "leave_one_out", error * job->error_scale);
-    if (plan->between.count > 0)
-        add_number(job->fit.report, "leave_one_out_at_rows", at_sites * job->error_scale);
-    if (plan->between.count > 0 && error > 4 * at_sites)
+    if (is_worse_between(errors))
+        add_number(job->fit.report, "leave_one_out_at_rows", errors.at_sites * job->error_scale);
+    if (error > 10 * errors.at_sites && error > 1e-6)
         fit_note(&job->fit, "gaps_between_rows", NULL,
-                 "the rows lie along tracks or in clumps: expect errors of about %.2g between "
-                 "them, against %.2g along them",
-                 sqrt(error * job->error_scale), sqrt(at_sites * job->error_scale));
+                 "the rows leave gaps: expect errors of about %.2g across the area, against %.2g "
+                 "close to the rows",
+                 sqrt(error * job->error_scale), sqrt(errors.at_sites * job->error_scale));
     if (error > 0.9 && plan->sites.count >= LEAST_SITES_TO_JUDGE)
         fit_note(&job->fit, "poor_fit", NULL,
                  "rows that are left out are predicted no better than by their mean%s",
@@ -170,19 +198,15 @@ static void report_error(const struct plan *plan, double at_sites) {
 radial_status train_interpolant(struct rbf_job *job, struct network *out) {
     struct plan plan = {job, .chooses_width = basis_rows[job->basis].has_width && !job->width,
                         .chooses_ridge = isnan(job->options.ridge), .rules = rules_of_options(job)};
-    double error = 0;
+    struct expected_errors errors = {0};
     TRY(options_accept(job->fit.ctx, radial_rbf_option_table, &job->options, "centers = \"all\"",
                        "seed iterations tolerance time_limit scale on_step method kernel tail task "
                        "units max_units centers width ridge"));
     TRY(find_sites(&plan));
     TRY(lay_out(&plan));
-    if (takes_patches(&plan)) {
-        TRY(measure_gaps(&plan));
-        TRY(fit_patches(job, &plan.tree, plan.scales, &plan.rules,
-                        plan.between.count > 0 ? &plan.between : NULL, out, &error));
-    } else {
-        TRY(solve_globally(&plan, out, &error));
-    }
-    report_error(&plan, error);
+    TRY(takes_patches(&plan)
+            ? fit_surface(job, &plan.tree, plan.scales, &plan.rules, &plan.probes, out, &errors)
+            : solve_globally(&plan, out, &errors));
+    report_errors(&plan, errors);
     return job->fit.ctx->status;
 }

@@ -1,5 +1,6 @@
 #include "rbf/interpolate/local.h"
 
+#include "core/linalg.h"
 #include "core/parallel.h"
 #include "rbf/interpolate/batch.h"
 #include "rbf/interpolate/interpolant.h"
@@ -12,8 +13,13 @@
 static const double MISFIT = 1e-9, FAIR_ROUNDING = 1e-10, MOST_ROUNDING = 1e-6;
 /* Added to the score. Smoothing must be 20 times as likely, or the data is passed through. */
 static const double SMOOTHING_PENALTY = 3, ROUNDING_PENALTY = 1e4, DISOBEYING_PENALTY = 1e8;
+/* Of settings that score within this of each other, the earlier is kept. */
+static const double SAME_SCORE = 1e-3;
 /* The least that lets a flat kernel be factored. */
 static const double JITTER = 1e-14;
+
+/* Of the targets' spread: a leave-one-out error that no other setting need improve on. */
+static const double SMALL_ERROR = 1e-8;
 
 enum { FITS_PER_POLL = 4096 };
 
@@ -53,6 +59,11 @@ struct menu full_menu(const struct local_rules *rules) {
     return menu;
 }
 
+struct local_task cell_task(const struct site_tree *tree, size_t cell) {
+    const struct cell *own = &tree->cells[cell];
+    return (struct local_task){{own->box, tree->shape.thinning}, own->first, own->count};
+}
+
 /* What one setting gave, with the lane as the last index. */
 struct attempt {
     double *weights;    /* outputs x size */
@@ -64,7 +75,7 @@ struct attempt {
 };
 
 struct worker {
-    struct batch batch;
+    struct patch_batch batch;
     struct attempt attempt;
     const double *probes[MAX_LANES];
     struct local_fit fits[MAX_LANES];
@@ -81,7 +92,7 @@ struct run {
 static void solve(const struct run *run, struct worker *w, struct setting setting,
                   unsigned wanted) {
     const struct local_rules *rules = run->job->rules;
-    struct batch *batch = &w->batch;
+    struct patch_batch *batch = &w->batch;
     struct patch_system *s = &batch->system;
     struct attempt *t = &w->attempt;
     size_t lanes = batch->kernels->lanes;
@@ -93,7 +104,8 @@ static void solve(const struct run *run, struct worker *w, struct setting settin
         t->sizes[l] = kernel_size(setting.basis, 2 * radius / t->widths[l]);
         t->lengths[l] = 0;
         s->rates[l] = 1 / (t->widths[l] * t->widths[l]);
-        s->ridges[l] = fmax(rules->ridge, 0) + setting.softness * t->sizes[l];
+        s->ridges[l] =
+            fmax(rules->ridge, 0) + setting.softness * t->sizes[l] * batch->lanes[l].weight;
     }
     batch->kernels->factor(s, t->log_determinants);
     memcpy(t->weights, batch->targets, outputs * s->size * lanes * sizeof(double));
@@ -147,8 +159,13 @@ static void adopt(struct worker *w, size_t l, struct setting setting) {
     fit->patch = (struct patch){setting.basis, t->widths[l], s->ridges[l]};
     fit->smooths = smooths(t, l, setting);
     fit->probe_variance = t->probe_variances[l];
-    for (size_t i = 0; i < lane->held; i++)
-        fit->miss_variances[i] = 1 / t->diagonal[(PATCH_HELD - 1 - i) * lanes + l];
+    fit->leverage = 1;
+    for (size_t i = 0; i < lane->held; i++) {
+        double diagonal = t->diagonal[(PATCH_HELD - 1 - i) * lanes + l];
+        fit->miss_variances[i] = 1 / diagonal;
+        fit->leverage -=
+            s->ridges[l] * s->noise[(s->size - 1 - i) * lanes + l] * diagonal / (double)lane->held;
+    }
     for (size_t o = 0; o < sites->outputs; o++) {
         double *weights = fit->weights + o * patch_length(s->size, s->d);
         for (size_t i = 0; i < s->size; i++)
@@ -169,10 +186,16 @@ static void adopt(struct worker *w, size_t l, struct setting setting) {
     }
 }
 
+static bool is_close_enough(const struct local_fit *fit, size_t outputs) {
+    size_t count = fit->held * outputs;
+    return fit->held >= PATCH_HELD / 4 &&
+           dot(count, fit->misses, fit->misses) < SMALL_ERROR * SMALL_ERROR * (double)count;
+}
+
 /* Tries a menu in the lanes whose bits are set. Returns those in which no setting was fair. */
 static unsigned try_menu(const struct run *run, struct worker *w, const struct menu *menu,
                          unsigned wanted) {
-    const struct batch *batch = &w->batch;
+    const struct patch_batch *batch = &w->batch;
     unsigned unserved = wanted;
     for (size_t i = 0; i < menu->count && wanted; i++) {
         bool is_measured = false;
@@ -184,15 +207,17 @@ static unsigned try_menu(const struct run *run, struct worker *w, const struct m
                 continue;
             fit->scores[i] = score(run, w, l, menu->settings[i], &is_fair);
             unserved &= ~((unsigned)(is_fair && isfinite(fit->scores[i])) << l);
-            if (fit->scores[i] >= fit->score)
+            if (fit->scores[i] >= fit->score - SAME_SCORE)
                 continue;
             if (!is_measured)
                 batch->kernels->held_diagonal(&batch->system, w->attempt.diagonal);
             if (!is_measured && w->probes[l])
-                batch_variances(batch, w->probes, w->attempt.probe_variances);
+                patch_batch_variances(batch, w->probes, w->attempt.probe_variances);
             is_measured = true;
             fit->score = fit->scores[i];
             adopt(w, l, menu->settings[i]);
+            if (menu == &run->usual && is_fair && is_close_enough(fit, batch->sites->outputs))
+                wanted &= ~(1U << l);
         }
     }
     return unserved;
@@ -204,8 +229,7 @@ static void fit_batch(void *user, size_t index, size_t worker) {
     struct worker *w = &run->workers[worker];
     size_t first = run->first + index * w->batch.kernels->lanes;
     size_t count = min_size(w->batch.kernels->lanes, run->end - first);
-    unsigned usual = 0;
-    unsigned full = 0;
+    unsigned loaded = 0;
     if (deadline_passed(run->fit))
         return;
     for (size_t l = 0; l < count; l++) {
@@ -217,11 +241,11 @@ static void fit_batch(void *user, size_t index, size_t worker) {
         w->probes[l] = task.probe;
         if (fit->count == 0)
             continue;
-        batch_load(&w->batch, l, members, fit->count, task.own_first, task.own_count);
+        patch_batch_load(&w->batch, l, members, fit->count, task.own_first, task.own_count);
         fit->held = w->batch.lanes[l].held;
-        *(!job->menu || (task.tries_all && !run->fit->stopped) ? &full : &usual) |= 1U << l;
+        loaded |= 1U << l;
     }
-    try_menu(run, w, &run->full, full | try_menu(run, w, &run->usual, usual));
+    try_menu(run, w, &run->full, try_menu(run, w, &run->usual, loaded));
     for (size_t l = 0; l < count; l++)
         job->keep(job->user, first + l, &w->fits[l]);
 }
@@ -231,7 +255,7 @@ static radial_status worker_new(radial_context *ctx, const struct local_job *job
     const struct sites *sites = &job->tree->sites;
     size_t size = job->tree->shape.size;
     size_t cells = sites->outputs * MAX_LANES;
-    TRY(batch_new(ctx, sites, size, job->rules->terms, &w->batch));
+    TRY(patch_batch_new(ctx, sites, size, job->rules->terms, &w->batch));
     w->attempt.weights = SCRATCH(ctx, double, (cells * size));
     w->attempt.energies = SCRATCH(ctx, double, cells);
     w->attempt.at_anchors = SCRATCH(ctx, double, (cells * PATCH_TERMS));

@@ -24,7 +24,7 @@ struct local_rules {
 struct setting {
     enum basis basis;
     double width;    /* over the patch's radius, unless the rules fix it */
-    double softness; /* the ridge that is added, over the kernel's size */
+    double softness; /* the ridge that is added, over the kernel's size and the sites' weight */
 };
 
 enum { MOST_SETTINGS = 64 };
@@ -41,8 +41,10 @@ struct local_task {
     struct neighbourhood around;
     size_t own_first, own_count; /* the sites to leave out in turn */
     const double *probe;         /* where the kriging variance is wanted; may be NULL */
-    bool tries_all;              /* the full menu, in place of the job's */
 };
+
+/* That of the patch on a cell. */
+struct local_task cell_task(const struct site_tree *tree, size_t cell);
 
 struct local_fit {
     const uint32_t *members;
@@ -56,6 +58,7 @@ struct local_fit {
     double *deviations; /* outputs: the process's standard deviation */
     size_t held;        /* the last of the patch's slots, counted from the end */
     double *misses;     /* held x outputs: the target less its prediction from the other sites */
+    double leverage;    /* the mean share that those sites have in their own fitted values */
     double miss_variances[PATCH_HELD], probe_variance; /* for a process variance of 1 */
 };
 

@@ -22,6 +22,8 @@ struct node {
     double cut;
     uint32_t axis; /* or LEAF */
     uint32_t next; /* the lower child, which the upper follows; for a leaf, its cell's number */
+    /* Along the axis, where the lower child's cells' supports end and the upper's begin. */
+    double lower_end, upper_start;
 };
 
 struct partition {
@@ -35,6 +37,18 @@ static inline struct box child_box(struct box box, const struct node *node, size
     *(side ? &box.low[node->axis] : &box.high[node->axis]) = node->cut;
     return box;
 }
+
+static inline struct box support_of(const struct partition *partition, struct box box) {
+    for (size_t a = 0; a < partition->d; a++) {
+        double margin = partition->overlap * (box.high[a] - box.low[a]);
+        box.low[a] -= margin;
+        box.high[a] += margin;
+    }
+    return box;
+}
+
+/* Sets the nodes' ends and starts, which partition_visit needs. */
+void partition_measure(const struct partition *partition);
 
 /* `slopes` are the derivatives of the weight, which is positive and not yet normalised. */
 typedef void cell_visitor(void *user, size_t cell, double weight, const double *slopes);

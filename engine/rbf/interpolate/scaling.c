@@ -9,15 +9,13 @@
 #include "rbf/interpolate/global.h"
 #include "rbf/interpolate/probes.h"
 
-#include <string.h>
-
-enum { SCALING_PROBES = 48 };
+enum { PROBES = 64, LARGEST_PATCH = 64, MENU_STEP = 3 };
 
 /* Deviations within this factor of each other are never cut apart: it would change little. */
 static const double LEAST_RATIO = 2;
 /* Up to this one, the inputs may well be the sides of a map, and a cut must divide the mean squared
- * error by MAP_MARGIN. Beyond it, by MARGIN. */
-static const double MAP_RATIO = 20, MAP_MARGIN = 2, MARGIN = 1.05;
+ * error by MAP_MARGIN. Beyond it they seldom are, and a cut need only do about as well. */
+static const double MAP_RATIO = 20, MAP_MARGIN = 8, MARGIN = 0.7;
 
 double scales_of_units(const struct rbf_job *job, const double *units, double *scales) {
     double radius = 0;
@@ -29,21 +27,31 @@ double scales_of_units(const struct rbf_job *job, const double *units, double *s
     return factor;
 }
 
-static radial_status error_in_units(struct rbf_job *job, const struct sites *sites,
-                                    const struct local_rules *rules, const double *units,
-                                    double *error) {
-    if (!rules)
-        return global_sample_error(job, sites, units, error);
-    struct local_rules scaled = *rules;
+/* The geometric mean of the calibrated kriging variance at the probes. A comparison needs neither
+ * large patches nor every setting. */
+static radial_status local_error(struct rbf_job *job, const struct sites *sites,
+                                 struct local_rules rules, const double *units, double *error) {
+    struct menu menu = full_menu(&rules);
     double scales[PATCH_INPUTS];
     struct site_tree tree;
     struct probes probes;
-    struct probe_errors errors;
-    scaled.width *= scales_of_units(job, units, scales);
+    struct left_out left_out;
+    double *variances = NULL;
+    size_t count = 0;
+    menu.count = (menu.count + MENU_STEP - 1) / MENU_STEP;
+    for (size_t i = 0; i < menu.count; i++)
+        menu.settings[i] = menu.settings[i * MENU_STEP];
+    rules.width *= scales_of_units(job, units, scales);
     TRY(site_tree_build(&job->fit, sites, scales, &tree));
-    TRY(probes_place(&job->fit, &tree, sites, scales, SCALING_PROBES, &probes));
-    TRY(probes_measure(&job->fit, &tree, &scaled, &probes, &errors));
-    *error = errors.count > 0 ? errors.geometric : INFINITY;
+    tree.shape.size = min_size(tree.shape.size, LARGEST_PATCH);
+    TRY(probes_place(&job->fit, &tree, sites, scales, PROBES, &probes));
+    TRY(probes_leave_out(&job->fit, &tree, &rules, &menu, &probes, &left_out));
+    TRY(probes_variances(&job->fit, &tree, &rules, &menu, &probes, &variances, &count));
+    double logarithms = 0;
+    for (size_t i = 0; i < count * sites->outputs; i++)
+        logarithms += variances[i] > 0 ? log(variances[i]) : INFINITY;
+    /* So few sites do not show a variance to be too small by less than a factor of 2. */
+    *error = exp(logarithms / (double)(count * sites->outputs)) * fmax(1, left_out.typical / 2);
     return RADIAL_OK;
 }
 
@@ -85,7 +93,7 @@ static double cut_units(const struct rbf_job *job, const struct cuts *cuts, uint
             if (sqrt(job->profiles[a].variance) <= cuts->below[c])
                 units[a] = cuts->below[c] / cuts->largest;
     }
-    return fmin(margin, 2 * MAP_MARGIN);
+    return fmax(fmin(margin, MAP_MARGIN), MARGIN * MARGIN);
 }
 
 radial_status choose_units(struct rbf_job *job, const struct sites *sites,
@@ -104,7 +112,8 @@ radial_status choose_units(struct rbf_job *job, const struct sites *sites,
         uint64_t chosen = way + 1 < ways ? way : UINT64_MAX;
         double margin = cut_units(job, &cuts, chosen, units);
         double error = 0;
-        TRY(error_in_units(job, sites, rules, units, &error));
+        TRY(rules ? local_error(job, sites, *rules, units, &error)
+                  : global_sample_error(job, sites, units, &error));
         pool_rewind(&ctx->scratch, mark);
         best = error * margin < least ? chosen : best;
         least = fmin(least, error * margin);

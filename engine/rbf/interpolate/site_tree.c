@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-/* By the number of inputs. Larger patches gained little on smooth and rough test surfaces. */
+/* By the number of inputs. Rough surfaces gain nothing from larger patches; smooth ones gain about
+ * as much in error as they lose in time. */
 static const struct patch_shape SHAPES[PATCH_INPUTS] = {
-    {32, 24, 16, 0.15, 0.1},
-    {64, 48, 24, 0.2, 0.3},
-    {96, 72, 32, 0.15, 0.3},
-    {160, 112, 40, 0.12, 0.3},
+    {32, 24, 16, 0.15, 0.1, 32, 0.1},
+    {64, 48, 23, 0.25, 0.2, 96, 0.7},
+    {128, 96, 40, 0.15, 0.2, 160, 0.7},
+    {192, 136, 48, 0.12, 0.2, 192, 0.7},
 };
 
 enum { SITES_PER_POLL = 1 << 15 };
@@ -86,15 +87,6 @@ static radial_status split(struct builder *b, size_t index, const struct box *bo
     return RADIAL_OK;
 }
 
-static struct box support_of(const struct site_tree *tree, struct box box) {
-    for (size_t a = 0; a < tree->sites.d; a++) {
-        double margin = tree->shape.overlap * (box.high[a] - box.low[a]);
-        box.low[a] -= margin;
-        box.high[a] += margin;
-    }
-    return box;
-}
-
 static inline bool holds(const struct box *box, size_t d, const double *x) {
     bool inside = true;
     for (size_t a = 0; a < d; a++)
@@ -127,7 +119,7 @@ static radial_status subdivide(struct builder *b, size_t index, struct box box, 
     if (tree->spans[index].count > SITES_PER_POLL)
         TRY(deadline_poll(b->fit));
     if (tree->partition.nodes[index].axis == LEAF && depth < CUTS_PER_INPUT * tree->sites.d) {
-        struct box support = support_of(tree, box);
+        struct box support = support_of(&tree->partition, box);
         if (by_support ? count_within(tree, 0, &support) > tree->shape.in_support
                        : tree->spans[index].count > tree->shape.in_cell)
             TRY(split(b, index, &box));
@@ -201,12 +193,12 @@ radial_status site_tree_build(struct fit *fit, const struct sites *sites, const 
     size_t count = sites->count;
     size_t d = sites->d;
     size_t outputs = sites->outputs;
-    *out =
-        (struct site_tree){SHAPES[d - 1],
-                           {count, d, outputs, SCRATCH(ctx, double, (count * d)),
-                            SCRATCH(ctx, double, (count * outputs)), SCRATCH(ctx, double, count)},
-                           SCRATCH(ctx, double, count),
-                           {.d = d, .overlap = SHAPES[d - 1].overlap}};
+    *out = (struct site_tree){SHAPES[d - 1], .isolation = SCRATCH(ctx, double, count),
+                              .partition = {.d = d, .overlap = SHAPES[d - 1].overlap}};
+    TRY(sites_new(ctx, count, d, outputs, &out->sites));
+    out->sites.count = count;
+    out->shape.size = min_size(out->shape.size, round_up(count, TILE_PADDING));
+    out->shape.wide_size = min_size(out->shape.wide_size, round_up(count, TILE_PADDING));
     struct builder b = {fit, out, SCRATCH(ctx, uint32_t, count)};
     struct box *root = &out->partition.root;
     TRY(add_nodes(&b, 1));
@@ -231,6 +223,21 @@ radial_status site_tree_build(struct fit *fit, const struct sites *sites, const 
     TRY(summarise(&b, 0, *root));
     out->isolation[out->spans[0].leader] = INFINITY;
     return RADIAL_OK;
+}
+
+void site_tree_reach_across_gaps(struct site_tree *tree) {
+    tree->shape.size = tree->shape.wide_size;
+    tree->shape.thinning = tree->shape.wide_thinning;
+}
+
+double share_of_space(const struct site_tree *tree, size_t cell) {
+    const struct box *box = &tree->cells[cell].box;
+    const struct box *root = &tree->partition.root;
+    double share = 1;
+    for (size_t a = 0; a < tree->sites.d; a++)
+        if (root->high[a] > root->low[a])
+            share *= (box->high[a] - box->low[a]) / (root->high[a] - root->low[a]);
+    return share;
 }
 
 /* Distances are squared here. A site in the support counts as at -1. */
@@ -277,11 +284,19 @@ static inline double above_zero(double x) {
     return (x + fabs(x)) / 2;
 }
 
+static bool is_left_out(const struct neighbourhood *around, size_t d, const double *x) {
+    if (around->leaves_out == LEAVES_OUT_POINT)
+        return holds(&around->box, d, x);
+    double across = 0;
+    for (size_t a = 0; a < d; a++)
+        across += (x[a] - around->box.low[a]) * around->normal[a];
+    return fabs(across) < 1;
+}
+
 static void consider(struct selection *s, size_t first, size_t count) {
     const struct site_tree *tree = s->tree;
     const struct box *box = &s->around.box;
     size_t d = tree->sites.d;
-    double excluded = s->around.excluded * s->around.excluded;
     for (size_t i = first; i < first + count; i++) {
         const double *x = tree->sites.x + i * d;
         double square = 0;
@@ -289,11 +304,13 @@ static void consider(struct selection *s, size_t first, size_t count) {
             double step = above_zero(box->low[a] - x[a]) + above_zero(x[a] - box->high[a]);
             square += step * step;
         }
+        if (s->around.leaves_out && is_left_out(&s->around, d, x))
+            continue;
         bool inside = holds(&s->support, d, x);
         bool isolated = tree->isolation[i] >= s->around.thinning * (sqrt(square) + s->margin);
         s->distances[s->count] = (double[]){square, -1}[inside];
         s->sites[s->count] = (uint32_t)i;
-        s->count += (inside | (isolated & (square < s->limit))) & (square >= excluded);
+        s->count += (inside | (isolated & (square < s->limit)));
         if (s->count == COUNT_OF(s->sites))
             keep_nearest(s);
     }
@@ -338,7 +355,7 @@ size_t site_tree_select(const struct site_tree *tree, struct neighbourhood aroun
     struct selection s;
     s.tree = tree;
     s.around = around;
-    s.support = support_of(tree, around.box);
+    s.support = support_of(&tree->partition, around.box);
     s.box = tree->partition.root;
     s.margin = sqrt(square_between(tree->sites.d, s.support.low, around.box.low));
     s.most = most;

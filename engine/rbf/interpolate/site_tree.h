@@ -15,7 +15,9 @@ struct patch_shape {
     size_t in_support; /* the most of them in its cell's support; the rest surround that */
     size_t in_cell;    /* the most in the cell itself */
     double overlap;
-    double thinning; /* see struct neighbourhood */
+    double thinning;  /* see struct neighbourhood */
+    size_t wide_size; /* the same two for patches that must reach across gaps */
+    double wide_thinning;
 };
 
 /* The sites under a node. */
@@ -44,6 +46,9 @@ struct site_tree {
 /* In scratch memory. Each input is multiplied by its entry of `scales`. */
 radial_status site_tree_build(struct fit *fit, const struct sites *sites, const double *scales,
                               struct site_tree *out);
+/* Makes room in the patches for more sites around their supports, and spreads those wider. */
+void site_tree_reach_across_gaps(struct site_tree *tree);
+double share_of_space(const struct site_tree *tree, size_t cell);
 
 /*
  * The sites nearest to a box, beginning with all those in its support. Beyond that, a site is
@@ -53,7 +58,9 @@ radial_status site_tree_build(struct fit *fit, const struct sites *sites, const 
 struct neighbourhood {
     struct box box;
     double thinning;
-    double excluded; /* if positive, the sites nearer than this are left out */
+    /* For a box that is a point c: the site there, or those with |(x - c) . normal| < 1. */
+    enum { LEAVES_OUT_NONE, LEAVES_OUT_POINT, LEAVES_OUT_SLAB } leaves_out;
+    double normal[PATCH_INPUTS];
 };
 
 /* Finds up to `most` <= PATCH_SIZE sites, and returns their number. Fewer are found only if there

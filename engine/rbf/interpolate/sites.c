@@ -9,6 +9,17 @@
 
 enum { ROWS_PER_POLL = 64 * TILE_ROWS };
 
+radial_status sites_new(radial_context *ctx, size_t room, size_t d, size_t outputs,
+                        struct sites *out) {
+    *out = (struct sites){0,
+                          d,
+                          outputs,
+                          SCRATCH(ctx, double, (room * d)),
+                          SCRATCH(ctx, double, (room * outputs)),
+                          SCRATCH(ctx, double, room)};
+    return ctx->status;
+}
+
 struct site_key {
     const struct sites *sites;
     const double *x;
@@ -50,16 +61,9 @@ static void add_rows(const struct tile *rows, struct hash_table table, size_t mo
 radial_status sites_of_view(struct fit *fit, const struct view *view, size_t most,
                             struct sites *out) {
     radial_context *ctx = fit->ctx;
-    size_t d = view->inputs;
-    size_t outputs = view->targets;
     size_t room = min_size(view->rows, most + 1);
-    *out = (struct sites){0,
-                          d,
-                          outputs,
-                          SCRATCH(ctx, double, (room * d)),
-                          SCRATCH(ctx, double, (room * outputs)),
-                          SCRATCH(ctx, double, room),
-                          SCRATCH(ctx, size_t, view->rows)};
+    TRY(sites_new(ctx, room, view->inputs, view->targets, out));
+    out->of_row = SCRATCH(ctx, size_t, view->rows);
     double *tile = SCRATCH(ctx, double, view_width(view) * TILE_STRIDE);
     struct hash_table table;
     TRY(hash_table_new(ctx, &ctx->scratch, room, &table));

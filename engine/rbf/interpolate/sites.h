@@ -12,6 +12,9 @@ struct sites {
     size_t *of_row;
 };
 
+/* No sites yet, but cleared room in scratch memory for that many. */
+radial_status sites_new(radial_context *ctx, size_t room, size_t d, size_t outputs,
+                        struct sites *out);
 /* In scratch memory, in the order of the rows. Gives up, with a count of most + 1, at more. */
 radial_status sites_of_view(struct fit *fit, const struct view *view, size_t most,
                             struct sites *out);

@@ -35,6 +35,7 @@ struct surface {
     double *weights;    /* patches x outputs x patch_length: a, b and c */
     double *deviations; /* patches x outputs: the process's standard deviation, for kriging */
     double *quantiles;  /* outputs x QUANTILES: of errors over their kriging deviations */
+    double inflation;   /* of the part of a kriging variance that is not noise */
     double *centers;    /* derived: the sites as x */
 };
 
@@ -49,11 +50,13 @@ radial_status rbf_set_surface(radial_context *ctx, radial_rbf *net, struct surfa
 /* Puts the sites in place of the units of the network that carries the surface. */
 void surface_parameters(const struct surface *surface, radial_rbf_parameters *parameters);
 
-/* Adds to out[o * stride] and to gradients[o * d + a], either of which may be NULL. The inputs
- * x - origin are `stride` apart too. */
-void surface_add(const struct surface *surface, enum isa isa, const double *x, size_t stride,
-                 double *out, double *gradients);
-/* The same for a tile's rows: to a column of `out` for each output, or to rows of `gradients`. */
+/* One patch's values, and perhaps gradients, at u, for `count` outputs from `first` on. */
+void patch_values(const struct surface *surface, enum isa isa, size_t patch, const double *u,
+                  size_t first, size_t count, double *values, double *gradients);
+/* Adds the surface at one point, given as x - origin, to `out`. */
+void surface_add(const struct surface *surface, enum isa isa, const double *x, double *out);
+/* The same for a tile's rows: to a column of `out` for each output, and to rows x outputs x d
+ * `gradients`. Either may be NULL. */
 void surface_add_tile(const struct surface *surface, enum isa isa, const struct tile *tile,
                       double *out, double *gradients);
 /* For radial_rbf_predict_row. */
@@ -61,6 +64,9 @@ void surface_add_row(const radial_rbf *net, const double *x, double *out);
 /* Multiply-adds for a row; 0 for NULL. */
 size_t surface_cost(const struct surface *surface);
 
+/* Fills rows x outputs blended kriging deviations, for points that are given as u. */
+radial_status surface_deviations(radial_context *ctx, const struct surface *surface,
+                                 const double *points, size_t rows, double *out);
 /* Fills columns[2 o] and columns[2 o + 1] with the lower and upper bounds of output o. */
 radial_status surface_bounds(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
                              double level, double **columns);

@@ -1,0 +1,170 @@
+#include "rbf/interpolate/pooling.h"
+
+#include <string.h>
+
+enum { LARGEST_GROUP = 5, CHECKED_SITES = 2048 };
+
+/* A patch is pooled if its sites have less leverage than this, so that it has few degrees of
+ * freedom to lose, and if its noise is more than this share of the targets' spread. */
+static const double MOST_LEVERAGE = 0.12, LEAST_NOISE = 1e-4;
+/* A round must leave at most this share of the sites. */
+static const double MOST_LEFT = 0.8;
+
+struct pooling {
+    enum isa isa;
+    const struct sites *from;
+    const struct surface *surface;
+    size_t cell;
+    double *values; /* outputs */
+    struct sites to;
+};
+
+/* Adds that much of the cell's patch at x to y. */
+static void add_fitted(struct pooling *p, const double *x, double share, double *y) {
+    patch_values(p->surface, p->isa, p->cell, x, 0, p->to.outputs, p->values, NULL);
+    for (size_t o = 0; o < p->to.outputs; o++)
+        y[o] += share * p->values[o];
+}
+
+/* The group lies at its members' weighted mean. Its target is the patch's value there plus their
+ * mean residual, since their mean target would be off by the surface's curvature. */
+static void add_group(struct pooling *p, const uint32_t *members, size_t count) {
+    const struct sites *from = p->from;
+    size_t site = p->to.count++;
+    double *x = p->to.x + site * from->d;
+    double *y = p->to.y + site * from->outputs;
+    for (size_t i = 0; i < count; i++)
+        p->to.weights[site] += from->weights[members[i]];
+    for (const uint32_t *member = members; member < members + count; member++) {
+        double share = from->weights[*member] / p->to.weights[site];
+        for (size_t a = 0; a < from->d; a++)
+            x[a] += share * from->x[*member * from->d + a];
+        for (size_t o = 0; o < from->outputs; o++)
+            y[o] += share * from->y[*member * from->outputs + o];
+        if (count > 1)
+            add_fitted(p, from->x + *member * from->d, -share, y);
+    }
+    if (count > 1)
+        add_fitted(p, x, 1, y);
+}
+
+/* Halves the members across their greatest extent, until they are few. */
+static void add_groups(struct pooling *p, uint32_t *members, size_t count) {
+    const struct sites *from = p->from;
+    size_t axis = 0;
+    double extent = 0;
+    double cut = 0;
+    for (size_t a = 0; a < from->d && count > LARGEST_GROUP; a++) {
+        double low = INFINITY;
+        double high = -INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            double x = from->x[members[i] * from->d + a];
+            low = x < low ? x : low;
+            high = x > high ? x : high;
+        }
+        if (high - low > extent) {
+            axis = a;
+            extent = high - low;
+            cut = low + extent / 2;
+        }
+    }
+    size_t below = 0;
+    for (size_t i = 0; i < count && extent > 0; i++) {
+        uint32_t member = members[i];
+        members[i] = members[below];
+        members[below] = member;
+        below += from->x[member * from->d + axis] < cut;
+    }
+    if (below == 0) {
+        add_group(p, members, count);
+        return;
+    }
+    add_groups(p, members, below);
+    add_groups(p, members + below, count - below);
+}
+
+static bool is_noisy(const struct patches *patches, size_t cell) {
+    const struct surface *s = patches->surface;
+    bool noisy = patches->outcomes[cell].leverage < MOST_LEVERAGE;
+    for (size_t o = 0; o < s->outputs; o++)
+        noisy &= s->deviations[cell * s->outputs + o] * sqrt(s->patches[cell].ridge) > LEAST_NOISE;
+    return noisy;
+}
+
+/* Gives no sites unless enough are pooled. */
+static radial_status pool_sites(struct fit *fit, const struct site_tree *tree,
+                                const struct patches *patches, struct sites *out) {
+    radial_context *ctx = fit->ctx;
+    const struct sites *sites = &tree->sites;
+    size_t kept = 0;
+    *out = (struct sites){0};
+    for (size_t c = 0; c < tree->partition.cell_count; c++)
+        kept += is_noisy(patches, c) ? 0 : tree->cells[c].count;
+    if ((double)kept > MOST_LEFT * (double)sites->count)
+        return RADIAL_OK;
+    struct pooling p = {ctx->isa, sites, patches->surface,
+                        .values = SCRATCH(ctx, double, sites->outputs)};
+    uint32_t *members = SCRATCH(ctx, uint32_t, sites->count);
+    TRY(sites_new(ctx, sites->count, sites->d, sites->outputs, &p.to));
+    for (size_t i = 0; i < sites->count; i++)
+        members[i] = (uint32_t)i;
+    for (; p.cell < tree->partition.cell_count; p.cell++) {
+        const struct cell *cell = &tree->cells[p.cell];
+        size_t step = is_noisy(patches, p.cell) ? cell->count : 1;
+        for (size_t i = 0; i < cell->count; i += step)
+            add_groups(&p, members + cell->first + i, step);
+        if (p.cell % 4096 == 0)
+            TRY(deadline_poll(fit));
+    }
+    if ((double)p.to.count <= MOST_LEFT * (double)sites->count)
+        *out = p.to;
+    return RADIAL_OK;
+}
+
+/* A site has next to no say in its own prediction once it is pooled, so none need be left out. */
+static radial_status find_ratios(radial_context *ctx, const struct site_tree *tree,
+                                 const struct patches *first, struct patches *last) {
+    const struct sites *sites = &tree->sites;
+    size_t step = sites->count / CHECKED_SITES + 1;
+    size_t outputs = sites->outputs;
+    size_t count = 0;
+    double *points = SCRATCH(ctx, double, CHECKED_SITES * sites->d);
+    double *deviations = SCRATCH(ctx, double, (CHECKED_SITES * outputs));
+    double *ratios = SCRATCH(ctx, double, (CHECKED_SITES * outputs));
+    TRY(ctx->status);
+    for (size_t i = 0, cell = 0; i < sites->count; i += step) {
+        while (i >= tree->cells[cell].first + tree->cells[cell].count)
+            cell++;
+        if (!is_noisy(first, cell))
+            continue;
+        memcpy(points + count * sites->d, sites->x + i * sites->d, sites->d * sizeof(double));
+        double *misses = ratios + count++ * outputs;
+        surface_add(last->surface, ctx->isa, sites->x + i * sites->d, misses);
+        for (size_t o = 0; o < outputs; o++)
+            misses[o] = (sites->y[i * outputs + o] - misses[o]) * sqrt(sites->weights[i]);
+    }
+    TRY(surface_deviations(ctx, last->surface, points, count, deviations));
+    for (size_t i = 0; i < count * outputs; i++)
+        ratios[i] /= deviations[i];
+    last->ratios = ratios;
+    last->ratio_count = count;
+    return RADIAL_OK;
+}
+
+radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
+                         const struct local_rules *rules, struct patches *patches) {
+    static const double ones[PATCH_INPUTS] = {1, 1, 1, 1};
+    struct patches first = *patches;
+    struct site_tree latest = *tree;
+    while (latest.sites.count > 4 * tree->shape.size && !choosing_is_over(fit)) {
+        struct sites pooled;
+        TRY(pool_sites(fit, &latest, patches, &pooled));
+        if (pooled.count == 0)
+            break;
+        TRY(site_tree_build(fit, &pooled, ones, &latest));
+        latest.shape = tree->shape;
+        TRY(fit_patches(fit, &latest, rules, patches));
+    }
+    return patches->surface == first.surface ? RADIAL_OK
+                                             : find_ratios(fit->ctx, tree, &first, patches);
+}
