@@ -10,7 +10,11 @@ $(BUILD)/bench/armadillo: tests/bench/peers/armadillo.cc
 	@mkdir -p $(@D)
 	$(CXX) -O3 -march=native -fopenmp -DARMA_NO_DEBUG $< -larmadillo -o $@
 
+$(BUILD)/bench/alglib: tests/bench/peers/alglib.cc
+	@mkdir -p $(@D)
+	$(CXX) -O3 -march=native -I/usr/include/libalglib $< -lalglib -o $@
+
 .PHONY: run-bench
-run-bench: all $(BENCH_C) $(BUILD)/bench/armadillo
+run-bench: all $(BENCH_C) $(BUILD)/bench/armadillo $(BUILD)/bench/alglib
 	@BUILD='$(BUILD)' DATA='$(DATA)' ONLY='$(ONLY)' WIDE='$(WIDE)' PYTHON='$(PYTHON)' \
 	RSCRIPT='$(RSCRIPT)' $(BUILD)/radial tests/bench/run.lua $(wildcard tests/bench/rows/*.lua)

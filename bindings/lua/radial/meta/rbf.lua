@@ -79,7 +79,7 @@ function radial.rbf(data, options) end
 ---@field kernel string
 ---@field tail "none"|"constant"|"linear"
 ---@field centers number[][] # One row for each unit; each level of a text input has a place in it.
----@field widths number[][] # Likewise.
+---@field widths number[][] # Likewise. Nil, like `weights`, in a surface of patches.
 ---@field weights number[]|number[][] # For each unit one number, or one for each output.
 ---@field bias number|number[]|nil
 ---@field slopes number[]|number[][]|nil # Of the linear tail, for each input.
