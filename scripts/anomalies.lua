@@ -118,7 +118,6 @@ if given.top and given.top < 1 then
 end
 local data = tables.read(given[1], given)
 local mix = radial.mixture(data, { time_limit = given.time_limit, seed = given.seed })
-command.say_notes(mix)
 
 local scores = mix:anomaly(data)
 local oddest = find_oddest(scores, math.min(given.top or USUAL_TOP, #data))
@@ -129,6 +128,7 @@ command.report(
     given,
     { rows = #data, anomalies = oddest, notes = mix.report.notes }
 )
+command.say_notes(mix)
 
 if given.model then
     mix:save(given.model)

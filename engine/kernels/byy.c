@@ -155,13 +155,13 @@ INLINE vec step(size_t d, bool diagonal, const struct harmonists *c, const doubl
         harmony += kept[JOINT] * kept[LOG_JOINT];
         alpha += kept[ALPHA] = vexp(field(c->units + unit_place(j, fields), BYY_BETA) - top_beta);
     }
-    vec share = 1 / total(joint);
-    harmony = total(harmony) * share;
+    vec inverse_total = 1 / total(joint);
+    harmony = total(harmony) * inverse_total;
     alpha = total(alpha);
     kept = (vec *)c->work;
     for (size_t j = 0; j < c->k; j += LANES, kept += Z + d) {
         double *units = c->units + unit_place(j, fields);
-        vec h = kept[JOINT] * share * (1 + kept[LOG_JOINT] - harmony);
+        vec h = kept[JOINT] * inverse_total * (1 + kept[LOG_JOINT] - harmony);
         set_field(units, BYY_BETA,
                   field(units, BYY_BETA) + pace * c->beta_rate * (h - kept[ALPHA] / alpha));
         if (!lanes_above(kept[JOINT], splat(negligible)))

@@ -1,5 +1,7 @@
 #include "mixture/categories.h"
 
+#include "features/levels.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -44,6 +46,8 @@ static radial_status copy_column(radial_context *ctx, struct pool *pool, size_t 
     out->levels[c] = levels;
     out->columns[c] = (radial_category){pool_text(ctx, pool, from.name), count, levels->texts,
                                         shares, from.other};
+    out->fields[c] = (radial_field){out->columns[c].name, .level_count = count, levels->texts};
+    out->fields[c].level_order = level_order_new(ctx, pool, &out->fields[c]);
     out->first_slots[c + 1] = out->first_slots[c] + count + 1;
     out->free_shares += count - 1;
     return ctx->status;
@@ -75,6 +79,7 @@ radial_status categories_prepare(radial_context *ctx, struct pool *pool,
         return fail(ctx, RADIAL_INVALID, "a mixture may have up to %d text columns",
                     RADIAL_MAX_INPUTS);
     out->columns = NEW(ctx, pool, radial_category, count);
+    out->fields = NEW(ctx, pool, radial_field, count);
     out->levels = NEW(ctx, pool, const struct dictionary *, count);
     out->first_slots = NEW(ctx, pool, size_t, count + 1);
     struct dictionary *names = dictionary_new(ctx);
@@ -94,17 +99,10 @@ radial_status categories_prepare(radial_context *ctx, struct pool *pool,
     return RADIAL_OK;
 }
 
-size_t category_find(const struct categories *categories, const char *name) {
-    for (size_t c = 0; c < categories->count; c++)
-        if (strcmp(categories->columns[c].name, name) == 0)
-            return c;
-    return SIZE_MAX;
-}
-
 uint32_t category_slot(const struct categories *categories, size_t column, const char *text) {
     if (!text)
         return MISSING_SLOT;
-    int32_t level = dictionary_find(categories->levels[column], text);
+    double level = level_find(&categories->fields[column], text);
     return (uint32_t)(level < 0 ? categories->first_slots[column + 1] - 1
                                 : categories->first_slots[column] + (size_t)level);
 }
@@ -124,8 +122,9 @@ const char *cell_as_level(const struct column *column, size_t row, char buffer[S
 static uint32_t slot_of_missing(const struct categories *categories, size_t c,
                                 const struct column *column, size_t row) {
     char buffer[SPELLING_BYTES];
-    uint32_t slot = category_slot(categories, c, column_spelling(column, row, buffer));
-    return slot + 1 == categories->first_slots[c + 1] ? MISSING_SLOT : slot;
+    const char *spelling = column_spelling(column, row, buffer);
+    int32_t level = spelling ? dictionary_find(categories->levels[c], spelling) : -1;
+    return level < 0 ? MISSING_SLOT : (uint32_t)(categories->first_slots[c] + (size_t)level);
 }
 
 /* Each code's slot, after that of a missing cell; NULL where looking up each row is less work. */

@@ -20,10 +20,11 @@ enum { MISSING_SLOT = 0 };
 struct categories {
     size_t count;
     radial_category *columns;
-    const struct dictionary **levels;
-    size_t *first_slots; /* of each column, then the number of slots */
-    size_t free_shares;  /* of one component */
-    double *deviances;   /* -2 ln P, by slot and component */
+    radial_field *fields;             /* for finding a level, even in another letter case */
+    const struct dictionary **levels; /* for making columns */
+    size_t *first_slots;              /* of each column, then the number of slots */
+    size_t free_shares;               /* of one component */
+    double *deviances;                /* -2 ln P, by slot and component */
 };
 
 /* Checks and copies those of the parameters. `inputs` lists the names that are taken. */
@@ -31,8 +32,6 @@ radial_status categories_prepare(radial_context *ctx, struct pool *pool,
                                  const radial_mixture_parameters *parameters,
                                  const char *const *inputs, struct categories *out);
 
-/* SIZE_MAX if there is none of that name. */
-size_t category_find(const struct categories *categories, const char *name);
 /* The slot of a text, or of NULL for a missing one. */
 uint32_t category_slot(const struct categories *categories, size_t column, const char *text);
 

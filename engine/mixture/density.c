@@ -65,7 +65,7 @@ radial_status density_prepare(radial_context *ctx, struct pool *pool, const stru
     return metric_prepare(ctx, pool, k, d, out->scales, out->offsets, &out->metric);
 }
 
-radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
+radial_status density_allow_missing(radial_context *ctx, struct density *density) {
     size_t d = density->d;
     size_t lanes = round_up(density->k, MAX_LANES);
     size_t size = density->diagonal ? d : d * d;
@@ -83,26 +83,26 @@ radial_status density_allow_gaps(radial_context *ctx, struct density *density) {
         for (size_t a = 0; a < d; a++)
             means[a * lanes + lane] = density->means[j * density->width + a];
     }
-    density->gaps = (struct gap_model){lanes, d, density->diagonal, means, precisions};
+    density->missing = (struct missing_model){lanes, d, density->diagonal, means, precisions};
     return RADIAL_OK;
 }
 
 size_t density_work_count(const struct density *density) {
     return max_size(whitens_once(density) ? density->d * TILE_STRIDE : 0,
-                    gap_work_count(&density->gaps));
+                    missing_work_count(&density->missing));
 }
 
 size_t density_cost(const struct density *density) {
     size_t d = density->d;
     size_t triangles = density->diagonal ? 0 : whitens_once(density) ? 1 : density->k;
-    return density->k * (2 * d + 24) + (triangles + 4 * density->gaps.k) * d * d / 2;
+    return density->k * (2 * d + 24) + (triangles + 4 * density->missing.k) * d * d / 2;
 }
 
-bool row_has_gap(const struct tile *tile, size_t d, size_t row) {
-    bool gap = false;
+bool row_is_incomplete(const struct tile *tile, size_t d, size_t row) {
+    bool incomplete = false;
     for (size_t a = 0; a < d; a++)
-        gap |= isnan(tile->x[a * TILE_STRIDE + row]) != 0;
-    return gap;
+        incomplete |= isnan(tile->x[a * TILE_STRIDE + row]) != 0;
+    return incomplete;
 }
 
 void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
@@ -125,6 +125,7 @@ void density_distances(const struct density *density, enum isa isa, const struct
                                                density->offsets + j * d, tile->padded, tile->x,
                                                q + j * TILE_STRIDE);
     for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-        if (row_has_gap(tile, d, t))
-            gaps_kernels(isa)->distances(&density->gaps, density->k, tile->x + t, q + t, work);
+        if (row_is_incomplete(tile, d, t))
+            missing_kernels(isa)->distances(&density->missing, density->k, tile->x + t, q + t,
+                                            work);
 }

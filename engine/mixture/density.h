@@ -3,7 +3,7 @@
 #define MIXTURE_DENSITY_H
 
 #include "data/metric.h"
-#include "kernels/gaps.h"
+#include "kernels/missing.h"
 #include "mixture/components.h"
 
 struct density {
@@ -16,7 +16,7 @@ struct density {
     size_t width;             /* d, in whole vectors */
     struct metric metric;     /* where the covariances are diagonal or shared */
     double remoteness;        /* the largest mean^2 / variance of an input */
-    struct gap_model gaps;    /* k is 0 until density_allow_gaps */
+    struct missing_model missing; /* k is 0 until density_allow_missing */
 };
 
 static inline const double *density_factor(const struct density *density, size_t j) {
@@ -29,7 +29,7 @@ static inline const double *density_factor(const struct density *density, size_t
 radial_status density_prepare(radial_context *ctx, struct pool *pool, const struct components *c,
                               const double *shift, struct density *out);
 /* Adds, in scratch memory, what tiles with missing cells need. */
-radial_status density_allow_gaps(radial_context *ctx, struct density *density);
+radial_status density_allow_missing(radial_context *ctx, struct density *density);
 
 size_t density_work_count(const struct density *density);
 size_t density_cost(const struct density *density);
@@ -37,6 +37,6 @@ size_t density_cost(const struct density *density);
 void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
                        double *q, double *work);
 
-bool row_has_gap(const struct tile *tile, size_t d, size_t row);
+bool row_is_incomplete(const struct tile *tile, size_t d, size_t row);
 
 #endif

@@ -183,8 +183,8 @@ static radial_status prepare_view(struct mixture_job *job, struct input_needs ne
                  missing);
         TRY(view_inputs(ctx, data, in));
     } else if (missing > 0) {
-        fit_note(&job->fit, "missing_values", NULL, "%zu missing values were marginalised out",
-                 missing);
+        fit_note(&job->fit, "missing_values", NULL,
+                 "%zu missing values: their rows count with the values that they have", missing);
     }
     job->view = in->view;
     job->view.inputs = 0;

@@ -168,6 +168,11 @@ describe("a mixture of a table with identifiers and dates", function()
         local filled = mix:impute(radial.dataset { { amount = 0, day = "04.12.2020" }, { amount = 0, day = NAN } })
         assert.equal("04.12.2020", filled:column("day")[1])
         assert.matches("^2021%-0[45]%-%d%d$", filled:column("day")[2])
+        local source, program = support.path "dates.c", support.path "dates"
+        mix:export(source)
+        local main = 'int main(void) { return model_assign((double[]){0, model_level(1, "04.12.2020")}); }'
+        assert.same({ "", early }, { support.run(("cc -std=c99 -Wall -Wextra -Werror %s -lm -o %s && %s")
+            :format(support.file("main.c", support.contents(source) .. main), program, program)) })
         local draws = mix:marginal({ "day" }):sample(500)
         assert.matches("^202[01]%-%d%d%-%d%d$", draws:column("day")[1])
         assert.equal(2, radial.mixture(draws).k)
@@ -197,6 +202,7 @@ describe("a mixture with text", function()
         close(expected, mix:posterior { x = 9, y = 3, plan = "gold" })
         close(expected, mix:posterior { x = 9, y = 3, plan = "gold", zone = NAN })
         close(expected, mix:posterior { x = 9, y = 3, plan = "gold", zone = "never seen" })
+        close(expected, mix:posterior { x = 9, y = 3, plan = " GOLD" })
         close(expected, mix:given({ x = 9, plan = "gold", y = 3 }).weights)
         close(p, mix:posterior { 9, 3 })
         close(p, mix:posterior(radial.dataset { { x = 9, y = 3 } }):row(1))
@@ -259,7 +265,7 @@ describe("a mixture with text", function()
 #include <stdio.h>
 int main(void) {
     const double x[][2] = {{9, 3}, {11, NAN}, {1e17, 0}};
-    const char *texts[][2] = {{"gold", "north"}, {0, "south"}, {"new", "east"}};
+    const char *texts[][2] = {{"Gold ", "north"}, {0, "south"}, {"new", "east"}};
     for (int i = 0; i < 3; i++) {
         double p[MODEL_CLUSTERS], log_density = model_posterior_text(x[i], texts[i], p);
         printf("%d %.17g %.17g ", model_assign_text(x[i], texts[i]), log_density, p[0]);
@@ -267,7 +273,7 @@ int main(void) {
 }
 ]]
         local rows = {
-            { x = 9, y = 3, plan = "gold", zone = "north" },
+            { x = 9, y = 3, plan = "Gold ", zone = "north" },
             { x = 11, y = NAN, zone = "south" },
             { x = 1e17, y = 0, plan = "new", zone = "east" },
         }

@@ -78,7 +78,7 @@ static const char LEVEL_CODE[] =
     "\n"
     "double MODEL(level)(int input, const char *text);\n"
     "double MODEL(level)(int input, const char *text) {\n"
-    "    if (!text || input < 0 || input >= MODEL_INPUTS)\n"
+    "    if (!text || input < 0 || input >= (int)(sizeof zones / sizeof *zones))\n"
     "        return text ? -1 : NAN;\n"
     "    if (date_orders[input] >= 0)\n"
     "        return text_days(text, input);\n"
@@ -110,7 +110,7 @@ static const char ENCODE_START[] =
     "        int known = v >= term[3] && v <= term[4];\n"
     "        switch ((int)term[1]) {\n";
 
-static radial_status print_levels(struct printer *printer, struct schema inputs) {
+radial_status source_levels(struct printer *printer, struct schema inputs) {
     radial_context *ctx = printer->ctx;
     size_t total = 0;
     for (size_t i = 0; i < inputs.count; i++)
@@ -185,6 +185,6 @@ static radial_status print_terms(struct printer *printer, struct schema inputs) 
 }
 
 radial_status source_fields(struct printer *printer, struct schema inputs) {
-    TRY(print_levels(printer, inputs));
+    TRY(source_levels(printer, inputs));
     return print_terms(printer, inputs);
 }

@@ -12,6 +12,8 @@
     " *     which is -1 if it was not seen in training. NAN for NULL and for what is not a "       \
     "date.\n"
 
+/* Prints model_level, with `date_orders` and `number_days`, for the fields that are not ignored. */
+radial_status source_levels(struct printer *printer, struct schema inputs);
 /* Prints FEATURES, model_level, and `static void encode(const double *x, double *z)`, which sets
  * the features, with NAN for those that are missing or unknown. */
 radial_status source_fields(struct printer *printer, struct schema inputs);

@@ -1,5 +1,5 @@
 /* A mixture as a C file. */
-#include "io/export/source.h"
+#include "io/export/fields.h"
 #include "mixture/model.h"
 #include "radial/models.h"
 
@@ -14,7 +14,9 @@ static const char USAGE[] =
     " * int model_assign_text(const double *x, const char *const *texts);\n"
     " * double model_posterior_text(const double *x, const char *const *texts, double *p);\n"
     " *     The same with MODEL_TEXTS levels, in the order of model_texts; NULL is a missing "
-    "one.\n";
+    "one.\n"
+    " * double model_level(int input, const char *text);\n"
+    " *     What to put in x[input] for a date: its days from 1970.\n";
 
 /* Each gives distance(j, x): q, where ln(weight density) = peak - q / 2, over the inputs that
  * differ between components. */
@@ -92,12 +94,6 @@ static const char FIRST_CODE[] =
 
 static const char SCORE_CODE[] =
     "\n"
-    "static int same_text(const char *a, const char *b) {\n"
-    "    for (; *a && *a == *b; a++)\n"
-    "        b++;\n"
-    "    return *a == *b;\n"
-    "}\n"
-    "\n"
     "/* Sets each component's ln(weight density), and returns the largest but for the background. "
     "*/\n"
     "static double score(const double *x, const char *const *texts, double *scores) {\n"
@@ -105,12 +101,11 @@ static const char SCORE_CODE[] =
     "    for (long j = 0; j < GAUSSIANS; j++)\n"
     "        scores[j] = peaks[j] - distance(j, x) / 2;\n"
     "    for (long c = 0; texts && c < MODEL_TEXTS; c++) {\n"
-    "        long level = (long)first_levels[c];\n"
-    "        while (texts[c] && level + 1 < first_levels[c + 1] && !same_text(levels[level], "
-    "texts[c]))\n"
-    "            level++;\n"
+    "        long input = MODEL_INPUTS + c, first = (long)first_levels[input] + c;\n"
+    "        double level = MODEL(level)((int)input, texts[c]);\n"
+    "        level = level < 0 ? first_levels[input + 1] - first_levels[input] : level;\n"
     "        for (long j = 0; texts[c] && j < GAUSSIANS; j++)\n"
-    "            scores[j] += log_shares[level * GAUSSIANS + j];\n"
+    "            scores[j] += log_shares[(first + (long)level) * GAUSSIANS + j];\n"
     "    }\n"
     "    for (long j = 0; j < GAUSSIANS; j++)\n"
     "        top = clusters[j] > 0 ? fmax(top, scores[j]) : top;\n"
@@ -130,7 +125,10 @@ static const char SCORE_CODE[] =
 
 static const char LAST_CODE[] =
     "\n"
-    "double MODEL(posterior_text)(const double *x, const char *const *texts, double *p) {\n"
+    "double MODEL(posterior_text)(const double *given, const char *const *texts, double *p) {\n"
+    "    double x[MODEL_INPUTS + 1] = {0};\n"
+    "    for (long a = 0; a < MODEL_INPUTS; a++)\n"
+    "        x[a] = date_orders[a] >= 0 ? number_days(given[a]) : given[a];\n"
     "    double scores[GAUSSIANS], top = score(x, texts, scores), sum = 0, q = 0;\n"
     "    double peak = fmax(fmax(top, scores[GAUSSIANS - 1]), -1e300), all = 0;\n"
     "    for (long j = 0; j < GAUSSIANS; j++)\n"
@@ -228,36 +226,28 @@ static radial_status print_clusters(struct printer *printer, const radial_mixtur
     return RADIAL_OK;
 }
 
+/* For model_level, the text columns follow the inputs. */
 static radial_status print_categories(struct printer *printer, const radial_mixture *mix) {
     radial_context *ctx = printer->ctx;
     const struct categories *categories = &mix->categories;
     size_t k = mix->components.k;
-    size_t slots = categories->count ? categories->first_slots[categories->count] : 0;
+    size_t d = mix->components.d;
+    size_t slots = categories->count ? categories->first_slots[categories->count] - 1 : 0;
     const char **names = SCRATCH(ctx, const char *, categories->count);
-    const char **levels = SCRATCH(ctx, const char *, slots);
-    double *firsts = SCRATCH(ctx, double, categories->count + 2);
+    struct schema all = {SCRATCH(ctx, radial_field, d + categories->count), d + categories->count};
     double *log_shares = SCRATCH(ctx, double, (slots * k));
     TRY(ctx->status);
-    size_t count = 0;
-    for (size_t c = 0; c < categories->count; c++) {
-        const radial_category *column = &categories->columns[c];
-        names[c] = column->name;
-        for (size_t l = 0; l <= column->level_count; l++, count++) {
-            const double *deviances =
-                categories->deviances + (categories->first_slots[c] + l) * slot_width(k);
-            levels[count] = l < column->level_count ? column->levels[l] : "";
-            for (size_t j = 0; j < k; j++)
-                log_shares[count * k + j] = -deviances[j] / 2;
-        }
-        firsts[c + 1] = (double)count;
-    }
+    for (size_t a = 0; a < all.count; a++)
+        all.fields[a] = a < d ? *mix->fields[a] : categories->fields[a - d];
+    for (size_t c = 0; c < categories->count; c++)
+        names[c] = categories->columns[c].name;
+    for (size_t i = 0; i < slots * k; i++)
+        log_shares[i] = -categories->deviances[(1 + i / k) * slot_width(k) + i % k] / 2;
     source_constant(printer, "MODEL_TEXTS", categories->count);
     source_texts(printer, "const char *const MODEL(texts)", names, categories->count);
     print(printer, "/* Each text column's levels end with one that stands for all others. */\n");
-    source_texts(printer, "static const char *const levels", levels, count);
-    source_numbers(printer, "first_levels", firsts, categories->count + 2);
-    source_numbers(printer, "log_shares", log_shares, count * k);
-    return RADIAL_OK;
+    source_numbers(printer, "log_shares", log_shares, slots * k);
+    return source_levels(printer, all);
 }
 
 static radial_status export(radial_context *ctx, const radial_mixture *mix, const char *path) {

@@ -57,7 +57,7 @@ static size_t list_count(const struct expectation *e) {
 }
 
 static size_t contest_work_count(const struct expectation *e) {
-    size_t each = !e->options.dof ? 1 : e->density.gaps.k ? 4 : 3;
+    size_t each = !e->options.dof ? 1 : e->density.missing.k ? 4 : 3;
     return 2 * list_count(e) + (ROW_COLUMNS + each * (e->density.k + 1)) * TILE_STRIDE +
            max_size(max_size(density_work_count(&e->density), nearby_work_count(&e->density)),
                     moment_work_count(&e->density, e->diagonal));
@@ -84,7 +84,7 @@ static struct contest measure_rivals(const struct expectation *e, const struct t
     size_t k = e->density.k;
     struct contest c = {tile, k, .list = (uint32_t *)memory, .heights = memory + list_count(e),
                         .columns = memory + 2 * list_count(e)};
-    size_t each = !e->options.dof ? 1 : e->density.gaps.k ? 4 : 3;
+    size_t each = !e->options.dof ? 1 : e->density.missing.k ? 4 : 3;
     c.q = c.columns + ROW_COLUMNS * TILE_STRIDE;
     c.work = c.q + each * (k + 1) * TILE_STRIDE;
     if (e->nearby.density)
@@ -119,8 +119,8 @@ static void count_present(const struct expectation *e, const struct contest *c, 
         for (size_t a = 0; a < density->d; a++)
             present[t] -= isnan(tile->x[a * TILE_STRIDE + t]) != 0;
         if (present[t] < (double)density->d)
-            gaps_kernels(e->isa)->volumes(&density->gaps, density->k, tile->x + t, c->volumes + t,
-                                          c->work);
+            missing_kernels(e->isa)->volumes(&density->missing, density->k, tile->x + t,
+                                             c->volumes + t, c->work);
     }
     for (size_t i = 0; i < density->k * TILE_STRIDE; i += TILE_STRIDE)
         for (size_t t = 0; t < tile->rows; t++)
@@ -258,7 +258,7 @@ static radial_status prepare(radial_context *ctx, const struct view *view,
     if (options->background && options->background->share > 0)
         TRY(add_background(ctx, options->background, e));
     if (view->has_missing)
-        return density_allow_gaps(ctx, &e->density);
+        return density_allow_missing(ctx, &e->density);
     if (!options->local || c->k < FEWEST_SCREENED)
         return RADIAL_OK;
     double floor =

@@ -56,14 +56,14 @@ static struct block block_of(const struct density *density, bool diagonal, doubl
 
 static struct block gap_block(const struct density *density, bool diagonal, double *sums) {
     double *count = sums + density->k * block_size(density, diagonal);
-    size_t lanes = density->gaps.k;
+    size_t lanes = density->missing.k;
     return (struct block){count + lanes, count + lanes + density->d * lanes, count};
 }
 
 static size_t raw_start(const struct density *density, bool diagonal) {
     size_t d = density->d;
     return density->k * block_size(density, diagonal) +
-           density->gaps.k * (1 + d + (diagonal ? d : d * d));
+           density->missing.k * (1 + d + (diagonal ? d : d * d));
 }
 
 size_t moment_sum_count(const struct density *density, bool diagonal) {
@@ -74,7 +74,8 @@ size_t moment_work_count(const struct density *density, bool diagonal) {
     size_t rows =
         by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width) : 0;
     return max_size(rows, PRODUCTS_AT_ONCE * TILE_STRIDE) +
-           (density->gaps.k ? density->d * TILE_STRIDE + gap_work_count(&density->gaps) : 0);
+           (density->missing.k ? density->d * TILE_STRIDE + missing_work_count(&density->missing)
+                               : 0);
 }
 
 size_t moment_cost(const struct density *density, bool diagonal) {
@@ -86,10 +87,10 @@ static void add_gaps(const struct density *density, bool diagonal, enum isa isa,
                      const struct tile *tile, double *r, struct block sums, double *x) {
     size_t d = density->d;
     for (size_t t = 0; t < tile->rows; t++) {
-        if (!row_has_gap(tile, d, t))
+        if (!row_is_incomplete(tile, d, t))
             continue;
-        gaps_kernels(isa)->moments(&density->gaps, density->k, tile->x + t, r + t, !diagonal,
-                                   sums.count, sums.first, sums.second, x + d * TILE_STRIDE);
+        missing_kernels(isa)->moments(&density->missing, density->k, tile->x + t, r + t, !diagonal,
+                                      sums.count, sums.first, sums.second, x + d * TILE_STRIDE);
         for (size_t j = 0; j < density->k; j++)
             r[j * TILE_STRIDE + t] = 0;
     }
@@ -182,7 +183,7 @@ static void fold_in_gaps(const struct density *density, bool diagonal, double *s
     struct block from = gap_block(density, diagonal, sums);
     struct block to = block_of(density, diagonal, sums, j);
     size_t d = density->d;
-    size_t lanes = density->gaps.k;
+    size_t lanes = density->missing.k;
     *to.count += from.count[j];
     for (size_t a = 0; a < d; a++) {
         to.first[a] += from.first[a * lanes + j];
@@ -214,7 +215,7 @@ void moments_finish(const struct density *density, double *sums, struct moments 
     size_t d = out->d = density->d;
     out->k = density->k;
     for (size_t j = 0; j < density->k; j++) {
-        if (density->gaps.k > 0)
+        if (density->missing.k > 0)
             fold_in_gaps(density, out->diagonal, sums, j);
         if (raw_terms(density, out->diagonal) > 0)
             fold_in_raw(density, out->diagonal, sums, j);

@@ -184,9 +184,9 @@ static radial_status prepare_global(radial_context *ctx, const radial_mixture *m
         one.covariances[one.diagonal ? a : a * d + a] *= 1 + ANOMALY.ridge;
     TRY(density_prepare(ctx, &ctx->scratch, &one, mix->centre, &job->pooled));
     if (d > 0)
-        TRY(density_allow_gaps(ctx, &job->pooled));
+        TRY(density_allow_missing(ctx, &job->pooled));
     for (size_t i = 0; i < covariance_size(&one); i++)
-        one.covariances[i] = job->pooled.gaps.precisions[i * job->pooled.gaps.k];
+        one.covariances[i] = job->pooled.missing.precisions[i * job->pooled.missing.k];
     TRY(pool_levels(ctx, mix, &job->global));
     struct spread s = {0};
     for (size_t j = 0; j < c->k && !ctx->cancelled; j++) {
@@ -210,8 +210,8 @@ static void expect_missing(const struct query *query, const struct density *dens
         for (size_t a = 0; a < density->d && tile->has_missing; a++)
             missing += isnan(tile->x[a * TILE_STRIDE + t]) != 0;
         if (missing > 0)
-            gaps_kernels(query->isa)
-                ->volumes(&density->gaps, y->k, tile->x + t, work, work + y->k * TILE_STRIDE);
+            missing_kernels(query->isa)
+                ->volumes(&density->missing, y->k, tile->x + t, work, work + y->k * TILE_STRIDE);
         for (size_t j = 0; j < y->k && missing > 0; j++)
             q[j * TILE_STRIDE + t] += missing - work[j * TILE_STRIDE];
         for (size_t c = 0; c < texts; c++)

@@ -174,8 +174,9 @@ static radial_status weigh_levels(radial_context *ctx, const radial_mixture *mix
             return fail(ctx, RADIAL_INVALID, "the given '%.100s' must be a text",
                         categories->columns[c].name);
         const radial_category *column = &categories->columns[c];
-        size_t l = 0;
-        TRY(choose(ctx, "level", level, column->levels, column->level_count, sizeof level, &l));
+        size_t l = category_slot(categories, c, level) - categories->first_slots[c];
+        if (l == column->level_count)
+            return choose(ctx, "level", level, column->levels, l, sizeof level, &l);
         for (size_t j = 0; j < k; j++)
             log_weights[j] -=
                 categories->deviances[(categories->first_slots[c] + l) * slot_width(k) + j] / 2;

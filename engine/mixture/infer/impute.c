@@ -16,9 +16,9 @@ static void fill_numbers(const struct query *query, const struct scored_tile *sc
     const struct density *density = &query->density;
     const struct tile *tile = &scored->tile;
     for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-        if (row_has_gap(tile, density->d, t))
-            gaps_kernels(query->isa)
-                ->impute(&density->gaps, density->k, tile->x + t, scored->q + t, job->numbers,
+        if (row_is_incomplete(tile, density->d, t))
+            missing_kernels(query->isa)
+                ->impute(&density->missing, density->k, tile->x + t, scored->q + t, job->numbers,
                          tile->first + t, scored->work);
     for (size_t a = 0; a < density->d; a++) {
         const struct feature *feature = &query->view.features[a];
@@ -84,10 +84,8 @@ static radial_status copy_text(radial_context *ctx, const struct query *query, s
     for (size_t t = 0; t < query->view.rows; t++) {
         char buffer[SPELLING_BYTES];
         size_t slot = query->slots[t * categories->count + c];
-        const char *other = slot + 1 == categories->first_slots[c + 1]
-                                ? cell_as_level(query->texts[c], t, buffer)
-                                : NULL;
-        (*codes)[t] = other                  ? dictionary_add(ctx, levels, other, strlen(other))
+        const char *text = cell_as_level(query->texts[c], t, buffer);
+        (*codes)[t] = text                   ? dictionary_add(ctx, levels, text, strlen(text))
                       : slot == MISSING_SLOT ? -1
                                              : (int32_t)(slot - categories->first_slots[c]);
     }

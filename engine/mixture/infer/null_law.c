@@ -181,13 +181,13 @@ static radial_status measure_overlap(struct drawing *g, struct null_law *law) {
     return RADIAL_OK;
 }
 
-/* The patterns with as many gaps share a budget. Each gets the same whatever else is in the data,
- * so that a row's answer depends on that row alone. */
-static size_t count_draws(const struct density *density, size_t gaps, size_t columns) {
+/* The patterns with as many missing cells share a budget. Each gets the same whatever else is in
+ * the data, so that a row's answer depends on that row alone. */
+static size_t count_draws(const struct density *density, size_t absent, size_t columns) {
     double cost = (double)density_cost(density);
     double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), 4e9 / cost);
     double share = 4 * most;
-    for (size_t i = 1; i <= gaps; i++)
+    for (size_t i = 1; i <= absent; i++)
         share *= (double)i / (double)(columns + i);
     double least = fmin(LEAST_DRAWS, 2e6 / cost);
     return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
@@ -203,14 +203,14 @@ static radial_status make_law(radial_context *ctx, const radial_mixture *mix, ui
     TRY(ctx->status);
     out->levels = out->peaks + c->k;
     out->drops = out->levels + MOST_KNOTS;
-    size_t gaps = 0;
+    size_t absent = 0;
     double muted = 0; /* what the constant inputs add to every level */
     for (size_t a = 0; a < c->d; a++) {
         bool lacking = missing && missing[a];
         if (mix->constant[a]) {
             muted -= lacking ? 0 : log(2 * M_PI * covariance_entry(c, 0, a, a)) / 2;
         } else if (lacking) {
-            gaps++;
+            absent++;
             g.seed = g.seed * (RADIAL_MAX_INPUTS + 1) + a + 1;
         } else {
             present[out->d++] = a;
@@ -231,7 +231,7 @@ static radial_status make_law(radial_context *ctx, const radial_mixture *mix, ui
     /* Text alone makes many rows equally likely. They all count, whatever their rounding. */
     muted -= g.factors.d == 0 ? 1e-6 : 0;
     TRY(density_prepare(ctx, &ctx->scratch, &g.factors, NULL, &g.density));
-    g.count = count_draws(&g.density, gaps + mix->categories.count - texts,
+    g.count = count_draws(&g.density, absent + mix->categories.count - texts,
                           g.factors.d + mix->categories.count);
     if (c->k > 1 || texts > 0)
         TRY(measure_overlap(&g, out));

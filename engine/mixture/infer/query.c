@@ -72,9 +72,9 @@ static void score_tile(const void *job, const struct tile *tile, double *sums, d
     if (tile->has_missing && query->view.targets > 0) {
         scored.tile.has_missing = false;
         for (size_t t = 0; t < tile->rows; t++)
-            scored.tile.has_missing |= row_has_gap(tile, density->d, t);
+            scored.tile.has_missing |= row_is_incomplete(tile, density->d, t);
     }
-    if (scored.tile.has_missing && density->gaps.k == 0) {
+    if (scored.tile.has_missing && density->missing.k == 0) {
         *scorer->met_missing = true;
         if (scorer->flag)
             sums[scorer->flag]++;
@@ -120,7 +120,7 @@ radial_status query_sweep(radial_context *ctx, struct query *query, const struct
         TRY(sweep(ctx, &plan, sums ? *sums : NULL));
         if (sums ? (*sums)[scorer.flag] == 0 : !met_missing)
             return RADIAL_OK;
-        TRY(density_allow_gaps(ctx, density));
+        TRY(density_allow_missing(ctx, density));
     }
 }
 

@@ -81,7 +81,7 @@ static radial_status run(radial_context *ctx, const struct classes *c, struct vi
     v->pass = (struct class_pass){c, .isa = ctx->isa};
     TRY(density_prepare(ctx, &ctx->scratch, &c->gaussians, NULL, density));
     if (c->rows->view.has_missing && density->d > 0)
-        TRY(density_allow_gaps(ctx, density));
+        TRY(density_allow_missing(ctx, density));
     v->starts[0] = round_up(COUNTS + c->k, MAX_LANES);
     for (size_t f = 0; f < v->family_count; f++)
         v->starts[f + 1] =

@@ -1,4 +1,4 @@
-#include "kernels/gaps.h"
+#include "kernels/missing.h"
 
 #include "kernels/vector.h"
 
@@ -12,11 +12,12 @@ struct completion {
     vec *inverse;  /* count x count: L^-1 */
 };
 
-INLINE vec precision(const struct gap_model *model, size_t a, size_t b, size_t j) {
+INLINE vec precision(const struct missing_model *model, size_t a, size_t b, size_t j) {
     return load(model->precisions + (model->diagonal ? a : a * model->d + b) * model->k + j);
 }
 
-static struct completion find_gaps(const struct gap_model *model, const double *x, double *work) {
+static struct completion find_missing(const struct missing_model *model, const double *x,
+                                      double *work) {
     size_t d = model->d;
     struct completion row = {.z = (vec *)work, .pivots = (vec *)work + d};
     row.cells = (size_t *)(row.pivots + d);
@@ -31,7 +32,7 @@ static struct completion find_gaps(const struct gap_model *model, const double *
     return row;
 }
 
-static void factorise(const struct gap_model *model, size_t j, const struct completion *row) {
+static void factorise(const struct missing_model *model, size_t j, const struct completion *row) {
     size_t m = row->count;
     vec *scaled = row->inverse; /* the current row of L D */
     for (size_t a = 0; a < m; a++) {
@@ -48,7 +49,7 @@ static void factorise(const struct gap_model *model, size_t j, const struct comp
     }
 }
 
-static void complete(const struct gap_model *model, size_t j, const double *x,
+static void complete(const struct missing_model *model, size_t j, const double *x,
                      const struct completion *row) {
     size_t m = row->count;
     vec *z = row->z;
@@ -83,9 +84,9 @@ INLINE void store_with_volume(const struct completion *row, vec sum, size_t coun
         q[i * TILE_STRIDE] = sum[i];
 }
 
-static void distances(const struct gap_model *model, size_t count, const double *x, double *q,
+static void distances(const struct missing_model *model, size_t count, const double *x, double *q,
                       double *work) {
-    struct completion row = find_gaps(model, x, work);
+    struct completion row = find_missing(model, x, work);
     for (size_t j = 0; j < count; j += LANES) {
         complete(model, j, x, &row);
         vec sum = {0};
@@ -99,9 +100,9 @@ static void distances(const struct gap_model *model, size_t count, const double 
     }
 }
 
-static void volumes(const struct gap_model *model, size_t count, const double *x, double *q,
+static void volumes(const struct missing_model *model, size_t count, const double *x, double *q,
                     double *work) {
-    struct completion row = find_gaps(model, x, work);
+    struct completion row = find_missing(model, x, work);
     for (size_t j = 0; j < count; j += LANES) {
         factorise(model, j, &row);
         store_with_volume(&row, splat(0), count - j, q + j * TILE_STRIDE);
@@ -113,7 +114,7 @@ INLINE void add_to(double *cell, vec v) {
 }
 
 /* Adds r C, where C = L'^-1 D^-1 L^-1. */
-static void add_uncertainty(const struct gap_model *model, const struct completion *row, vec r,
+static void add_uncertainty(const struct missing_model *model, const struct completion *row, vec r,
                             bool full, double *second) {
     size_t m = row->count;
     bool coupled = !model->diagonal;
@@ -136,48 +137,49 @@ static void add_uncertainty(const struct gap_model *model, const struct completi
         }
 }
 
-INLINE vec shares_from(size_t j, size_t count, const double *r) {
-    vec share = {0};
+INLINE vec responsibilities_from(size_t j, size_t count, const double *r) {
+    vec weight = {0};
     for (size_t i = 0; i < LANES && j + i < count; i++)
-        share[i] = r[(j + i) * TILE_STRIDE];
-    return share;
+        weight[i] = r[(j + i) * TILE_STRIDE];
+    return weight;
 }
 
-static void moments(const struct gap_model *model, size_t count, const double *x, const double *r,
-                    bool full, double *counts, double *first, double *second, double *work) {
-    struct completion row = find_gaps(model, x, work);
+static void moments(const struct missing_model *model, size_t count, const double *x,
+                    const double *r, bool full, double *counts, double *first, double *second,
+                    double *work) {
+    struct completion row = find_missing(model, x, work);
     for (size_t j = 0; j < count; j += LANES) {
-        vec share = shares_from(j, count, r);
-        if (!lanes_above(share, splat(0)))
+        vec weight = responsibilities_from(j, count, r);
+        if (!lanes_above(weight, splat(0)))
             continue;
         complete(model, j, x, &row);
-        add_to(counts + j, share);
+        add_to(counts + j, weight);
         for (size_t a = 0; a < model->d; a++) {
-            vec weighted = share * row.z[a];
+            vec weighted = weight * row.z[a];
             add_to(first + a * model->k + j, weighted);
             for (size_t b = full ? 0 : a; second && b <= a; b++)
                 add_to(second + (full ? a * model->d + b : a) * model->k + j, weighted * row.z[b]);
         }
         if (second)
-            add_uncertainty(model, &row, share, full, second + j);
+            add_uncertainty(model, &row, weight, full, second + j);
     }
 }
 
-static void impute(const struct gap_model *model, size_t count, const double *x, const double *r,
-                   double *const *columns, size_t place, double *work) {
-    struct completion row = find_gaps(model, x, work);
+static void impute(const struct missing_model *model, size_t count, const double *x,
+                   const double *r, double *const *columns, size_t place, double *work) {
+    struct completion row = find_missing(model, x, work);
     for (size_t i = 0; i < row.count; i++)
         columns[row.cells[i]][place] = 0;
     for (size_t j = 0; j < count; j += LANES) {
-        vec share = shares_from(j, count, r);
-        if (!lanes_above(share, splat(0)))
+        vec weight = responsibilities_from(j, count, r);
+        if (!lanes_above(weight, splat(0)))
             continue;
         complete(model, j, x, &row);
         for (size_t i = 0; i < row.count; i++) {
             size_t a = row.cells[i];
-            columns[a][place] += vsum(share * (load(model->means + a * model->k + j) + row.z[a]));
+            columns[a][place] += vsum(weight * (load(model->means + a * model->k + j) + row.z[a]));
         }
     }
 }
 
-DEFINE_KERNELS(gaps) = {distances, volumes, moments, impute};
+DEFINE_KERNELS(missing) = {distances, volumes, moments, impute};

@@ -4,14 +4,14 @@
  * C = P_MM^-1 and mean z_M = -C P_MO z_O, and the marginal density of the rest is the density at
  * the completed row times |2 pi C|^(1/2).
  */
-#ifndef KERNELS_GAPS_H
-#define KERNELS_GAPS_H
+#ifndef KERNELS_MISSING_H
+#define KERNELS_MISSING_H
 
 #include "core/isa.h"
 #include "kernels/tile.h"
 
 /* In each array the component is the last index, and runs to `k`, a multiple of MAX_LANES. */
-struct gap_model {
+struct missing_model {
     size_t k, d;
     bool diagonal;
     const double *means;      /* d x k */
@@ -19,24 +19,25 @@ struct gap_model {
 };
 
 /* Each takes one row of a tile, and the arrays q and r from that same row on. */
-struct gaps_kernels {
+struct missing_kernels {
     /* For j < count, sets q_j so that the marginal log density is the full peak less q_j / 2. */
-    void (*distances)(const struct gap_model *model, size_t count, const double *x, double *q,
+    void (*distances)(const struct missing_model *model, size_t count, const double *x, double *q,
                       double *work);
     /* Sets q_j to the part of that which is no distance: -ln |2 pi C|. */
-    void (*volumes)(const struct gap_model *model, size_t count, const double *x, double *q,
+    void (*volumes)(const struct missing_model *model, size_t count, const double *x, double *q,
                     double *work);
     /* Adds r to counts (k), r z to first (d x k), and to second r (z z' + C): its diagonal (d x k),
      * or if `full` its lower triangle (d x d x k). `second` may be NULL. */
-    void (*moments)(const struct gap_model *model, size_t count, const double *x, const double *r,
-                    bool full, double *counts, double *first, double *second, double *work);
+    void (*moments)(const struct missing_model *model, size_t count, const double *x,
+                    const double *r, bool full, double *counts, double *first, double *second,
+                    double *work);
     /* Sets columns[a][place] to the conditional mean of each missing cell a. */
-    void (*impute)(const struct gap_model *model, size_t count, const double *x, const double *r,
-                   double *const *columns, size_t place, double *work);
+    void (*impute)(const struct missing_model *model, size_t count, const double *x,
+                   const double *r, double *const *columns, size_t place, double *work);
 };
-DECLARE_KERNELS(gaps)
+DECLARE_KERNELS(missing)
 
-static inline size_t gap_work_count(const struct gap_model *model) {
+static inline size_t missing_work_count(const struct missing_model *model) {
     return (model->diagonal ? 3 : 2 * model->d + 3) * model->d * MAX_LANES;
 }
 
