@@ -135,6 +135,7 @@ static const radial_field *fields_of_row(struct scope *scope, const radial_mixtu
         return inputs;
     radial_field *fields = SCOPE_NEW(scope, radial_field, *count + p.category_count, 1);
     memcpy(fields, inputs, *count * sizeof *fields);
+    size_t present = p.inputs;
     for (size_t i = 0; i < p.category_count; i++) {
         const char *name = p.categories[i].name;
         size_t place = 0;
@@ -144,7 +145,11 @@ static const radial_field *fields_of_row(struct scope *scope, const radial_mixtu
         lua_pop(L, 1);
         fields[place] = (radial_field){name, .ignored = absent};
         *count += place == *count;
+        present += !absent;
     }
+    if (present == 0)
+        raise_error(L, "the row has none of the model's columns, such as '%s'",
+                    p.categories[0].name);
     return fields;
 }
 

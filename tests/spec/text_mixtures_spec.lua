@@ -104,6 +104,16 @@ describe("the search on a table with text", function()
         end
     end)
 
+    it("keeps rings whole, beside text that is unrelated or follows one side", function()
+        local data = draw(2000, 2, 1, function(row, label)
+            local angle, radius = 2 * math.pi * math.random(), 1.5 * label + 0.08 * normal()
+            row.x, row.y = radius * math.cos(angle), radius * math.sin(angle)
+            row.word, row.side = "w" .. math.random(5), row.x + row.y > 0 and "east" or "west"
+        end)
+        finds(data, 2, 1)
+        finds(data, 2, 1, { k = 2 })
+    end)
+
     it("makes no clusters of a pair of columns, or of a number's band", function()
         local data = draw(1500, 3, 1, function(row, label)
             blob(row, label, 8)
@@ -124,10 +134,9 @@ describe("the search on a table with text", function()
         close(0.5, math.max(table.unpack(mix.weights)), 0.02)
         assert.equal(5, radial.mixture(data, { k = 5 }).k)
         close(mix.weights, finds(data, 3, 0.9, { init = mix }).weights, 0.01)
-        local two = radial.dataset { { a = "x" }, { a = "y" }, { a = "x" }, { a = "y" } }
-        fails(function() radial.mixture(two, { k = 3 }) end, "only 2 distinct rows")
-        local parted = radial.mixture(two, { k = 2 })
-        assert.are_not.equal(parted:assign { a = "x" }, parted:assign { a = "y" })
+        local five = draw(100, 5, 1, function(row, label) row.only = "v" .. label end)
+        fails(function() radial.mixture(five, { k = 6 }) end, "only 5 distinct rows")
+        finds(five, 5, 1, { k = 5 })
     end)
 
     it("gives the same bits on any number of threads", function()

@@ -141,8 +141,8 @@ static radial_status propose_split(struct search *s, const size_t *list, size_t 
     }
     TRY(classes_expect(ctx, &two.classes, r));
     TRY(score(ctx, &two));
-    /* Among splits without any evidence, that of more rows is the better guess. */
-    *gain = two.evidence - one.evidence + 1e-3 * two.labels;
+    /* Where no split has any evidence, the best is the one that parts the most rows. */
+    *gain = s->arbitrary ? two.labels : two.evidence - one.evidence + 1e-3 * two.labels;
     for (size_t t = 0; t < count; t++)
         parts[list[t]] = r[t];
     pool_rewind(&ctx->scratch, mark);

@@ -1,7 +1,7 @@
 /*
  * The clusters of the numbers stand, and are divided where their text shows latent classes. Text
  * that depends on nothing therefore changes nothing. Since the numbers may have been cut in the
- * wrong places, the classes of all rows together are a rival, and the better likelihood wins.
+ * wrong places, the classes of all rows together are a rival, and the better BIC wins.
  * Last, each cluster gets the further components that its text's density needs.
  */
 #include "mixture/text/text.h"
@@ -43,16 +43,12 @@ static size_t count_parameters(const struct classes *c, const struct components 
     return count;
 }
 
-/* BIC, on the scale of a log-likelihood. With `k`, the numbers have been cut whether or not they
- * have clusters, and so only the text's likelihood given them counts. */
-static radial_status judge(struct mixture_job *job, struct classes *c,
-                           const struct components *numbers, double *out) {
-    double of_numbers = 0;
-    TRY(classes_expect(job->fit.ctx, c, NULL));
-    if (job->k)
-        TRY(classes_measure_numbers(job->fit.ctx, c, &of_numbers));
-    *out = c->log_likelihood - of_numbers -
-           (job->k ? 0 : (double)count_parameters(c, numbers) / 2 * log1p(c->rows->view.weight));
+/* On the scale of a log-likelihood. */
+static radial_status measure_bic(radial_context *ctx, struct classes *c,
+                                 const struct components *numbers, double *out) {
+    TRY(classes_expect(ctx, c, NULL));
+    *out =
+        c->log_likelihood - (double)count_parameters(c, numbers) / 2 * log1p(c->rows->view.weight);
     return RADIAL_OK;
 }
 
@@ -70,10 +66,9 @@ static radial_status try_rival(struct mixture_job *job, const struct components 
     TRY(classes_divide(job, goal, &rival, &supported));
     if (!supported || (job->k && classes_cluster_count(&rival) != job->k))
         return RADIAL_OK;
-    TRY(judge(job, c, numbers, &scores[0]));
-    TRY(judge(job, &rival, numbers, &scores[1]));
-    /* With `k`, a tie goes to the numbers, which may know the clusters' shapes. */
-    if (scores[1] > scores[0] + (job->k ? 0.05 * c->rows->view.weight : 0))
+    TRY(measure_bic(ctx, c, numbers, &scores[0]));
+    TRY(measure_bic(ctx, &rival, numbers, &scores[1]));
+    if (scores[1] > scores[0])
         *c = rival;
     return RADIAL_OK;
 }
