@@ -5,7 +5,11 @@ local data = radial.blobs({ centers = centers, n = 500, sd = 0.6 })
 -- The mixture sees only the inputs. The target, `label`, is kept for checking.
 local mix = radial.mixture(data)
 print(mix)
-print(radial.tabulate(mix.means, { columns = mix.inputs, digits = 3 }))
+for _, cluster in ipairs(mix:describe(data)) do
+    local line = "cluster %d: %d rows about (%.1f, %.1f); stability %.2f"
+    local means = cluster.means
+    print(line:format(cluster.cluster, cluster.rows, means.x1, means.x2, cluster.stability))
+end
 print(("agreement with the true labels: %.3f"):format(mix:evaluate(data).ari))
 
 -- One row in gives plain values out. Between two clusters, both have some probability.

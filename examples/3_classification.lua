@@ -13,8 +13,14 @@ local train, test = data:split(0.7, { shuffle = true })
 local net = radial.rbf(train)
 local scores = net:evaluate(test)
 print(net)
-print(("accuracy %.2f; true classes down, predicted classes across:"):format(scores.accuracy))
+print(("accuracy %.2f, where a guess gets %.2f"):format(scores.accuracy, scores.baseline.accuracy))
+print("true classes down, predicted classes across:")
 print(radial.tabulate(scores.confusion, { columns = scores.classes }))
+
+-- Shuffling a column shows what it is worth. A lower threshold misses fewer failures.
+print(radial.tabulate(net:importance(test)))
+local wary = net:evaluate(test, { class = "fail", threshold = 0.2 })
+print(("from 0.2 on: recall %.2f, precision %.2f"):format(wary.recall, wary.precision))
 
 -- The model file holds all that prediction needs, and gives the same answers.
 net:save(model_path)

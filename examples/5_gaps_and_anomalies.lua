@@ -9,11 +9,11 @@ print(mix)
 
 -- Anomalies: neither 20 nor 70 is unusual, but the two together are.
 for _, reading in ipairs({ { 22, 41 }, { 20, 70 } }) do
-    local share = mix:tail_probability(reading)
-    print(("load %d, temperature %d: tail probability %.2g"):format(reading[1], reading[2], share))
+    local line = "load %d, temperature %d: anomaly %.1f, tail probability %.2g"
+    print(line:format(reading[1], reading[2], mix:anomaly(reading), mix:tail_probability(reading)))
 end
 
--- Gaps: a missing cell (NaN) is filled in from the rest of its row.
+-- A missing cell (NaN) is filled in from the rest of its row.
 print(("at load 90, expect a temperature of %.1f"):format(mix:impute({ 90, 0 / 0 })[2]))
 
 -- What if: fixing one input leaves a mixture over the others.

@@ -71,4 +71,4 @@ tables.stream(given[2], given, given.output or "-", function(chunk)
     end
     return result
 end, model)
-command.say_notes({ judge.unseen_note(unseen, "value") })
+command.say_notes({ judge.unseen_note(unseen) })

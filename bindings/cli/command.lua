@@ -97,6 +97,9 @@ local function print_help(spec)
         print("\nradial chooses how to fit, unless you give:")
         print_options(spec.settings)
     end
+    if not spec.files[1] then
+        return
+    end
     print("\nA table is text or .npy, and - is standard input or output. Its format is")
     print("worked out, unless you give:")
     print_options(READ_OPTIONS)

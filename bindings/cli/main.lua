@@ -11,8 +11,9 @@ Ready-made scripts (each takes --help):
   radial predict MODEL FILE         apply a saved model
   radial forecast FILE --steps N    continue one or many series
   radial anomalies FILE             list the oddest rows
-  radial interpolate FILE           draw a surface through scattered points
+  radial interpolate FILE           lay a surface through scattered points
   radial convert IN OUT             rewrite a table as .npy or CSV
+  radial samples                    write some tables to try them on
 
 Options:
   -e CODE         run CODE

@@ -96,7 +96,7 @@ end
 ---@return string
 local function importance(facts)
     local measure, scale = judge.importance_scale(facts)
-    local entries, rows = facts.importance, {}
+    local entries, rows = judge.importance_shown(facts), {}
     local headings = { "column", "importance", "   sd", ("(%s if shuffled)"):format(measure) }
     for i, entry in ipairs(table.move(entries, 1, MOST_COLUMNS, 1, {})) do
         local length = entry.importance > entry.sd
@@ -127,7 +127,7 @@ function screen.network(facts)
         comparison(facts),
     }
     paragraphs[3] = facts.classes and confusion(facts)
-    paragraphs[#paragraphs + 1] = facts.importance[2] and importance(facts)
+    paragraphs[#paragraphs + 1] = facts.inputs[2] and facts.importance[1] and importance(facts)
     return paragraphs
 end
 

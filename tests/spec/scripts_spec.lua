@@ -181,7 +181,7 @@ describe("the shipped scripts", function()
         assert.matches("120 rows, scored on 2 ", output)
         assert.matches("1 held%-out row whose 'kind'", notes)
         assert.matches("scored on 3 ", (succeed "fit plants.csv --test rare.csv --target height --model h.json"))
-        assert.matches("1 value not seen in training, in 'kind'", (select(2, succeed "predict h.json rare.csv")))
+        assert.matches("unknown: 1 cell of 'kind'", (select(2, succeed "predict h.json rare.csv")))
     end)
 
     it("forecast: continues a wave, whichever way its dates run", function()
@@ -237,7 +237,7 @@ describe("the shipped scripts", function()
     end)
 
     it("each have --help, on lines that fit", function()
-        for _, name in ipairs { "cluster", "fit", "predict", "forecast", "convert" } do
+        for _, name in ipairs { "cluster", "fit", "predict", "forecast", "convert", "samples" } do
             local output = succeed(name .. " --help")
             assert.matches("^usage: radial " .. name, output)
             assert.is_nil(output:find(("[^\n]"):rep(81)))

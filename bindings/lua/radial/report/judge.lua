@@ -97,7 +97,8 @@ local function notes_of(net, advice)
     local report, notes, routine = net.report, {}, {}
     for i, note in ipairs(report.notes) do
         local code = report.note_codes and report.note_codes[i].code
-        table.insert(ROUTINE_NOTES[code] and routine or notes, note .. (advice[code] or ""))
+        local list = ROUTINE_NOTES[code] and routine or notes
+        table.insert(list, advice[code] and 1 or #list + 1, note .. (advice[code] or ""))
     end
     return table.move(routine, 1, #routine, #notes + 1, notes)
 end
@@ -151,7 +152,7 @@ function judge.network(trials, settings, advice)
     for _, trial in ipairs(trials) do
         judge.count_unseen(trial.model, trial.test, unseen)
     end
-    facts.notes[#facts.notes + 1] = judge.unseen_note(unseen, "held-out value")
+    facts.notes[#facts.notes + 1] = judge.unseen_note(unseen)
     if unscored > 0 then
         local note = "not scoring %s whose '%s' is in no training row"
         table.insert(
@@ -180,16 +181,14 @@ function judge.count_unseen(net, rows, counts)
 end
 
 ---@param counts table<string, integer>
----@param noun string
 ---@return string? note
-function judge.unseen_note(counts, noun)
-    local parts, total = {}, 0
+function judge.unseen_note(counts)
+    local parts = {}
     for name, count in pairs(counts) do
-        parts[#parts + 1], total = ("'%s' (%d)"):format(name, count), total + count
+        parts[#parts + 1] = ("%s of '%s'"):format(judge.count(count, "cell"), name)
     end
     table.sort(parts)
-    local note = "taken as unknown: %s not seen in training, in %s"
-    return parts[1] and note:format(judge.count(total, noun), table.concat(parts, ", "))
+    return parts[1] and "not seen in training, so taken as unknown: " .. table.concat(parts, ", ")
 end
 
 ---@param facts radial.report.Judgement
@@ -236,6 +235,19 @@ function judge.importance_scale(facts)
         return "fall in r2", 1 / variance
     end
     return variance and "rise in mse" or "rise in log loss", 1
+end
+
+---@param facts radial.report.Judgement
+---@return radial.Importance[] entries without the columns that were left out, which a note names
+function judge.importance_shown(facts)
+    local is_used, entries = {}, {}
+    for _, name in ipairs(facts.inputs) do
+        is_used[name] = true
+    end
+    for _, entry in ipairs(facts.importance) do
+        entries[#entries + 1] = is_used[entry.name] and entry or nil
+    end
+    return entries
 end
 
 ---The commonest mistakes, for more classes than a matrix can show.

@@ -81,28 +81,44 @@ local function confusion(facts)
     )
 end
 
+---@param scores radial.RbfScores
+---@return integer rows that were given its class
+local function rows_given(scores)
+    local count = 0
+    for place, class in ipairs(scores.classes) do
+        for _, row in ipairs(class == scores.class and scores.confusion or {}) do
+            count = count + row[place]
+        end
+    end
+    return count
+end
+
 ---@param class any
 ---@param trials radial.Trial[]
 ---@return radial.report.Markup
 local function thresholds(class, trials)
     local rows = {}
     for i, threshold in ipairs(THRESHOLDS) do
+        local decision, precision, given = { class = class, threshold = threshold }, 0, 0
         local results = {}
         for fold, trial in ipairs(trials) do
-            results[fold] =
-                trial.model:evaluate(trial.test, { class = class, threshold = threshold })
+            results[fold] = trial.model:evaluate(trial.test, decision)
+            local count = rows_given(results[fold]) -- with none, precision says nothing
+            precision, given = precision + count * results[fold].precision, given + count
         end
         local means = statistics(results)
-        rows[i] = { tostring(threshold) }
-        for j, key in ipairs({ "precision", "recall", "accuracy" }) do
-            rows[i][j + 1] = html.figure(("%.3f"):format(means[key]))
-        end
+        rows[i] = {
+            tostring(threshold),
+            html.figure(given),
+            html.figure(given > 0 and ("%.3f"):format(precision / given)),
+            html.figure(("%.3f"):format(means.recall)),
+        }
     end
     local remark = ("If '%s' is given from this probability on."):format(class)
     return html.card(
         "Choosing a threshold",
         remark,
-        html.table({ "Threshold", "Precision", "Recall", "Accuracy" }, rows)
+        html.table({ "Threshold", "Rows", "Precision", "Recall" }, rows)
     )
 end
 
@@ -154,7 +170,7 @@ end
 ---@return radial.report.Markup
 local function importance(facts)
     local measure, scale = judge.importance_scale(facts)
-    local entries, rows, longest = facts.importance, {}, 1e-300
+    local entries, rows, longest = judge.importance_shown(facts), {}, 1e-300
     for _, entry in ipairs(entries) do
         longest = math.max(longest, entry.importance + entry.sd)
     end

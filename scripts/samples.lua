@@ -1,28 +1,57 @@
--- Writes the sample tables of the README and the tutorial into the current folder. All are made up.
+-- radial samples
+local command = require("cli.command")
+local terminal = require("cli.terminal")
+
+command.parse({
+    name = "samples",
+    files = {},
+    about = "Writes the tutorial's sample tables, all made up, into the current folder.\n"
+        .. "A file that is already there is left as it is.",
+    options = {},
+}, ...)
+
 math.randomseed(1)
 
+---@param mean number
+---@param sd number
+---@return number
 local function normal(mean, sd)
     local radius = math.sqrt(-2 * math.log(1 - math.random()))
     return mean + sd * radius * math.cos(2 * math.pi * math.random())
 end
 
+---@param value number
+---@param step number
+---@return number
 local function round(value, step)
     return step >= 1 and math.floor(value / step + 0.5) * step
         or (value / step + 0.5) // 1 / (1 / step)
 end
 
--- One of the words: the favourite with the given chance, or else any.
+---One of the words: the favourite with the given chance, or else any.
+---@param words any[]
+---@param favourite any
+---@param chance number?
+---@return any
 local function pick(words, favourite, chance)
     return favourite and math.random() < chance and favourite or words[math.random(#words)]
 end
 
+---@param name string
+---@param names string[]
+---@param count integer
+---@param make_row fun(i: integer): any[]
 local function write(name, names, count, make_row)
     local rows = {}
     for i = 1, count do
         rows[i] = make_row(i)
     end
-    radial.dataset(rows, { names = names }):write(name)
-    print(("%s: %d rows of %s"):format(name, count, table.concat(names, ", ")))
+    if terminal.exists(name) then
+        command.say("note: %s is already there, and was left as it is", name)
+    else
+        radial.dataset(rows, { names = names }):write(name)
+        print(("%-14s %4d rows of %s"):format(name, count, table.concat(names, ", ")))
+    end
 end
 
 -- Four kinds of shopper.
@@ -54,6 +83,7 @@ write("churn.csv", { "months", "plan", "tickets", "bill", "region", "left" }, 30
     return { months, plan, tickets, bill, pick({ "north", "south", "east", "west" }), left }
 end)
 
+---@return any[] row
 local function house()
     local area, built = round(math.exp(normal(4.6, 0.33)), 1), math.random(1920, 2020)
     local district, day = pick({ "centre", "harbour", "hills", "suburbs" }), math.random(0, 1460)
