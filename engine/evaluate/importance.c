@@ -153,7 +153,8 @@ static radial_status importance(radial_context *ctx, const radial_rbf *net,
     pairs = min_size(max_size(pairs, FEWEST_PAIRS), MOST_PAIRS);
     struct ring ring = {net};
     TRY(choose_rows(ctx, data, options.rows ? options.rows : pairs, options.seed, &ring));
-    ring.laps = max_size(pairs / ring.rows, options.rows ? FEWEST_LAPS_IF_ASKED : 1);
+    /* A further lap is worth less than as many further rows. */
+    ring.laps = max_size(pairs / 2 / ring.rows, options.rows ? FEWEST_LAPS_IF_ASKED : 1);
     ring.laps = min_size(min_size(ring.laps, MOST_LAPS), ring.rows - 1);
     const struct column **columns = SCRATCH(ctx, const struct column *, inputs.count);
     radial_importance *found = SCRATCH(ctx, radial_importance, inputs.count);

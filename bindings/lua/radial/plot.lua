@@ -46,7 +46,7 @@ local function of_classifier(picture)
         local net = subject.model
         local class = net.classes and net:evaluate(subject.data).class
         local figure = picture({ validation.trial(net, nil, subject.data) }, class)
-        figure.title = class and ("%s = %s"):format(net.targets[1], class)
+        figure.title = class and ("%s = %s"):format(net.targets[1], class) or figure.title
         return figure
     end
     return { of = "rbf", compose = compose, needs_data = true }

@@ -62,7 +62,10 @@ end
 function judging.roc(trials, class)
     local layers = along_thresholds(trials, class, "false_positive_rate", "recall")
     table.insert(layers, 1, diagonal())
-    return unit_square(layers, "false positive rate", "recall")
+    local figure = unit_square(layers, "false positive rate", "recall")
+    local is_cut = not class and #trials[1].model.classes > MOST_CLASSES
+    figure.title = is_cut and ("the first %d classes"):format(MOST_CLASSES) or nil
+    return figure
 end
 
 ---@param trials radial.Trial[]

@@ -47,9 +47,10 @@ local function axis(figure, along)
         local margin = math.max(0.03 * (high - low), 1e-9 * math.abs(low), high > low and 0 or 1)
         low, high = low - (along == 2 and figure.floor and 0 or margin), high + margin
     end
-    local ticks, power = {}, 10 ^ math.floor(math.log((high - low) / 6, 10))
-    local steps = (high - low) / power
-    local step = power * (steps <= 6.5 and 1 or steps <= 13 and 2 or steps <= 32 and 5 or 10)
+    local is_long = along == 1 and math.max(-low, high) >= 1e4 -- such labels need more room
+    local least = (high - low) / (is_long and 4.5 or 6.5)
+    local ticks, power = {}, 10 ^ math.floor(math.log(least, 10))
+    local step = power * (least <= 2 * power and 2 or least <= 5 * power and 5 or 10)
     local digits = math.log(math.max(-low, high) / step, 10)
     for i = 0, digits == digits and 7 or -1 do
         local value = (-(-low // step) + i) * step + 0.0
