@@ -304,7 +304,9 @@ end
 function command.report(paragraphs, given, facts)
     local is_claimed = given.labels == "-" or given.model == "-" or given.report == "-"
     local stream = is_claimed and io.stderr or io.stdout
-    stream:write((given.json and json(facts) or table.concat(paragraphs, "\n\n")) .. "\n")
+    local lines = given.json and json(facts)
+        or text.printable_lines(table.concat(paragraphs, "\n\n"))
+    stream:write(lines .. "\n")
     stream:flush()
 end
 

@@ -65,10 +65,10 @@ local function comparison(facts)
     if not facts.classes then
         return lines
     end
-    local class = facts.class and ("for '%s'"):format(text.printable(tostring(facts.class)))
-    local threshold = facts.threshold
-        and (", given from a probability of %g"):format(facts.threshold)
-    return ("%s\nthe last four are %s%s"):format(
+    local class = facts.class
+        and ("for '%s'"):format(text.shorten(tostring(facts.class), LONGEST_NAME))
+    local threshold = facts.threshold and ("; threshold %g"):format(facts.threshold)
+    return ("%s\nauc, avg_prec, precision and recall are %s%s"):format(
         lines,
         class or "means over the classes",
         threshold or ""
