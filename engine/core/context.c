@@ -141,7 +141,14 @@ radial_status fail_within(radial_context *ctx, const char *format, ...) {
 }
 
 radial_status check_cancelled(radial_context *ctx) {
-    return ctx->cancelled ? fail(ctx, RADIAL_CANCELLED, "cancelled") : ctx->status;
+    if (!must_stop(ctx))
+        return ctx->status;
+    if (ctx->cancelled)
+        return fail(ctx, RADIAL_CANCELLED, "cancelled");
+    return fail_because(
+        ctx, "time_limit", "time_limit",
+        "'time_limit' ran out in the middle of a step; allow more time, or ask for a "
+        "smaller model");
 }
 
 void call_begin(radial_context *ctx) {

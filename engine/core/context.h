@@ -20,6 +20,7 @@ struct radial_context {
     size_t threads;
     enum isa isa;
     atomic_bool cancelled;
+    double deadline; /* on the clock, past which the call fails; 0: none */
     radial_callback progress;
     radial_ranks ranks;
     const char *ranks_differ; /* in what; NULL until they have been compared */
@@ -37,6 +38,11 @@ radial_status fail_because(radial_context *ctx, const char *code, const char *su
 /* Puts the place, such as a file name, in front of the recorded failure's message. */
 radial_status fail_within(radial_context *ctx, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Cancelled, or past the deadline. Any thread may ask. */
+static inline bool must_stop(const radial_context *ctx) {
+    return ctx->cancelled || (ctx->deadline > 0 && radial_clock() > ctx->deadline);
+}
 
 radial_status check_cancelled(radial_context *ctx);
 

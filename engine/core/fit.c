@@ -80,6 +80,23 @@ radial_status fit_poll(struct fit *fit) {
     return fit->ctx->status;
 }
 
+double fit_deadline(const struct fit *fit) {
+    double limit = fit->options.time_limit;
+    return isfinite(limit) && fit->ctx->ranks.count <= 1 ? fit->started + limit : 0;
+}
+
+static void lift_deadline(void *context) {
+    ((radial_context *)context)->deadline = 0;
+}
+
+radial_status fit_enforce_limit(struct fit *fit) {
+    radial_context *ctx = fit->ctx;
+    if (fit_deadline(fit) == 0)
+        return ctx->status;
+    ctx->deadline = fit_deadline(fit) + fmax(fit->options.time_limit, 1) / 3;
+    return pool_defer(ctx, &ctx->scratch, lift_deadline, ctx);
+}
+
 static radial_status record(struct fit *fit, double score) {
     if (fit->history_count == fit->history_capacity) {
         size_t capacity = max_size(64, 2 * fit->history_capacity);

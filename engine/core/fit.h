@@ -28,6 +28,13 @@ radial_status fit_step(struct fit *fit, size_t size, double score);
 /* For work between steps: shows progress, fails if cancelled, and sets `stopped` in due time. */
 radial_status fit_poll(struct fit *fit);
 
+/* The time on the clock at which `time_limit` runs out. 0 if there is none, or if there are other
+ * ranks, which stop only where all agree. */
+double fit_deadline(const struct fit *fit);
+/* For a method whose single steps may be long: makes the rest of the call fail once it has overrun
+ * the limit by a third, or by a third of a second if that is more. */
+radial_status fit_enforce_limit(struct fit *fit);
+
 /* A sentence for people. Programs go by `code`, such as "time_limit", and by the column that it is
  * about, if there is just one. */
 void fit_note(struct fit *fit, const char *code, const char *column, const char *format, ...)

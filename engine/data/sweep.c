@@ -89,7 +89,7 @@ static void sum_leaf(struct plan *plan, size_t leaf, double *sums, double *memor
     double *work = memory + view_width(view) * TILE_STRIDE;
     memset(sums, 0, pass->sum_count * sizeof *sums);
     size_t end = plan->tiles * (leaf + 1) / plan->leaves;
-    for (size_t i = plan->tiles * leaf / plan->leaves; i < end && !plan->ctx->cancelled; i++) {
+    for (size_t i = plan->tiles * leaf / plan->leaves; i < end && !must_stop(plan->ctx); i++) {
         struct tile tile;
         size_t rows = min_size(TILE_ROWS, view->rows - i * TILE_ROWS);
         if (!view_pack(view, plan->ctx->isa, i * TILE_ROWS, rows, memory, &tile)) {
@@ -103,7 +103,7 @@ static void sum_leaf(struct plan *plan, size_t leaf, double *sums, double *memor
 /* `spare` has a block of sums for each level below this one. */
 static void sum_subtree(struct plan *plan, size_t first, size_t leaves, double *sums, double *spare,
                         double *memory) {
-    if (leaves == 1 || plan->ctx->cancelled) {
+    if (leaves == 1 || must_stop(plan->ctx)) {
         sum_leaf(plan, first, sums, memory);
         return;
     }
