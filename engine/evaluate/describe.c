@@ -9,6 +9,7 @@
 #include "core/sort.h"
 #include "core/value.h"
 #include "evaluate/stability.h"
+#include "features/schema.h"
 
 enum {
     BATCH_ROWS = 1 << 18,
@@ -43,6 +44,7 @@ struct census {
     const struct column *column;
     size_t width;
     double *sums;
+    bool is_date; /* its numbers are days from 1970 */
     double origin, low, high;
 };
 
@@ -59,13 +61,14 @@ struct trait {
     double value, overall, score;
 };
 
-static bool is_ignored(const radial_mixture *mix, const char *name) {
+/* NULL unless the mixture has the column among its numbers and dates. */
+static const radial_field *field_named(const radial_mixture *mix, const char *name) {
     size_t count = 0;
     const radial_field *fields = radial_mixture_inputs(mix, &count);
     for (size_t i = 0; i < count; i++)
-        if (fields[i].ignored && strcmp(fields[i].name, name) == 0)
-            return true;
-    return false;
+        if (strcmp(fields[i].name, name) == 0)
+            return &fields[i];
+    return NULL;
 }
 
 /* Where nearly all values are one, the few others are the point, and nothing is clipped. */
@@ -98,12 +101,20 @@ static radial_status survey_new(radial_context *ctx, const radial_mixture *mix,
                            SCRATCH(ctx, double, k + 1)};
     for (size_t i = 0; i < inputs && ctx->status == RADIAL_OK; i++) {
         const struct column *column = role_column(data, RADIAL_INPUT, i);
+        const radial_field *field = field_named(mix, column->name);
+        bool is_date = field && field->is_date && !field->ignored;
+        if (is_date) {
+            struct column *days = SCRATCH(ctx, struct column, 1);
+            TRY(ctx->status);
+            TRY(field_cells(ctx, field, column, data->rows, days));
+            column = days;
+        }
         bool is_text = column->type == RADIAL_TEXT;
-        if (is_text ? column->levels->count > MOST_LEVELS : is_ignored(mix, column->name))
+        if (is_text ? column->levels->count > MOST_LEVELS : field && field->ignored)
             continue;
         size_t width = is_text ? FIRST_LEVEL + column->levels->count : SQUARES + 1;
         struct census *census = &out->columns[out->count++];
-        *census = (struct census){column, width, SCRATCH(ctx, double, (k + 1) * width)};
+        *census = (struct census){column, width, SCRATCH(ctx, double, (k + 1) * width), is_date};
         if (!is_text)
             TRY(find_limits(ctx, data->rows, census));
     }
@@ -213,6 +224,8 @@ static radial_status add_traits(struct branch list, const struct survey *survey,
         add_text(record, "column", trait.census->column->name);
         if (trait.level)
             add_text(record, "level", trait.level);
+        if (trait.census->is_date)
+            add_flag(record, "is_date", true);
         add_number(record, "value", trait.value);
         add_number(record, "overall", trait.overall);
         add_number(record, "score", trait.score);
@@ -228,7 +241,7 @@ static void add_summary(struct branch record, const struct survey *survey, size_
     struct branch means = add_record(record, "means");
     for (const struct census *c = survey->columns; c < survey->columns + survey->count; c++) {
         const double *sums = c->sums + cluster * c->width;
-        if (c->column->type != RADIAL_TEXT && sums[WEIGHT] > 0)
+        if (c->column->type != RADIAL_TEXT && !c->is_date && sums[WEIGHT] > 0)
             add_number(means, c->column->name, c->origin + sums[SUM] / sums[WEIGHT]);
     }
 }

@@ -8,6 +8,7 @@
 #include "core/sort.h"
 
 enum {
+    FEWEST_TO_HALVE = 4,
     MOST_SURVEYED = 1 << 17, /* rows in which the clusters are looked for */
     MOST_COMPARED = 4000,    /* of those, so that a refit takes a few milliseconds... */
     FEWEST_OF_CLUSTER = 100  /* ...but a small cluster of a large table is still to be seen */
@@ -96,7 +97,7 @@ static radial_status add_overlaps(radial_context *ctx, const struct members *mem
         }
         for (size_t t = 0; t < size; t++)
             shared[own[t]] = 0;
-        sums[j] += best;
+        sums[j] += size >= FEWEST_TO_HALVE ? best : NAN;
     }
     return RADIAL_OK;
 }

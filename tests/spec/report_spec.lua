@@ -65,6 +65,15 @@ describe("radial.report", function()
         end
     end)
 
+    it("tells clusters apart by their dates", function()
+        local sales = support.matrix(100, 2, 1)
+        for i, row in ipairs(sales) do
+            row[1] = os.date("!%Y-%m-%d", 86400 * (18000 + i % 2 * 900 + math.floor(9 * row[1])))
+        end
+        local dated = radial.dataset(sales, { names = { "when", "amount" } })
+        holds(text_of(radial.report(radial.mixture(dated), { data = dated })), "early when", "|2021-")
+    end)
+
     it("draws each series of a forecast, with its dates", function()
         local sales = {}
         for i = 0, 71 do

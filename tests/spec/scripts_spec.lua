@@ -126,6 +126,14 @@ describe("the shipped scripts", function()
         assert.matches("^y from x\nscored on 60 rows, held out in 3 folds\n.*sd over the folds", output)
     end)
 
+    it("fit: scores folds of one row against the variance of all", function()
+        write("line.csv", { "x", "y" }, 20, function(i)
+            return { i * 7 % 20, i * 7 % 20 + i % 2 }
+        end)
+        local output = succeed "fit line.csv --target y --folds 20 --method tail"
+        assert.matches("linear [ %d.]+ 0.99%d\nbaseline: the mean +5.8[ %d.]+ 0.000", output)
+    end)
+
     it("fit: points to --classify, and fits one screen with many columns and classes", function()
         local names = {}
         for a = 1, 41 do

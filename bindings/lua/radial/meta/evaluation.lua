@@ -101,6 +101,7 @@ function net:effect(data, column, options) end
 ---@class radial.Trait
 ---@field column string
 ---@field level string? # Of a text column.
+---@field is_date boolean? # Then the next two are days from 1970.
 ---@field value number # The cluster's mean, or the level's share in it.
 ---@field overall number # The same over all rows.
 ---@field score number # The difference from the other rows, in standard deviations.

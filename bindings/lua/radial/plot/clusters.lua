@@ -89,15 +89,25 @@ end
 ---@field whole boolean?
 
 ---@param subject radial.plot.Subject
----@return radial.plot.Plane
+---@return radial.plot.Plane? plane none if no input holds plain numbers
 function clusters.plane(subject)
-    local mix, names = subject.model, subject.inputs
+    local mix, inputs = subject.model, subject.inputs
     local data = subject.data and columns.thin(subject.data) or mix:sample(1000)
+    local names = columns.numeric(mix:sample(1), inputs) -- which gives dates as text
+    if not names[1] then
+        return nil
+    end
     local assigned = mix:assign(data):column(1)
     local function values(place)
-        return data:column(columns.match(data, names[place], data.inputs[place]))
+        return data:column(columns.match(data, inputs[place], data.inputs[place]))
     end
-    local x, y = columns.axes(subject, names, values, assigned)
+    local function input(place)
+        return columns.place(names[place], inputs)
+    end
+    local x, y = columns.axes(subject, names, function(place)
+        return values(input(place))
+    end, assigned)
+    x, y = input(x), y and input(y)
     local shown = subject.data ~= nil
     return {
         x = x,
@@ -125,17 +135,14 @@ local function ellipses_of(mix, x, y)
             local shear = covariance[x][y] / across
             local up = math.sqrt(math.max(0, covariance[y][y] - shear ^ 2))
             by_cluster[cluster] = by_cluster[cluster] or {}
-            table.insert(
-                by_cluster[cluster],
-                {
-                    x = mean[x],
-                    y = mean[y],
-                    across = across,
-                    shear = shear,
-                    up = up,
-                    weight = component.weight,
-                }
-            )
+            table.insert(by_cluster[cluster], {
+                x = mean[x],
+                y = mean[y],
+                across = across,
+                shear = shear,
+                up = up,
+                weight = component.weight,
+            })
         end
     end
     return by_cluster
@@ -247,8 +254,8 @@ end
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 function clusters.clusters(subject)
-    local mix = subject.model
-    return subject.inputs[1] and clusters.on_plane(mix, clusters.plane(subject)) or sizes(mix)
+    local mix, plane = subject.model, clusters.plane(subject)
+    return plane and clusters.on_plane(mix, plane) or sizes(mix)
 end
 
 ---With one input, the paths run against the step.
@@ -260,6 +267,7 @@ function clusters.trace(subject)
         error("the report has no trace: competitive learning leaves one, which is not saved", 0)
     end
     local plane = clusters.plane(subject)
+        or error("the mixture has no column of numbers to plot", 0)
     local x, y = plane.x, plane.y
     local rows = y and columns.points(plane.xs, plane.ys) or {}
     local layers, expelled = { { style = "dots", colour = 0, points = rows } }, {}

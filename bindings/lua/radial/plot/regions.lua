@@ -59,10 +59,10 @@ end
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
 local function of_mixture(subject)
-    if not subject.inputs[1] then
+    local mix, plane = subject.model, clusters.plane(subject)
+    if not plane then
         return clusters.clusters(subject)
     end
-    local mix, plane = subject.model, clusters.plane(subject)
     local figure = clusters.on_plane(mix, plane)
     if not plane.y or plane.x == plane.y then
         return figure

@@ -37,12 +37,18 @@ local function sizes(shown)
     return html.table({ "", "Rows", "Share", "Stability" }, rows)
 end
 
+---@param days number from 1970
+---@return string
+local function day(days)
+    return tostring(os.date("!%Y-%m-%d", math.floor(days * 86400)))
+end
+
 ---@param cluster radial.ClusterSummary
 ---@return radial.report.Markup
 local function portrait(cluster)
     local rows = {}
     for i, trait in ipairs(cluster.traits) do
-        local format = trait.level and html.percent or html.number
+        local format = trait.level and html.percent or trait.is_date and day or html.number
         rows[i] = {
             trait.level and trait.column .. " = " .. trait.level or trait.column,
             html.figure(format(trait.value), trait.score / FULL_TINT),

@@ -5,6 +5,7 @@ local validation = require("radial.validation")
 
 local judge = {}
 
+local FEWEST_IN_FOLD = 10
 local ROUTINE_NOTES = { levels = true, dates = true, missing_values = true }
 
 ---Means over the trials; counts are sums.
@@ -103,6 +104,21 @@ local function notes_of(net, advice)
     return table.move(routine, 1, #routine, #notes + 1, notes)
 end
 
+---A few rows are too close to their own mean to be a baseline, and may well lack a class.
+---@param facts radial.report.Judgement
+---@param trial radial.Trial
+local function pool(facts, trial)
+    local all = validation.trial(trial.model, nil, trial.test:append(trial.train)).test
+    local baseline = trial.model:evaluate(all).baseline
+    facts.baseline, facts.sd = baseline, nil
+    for _, scores in ipairs({ facts.scores, baseline, facts.linear }) do
+        scores.auc, scores.average_precision, scores.precision, scores.recall = nil, nil, nil, nil
+        if scores.mse and baseline.mse > 0 then
+            scores.rmse, scores.r2 = math.sqrt(scores.mse), 1 - scores.mse / baseline.mse
+        end
+    end
+end
+
 ---@param data radial.Dataset
 ---@return integer rows that have the target, or of several the one most often missing
 function judge.count_rows(data)
@@ -121,10 +137,12 @@ function judge.network(trials, settings, advice)
     local last, decision =
         trials[#trials], { class = settings.class, threshold = settings.threshold }
     local results, baselines, linear, scored, unscored = {}, {}, {}, 0, 0
+    local fewest = math.huge
     for i, trial in ipairs(trials) do
         results[i] = validation.score(trial.model, trial.test, decision)
         linear[i] = trial.linear and validation.score(trial.linear, trial.test, decision)
         baselines[i] = results[i].baseline
+        fewest = math.min(fewest, results[i].rows)
         scored, unscored = scored + results[i].rows, unscored + trial.unscored
     end
     local scores, sds = average(results)
@@ -145,6 +163,9 @@ function judge.network(trials, settings, advice)
         threshold = decision.threshold,
         notes = notes_of(last.model, advice or {}),
     }
+    if last.train and #trials > 1 and fewest < FEWEST_IN_FOLD then
+        pool(facts, last)
+    end
     if last.model.classes then
         facts.classes, facts.confusion = sum_confusion(results)
     end
@@ -272,6 +293,9 @@ end
 ---@return string words such as "high income" or "plan=pro"
 function judge.trait(trait)
     local column = text.printable(trait.column)
+    if trait.is_date then
+        return (trait.score > 0 and "late " or "early ") .. column
+    end
     return trait.level and column .. "=" .. text.printable(trait.level)
         or (trait.score > 0 and "high " or "low ") .. column
 end
