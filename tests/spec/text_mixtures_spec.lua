@@ -104,6 +104,14 @@ describe("the search on a table with text", function()
         end
     end)
 
+    it("does not divide the numbers' clusters by one text column that shifts them", function()
+        finds(draw(1200, 3, 1, function(row, label)
+            blob(row, label, 12)
+            row.sex = math.random(2) == 1 and "f" or "m"
+            row.y = row.y + (row.sex == "m" and 2 or 0)
+        end), 3, 1)
+    end)
+
     it("keeps rings whole, beside text that is unrelated or follows one side", function()
         local data = draw(2000, 2, 1, function(row, label)
             local angle, radius = 2 * math.pi * math.random(), 1.5 * label + 0.08 * normal()

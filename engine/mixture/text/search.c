@@ -12,15 +12,16 @@ static const struct {
     /* A division must be repeated by this part as many columns as the clearest. On generated
      * tables, true classes come above it and classes that mend local dependence below. */
     double price;
-    /* The least evidence for further clusters, as parts of what they add to H. A lone text column
-     * that follows the numbers must part them by about two standard deviations. */
-    double least_gain, least_lone_gain;
+    /* The least evidence for further clusters, as parts of what they add to H: usually; where no
+     * size fits, since the columns depend on each other in many small ways; and for a lone text
+     * column that follows the numbers, which must so part them by 1.5 standard deviations. */
+    double least_gain, least_diffuse_gain, least_lone_gain;
     double pair_margin; /* over the strongest pair's information, for its sampling error */
     double start;       /* the responsibility that a split first gives the nearer half */
     double tolerance;   /* of EM, in nats a row */
     size_t first_starts, starts, split_steps, steps;
     size_t patience; /* sizes tried beyond the best */
-} SEARCH = {0.5, 0.1, 0.35, 1.1, 0.85, 3e-4, 6, 2, 15, 30, 2};
+} SEARCH = {0.5, 0.1, 0.5, 0.25, 1.1, 0.85, 3e-4, 6, 2, 15, 30, 2};
 
 enum { LEAST_SPLIT_ROWS = 4, SPLITS_TOGETHER = 8 /* one for every so many classes */ };
 
@@ -238,12 +239,20 @@ static radial_status shrink(struct search *s, size_t k) {
     return try_size(s, k - 1, r);
 }
 
-static size_t best_size(const struct search *s) {
-    const struct record *records = s->records;
-    size_t densest = 1;
+static size_t densest_size(const struct search *s) {
+    size_t best = 1;
     for (size_t k = 2; k <= s->largest; k++)
-        if (records[k].classes.k && records[k].evidence > records[densest].evidence)
-            densest = k;
+        if (s->records[k].classes.k && s->records[k].evidence > s->records[best].evidence)
+            best = k;
+    return best;
+}
+
+/* Parting the only cluster in two needs no more than the usual gain. */
+static size_t best_size(const struct search *s, double least_gain) {
+    const struct record *records = s->records;
+    size_t densest = densest_size(s);
+    if (!s->goal.clusters)
+        return densest;
     double redundancy = s->goal.redundancy;
     for (size_t k = 2; k <= densest; k++)
         if (records[k].classes.k && records[k].evidence > records[1].evidence)
@@ -251,21 +260,35 @@ static size_t best_size(const struct search *s) {
     size_t best = 1;
     for (size_t k = 2; k <= densest; k++) {
         double labels = records[k].labels - records[best].labels;
+        double least = k == 2 && !s->goal.among_others ? SEARCH.least_gain : least_gain;
         if (records[k].classes.k &&
             records[k].fit - records[best].fit > SEARCH.price * redundancy * labels &&
-            records[k].evidence - records[best].evidence > SEARCH.least_gain * labels)
+            records[k].evidence - records[best].evidence > least * labels)
             best = k;
     }
-    return s->goal.clusters ? best : densest;
+    return best;
+}
+
+/* Where the columns are independent within the classes, the evidence peaks at about their number.
+ */
+static size_t choose_size(const struct search *s) {
+    size_t best = best_size(s, SEARCH.least_gain);
+    return densest_size(s) >= best + SEARCH.patience ? best_size(s, SEARCH.least_diffuse_gain)
+                                                     : best;
 }
 
 static bool is_supported(const struct search *s, size_t k, struct dependence dependence) {
-    double gain = s->records[k].evidence - s->records[1].evidence;
-    bool lone = dependence.related_texts < 2;
+    const struct record *record = &s->records[k];
+    double gain = record->evidence - s->records[1].evidence;
+    size_t relevant = 0;
+    for (size_t text = 0; text < s->rows->texts; text++)
+        relevant += !isinf(record->classes.strengths[text]);
     if (!s->goal.clusters)
         return gain > 0;
-    return !(lone && s->goal.shaped) &&
-           gain > (lone ? SEARCH.least_lone_gain : SEARCH.least_gain) * s->records[k].labels &&
+    if (relevant < 2)
+        return !s->goal.shaped && !s->goal.among_others &&
+               gain > SEARCH.least_lone_gain * record->labels;
+    return gain > SEARCH.least_gain * record->labels &&
            (!s->goal.among_others ||
             gain > SEARCH.pair_margin * dependence.strongest * s->rows->view.weight);
 }
@@ -274,7 +297,7 @@ static radial_status explore(struct search *s) {
     struct fit *fit = &s->job->fit;
     size_t limit = fit_iterations(fit, SIZE_MAX);
     for (size_t before = 0; before < s->largest && s->largest < s->goal.most;) {
-        size_t best = best_size(s);
+        size_t best = best_size(s, SEARCH.least_gain);
         bool enough = s->largest >= best + (s->goal.clusters ? SEARCH.patience + best / 4 : 1) ||
                       fit->stopped || fit->iterations >= limit;
         if (enough && s->largest >= s->goal.least)
@@ -285,8 +308,8 @@ static radial_status explore(struct search *s) {
             TRY(fit_step(fit, s->largest,
                          s->records[s->largest].classes.log_likelihood / s->rows->view.weight));
     }
-    for (size_t k = s->largest; k > 2 && k > s->goal.least && k >= best_size(s) && !fit->stopped;
-         k--)
+    for (size_t k = s->largest;
+         k > 2 && k > s->goal.least && k >= best_size(s, SEARCH.least_gain) && !fit->stopped; k--)
         TRY(shrink(s, k));
     return RADIAL_OK;
 }
@@ -331,7 +354,7 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
     TRY(explore(&s));
     if (goal.whole)
         report_candidates(&s);
-    size_t k = max_size(best_size(&s), min_size(goal.least, s.largest));
+    size_t k = max_size(choose_size(&s), min_size(goal.least, s.largest));
     out->supported = k > 1 && !s.arbitrary && is_supported(&s, k, dependence);
     if (k == 1 || (!out->supported && goal.least == 1))
         return ctx->status;
