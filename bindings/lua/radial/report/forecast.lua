@@ -14,7 +14,7 @@ local function tiles(report)
         report.backtest
     list[2] = report.series[2] and { "Series", #report.series }
     if backtest then
-        local naive = "repeating the last season: " .. html.number(backtest.naive_mae)
+        local naive = "baseline " .. html.number(backtest.naive_mae)
         list[#list + 1] = { "Mean absolute error", backtest.mae, naive }
     end
     return html.tiles(list)
@@ -79,7 +79,11 @@ return function(ahead, report)
     for i, series in ipairs(forecast.separate(report.history, ahead, report.by, MOST_CHARTS)) do
         local figure = forecast.figure(series, report.target, report.time)
         figure.height = series.name and 220 or 340
-        cards[i] = html.card(series.name, nil, chart(figure))
+        cards[i] = html.card(
+            series.name and table.concat(report.by, ", ") .. ": " .. series.name,
+            nil,
+            chart(figure)
+        )
     end
     local remark = (
         report.level and ("The band is the %g%% interval. "):format(100 * report.level) or ""
