@@ -263,7 +263,7 @@ static void evaluate(const struct patch_point *p, size_t count, const double *we
     for (size_t o = 0; o < count; o++, weights += size + 1 + d) {
         values[o] = vsum(lane_dots(size / LANES, phi, weights)) + weights[size];
         for (size_t a = 0; a < d; a++)
-            values[o] += weights[size + 1 + a] * steps[a][0];
+            values[o] += weights[size + 1 + a] * (p->x[a] - p->sites[p->members[0] * d + a]);
         for (size_t a = 0; gradients && a < d; a++) {
             vec sum = {0};
             for (size_t j = 0; j < size; j += LANES)

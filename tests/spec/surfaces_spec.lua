@@ -139,6 +139,15 @@ describe("a surface of patches", function()
         end
     end)
 
+    it("is not swayed by a second target that is flat", function()
+        local rows = support.rows(sample(2100, 4, square, hills))
+        for _, row in ipairs(rows) do
+            row[4] = math.max(0, row[1] - 0.9)
+        end
+        local net = interpolate(radial.dataset(rows, { target = { 3, 4 } }))
+        close({ hills(0.3, 0.6), 0 }, net:predict { 0.3, 0.6 }, 1e-6)
+    end)
+
     it("copes with uneven spacing, holes, lines and map offsets", function()
         local function outside_hole()
             local x, y = random(), random()

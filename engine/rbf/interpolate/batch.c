@@ -5,6 +5,8 @@
 /* A slope across sites that lie within this share of their radius from a line or a plane is left
  * out of the tail: rounding would decide it. */
 static const double FLAT = 1e-6;
+/* Of the targets' spread. */
+static const double ROUNDING = 1e-13;
 static const double INERT = 1e100;
 
 radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, size_t size,
@@ -21,7 +23,8 @@ radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, si
          .halves = SCRATCH(ctx, double, (terms * column)),
          .lower = SCRATCH(ctx, double, patch_triangle(size) * kernels->lanes),
          .pivots = SCRATCH(ctx, double, column)},
-        SCRATCH(ctx, double, sites->outputs *column)};
+        SCRATCH(ctx, double, sites->outputs *column),
+        SCRATCH(ctx, bool, sites->outputs * kernels->lanes)};
     return ctx->status;
 }
 
@@ -92,13 +95,16 @@ static void fill_targets(const struct patch_batch *batch, size_t index) {
     size_t lanes = batch->kernels->lanes;
     for (size_t o = 0; o < sites->outputs; o++) {
         double *y = batch->targets + o * size * lanes + index;
-        for (size_t i = size; i-- > 0;) {
+        bool varies = false;
+        for (size_t i = 0; i < size; i++) {
             double rest = sites->y[lane->members[i] * sites->outputs + o];
             for (size_t a = 0; a < lane->anchors; a++)
                 rest -= batch->system.lagrange[(a * size + i) * lanes + index] *
                         sites->y[lane->members[a] * sites->outputs + o];
             y[i * lanes] = batch->system.inert[i * lanes + index] > 0 ? 0 : rest;
+            varies |= fabs(y[i * lanes]) > ROUNDING;
         }
+        batch->varies[o * lanes + index] = varies;
     }
 }
 

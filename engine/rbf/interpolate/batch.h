@@ -20,6 +20,7 @@ struct patch_batch {
     const struct sites *sites;
     struct patch_system system;
     double *targets; /* outputs x size x lanes: y - G y_A */
+    bool *varies;    /* outputs x lanes: the tail leaves more than rounding */
     struct lane lanes[MAX_LANES];
 };
 

@@ -13,6 +13,9 @@
 
 enum { ROWS_AT_ONCE = 1 << 18, MOST_RETRIES = 8 };
 
+/* At a site itself, this allows for the rounding of the prediction. */
+static const double LEAST_VARIANCE = 1e-18;
+
 /* A point in a patch's support. */
 struct visit {
     size_t row;
@@ -103,7 +106,7 @@ static void find_variances(void *user, size_t index, size_t worker) {
     const size_t *patches = b->touched + index * lanes;
     size_t count = min_size(lanes, b->touched_count - index * lanes);
     factor_patches(b->surface, patches, count, batch);
-    for (size_t turn = 0, active = 1; active > 0 && !b->ctx->cancelled; turn++) {
+    for (size_t turn = 0, active = 1; active > 0 && !must_stop(b->ctx); turn++) {
         const double *points[MAX_LANES] = {0};
         double variances[MAX_LANES];
         active = 0;
@@ -149,7 +152,8 @@ radial_status surface_deviations(radial_context *ctx, const struct surface *s, c
     for (size_t p = 0, at = 0; p < patches; p++)
         for (; at < b->ends[p]; at++) {
             const struct visit *visit = &b->visits[at];
-            double share = visit->weight / totals[visit->row] * sqrt(visit->variance);
+            double share =
+                visit->weight / totals[visit->row] * sqrt(visit->variance + LEAST_VARIANCE);
             for (size_t o = 0; o < s->outputs; o++)
                 out[visit->row * s->outputs + o] += share * s->deviations[p * s->outputs + o];
         }

@@ -46,6 +46,10 @@ double kernel_size(enum basis basis, double reach) {
     }
 }
 
+bool choosing_is_over(const struct fit *fit) {
+    return fit->stopped || fit->iterations >= fit_iterations(fit, SIZE_MAX);
+}
+
 radial_status fail_overflow(radial_context *ctx) {
     return fail(ctx, RADIAL_NUMERIC,
                 "the kernel overflows at this width and these inputs: try scale = true");
@@ -83,7 +87,7 @@ static void fill_panel(void *job, size_t index, size_t worker) {
     const struct panels *matrix = &s->problem->matrix;
     struct panel panel = panel_at(matrix, matrix->count - 1 - index); /* the tallest first */
     size_t rank = 2 * s->problem->rows.anchors;
-    if (deadline_passed(s->problem->fit))
+    if (must_stop(s->problem->fit->ctx))
         return;
     fill_kernel(s, panel, s->work + worker * s->work_count);
     multiply(panel.first + panel.width, panel.width, rank, -1, s->left, false,
@@ -121,7 +125,7 @@ static radial_status assemble(const struct interpolation *p, double width, struc
             s->right[to] = s->left[to + anchors] = s->anchor_rows[from] - halves[from];
         }
     parallel_for(threads, p->matrix.count, fill_panel, s);
-    return deadline_poll(p->fit);
+    return fit_poll(p->fit);
 }
 
 /* For a tail shorter than the kernel calls for. The held sites' unit vectors ride along. */
@@ -137,7 +141,11 @@ static radial_status solve_indefinite(const struct interpolation *p, double *y, 
         if (i + p->held >= free)
             sides[i * count + count - (free - i)] = 1;
     }
-    TRY(deadline_reserve(p->fit, pow((double)free, 3) / LU_RATE));
+    double deadline = p->fit->ctx->deadline; /* which LAPACK would not heed */
+    if (deadline > 0 && radial_clock() + pow((double)free, 3) / LU_RATE > deadline)
+        return fail_because(p->fit->ctx, "time_limit", "time_limit",
+                            "'time_limit' is too short to solve for %zu rows with so short a tail",
+                            free);
     TRY(general_solve(p->fit->ctx, free, p->matrix.cells, count, sides, solved));
     for (size_t i = 0; i < free; i++) {
         memcpy(y + i * outputs, sides + i * count, outputs * sizeof *y);

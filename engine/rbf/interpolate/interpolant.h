@@ -36,6 +36,8 @@ radial_status interpolation_prepare(struct interpolation *problem, const size_t 
 /* About the largest entry of K, for sites that are up to `reach` widths apart. */
 double kernel_size(enum basis basis, double reach);
 radial_status fail_overflow(radial_context *ctx);
+/* Whether time_limit, on_step or the limit on iterations has ended the search for settings. */
+bool choosing_is_over(const struct fit *fit);
 /* Completes `out`, whose width, ridge and arrays are set. */
 radial_status interpolant_solve(const struct interpolation *problem, struct interpolant *out);
 

@@ -202,6 +202,7 @@ radial_status train_interpolant(struct rbf_job *job, struct network *out) {
     TRY(options_accept(job->fit.ctx, radial_rbf_option_table, &job->options, "centers = \"all\"",
                        "seed iterations tolerance time_limit scale on_step method kernel tail task "
                        "units max_units centers width ridge"));
+    TRY(fit_enforce_limit(&job->fit));
     TRY(find_sites(&plan));
     TRY(lay_out(&plan));
     TRY(takes_patches(&plan)

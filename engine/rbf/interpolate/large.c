@@ -2,6 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/sort.h"
+#include "rbf/interpolate/interpolant.h"
 #include "rbf/interpolate/patches.h"
 #include "rbf/interpolate/pooling.h"
 

@@ -34,14 +34,15 @@ static void add_basis(struct menu *menu, const struct local_rules *rules, enum b
     static const double ridges[] = {0, 1e-11, 1e-8, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 100};
     static const double wide_ridges[] = {1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2};
     static const double widths[] = {0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 8};
+    static const double smoothing_widths[] = {0.7, 1.4, 2.8};
     if (rules->width > 0 || !basis_rows[basis].has_width) {
         add_settings(menu, basis, 1, ridges, COUNT_OF(ridges));
         return;
     }
     for (size_t i = 0; i < COUNT_OF(widths); i++)
         add_settings(menu, basis, widths[i], &JITTER, 1);
-    for (double width = 0.7; width < 3; width *= 2)
-        add_settings(menu, basis, width, wide_ridges, COUNT_OF(wide_ridges));
+    for (size_t i = 0; i < COUNT_OF(smoothing_widths); i++)
+        add_settings(menu, basis, smoothing_widths[i], wide_ridges, COUNT_OF(wide_ridges));
     if (rules->basis == basis) /* else the splines smooth that much */
         add_settings(menu, basis, 1.4, ridges + COUNT_OF(ridges) - 3, 3);
 }
@@ -133,9 +134,11 @@ static double score(const struct run *run, const struct worker *w, size_t l, str
     size_t outputs = w->batch.sites->outputs;
     double n = free_sites(&w->batch.lanes[l]);
     double rounding = DBL_EPSILON * t->sizes[l] * sqrt(t->lengths[l]);
-    double sum = (double)outputs * t->log_determinants[l];
-    for (size_t o = 0; o < outputs; o++)
-        sum += n / 2 * log(t->energies[o * w->batch.kernels->lanes + l] / n + DBL_MIN);
+    size_t lanes = w->batch.kernels->lanes;
+    double sum = 0;
+    for (size_t i = l; i < outputs * lanes; i += lanes)
+        if (w->batch.varies[i]) /* a target that is flat here has no say */
+            sum += n / 2 * log(t->energies[i] / n + DBL_MIN) + t->log_determinants[l];
     bool disobeys = smooths(t, l, setting) && !isnan(run->job->rules->ridge);
     *is_fair = rounding <= FAIR_ROUNDING && !disobeys;
     if (!(rounding <= MOST_ROUNDING) || !isfinite(sum))
@@ -230,7 +233,7 @@ static void fit_batch(void *user, size_t index, size_t worker) {
     size_t first = run->first + index * w->batch.kernels->lanes;
     size_t count = min_size(w->batch.kernels->lanes, run->end - first);
     unsigned loaded = 0;
-    if (deadline_passed(run->fit))
+    if (must_stop(run->fit->ctx))
         return;
     for (size_t l = 0; l < count; l++) {
         struct local_task task = job->task(job->user, first + l);
@@ -283,7 +286,7 @@ radial_status local_fits(struct fit *fit, const struct local_job *job) {
         if (fit->stopped)
             run.usual.count = min_size(run.usual.count, 1);
         parallel_for(threads, (run.end - run.first + lanes - 1) / lanes, fit_batch, &run);
-        TRY(deadline_poll(fit));
+        TRY(fit_poll(fit));
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

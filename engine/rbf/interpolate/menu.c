@@ -4,6 +4,8 @@
  */
 #include "rbf/interpolate/menu.h"
 
+#include "rbf/interpolate/interpolant.h"
+
 #include <string.h>
 
 enum {

@@ -55,7 +55,7 @@ static void advance(void *job, size_t index, size_t worker) {
     struct factoring *f = job;
     struct panel panel = panel_at(f->panels, f->done + index);
     (void)worker;
-    if (f->done > 0 && !deadline_passed(f->fit))
+    if (f->done > 0 && !must_stop(f->fit->ctx))
         substitute(panel_at(f->panels, f->done - 1), 0, panel.width, panel.cells);
     if (index == 0) {
         eliminate(panel, 0, panel.width, panel.cells);
@@ -65,11 +65,11 @@ static void advance(void *job, size_t index, size_t worker) {
 
 radial_status panels_factor(struct fit *fit, const struct panels *panels, bool *definite) {
     struct factoring f = {fit, panels, .definite = true};
-    for (; f.done < panels->count && f.definite && !deadline_passed(fit); f.done++)
+    for (; f.done < panels->count && f.definite && !must_stop(fit->ctx); f.done++)
         parallel_for(panels_threads(fit->ctx, panels), f.done ? panels->count - f.done : 1, advance,
                      &f);
     *definite = f.definite;
-    return deadline_poll(fit);
+    return fit_poll(fit);
 }
 
 void panels_solve(const struct panels *panels, size_t count, double *b) {
@@ -102,8 +102,7 @@ static void invert_columns(void *job, size_t index, size_t worker) {
         columns[i * panel.width + i] = 1;
         diagonal[i] = 0;
     }
-    for (size_t i = in->first_panel + index; i < in->panels->count && !deadline_passed(in->fit);
-         i++)
+    for (size_t i = in->first_panel + index; i < in->panels->count && !must_stop(in->fit->ctx); i++)
         substitute(panel_at(in->panels, i), panel.first, panel.width, columns);
     for (size_t t = 0; t < rows; t++, columns += panel.width)
 #pragma omp simd
@@ -120,5 +119,5 @@ radial_status panels_inverse_diagonal(struct fit *fit, const struct panels *pane
     in.work = pool_raw(ctx, &ctx->scratch, threads * in.work_count, sizeof *in.work);
     TRY(ctx->status);
     parallel_for(threads, panels->count - in.first_panel, invert_columns, &in);
-    return deadline_poll(fit);
+    return fit_poll(fit);
 }

@@ -7,7 +7,7 @@
 #ifndef RBF_INTERPOLATE_PANELS_H
 #define RBF_INTERPOLATE_PANELS_H
 
-#include "rbf/interpolate/deadline.h"
+#include "core/fit.h"
 
 struct panels {
     size_t n, width, count;

@@ -1,5 +1,7 @@
 #include "rbf/interpolate/pooling.h"
 
+#include "rbf/interpolate/interpolant.h"
+
 #include <string.h>
 
 enum { LARGEST_GROUP = 5, CHECKED_SITES = 2048 };
@@ -114,7 +116,7 @@ static radial_status pool_sites(struct fit *fit, const struct site_tree *tree,
         for (size_t i = 0; i < cell->count; i += step)
             add_groups(&p, members + cell->first + i, step);
         if (p.cell % 4096 == 0)
-            TRY(deadline_poll(fit));
+            TRY(fit_poll(fit));
     }
     if ((double)p.to.count <= MOST_LEFT * (double)sites->count)
         *out = p.to;

@@ -117,7 +117,7 @@ static radial_status subdivide(struct builder *b, size_t index, struct box box, 
                                bool by_support) {
     struct site_tree *tree = b->tree;
     if (tree->spans[index].count > SITES_PER_POLL)
-        TRY(deadline_poll(b->fit));
+        TRY(fit_poll(b->fit));
     if (tree->partition.nodes[index].axis == LEAF && depth < CUTS_PER_INPUT * tree->sites.d) {
         struct box support = support_of(&tree->partition, box);
         if (by_support ? count_within(tree, 0, &support) > tree->shape.in_support
@@ -166,7 +166,7 @@ static radial_status summarise(struct builder *b, size_t index, struct box box) 
         return RADIAL_OK;
     }
     if (span->count > SITES_PER_POLL)
-        TRY(deadline_poll(b->fit));
+        TRY(fit_poll(b->fit));
     for (size_t side = 0; side < 2; side++)
         TRY(summarise(b, node->next + side, child_box(box, node, side)));
     const struct span *children = &tree->spans[node->next];

@@ -5,7 +5,6 @@
 #ifndef RBF_INTERPOLATE_SITE_TREE_H
 #define RBF_INTERPOLATE_SITE_TREE_H
 
-#include "rbf/interpolate/deadline.h"
 #include "rbf/interpolate/partition.h"
 #include "rbf/interpolate/sites.h"
 

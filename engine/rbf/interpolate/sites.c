@@ -3,7 +3,6 @@
 #include "core/hash_table.h"
 #include "core/linalg.h"
 #include "core/random.h"
-#include "rbf/interpolate/deadline.h"
 
 #include <string.h>
 
@@ -70,7 +69,7 @@ radial_status sites_of_view(struct fit *fit, const struct view *view, size_t mos
     for (size_t first = 0; first < view->rows && out->count <= most; first += TILE_ROWS) {
         struct tile rows;
         if (first % ROWS_PER_POLL == 0)
-            TRY(deadline_poll(fit));
+            TRY(fit_poll(fit));
         if (!view_pack(view, ctx->isa, first, min_size(TILE_ROWS, view->rows - first), tile, &rows))
             return view_fail_infinite(ctx, view);
         add_rows(&rows, table, most, out);

@@ -78,8 +78,8 @@ static void add_waiting(struct blend *b) {
     size_t d = b->surface->d;
     struct sums *sums = &b->sums;
     for (const struct waiting *w = b->waiting; w < b->waiting + b->waiting_count; w++) {
-        double values[OUTPUTS_AT_ONCE];
-        double gradients[OUTPUTS_AT_ONCE * PATCH_INPUTS];
+        double values[OUTPUTS_AT_ONCE] = {0};
+        double gradients[OUTPUTS_AT_ONCE * PATCH_INPUTS] = {0};
         patch_values(b->surface, b->isa, w->patch, b->u, b->first, b->count, values,
                      b->has_gradients ? gradients : NULL);
         sums->weight += w->weight;
