@@ -153,6 +153,17 @@ static radial_status find_ratios(radial_context *ctx, const struct site_tree *tr
     return RADIAL_OK;
 }
 
+/* A round takes under half the time so far, and running out of time in it would lose the surface.
+ */
+static bool has_time_for_round(struct fit *fit) {
+    double now = radial_clock();
+    if (fit_deadline(fit) > 0 && now + (now - fit->started) / 2 > fit->ctx->deadline) {
+        fit->stopped = true;
+        fit_note(fit, "time_limit", NULL, "stopped at the time limit");
+    }
+    return !fit->stopped;
+}
+
 radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
                          const struct local_rules *rules, struct patches *patches) {
     static const double ones[PATCH_INPUTS] = {1, 1, 1, 1};
@@ -161,7 +172,7 @@ radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
     while (latest.sites.count > 4 * tree->shape.size && !choosing_is_over(fit)) {
         struct sites pooled;
         TRY(pool_sites(fit, &latest, patches, &pooled));
-        if (pooled.count == 0)
+        if (pooled.count == 0 || !has_time_for_round(fit))
             break;
         TRY(site_tree_build(fit, &pooled, ones, &latest));
         latest.shape = tree->shape;
