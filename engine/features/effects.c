@@ -20,6 +20,7 @@ static const double LEAST_BETWEEN = 1e-3; /* tau^2 / sigma^2 */
 
 struct text {
     const radial_field *field;
+    size_t length;   /* its levels, or codes */
     int32_t *levels; /* of each row; negative where it has none */
     bool *has_flag;  /* for each level */
     double *held_out, *effects;
@@ -52,7 +53,7 @@ static double prior_weight(const struct estimation *e, size_t level_count, doubl
 
 /* One step of backfitting, on the rows outside `fold`. */
 static void refit(struct estimation *e, struct text *text, unsigned fold) {
-    size_t count = text->field->level_count;
+    size_t count = text->length;
     double squares = 0;
     memset(e->sums, 0, count * sizeof *e->sums);
     memset(e->totals, 0, count * sizeof *e->totals);
@@ -78,7 +79,7 @@ static radial_status backfit(radial_context *ctx, struct estimation *e, const do
                              unsigned fold) {
     memcpy(e->left, residuals, e->rows * sizeof *e->left);
     for (struct text *text = e->texts; text < e->texts + e->count; text++)
-        memset(text->effects, 0, text->field->level_count * sizeof(double));
+        memset(text->effects, 0, text->length * sizeof(double));
     for (size_t step = 0; step < (e->count > 1 ? ROUNDS * e->count : 1) && !ctx->cancelled; step++)
         refit(e, &e->texts[step % e->count], fold);
     return check_cancelled(ctx);
@@ -91,8 +92,8 @@ static radial_status estimate(radial_context *ctx, struct estimation *e, size_t 
     struct text *end = e->texts + e->count;
     TRY(backfit(ctx, e, residuals, NO_FOLD));
     for (struct text *text = e->texts; text < end; text++) {
-        memcpy(text->field->encoding->effects + response * text->field->level_count, text->effects,
-               text->field->level_count * sizeof(double));
+        memcpy(text->field->encoding->effects + response * text->length, text->effects,
+               text->length * sizeof(double));
         for (size_t t = 0; t < e->rows; t++)
             text->held_out[response * e->rows + t] =
                 text->levels[t] < 0 ? NAN : text->effects[text->levels[t]];
@@ -137,11 +138,15 @@ static radial_status choose_folds(radial_context *ctx, struct estimation *e, con
 static radial_status read_text(radial_context *ctx, const struct additive *model, struct walk w,
                                struct text *text) {
     size_t rows = model->view.rows;
+    size_t length = field_effect_length(w.field);
     struct feature places = model->view.features[w.first];
-    bool *has_flag = SCRATCH(ctx, bool, w.field->level_count);
-    *text = (struct text){w.field, SCRATCH(ctx, int32_t, rows), has_flag,
+    bool *has_flag = SCRATCH(ctx, bool, length);
+    *text = (struct text){w.field,
+                          length,
+                          SCRATCH(ctx, int32_t, rows),
+                          has_flag,
                           SCRATCH(ctx, double, (model->responses * rows)),
-                          SCRATCH(ctx, double, w.field->level_count)};
+                          SCRATCH(ctx, double, length)};
     TRY(ctx->status);
     for (size_t i = 0; i < field_term_count(w.field); i++)
         if (w.field->encoding->kinds[i] == TERM_LEVEL)
@@ -149,6 +154,7 @@ static radial_status read_text(radial_context *ctx, const struct additive *model
     places.transform = NULL;
     for (size_t t = 0; t < rows; t++) {
         double place = feature_value(&places, t);
+        place = w.field->level_count ? place : code_place(w.field->encoding->codes, place);
         text->levels[t] = place >= 0 ? (int32_t)place : -1;
     }
     return RADIAL_OK;
@@ -163,7 +169,7 @@ radial_status effects_fit(radial_context *ctx, const struct additive *model, str
         if (field_effect_count(w.field) > 0) {
             TRY(read_text(ctx, model, w, &e.texts[e.count]));
             *held_out = e.texts[e.count++].held_out;
-            most_levels = max_size(most_levels, w.field->level_count);
+            most_levels = max_size(most_levels, field_effect_length(w.field));
         }
     if (e.count == 0)
         return RADIAL_OK;

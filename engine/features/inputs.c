@@ -1,5 +1,6 @@
 #include "features/inputs.h"
 
+#include "features/codes.h"
 #include "features/cycles.h"
 #include "features/effects.h"
 #include "features/gross.h"
@@ -36,16 +37,21 @@ static bool deserves_a_flag(const struct fitting *f, size_t missing) {
     return f->style == ENCODE_FREELY && missing >= enough;
 }
 
-static radial_status plan_effects(const struct fitting *f, size_t i, radial_field *field) {
-    radial_context *ctx = f->fit->ctx;
+/* Adds a term for each response, with effects that are 0 so far. */
+static radial_status add_effects(const struct fitting *f, enum term_kind kind,
+                                 const radial_field *field, struct radial_encoding *encoding) {
     size_t count = additive_responses(schema_width(f->table->targets), classifies(f->table));
-    struct radial_encoding *encoding = encoding_open(ctx, field);
-    double *effects = SCRATCH(ctx, double, (count * field->level_count));
-    TRY(ctx->status);
-    encoding->count = 0;
-    encoding->effects = effects;
+    encoding->effects = SCRATCH(f->fit->ctx, double, (count * field_effect_length(field)));
     for (size_t r = 0; r < count; r++)
-        encoding_add(encoding, TERM_EFFECT, (double)r);
+        encoding_add(encoding, kind, (double)r);
+    return f->fit->ctx->status;
+}
+
+static radial_status plan_effects(const struct fitting *f, size_t i, radial_field *field) {
+    struct radial_encoding *encoding = encoding_open(f->fit->ctx, field);
+    TRY(f->fit->ctx->status);
+    encoding->count = 0;
+    TRY(add_effects(f, TERM_EFFECT, field, encoding));
     size_t enough = max_size(ROWS_FOR_A_FLAG, 1 + f->table->data->rows / MOST_LEVEL_FLAGS);
     for (size_t level = 0; level < field->level_count; level++) {
         int32_t code = dictionary_find(input_column(f, i)->levels, field->levels[level]);
@@ -197,20 +203,42 @@ static radial_status guard_fields(const struct fitting *f, bool *changed) {
     return ctx->status;
 }
 
+static radial_status find_codes(const struct fitting *f, bool *found) {
+    radial_context *ctx = f->fit->ctx;
+    struct schema inputs = f->table->inputs;
+    for (size_t i = 0, d = schema_width(inputs); i < inputs.count; i++) {
+        radial_field *field = &inputs.fields[i];
+        struct labels codes = {0};
+        if (f->surveys[i].kind == COLUMN_NUMBERS && d + MOST_EFFECTS <= RADIAL_MAX_INPUTS)
+            TRY(codes_find(ctx, &f->table->view, input_column(f, i), &codes));
+        struct radial_encoding *encoding = codes.count ? encoding_open(ctx, field) : NULL;
+        f->names[i] = encoding ? field->name : NULL;
+        if (!encoding)
+            continue;
+        encoding->codes = codes;
+        TRY(add_effects(f, TERM_CODE, field, encoding));
+        d += field_effect_count(field);
+        *found = true;
+    }
+    note_columns(f->fit, "codes", "each value has an effect of its own, as codes do", f->names,
+                 inputs.count);
+    return ctx->status;
+}
+
 /* Chooses cycles and estimates effects, which both need the target. */
 static radial_status learn_terms(const struct fitting *f, double **held_out) {
     radial_context *ctx = f->fit->ctx;
     struct training_table *table = f->table;
     struct additive model;
-    bool has_effects = false;
+    bool wants_effects = false;
     size_t d = table->view.inputs;
     TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
-        has_effects |= field_effect_count(w.field) > 0;
+        wants_effects |= field_effect_count(w.field) > 0;
         if (w.field->is_date)
             TRY(cycles_choose(ctx, &model, &model.view.features[w.first], w.field));
     }
-    if (has_effects && schema_width(table->inputs) > d) {
+    if (wants_effects && schema_width(table->inputs) > d) {
         TRY(make_view(ctx, table));
         TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
     }
@@ -220,12 +248,14 @@ static radial_status learn_terms(const struct fitting *f, double **held_out) {
 static radial_status use_held_out(radial_context *ctx, struct training_table *table,
                                   double *const *held_out) {
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w), held_out++)
-        for (size_t r = 0; r < field_effect_count(w.field); r++) {
+        for (size_t i = 0, r = 0; w.field->encoding && i < field_term_count(w.field); i++) {
+            if (!has_effects(w.field->encoding->kinds[i]))
+                continue;
             struct column *column = SCRATCH(ctx, struct column, 1);
             TRY(ctx->status);
             *column = (struct column){w.field->name, .stride = sizeof(double),
-                                      .cells = (const char *)(*held_out + r * table->view.rows)};
-            table->view.features[walk_place(w, r)] = plain_feature(column);
+                                      .cells = (const char *)(*held_out + r++ * table->view.rows)};
+            table->view.features[walk_place(w, i)] = plain_feature(column);
         }
     return RADIAL_OK;
 }
@@ -255,7 +285,11 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
     bool changed = false;
     if (style != ENCODE_AS_GIVEN)
         TRY(guard_fields(&f, &changed));
-    if (learns && changed)
+    bool has_codes = false;
+    if (style == ENCODE_FREELY)
+        TRY(find_codes(&f, &has_codes));
+    learns |= has_codes;
+    if (learns && (changed || has_codes))
         TRY(make_view(ctx, table));
     if (learns)
         TRY(learn_terms(&f, held_out));

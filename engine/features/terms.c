@@ -45,6 +45,18 @@ static void apply_effect(const struct term *term, size_t count, const double *fr
         to[t] = from[t] >= 0 && from[t] <= term->high ? term->effects[(size_t)from[t]] : NAN;
 }
 
+double code_place(struct labels codes, double v) {
+    size_t place = label_index(codes, v);
+    return place < codes.count && codes.values[place] == v ? (double)place : NAN;
+}
+
+static void apply_code(const struct term *term, size_t count, const double *from, double *to) {
+    for (size_t t = 0; t < count; t++) {
+        double place = code_place(term->codes, from[t]);
+        to[t] = isnan(place) ? NAN : term->effects[(size_t)place];
+    }
+}
+
 static void apply_sine(const struct term *term, size_t count, const double *from, double *to) {
     for (size_t t = 0; t < count; t++)
         to[t] = is_known(term, from[t]) ? sin(TURN * phase_of(from[t], term->parameter)) : NAN;
@@ -86,6 +98,7 @@ const struct term_row term_rows[TERM_KINDS] = {
                       "v + 3 - p - 7 * floor((v + 3 - p) / 7) < 1"},
     [TERM_WEEKEND] = {"weekend", OF_DATES, true, apply_weekend, NULL,
                       "v + 3 - 7 * floor((v + 3) / 7) >= 5"},
+    [TERM_CODE] = {"code", OF_NUMBERS, false, apply_code, NULL, "code_effect(effect, v)"},
 };
 
 struct term field_term(const radial_field *field, size_t i) {
@@ -99,8 +112,12 @@ struct term field_term(const radial_field *field, size_t i) {
         term.low = 0;
         term.high = (double)field->level_count - 1;
     }
-    if (term.kind == TERM_EFFECT)
-        term.effects = encoding->effects + (size_t)term.parameter * field->level_count;
+    if (has_effects(term.kind)) {
+        term.effects = encoding->effects + (size_t)term.parameter * field_effect_length(field);
+        term.codes = encoding->codes;
+    }
+    if (term.kind == TERM_CODE) /* one that lies far from the others is a code all the same */
+        term.low = -DBL_MAX, term.high = DBL_MAX;
     return term;
 }
 
@@ -114,7 +131,7 @@ size_t field_find_term(const radial_field *field, enum term_kind kind) {
 size_t field_effect_count(const radial_field *field) {
     size_t count = 0;
     for (size_t i = 0; field->encoding && i < field->encoding->count; i++)
-        count += field->encoding->kinds[i] == TERM_EFFECT;
+        count += has_effects(field->encoding->kinds[i]);
     return count;
 }
 
@@ -156,8 +173,12 @@ struct radial_encoding *encoding_copy(radial_context *ctx, struct pool *pool,
                                       const radial_field *field) {
     struct radial_encoding *copy = pool_copy(ctx, pool, field->encoding, 1, sizeof *copy);
     if (copy && copy->effects)
-        copy->effects = pool_copy(ctx, pool, copy->effects,
-                                  field_effect_count(field) * field->level_count, sizeof(double));
+        copy->effects =
+            pool_copy(ctx, pool, copy->effects,
+                      field_effect_count(field) * field_effect_length(field), sizeof(double));
+    if (copy && copy->codes.count)
+        copy->codes.values =
+            pool_copy(ctx, pool, copy->codes.values, copy->codes.count, sizeof(double));
     return copy;
 }
 
@@ -177,6 +198,9 @@ static bool term_suits(const radial_field *field, size_t i) {
     switch (kind) {
     case TERM_NUMBER: return i == 0;
     case TERM_EFFECT: return is_index(parameter, field_effect_count(field));
+    case TERM_CODE:
+        return i > 0 && field->encoding->codes.count > 0 &&
+               is_index(parameter, field_effect_count(field));
     case TERM_LEVEL: return is_index(parameter, field->level_count);
     case TERM_WEEKDAY: return i > 0 && is_index(parameter, 7);
     case TERM_SINE:
@@ -189,6 +213,9 @@ radial_status encoding_check(radial_context *ctx, const radial_field *field) {
     const struct radial_encoding *encoding = field->encoding;
     if (encoding->count < field_width(field) || !(encoding->low < encoding->high))
         return fail(ctx, RADIAL_INVALID, "its 'terms' are too few, or its 'bounds' are empty");
+    for (size_t i = 1; i < encoding->codes.count; i++)
+        if (encoding->codes.values[i] <= encoding->codes.values[i - 1])
+            return fail(ctx, RADIAL_INVALID, "its 'codes' must ascend");
     for (size_t i = 0; i < encoding->count; i++)
         if (!term_suits(field, i))
             return fail(ctx, RADIAL_INVALID, "term %zu does not suit the column", i + 1);

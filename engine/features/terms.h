@@ -6,7 +6,7 @@
 #ifndef FEATURES_TERMS_H
 #define FEATURES_TERMS_H
 
-#include "core/context.h"
+#include "data/labels.h"
 #include "radial/fields.h"
 
 enum term_kind {
@@ -18,6 +18,7 @@ enum term_kind {
     TERM_COSINE,
     TERM_WEEKDAY, /* 1 on the day `parameter`, from 0 for Monday */
     TERM_WEEKEND,
+    TERM_CODE, /* like TERM_EFFECT, for a number that is among the field's codes */
     TERM_KINDS
 };
 
@@ -34,13 +35,15 @@ struct radial_encoding {
     size_t count;
     enum term_kind kinds[MAX_FIELD_TERMS];
     double parameters[MAX_FIELD_TERMS];
-    double *effects; /* a row for each TERM_EFFECT, with an entry for each level */
+    struct labels codes;
+    double *effects; /* a row for each term that has one, with an entry for each level or code */
 };
 
 struct term {
     enum term_kind kind;
     double parameter, low, high;
     const double *effects;
+    struct labels codes;
 };
 
 enum { OF_NUMBERS = 1, OF_LEVELS = 2, OF_DATES = 4 };
@@ -69,7 +72,20 @@ static inline size_t field_term_count(const radial_field *field) {
 struct term field_term(const radial_field *field, size_t i);
 /* The place of the field's first term of that kind, or SIZE_MAX. */
 size_t field_find_term(const radial_field *field, enum term_kind kind);
+static inline bool has_effects(enum term_kind kind) {
+    return kind == TERM_EFFECT || kind == TERM_CODE;
+}
+
+/* The rows of a field's effects, and their length. */
 size_t field_effect_count(const radial_field *field);
+static inline size_t field_effect_length(const radial_field *field) {
+    return field->level_count ? field->level_count
+           : field->encoding  ? field->encoding->codes.count
+                              : 0;
+}
+
+/* The place of a number among the codes; NaN if it has none. */
+double code_place(struct labels codes, double v);
 /* Such as "mass", "sex=female" or "sold:weekend". */
 const char *term_name(radial_context *ctx, struct pool *pool, const radial_field *field, size_t i);
 

@@ -102,6 +102,14 @@ static const char LEVEL_CODE[] =
 
 static const char ENCODE_START[] =
     "\n"
+    "/* The table holds its length, the codes, and then their effects. */\n"
+    "static double code_effect(const double *table, double v) {\n"
+    "    long count = (long)*table++, first = 0;\n"
+    "    for (long left = count; left > 1; left -= left / 2)\n"
+    "        first += table[first + left / 2 - 1] < v ? left / 2 : 0;\n"
+    "    return table[first] < v || table[first] > v ? NAN : table[count + first];\n"
+    "}\n"
+    "\n"
     "static void encode(const double *x, double *z) {\n"
     "    for (long a = 0; a < FEATURES; a++) {\n"
     "        const double *term = terms + 6 * a, *effect = effects + (long)term[5];\n"
@@ -154,7 +162,8 @@ static radial_status print_terms(struct printer *printer, struct schema inputs) 
     size_t d = schema_width(inputs);
     size_t total = 0, count = 0, input = 0;
     for (size_t i = 0; i < inputs.count; i++)
-        total += field_effect_count(&inputs.fields[i]) * inputs.fields[i].level_count;
+        total += field_effect_count(&inputs.fields[i]) *
+                 (1 + 2 * field_effect_length(&inputs.fields[i]));
     double *terms = SCRATCH(ctx, double, 6 * d);
     double *effects = SCRATCH(ctx, double, total);
     TRY(ctx->status);
@@ -163,11 +172,14 @@ static radial_status print_terms(struct printer *printer, struct schema inputs) 
         for (size_t i = 0; i < field_term_count(w.field); i++) {
             struct term term = field_term(w.field, i);
             double row[6] = {(double)input, term.kind, term.parameter, term.low, term.high, 0};
-            if (term.effects) {
-                row[5] = (double)count;
-                memcpy(effects + count, term.effects, w.field->level_count * sizeof *effects);
-                count += w.field->level_count;
-            }
+            size_t length = term.effects ? field_effect_length(w.field) : 0;
+            row[5] = length ? (double)count : 0;
+            if (term.kind == TERM_CODE)
+                effects[count++] = (double)length;
+            for (size_t j = 0; term.kind == TERM_CODE && j < length; j++)
+                effects[count++] = term.codes.values[j];
+            for (size_t j = 0; j < length; j++)
+                effects[count++] = term.effects[j];
             memcpy(terms + 6 * walk_place(w, i), row, sizeof row);
         }
     print(printer, "\n");

@@ -21,8 +21,9 @@ static void write_encoding(struct writer *w, const radial_field *field) {
     write_matrix(w, "parameters", encoding->parameters, 1, encoding->count);
     if (encoding->high < DBL_MAX)
         write_matrix(w, "bounds", (const double[]){encoding->low, encoding->high}, 1, 2);
-    write_array(w, "effects", encoding->effects, field_effect_count(field) * field->level_count, 4,
-                4);
+    write_array(w, "codes", encoding->codes.values, encoding->codes.count, 8, 8);
+    write_array(w, "effects", encoding->effects,
+                field_effect_count(field) * field_effect_length(field), 4, 4);
 }
 
 void write_schema(struct writer *w, const char *name, struct schema schema) {
@@ -100,7 +101,12 @@ static radial_status read_encoding(radial_context *ctx, const radial_value *node
         TRY(CHOOSE(ctx, "term", term->text ? term->text : "", term_rows, &kind));
         encoding_add(encoding, (enum term_kind)kind, *parameters++);
     }
-    size_t effects = field_effect_count(field) * field->level_count;
+    if (member(node, "codes")) {
+        encoding->codes.count = member(node, "codes")->count;
+        encoding->codes.values =
+            (double *)member_numbers(ctx, node, "codes", encoding->codes.count);
+    }
+    size_t effects = field_effect_count(field) * field_effect_length(field);
     if (effects > 0)
         encoding->effects = (double *)member_numbers(ctx, node, "effects", effects);
     TRY(ctx->status);

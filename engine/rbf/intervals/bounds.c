@@ -26,9 +26,11 @@ static void take_unknowns(const radial_rbf *net, const struct tile *tile, double
     for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
         size_t i = (size_t)(w.field - net->inputs.fields);
         size_t flag = field_find_term(w.field, TERM_MISSING);
+        size_t code = field_find_term(w.field, TERM_CODE);
+        const double *known = tile->x + walk_place(w, code == SIZE_MAX ? 0 : code) * TILE_STRIDE;
         const double *blank = flag == SIZE_MAX ? NULL : tile->x + walk_place(w, flag) * TILE_STRIDE;
         for (size_t t = 0; !w.field->ignored && t < tile->rows; t++) {
-            if (!isnan(tile->x[w.first * TILE_STRIDE + t]))
+            if (!isnan(known[t]) && !isnan(tile->x[w.first * TILE_STRIDE + t]))
                 continue;
             for (size_t o = 0; o < net->layer.outputs; o++) {
                 const struct output_noise *noise = &net->noise.outputs[o];
