@@ -4,7 +4,30 @@
 #include "query.h"
 #include "values.h"
 
+#include <float.h>
 #include <math.h>
+
+void push_features(struct scope *scope, const void *net) {
+    radial_rbf_parameters p = radial_rbf_get(net);
+    push_texts(scope->L, p.names, p.inputs);
+}
+
+void push_ranges(struct scope *scope, const void *net) {
+    lua_State *L = scope->L;
+    const double *range = radial_rbf_ranges(net);
+    size_t outputs = radial_rbf_get(net).outputs;
+    if (!range) {
+        lua_pushnil(L);
+        return;
+    }
+    push_array(L, outputs);
+    for (size_t o = 0; o < outputs; o++, range += 2) {
+        lua_createtable(L, 0, 2);
+        set_number(L, "low", range[0] > -DBL_MAX ? range[0] : -INFINITY);
+        set_number(L, "high", range[1] < DBL_MAX ? range[1] : INFINITY);
+        lua_rawseti(L, -2, (lua_Integer)o + 1);
+    }
+}
 
 static void push_row_slopes(lua_State *L, const radial_rbf_parameters *p, const double *slopes) {
     push_array(L, p->outputs);

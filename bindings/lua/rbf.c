@@ -254,6 +254,7 @@ static const struct field fields[] = {{"units", push_units},       {"inputs", pu
                                       {"centers", push_centers},   {"widths", push_widths},
                                       {"weights", push_weights},   {"bias", push_bias},
                                       {"slopes", push_slopes},     {"origin", push_origin},
+                                      {"features", push_features}, {"ranges", push_ranges},
                                       {"report", push_rbf_report}, {0}};
 
 const struct type rbf_type = {"rbf", retain, release, methods, fields, describe};

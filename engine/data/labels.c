@@ -12,7 +12,16 @@ int compare_numbers(const void *a, const void *b) {
 }
 
 void sort_numbers(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_numbers);
+    enum { FEW = 128 }; /* for these, insertion is the faster */
+    if (count > FEW)
+        qsort(values, count, sizeof *values, compare_numbers);
+    for (size_t i = 1; count <= FEW && i < count; i++) {
+        double value = values[i];
+        size_t place = i;
+        for (; place > 0 && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
 }
 
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,

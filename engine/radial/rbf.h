@@ -62,6 +62,9 @@ radial_rbf_parameters radial_rbf_get(const radial_rbf *net);
 const radial_field *radial_rbf_inputs(const radial_rbf *net, size_t *count);
 /* A classifier has one target, whose levels are the classes. */
 const radial_field *radial_rbf_targets(const radial_rbf *net, size_t *count);
+/* outputs x 2: the least and greatest value that each may take, or -DBL_MAX and DBL_MAX. NULL if
+ * the network has no such bounds. */
+const double *radial_rbf_ranges(const radial_rbf *net);
 const radial_value *radial_rbf_report(const radial_rbf *net);
 
 radial_status radial_rbf_predict(radial_context *ctx, const radial_rbf *net,

@@ -54,6 +54,13 @@ describe("under MPI", function()
             local net = radial.rbf(data:slice(1, 20000))
             show{ net.centers, net.widths, net.weights, net:evaluate(data).mse }
             show(net:predict(data):row(#data))
+            local zones, days = {}, {}
+            for i, y in ipairs(data:column(data.targets[1])) do
+                zones[i], days[i] = "Z" .. i % 99 + 50 * y // 1, os.date("!%d/%m/%Y", 9000 * i)
+            end
+            data = data:add{ zone = zones, day = days }
+            net = radial.rbf(data, { method = "tail" })
+            show{ net.slopes, net:interval(data):row(#data) }
         ]]
         local expected, code = run(nil, script)
         assert.equal(0, code, expected)

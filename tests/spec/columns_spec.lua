@@ -75,6 +75,21 @@ describe("a column of numbers", function()
         end
     end)
 
+    it("gets an effect for each value if it holds codes, but not if it is steep and smooth", function()
+        local function shops(effect)
+            return function()
+                local shop, a = math.random(400), normal()
+                return shop, a, effect(shop) + a + normal() / 10
+            end
+        end
+        local rough, names = shops(function(shop) return math.sin(shop * shop) end), { "shop", "a", "y" }
+        local net = radial.rbf(table_of(names, 3000, 1, rough), SMALL)
+        below(0.15, radial.load(saved(net)):evaluate(table_of(names, 500, 2, rough)).rmse)
+        below(net:interval({ 999, 0 }).upper - net:predict { 999, 0 }, 1)
+        local smooth = table_of(names, 3000, 1, shops(function(shop) return 9 * math.sin(shop / 4) end))
+        assert.is_nil(note(radial.rbf(smooth, { iterations = 0 }), "codes"))
+    end)
+
     it("is left out if it numbers the rows, unless it is a time, is named, or is alone", function()
         local function inputs(name, options)
             local data = table_of({ name, "a", "y" }, 50, 1, function(i) return i, normal(), i end, options)
@@ -187,7 +202,7 @@ describe("a column of dates", function()
         local plain = table_of({ "sold", "y" }, 400, 1, function(i)
             return os.date("!%Y-%m-%d %H:%M", 1600000000 + 200000 * i), i + normal()
         end)
-        assert.equal(1, #radial.rbf(plain, { method = "tail" }).slopes)
+        assert.same({ "sold" }, radial.rbf(plain, { method = "tail" }).features)
     end)
 
     it("asks for the order where it is in doubt, and keeps it for new rows", function()

@@ -113,13 +113,18 @@ describe("exported C", function()
                 local days, zone_name = time / 86400, "Z" .. (i % 4 == 0 and 1 or zone)
                 local y = math.sin(days / 58.1) + math.cos(2 * math.pi * days) + zone % 3 + row[1]
                 y = y + (days // 1 + 3) % 7 // 5 * 3 + (days // 1 % 7 == 0 and 2 or 0)
-                rows[i] = { i % 20 == 0 and 0 / 0 or os.date(format, time), zone_name, row[1], math.max(0, y) }
+                local sold, shop = i % 20 == 0 and 0 / 0 or os.date(format, time), math.random(30 + seed)
+                rows[i] = { sold, zone_name, row[1], shop, math.max(0, y + 2 * math.sin(shop * shop)) }
                 rows[i][3] = i == 5 and 99999 or i % 15 == 0 and 0 / 0 or row[1]
             end
-            return radial.dataset(rows, { names = { "sold", "zone", "a", "y" }, target = "y" })
+            return radial.dataset(rows, { names = { "sold", "zone", "a", "shop", "y" }, target = "y" })
         end
-        local net = radial.rbf(table_of("!%d/%m/%Y %H:%M +01:00", 600, 1), { max_units = 16 })
-        assert.equal(3 + 1 + 2 + 2 + 1 + 7 + 2, #net.origin) -- so every kind of term is there
+        local net = radial.rbf(table_of("!%d/%m/%Y %H:%M +01:00", 1000, 1), { max_units = 16 })
+        local path = support.path "every-term.json"
+        net:save(path)
+        for term in ("number missing level effect sine cosine weekday weekend code"):gmatch "%a+" do
+            assert.matches('"' .. term .. '"[,%s]', support.contents(path))
+        end
         for _, format in ipairs { "!%d/%m/%y %I %p", "!%b %d, %Y %H:%M:%S GMT", "!soon" } do
             check(net, table_of(format, 30, 5))
         end

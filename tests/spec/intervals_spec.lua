@@ -163,6 +163,7 @@ describe("a target's range", function()
     it("gives a slope of 0 where it holds the prediction", function()
         local _, _, net = extremes(function(x) return math.floor(20 + 5 * x[1] + normal()) end)
         assert.same({ 0, 0 }, { net:predict { -50, 0 }, net:gradient({ -50, 0 })[1] })
+        assert.same({ { low = 0, high = math.huge } }, net.ranges)
     end)
 
     it("is open for a quantity far from 0, an exact line and a plain network", function()

@@ -41,7 +41,7 @@ void write_noise(struct writer *w, const radial_rbf *net) {
         write_array(w, "quantiles", o->quantiles, ERROR_QUANTILES, 4, 4);
         write_matrix(w, "unseen", o->unseen, 1, net->inputs.count);
         write_matrix(w, "missing", o->missing, 1, net->inputs.count);
-        write_curves(w, o->curves, d + 1);
+        write_curves(w, o->curves, noise->curved + 1);
         write_end(w, "}");
     }
     write_end(w, "]");
@@ -100,7 +100,7 @@ static radial_status read_output(radial_context *ctx, const radial_value *node,
             return fail(ctx, RADIAL_INVALID, "'quantiles' must ascend");
     TRY(read_into(ctx, node, "unseen", net->inputs.count, true, out->unseen));
     TRY(read_into(ctx, node, "missing", net->inputs.count, true, out->missing));
-    return read_curves(ctx, node, net->layer.d + 1, out->curves);
+    return read_curves(ctx, node, net->noise.curved + 1, out->curves);
 }
 
 static radial_status read_intervals(radial_context *ctx, const radial_value *node,

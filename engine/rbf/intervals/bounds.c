@@ -16,6 +16,7 @@ struct intervals {
     enum isa isa;
     double level, z;
     double **columns; /* lower and upper, for each output */
+    struct metric balls;
 };
 
 /* Sets a column of variances for each output, and fills in the tile's missing cells. */
@@ -44,18 +45,27 @@ static void take_unknowns(const radial_rbf *net, const struct tile *tile, double
             *x = isnan(*x) ? 0 : *x;
 }
 
-/* s, for each row. */
-static void find_remoteness(const radial_rbf *net, const struct tile *tile, double *s) {
-    double distances[TILE_ROWS];
-    for (size_t j = 0; j < net->noise.balls; j++) {
-        ball_distances(&net->noise, j, net->layer.d, tile, distances);
+/* s, for each row. Most rows lie in some ball, and need no square root. */
+static void find_remoteness(const struct intervals *in, const struct tile *tile, double *s,
+                            double *q) {
+    const struct noise *noise = &in->net->noise;
+    metric_distances(&in->balls, in->isa, 0, noise->balls, tile->padded, tile->x, q);
+    for (size_t t = 0; t < tile->rows; t++)
+        s[t] = INFINITY;
+    for (size_t j = 0; j < noise->balls; j++) {
+        double square = noise->radii[j] * noise->radii[j];
+#pragma omp simd
         for (size_t t = 0; t < tile->rows; t++) {
-            double beyond = distances[t] - net->noise.radii[j];
-            s[t] = j == 0 || beyond < s[t] ? beyond : s[t];
+            double excess = q[j * TILE_STRIDE + t] - square;
+            s[t] = excess < s[t] ? excess : s[t];
         }
     }
-    for (size_t t = 0; t < tile->rows; t++)
-        s[t] = s[t] > 0 ? -expm1(-s[t] * s[t] / (REACH * REACH)) : 0;
+    for (size_t t = 0; t < tile->rows; t++) {
+        double beyond = s[t] > 0 ? INFINITY : 0;
+        for (size_t j = 0; j < noise->balls && beyond > 0; j++)
+            beyond = fmin(beyond, sqrt(q[j * TILE_STRIDE + t]) - noise->radii[j]);
+        s[t] = beyond > 0 ? -expm1(-beyond * beyond / (REACH * REACH)) : 0;
+    }
 }
 
 static double quantile_at(const struct output_noise *noise, double z) {
@@ -66,10 +76,10 @@ static double quantile_at(const struct output_noise *noise, double z) {
 
 /* Turns the variances of the unknown inputs into half-widths. */
 static void find_halves(const struct intervals *in, const struct tile *tile, const double *y,
-                        double *halves) {
-    size_t d = in->net->layer.d;
+                        double *halves, double *work) {
+    size_t d = in->net->noise.curved;
     double s[TILE_ROWS];
-    find_remoteness(in->net, tile, s);
+    find_remoteness(in, tile, s, work);
     for (size_t o = 0; o < in->net->layer.outputs; o++, y += TILE_STRIDE, halves += TILE_STRIDE) {
         const struct output_noise *noise = &in->net->noise.outputs[o];
         double quantile = quantile_at(noise, in->z);
@@ -78,7 +88,7 @@ static void find_halves(const struct intervals *in, const struct tile *tile, con
             curve_add(&noise->curves[a], 1, tile->rows, a < d ? tile->x + a * TILE_STRIDE : y,
                       logs);
         for (size_t t = 0; t < tile->rows; t++) {
-            double near = quantile * exp(logs[t]);
+            double near = logs[t] == 0 ? quantile : quantile * exp(logs[t]);
             halves[t] = near = halves[t] > 0 ? hypot(near, in->z * sqrt(halves[t])) : near;
             double far = s[t] > 0 ? in->z * hypot(noise->sd, y[t] - noise->mean) : 0;
             double start = near > LEAST_NEAR * far ? near : LEAST_NEAR * far;
@@ -101,7 +111,7 @@ static void bound_tile(const void *job, const struct tile *tile, double *sums, d
     layer_outputs(&net->layer, in->isa, tile, middles, work);
     keep_in_range(net, tile->rows, TILE_STRIDE, middles);
     if (net->noise.outputs)
-        find_halves(in, tile, middles, halves);
+        find_halves(in, tile, middles, halves, work);
     else
         spread_halves(&net->spread, in->isa, in->level, tile, middles, halves, work);
     for (size_t o = 0; o < outputs; o++)
@@ -148,12 +158,14 @@ static radial_status interval(radial_context *ctx, const radial_rbf *net,
     TRY(ctx->status);
     if (net->layer.surface)
         return surface_bounds(ctx, net, data, level, in.columns);
-    size_t work =
-        max_size(layer_work_count(&net->layer), has_spread ? spread_work_count(&net->spread) : 0);
+    size_t work = max_size(layer_work_count(&net->layer),
+                           has_spread ? spread_work_count(&net->spread) : MOST_BALLS * TILE_STRIDE);
+    if (net->noise.outputs)
+        TRY(ball_metric(ctx, &net->noise, view.inputs, &in.balls));
     return sweep(ctx,
                  &(struct sweep){&view, bound_tile, &in,
                                  .work_count = work + 2 * outputs * TILE_STRIDE,
-                                 .cost = layer_cost(&net->layer) + 4 * MOST_BALLS * view.inputs},
+                                 .cost = layer_cost(&net->layer) + MOST_BALLS * view.inputs},
                  NULL);
 }
 

@@ -94,27 +94,32 @@ static void set_scales(const struct rbf_job *job, radial_rbf *net) {
 
 /* Each ball just holds the rows that are nearest to its centre. `varied` counts those that do not
  * lie on the centre. */
-static void measure_balls(enum isa isa, const struct view *rows, struct noise *noise, double *cells,
-                          size_t *varied, size_t *counts) {
+static radial_status measure_balls(radial_context *ctx, const struct view *rows,
+                                   struct noise *noise, size_t *varied, size_t *counts) {
+    struct metric metric;
+    double *q =
+        pool_raw(ctx, &ctx->scratch, (noise->balls + view_width(rows)) * TILE_STRIDE, sizeof *q);
+    TRY(ball_metric(ctx, noise, rows->inputs, &metric));
     for (size_t j = 0; j < noise->balls; j++)
         noise->radii[j] = 0, varied[j] = counts[j] = 0;
     for (size_t first = 0; first < rows->rows; first += TILE_ROWS) {
         struct tile tile;
-        double distances[TILE_ROWS], least[TILE_ROWS];
-        size_t nearest[TILE_ROWS] = {0};
-        view_pack(rows, isa, first, min_size(TILE_ROWS, rows->rows - first), cells, &tile);
-        for (size_t j = 0; j < noise->balls; j++) {
-            ball_distances(noise, j, rows->inputs, &tile, distances);
-            for (size_t t = 0; t < tile.rows; t++)
-                if (j == 0 || distances[t] < least[t])
-                    least[t] = distances[t], nearest[t] = j;
-        }
+        view_pack(rows, ctx->isa, first, min_size(TILE_ROWS, rows->rows - first),
+                  q + noise->balls * TILE_STRIDE, &tile);
+        metric_distances(&metric, ctx->isa, 0, noise->balls, tile.padded, tile.x, q);
         for (size_t t = 0; t < tile.rows; t++) {
-            noise->radii[nearest[t]] = fmax(noise->radii[nearest[t]], least[t]);
-            varied[nearest[t]] += least[t] > 1e-9;
-            counts[nearest[t]]++;
+            size_t nearest = 0;
+            double least = q[t];
+            for (size_t j = 1; j < noise->balls; j++) {
+                nearest = q[j * TILE_STRIDE + t] < least ? j : nearest;
+                least = q[j * TILE_STRIDE + t] < least ? q[j * TILE_STRIDE + t] : least;
+            }
+            noise->radii[nearest] = fmax(noise->radii[nearest], sqrt(fmax(least, 0)));
+            varied[nearest] += least > 1e-10;
+            counts[nearest]++;
         }
     }
+    return RADIAL_OK;
 }
 
 static radial_status place_balls(const struct rbf_job *job, struct view rows, struct noise *noise) {
@@ -125,7 +130,6 @@ static radial_status place_balls(const struct rbf_job *job, struct view rows, st
     struct centres centres;
     struct view scaled = {rows.rows,        d, 0, SCRATCH(ctx, struct feature, d), NULL, 1,
                           (double)rows.rows};
-    double *cells = SCRATCH(ctx, double, view_width(&rows) * TILE_STRIDE);
     noise->balls = min_size(MOST_BALLS, 1 + rows.rows / ROWS_FOR_A_BALL);
     TRY(centres_new(ctx, noise->balls, d, NULL, &centres));
     for (size_t a = 0; a < d; a++) {
@@ -134,7 +138,7 @@ static radial_status place_balls(const struct rbf_job *job, struct view rows, st
     }
     TRY(kmeans(ctx, &scaled, KMEANS_STEPS, &random, &centres));
     memcpy(noise->centres, centres.means, noise->balls * d * sizeof(double));
-    measure_balls(ctx->isa, &rows, noise, cells, varied, counts);
+    TRY(measure_balls(ctx, &rows, noise, varied, counts));
     size_t kept = 0;
     for (size_t j = 0; j < noise->balls; j++)
         if (varied[j] >= FEWEST_IN_A_BALL || counts[j] >= ROWS_FOR_A_BALL / 2)
@@ -144,8 +148,7 @@ static radial_status place_balls(const struct rbf_job *job, struct view rows, st
     if (kept == 0)
         memset(noise->centres, 0, d * sizeof(double));
     noise->balls = max_size(kept, 1);
-    measure_balls(ctx->isa, &rows, noise, cells, varied, counts);
-    return RADIAL_OK;
+    return measure_balls(ctx, &rows, noise, varied, counts);
 }
 
 radial_status cover_fit(const struct rbf_job *job, const struct view *rows, radial_rbf *net) {

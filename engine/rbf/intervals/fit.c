@@ -128,9 +128,10 @@ static bool scale_step(struct errors *errors, const double *x, double *ratios,
     return take_step(errors, x, ratios, 1, least_evidence, curve);
 }
 
-static radial_status fit_curves(radial_context *ctx, const struct view *rows, const double *y,
-                                struct errors *errors, struct output_noise *noise) {
-    size_t n = rows->rows, d = rows->inputs;
+static radial_status fit_curves(radial_context *ctx, const struct view *rows, size_t d,
+                                const double *y, struct errors *errors,
+                                struct output_noise *noise) {
+    size_t n = rows->rows;
     size_t knots = min_size(CURVE_KNOTS, 2 + (size_t)errors->count / ROWS_FOR_A_KNOT);
     double *ratios = SCRATCH(ctx, double, n);
     bool *matters = SCRATCH(ctx, bool, d);
@@ -227,7 +228,7 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
         for (size_t t = 0; t < rows.rows; t++)
             errors.sizes[t] = optimism * fmax(fabs(truth[t] - y[t]), 1e-14 * noise->sd);
         if (errors.count >= FEWEST_FOR_CURVES)
-            TRY(fit_curves(ctx, &rows, y, &errors, noise));
+            TRY(fit_curves(ctx, &rows, net->noise.curved, y, &errors, noise));
         TRY(tabulate_quantiles(ctx, &errors, freedom, noise->quantiles));
     }
     return RADIAL_OK;

@@ -11,22 +11,24 @@
 #ifndef RBF_INTERVALS_NOISE_H
 #define RBF_INTERVALS_NOISE_H
 
+#include "data/metric.h"
 #include "features/curve.h"
 #include "features/schema.h"
 
-enum { ERROR_QUANTILES = 16, MOST_BALLS = 32 };
+enum { ERROR_QUANTILES = 16, MOST_BALLS = 32, MOST_CURVES = 4096 };
 #define QUANTILE_STEP 0.25 /* in z */
 
 struct output_noise {
     double mean, sd;                   /* of the target */
     double error;                      /* the root mean square, on held-out rows */
     double quantiles[ERROR_QUANTILES]; /* at z = QUANTILE_STEP, 2 QUANTILE_STEP, ... */
-    struct curve *curves;     /* for each feature less its centre, then for the prediction */
+    struct curve *curves; /* for each of the first `curved` features less its centre, then for y */
     double *unseen, *missing; /* for each field, the standard deviation that such a cell adds */
 };
 
 struct noise {
     struct output_noise *outputs; /* NULL without intervals */
+    size_t curved; /* all features, or none if there would be more than MOST_CURVES */
     size_t balls;
     double *scales;          /* of each feature, for distances */
     double *centres, *radii; /* in scaled features */
@@ -35,8 +37,8 @@ struct noise {
 /* Cleared arrays for a network's sizes. */
 radial_status noise_new(radial_context *ctx, struct pool *pool, size_t fields, size_t d,
                         size_t outputs, size_t balls, struct noise *out);
-/* For each row of a tile, its distance from the centre of one ball. */
-void ball_distances(const struct noise *noise, size_t ball, size_t d, const struct tile *tile,
-                    double *out);
+/* Gives the squared distances from the balls' centres, in scratch memory. */
+radial_status ball_metric(radial_context *ctx, const struct noise *noise, size_t d,
+                          struct metric *out);
 
 #endif

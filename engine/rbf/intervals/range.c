@@ -86,6 +86,10 @@ static radial_status note_labels(struct rbf_job *job) {
     return job->fit.ctx->status;
 }
 
+const double *radial_rbf_ranges(const radial_rbf *net) {
+    return net->ranges;
+}
+
 radial_status ranges_fit(struct rbf_job *job, radial_rbf *net) {
     radial_context *ctx = job->fit.ctx;
     const struct view *view = &job->view;

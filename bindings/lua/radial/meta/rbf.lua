@@ -78,12 +78,14 @@ function radial.rbf(data, options) end
 ---@field classes (string|number)[]? # A classifier's labels.
 ---@field kernel string
 ---@field tail "none"|"constant"|"linear"
----@field centers number[][] # One row for each unit; each level of a text input has a place in it.
+---@field features string[] # What the inputs become: numbers, flags, effects and cycles.
+---@field centers number[][] # One row for each unit, with a place for each feature.
 ---@field widths number[][] # Likewise. Nil, like `weights`, in a surface of patches.
 ---@field weights number[]|number[][] # For each unit one number, or one for each output.
 ---@field bias number|number[]|nil
----@field slopes number[]|number[][]|nil # Of the linear tail, for each input.
+---@field slopes number[]|number[][]|nil # Of the linear tail, for each feature.
 ---@field origin number[]?
+---@field ranges { low: number, high: number }[]? # For each output: it is kept within these.
 ---@field report radial.Report
 local net = {}
 
