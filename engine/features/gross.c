@@ -25,6 +25,7 @@ enum {
 };
 static const double LEAST_GAP = 8;
 static const double LEAST_SURPRISE = 9; /* one heavy-tailed column in 8,000 would pass */
+static const double UNKNOWN_TAIL = 1;   /* Cauchy's index, where too few distances show one */
 static const double MOST_GROSS = 0.02;  /* of the rows */
 
 static size_t bin_of(double distance) {
@@ -54,29 +55,30 @@ static double sample_median(const struct column *column, size_t rows, double *re
     return median;
 }
 
-/* NaN if too few distances lie in the bins up to `top`. */
-static double tail_index(const size_t *bins, size_t top) {
+/* From about `wanted` of the distances in the bins up to `top`. */
+static double tail_index(const size_t *bins, size_t top, double wanted) {
     double rows = 0;
     double logs = 0;
     double last = 0;
-    for (size_t bin = top; bin > 0 && rows < TAIL_ROWS; bin--)
+    for (size_t bin = top; bin > 0 && rows < wanted; bin--)
         if (bins[bin]) {
             last = log(bin_start(bin));
             rows += (double)bins[bin];
             logs += (double)bins[bin] * last;
         }
-    return rows < FEWEST_OTHERS ? NAN : logs / rows - last;
+    return rows < FEWEST_OTHERS ? UNKNOWN_TAIL : logs / rows - last;
 }
 
 /* The distance halfway, on a log scale, across the innermost gap that passes; 0 if none does. */
 static double find_gap(const size_t *bins, size_t rows) {
     double bound = 0;
     double beyond = 0;
+    double wanted = fmin(TAIL_ROWS, fmax(FEWEST_OTHERS, (double)rows / 3));
     for (size_t bin = BINS - 1, outer = 0; bin > 0; bin--) {
         if (!bins[bin])
             continue;
         double gap = beyond > 0 ? bin_start(outer) / bin_start(bin) : 0;
-        if (gap > LEAST_GAP && beyond * log(gap) > LEAST_SURPRISE * tail_index(bins, bin))
+        if (gap > LEAST_GAP && beyond * log(gap) > LEAST_SURPRISE * tail_index(bins, bin, wanted))
             bound = sqrt(bin_start(outer)) * sqrt(bin_start(bin + 1));
         beyond += (double)bins[bin];
         outer = bin;

@@ -68,8 +68,10 @@ static radial_status plan_levels(const struct fitting *f, size_t i, radial_field
     if (survey->levels <= most_flags || f->style != ENCODE_AS_GIVEN)
         TRY(levels_collect(f->fit->ctx, input_column(f, i), survey->counts, MAX_FIELD_LEVELS,
                            field));
+    if (f->style == ENCODE_FREELY && field->level_count <= MOST_LEVEL_FLAGS)
+        TRY(levels_drop_slips(f->fit->ctx, input_column(f, i), survey->counts, field));
     field->ignored = field->level_count == 0;
-    return survey->levels > most_flags && !field->ignored ? plan_effects(f, i, field) : RADIAL_OK;
+    return field->level_count > most_flags ? plan_effects(f, i, field) : RADIAL_OK;
 }
 
 static radial_status plan_field(const struct fitting *f, size_t i, bool at_any_cost) {

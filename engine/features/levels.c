@@ -67,6 +67,29 @@ static int compare_folded(const char *a, const char *b) {
     }
 }
 
+radial_status levels_drop_slips(radial_context *ctx, const struct column *column,
+                                const size_t *counts, radial_field *field) {
+    enum { RARER = 10 };
+    const char **kept = SCRATCH(ctx, const char *, field->level_count + 1);
+    size_t count = 0;
+    TRY(ctx->status);
+    for (size_t i = 0; i < field->level_count; i++) {
+        const char *level = field->levels[i];
+        size_t rows = counts[dictionary_find(column->levels, level)];
+        bool is_slip = false;
+        for (size_t j = 0; j < field->level_count; j++)
+            is_slip |= compare_folded(level, field->levels[j]) == 0 &&
+                       RARER * rows <= counts[dictionary_find(column->levels, field->levels[j])];
+        if (!is_slip)
+            kept[count++] = level;
+    }
+    field->levels = kept;
+    field->level_count = count;
+    field->level_order = NULL;
+    field->level_order = level_order_new(ctx, &ctx->scratch, field);
+    return ctx->status;
+}
+
 struct placed_text {
     const char *text;
     uint32_t place;

@@ -14,6 +14,10 @@ size_t *level_counts_new(radial_context *ctx, const struct column *column, size_
 radial_status levels_collect(radial_context *ctx, const struct column *column, const size_t *counts,
                              size_t most, radial_field *field);
 
+/* Drops each level that is a rare spelling of another, which level_find then gives in its place. */
+radial_status levels_drop_slips(radial_context *ctx, const struct column *column,
+                                const size_t *counts, radial_field *field);
+
 /* The places of the field's levels, sorted without regard to case. NULL on failure. */
 uint32_t *level_order_new(radial_context *ctx, struct pool *pool, const radial_field *field);
 /* The place of the level that is spelt so; else of the only one that differs just in case or in the

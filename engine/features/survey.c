@@ -1,13 +1,15 @@
 #include "features/survey.h"
 
-#include "data/labels.h"
+#include "core/hash_table.h"
+#include "core/random.h"
+#include "data/origin.h"
 #include "features/levels.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { COMPARED_ROWS = 65536, LISTED_BYTES = 240 };
+enum { COMPARED_ROWS = 65536, GLANCED_ROWS = 16, LISTED_BYTES = 240 };
 /* Of its rows, a column of identifiers has this share distinct: a few records may come twice. */
 static const double LEAST_DISTINCT = 0.9;
 /* The share of rows with a text of their own is the chance that a new row has a new text (Good
@@ -55,39 +57,56 @@ static bool is_named_like_an_id(const char *name) {
     return is_id || ends_so || (all_so && words > 0);
 }
 
+/* Exact where a double is not, as for an account number of 19 digits. */
+static uint64_t hash_of_cell(const struct column *column, size_t row) {
+    double cell = column_number(column, row);
+    uint64_t magnitude = 0;
+    if (fabs(cell) >= 0x1p53)
+        column_magnitude(column, row, &magnitude);
+    return hash_number(scramble(magnitude), cell);
+}
+
 static bool holds_distinct_wholes(radial_context *ctx, const struct column *column, size_t rows) {
     struct pool mark = ctx->scratch;
-    size_t count = 0;
-    size_t distinct = 0;
-    bool whole = true;
-    double *cells = SCRATCH(ctx, double, min_size(rows, COMPARED_ROWS));
-    for (size_t t = 0; cells && whole && t < min_size(rows, COMPARED_ROWS); t++) {
-        cells[count] = column_number(column, t);
-        whole = !(cells[count] > floor(cells[count]));
-        count += !isnan(cells[count]);
+    struct hash_tally tally = {0};
+    size_t present = 0;
+    bool whole = hash_tally_new(ctx, min_size(rows, COMPARED_ROWS), &tally) == RADIAL_OK;
+    for (size_t t = 0; whole && t < min_size(rows, COMPARED_ROWS); t++) {
+        double cell = column_number(column, t);
+        whole = !(cell > floor(cell));
+        if (!isnan(cell)) {
+            hash_tally_add(&tally, hash_of_cell(column, t));
+            present++;
+        }
     }
-    if (cells && whole)
-        sort_numbers(cells, count);
-    for (size_t t = 0; whole && t < count; t++)
-        distinct += t == 0 || cells[t] != cells[t - 1];
     pool_rewind(&ctx->scratch, mark);
-    return distinct > 0 && (double)distinct >= LEAST_DISTINCT * (double)count;
+    return whole && present > 1 && (double)tally.distinct >= LEAST_DISTINCT * (double)present;
+}
+
+/* Neighbouring rows that differ by less than a double can show are no measurements. */
+static bool counts_up_unseen(const struct column *column, size_t rows) {
+    bool found = false;
+    for (size_t t = 1; t < min_size(rows, GLANCED_ROWS) && !found; t++)
+        found = column_number(column, t) == column_number(column, t - 1) &&
+                hash_of_cell(column, t) != hash_of_cell(column, t - 1);
+    return found;
 }
 
 static enum column_kind survey_numbers(radial_context *ctx, const struct column *column,
                                        size_t rows, struct survey *out) {
     double first = NAN;
-    for (size_t t = 0; t < rows; t++) {
+    bool varies = false;
+    for (size_t t = 0; t < rows && !varies; t++) {
         double cell = column_number(column, t);
         out->missing += isnan(cell) != 0;
         first = isnan(first) ? cell : first;
-        if (cell < first || cell > first)
-            return !column->named && !column->series && is_named_like_an_id(column->name) &&
-                           holds_distinct_wholes(ctx, column, rows)
-                       ? COLUMN_IDENTIFIER
-                       : COLUMN_NUMBERS;
+        varies = cell < first || cell > first;
     }
-    return isnan(first) ? COLUMN_EMPTY : COLUMN_CONSTANT;
+    bool is_suspect = (varies && is_named_like_an_id(column->name)) ||
+                      (fabs(first) >= 0x1p53 && counts_up_unseen(column, rows));
+    if (is_suspect && !column->named && !column->series && holds_distinct_wholes(ctx, column, rows))
+        return COLUMN_IDENTIFIER;
+    return varies ? COLUMN_NUMBERS : isnan(first) ? COLUMN_EMPTY : COLUMN_CONSTANT;
 }
 
 static enum column_kind survey_texts(radial_context *ctx, const struct column *column, size_t rows,

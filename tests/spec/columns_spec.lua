@@ -52,6 +52,14 @@ describe("a column of numbers", function()
         assert.equal(net:predict { NAN, 1 }, net:predict { 99999, 1 })
     end)
 
+    it("survives one among a dozen rows, or in a flag that is seldom set", function()
+        local few = table_of({ "a", "y" }, 12, 1, function(i) return i == 4 and 4000 or i, i end)
+        local flag = table_of({ "a", "y" }, 90, 1, function(i) return i == 4 and 99999 or i // 88, i end)
+        for _, data in ipairs { few, flag } do
+            assert.matches("row 4,", note(radial.rbf(data), "gross_values"))
+        end
+    end)
+
     it("keeps the largest values of a heavy tail", function()
         for seed = 1, 40 do
             local data = table_of({ "a", "y" }, 300, seed, function()
@@ -101,6 +109,8 @@ describe("a column of numbers", function()
         for _, name in ipairs { "t", "time_id", "week_number", "price_index", "paid", "no_of_rooms" } do
             assert.equal(2, inputs(name), name)
         end
+        local accounts = table_of({ "account", "a", "y" }, 30, 1, function(i) return (1 << 62) + i, normal(), i end)
+        assert.matches("identifier.*'account'", note(radial.rbf(accounts), "column_left_out"))
         assert.equal(2, inputs("id", { inputs = { "id", "a" } }))
         assert.same({ "id" }, radial.rbf(table_of({ "id", "y" }, 30, 1, function(i) return i, i end)).inputs)
     end)
@@ -161,6 +171,13 @@ describe("a column of texts", function()
         local batch = radial.dataset({ { "Ab" }, { "Male" }, { "new" }, { NAN } }, { names = { "kind" } })
         close({ 0.5, -1, 0.5, 0.5 }, net:predict(batch):column(1), 0.15)
         assert.same({ kind = 2 }, net:unseen(batch))
+    end)
+
+    it("takes a rare spelling in training as the usual one", function()
+        local data = table_of({ "sex", "y" }, 40, 1, function(i)
+            return i == 2 and "Male " or i % 2 == 0 and "male" or "female", i % 2 + normal() / 10
+        end)
+        assert.same({ "sex=female", "sex=male" }, radial.rbf(data).features)
     end)
 
     it("does not take an unseen level for a blank, where blanks predict", function()

@@ -22,7 +22,7 @@ static void describe_targets(const struct rbf_job *job, struct noise *noise) {
     for (size_t o = 0, a = job->view.inputs; o < job->view.targets; o++, a++) {
         const struct feature *target = &job->view.features[a];
         noise->outputs[o].mean = target->shift;
-        noise->outputs[o].sd = 1 / target->scale;
+        noise->outputs[o].sd = profile_varies(&job->profiles[a]) ? 1 / target->scale : 0;
     }
 }
 
@@ -48,7 +48,8 @@ static radial_status probe_fields(const struct rbf_job *job, const struct view *
         if (w.field->ignored)
             continue;
         for (size_t term = 0; term < field_term_count(w.field); term++)
-            memset(cells + walk_place(w, term) * TILE_STRIDE, 0, tile.rows * sizeof *cells);
+            if (field_term(w.field, term).kind != TERM_MISSING)
+                memset(cells + walk_place(w, term) * TILE_STRIDE, 0, tile.rows * sizeof *cells);
         layer_outputs(layer, ctx->isa, &tile, filled, work);
         double known =
             MISSING_TO_LEARN / (MISSING_TO_LEARN + (double)job->profiles[w.first].missing);
