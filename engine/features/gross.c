@@ -21,7 +21,9 @@ enum {
     SAMPLED_ROWS = 63,
     BINS = 1 << 13, /* of the distances: the exponent and two more bits, so four to an octave */
     FEWEST_OTHERS = 5,
-    TAIL_ROWS = 20
+    TAIL_ROWS = 20,
+    PRIOR_ROWS = 2, /* pull a tail index towards UNKNOWN_TAIL */
+    ROWS_FOR_TWO = 20
 };
 static const double LEAST_GAP = 8;
 static const double LEAST_SURPRISE = 9; /* one heavy-tailed column in 8,000 would pass */
@@ -66,7 +68,9 @@ static double tail_index(const size_t *bins, size_t top, double wanted) {
             rows += (double)bins[bin];
             logs += (double)bins[bin] * last;
         }
-    return rows < FEWEST_OTHERS ? UNKNOWN_TAIL : logs / rows - last;
+    return rows < FEWEST_OTHERS
+               ? UNKNOWN_TAIL
+               : (logs - rows * last + PRIOR_ROWS * UNKNOWN_TAIL) / (rows + PRIOR_ROWS);
 }
 
 /* The distance halfway, on a log scale, across the innermost gap that passes; 0 if none does. */
@@ -82,7 +86,7 @@ static double find_gap(const size_t *bins, size_t rows) {
             bound = sqrt(bin_start(outer)) * sqrt(bin_start(bin + 1));
         beyond += (double)bins[bin];
         outer = bin;
-        if (beyond > fmax(2, MOST_GROSS * (double)rows))
+        if (beyond > fmax(rows < ROWS_FOR_TWO ? 1 : 2, MOST_GROSS * (double)rows))
             break;
     }
     return bound;
