@@ -273,7 +273,8 @@ radial_status clock_write(radial_context *ctx, const struct clock *clock, size_t
         if (!slot->code || slot->time != times[row]) {
             date_write(times[row], clock->dates.unit, text);
             size_t length = strlen(text);
-            text[10] = has_t ? 'T' : text[10];
+            if (has_t)
+                text[10] = 'T';
             length += (size_t)snprintf(text + length, sizeof text - length, "%s", zone);
             *slot = (struct written){times[row], dictionary_add(ctx, texts, text, length) + 1};
         }

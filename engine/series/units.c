@@ -15,6 +15,7 @@
 enum {
     FEWEST_ROWS = 8,
     MOST_ROWS = 200000,       /* of one series: the latest */
+    MOST_TRIAL_ROWS = 8000,   /* the same before the backtest, after which most are discarded */
     MOST_POOLED_ROWS = 20000, /* of several: a sample */
     NEIGHBOUR_LAGS = 2,
 };
@@ -118,9 +119,10 @@ static size_t list_rows(const struct units *u, bool before_backtest, const struc
                         size_t reach, size_t *rows) {
     const struct panel *p = &u->job->panel;
     size_t count = 0, stride = p->count > 1 ? (p->rows / MOST_POOLED_ROWS) | 1 : 1, passed = 0;
+    size_t most = before_backtest ? MOST_TRIAL_ROWS : MOST_ROWS;
     for (const struct series *s = u->job->series; s < u->job->series + p->count; s++) {
         size_t end = known_values(s, before_backtest);
-        for (size_t t = max_size(reach, end - min_size(end, MOST_ROWS * stride)); t < end; t++)
+        for (size_t t = max_size(reach, end - min_size(end, most * stride)); t < end; t++)
             if (passed++ % stride == 0 && is_complete(u->values + s->first + t, own))
                 rows[count++] = s->first + t - reach;
     }
