@@ -4,7 +4,7 @@
 
 #include "series/seasons.h"
 
-/* Returns the standard deviation to expect one step ahead. Takes 2 n + steps + STEPWISE_WORKSPACE
+/* Returns the standard deviation to expect one step ahead. Takes 2 (n + steps) + STEPWISE_WORKSPACE
  * of the workspace. */
 double autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,
                                const double *values, bool unbroken, size_t steps, double *ahead);

@@ -38,7 +38,7 @@ double *series_allot(struct series *s, double *memory) {
 
 size_t series_workspace(const struct series *s) {
     size_t used = min_size(s->n, MOST_VALUES), steps = max_size(s->steps, s->test.horizon);
-    return s->n + 8 * used + 6 * steps + 2 * s->test.origins * s->test.horizon + 12 * MOST_PHASES +
+    return s->n + 8 * used + 7 * steps + 2 * s->test.origins * s->test.horizon + 12 * MOST_PHASES +
            STEPWISE_WORKSPACE + (s->inputs ? (MOST_TERMS + 1) * MOST_EFFECT_ROWS : 0);
 }
 
