@@ -210,9 +210,12 @@ const char *calendar_step_name(radial_context *ctx, const struct calendar *c) {
     while (i + 1 < COUNT_OF(units) && (seconds < units[i].seconds / 2 ||
                                        fabs(remainder(seconds / units[i].seconds, 1)) > 1e-6))
         i++;
+    for (bool is_odd = i + 1 == COUNT_OF(units) && seconds != floor(seconds);
+         is_odd && i > 0 && seconds >= units[i - 1].seconds;)
+        i--;
     double count = seconds / units[i].seconds;
     const char *kind = c->days_open ? "working " : "";
     return fabs(count - 1) < 1e-6
                ? pool_format(ctx, &ctx->scratch, "%s%s", kind, units[i].name)
-               : pool_format(ctx, &ctx->scratch, "%.6g %s%ss", count, kind, units[i].name);
+               : pool_format(ctx, &ctx->scratch, "%.4g %s%ss", count, kind, units[i].name);
 }

@@ -20,6 +20,10 @@ static bool is_named(const struct column *column, const char *const *names) {
     return *names;
 }
 
+bool is_named_as_time(const struct column *column) {
+    return is_named(column, sure_names) || is_named(column, likely_names);
+}
+
 static const struct column *find_named(const radial_dataset *data, const bool *taken,
                                        const char *const *names, bool numbers_only) {
     for (; *names; names++)
@@ -32,30 +36,35 @@ static const struct column *find_named(const radial_dataset *data, const bool *t
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static int put_cell(char *text, size_t size, const char *before, const struct column *column,
+/* A text such as Q1 or W05 has its own letter. */
+static int put_cell(char *text, size_t size, enum clock_part part, const struct column *column,
                     size_t row) {
+    static const char *const joints[] = {"", "-Q", "-W", "-", "-"};
     const char *cell = column_text(column, row);
-    if (cell && cell[0] == 'Q')
-        before = "-";
-    return cell ? snprintf(text, size, "%s%.12s", before, cell)
-                : snprintf(text, size, before[0] && !before[1] ? "%s%02.6g" : "%s%.6g", before,
-                           column_number(column, row));
+    if (cell)
+        return snprintf(text, size, "%.*s%.12s", date_is_digit(cell[0]) ? 2 : 1, joints[part],
+                        cell);
+    return snprintf(text, size, "%s%0*.6g", joints[part], part > PART_QUARTER ? 2 : 1,
+                    column_number(column, row));
+}
+
+static bool has_joined_parts(const struct clock *clock) {
+    return clock->parts[PART_QUARTER] || clock->parts[PART_WEEK] || clock->parts[PART_MONTH];
 }
 
 /* Joins a year and its further parts into texts such as 2020-Q1 or 2020-Mar-05. */
 static const struct column *join_parts(radial_context *ctx, const struct clock *clock,
                                        size_t rows) {
-    static const char *const joints[] = {"", "-Q", "-", "-"};
     struct column *joined = SCRATCH(ctx, struct column, 1);
     int32_t *codes = joined ? column_new(ctx, clock->name, RADIAL_TEXT, rows, joined) : NULL;
     struct dictionary *texts = dictionary_new(ctx);
     for (size_t row = 0; row < rows && ctx->status == RADIAL_OK; row++) {
         char text[64];
         size_t length = 0;
-        for (size_t i = PART_MAIN; i <= PART_DAY; i++)
+        for (enum clock_part i = PART_MAIN; i <= PART_DAY; i++)
             if (clock->parts[i])
-                length += (size_t)put_cell(text + length, sizeof text - length, joints[i],
-                                           clock->parts[i], row);
+                length +=
+                    (size_t)put_cell(text + length, sizeof text - length, i, clock->parts[i], row);
         codes[row] = dictionary_add(ctx, texts, text, length);
     }
     if (ctx->status != RADIAL_OK)
@@ -128,9 +137,15 @@ static radial_status complete_year(radial_context *ctx, const radial_dataset *da
     struct clock whole = *clock;
     whole.name = "date";
     whole.parts[PART_MONTH] = find_named(data, taken, NAMES("month"), false);
-    whole.parts[whole.parts[PART_MONTH] ? PART_DAY : PART_QUARTER] =
-        find_named(data, taken, NAMES(whole.parts[PART_MONTH] ? "day" : "quarter"), false);
-    if (!whole.parts[PART_MONTH] && !whole.parts[PART_QUARTER])
+    if (whole.parts[PART_MONTH])
+        whole.parts[PART_DAY] = find_named(data, taken, NAMES("day"), false);
+    if (!whole.parts[PART_DAY])
+        whole.parts[PART_WEEK] = find_named(data, taken, NAMES("week"), false);
+    if (whole.parts[PART_WEEK])
+        whole.parts[PART_MONTH] = NULL;
+    else if (!whole.parts[PART_MONTH])
+        whole.parts[PART_QUARTER] = find_named(data, taken, NAMES("quarter"), false);
+    if (!has_joined_parts(&whole))
         return RADIAL_OK;
     const struct column *joined = join_parts(ctx, &whole, data->rows);
     TRY(ctx->status);
@@ -160,8 +175,7 @@ static radial_status find_main_part(radial_context *ctx, const radial_dataset *d
     for (size_t j = named; j < (name ? named + 1 : data->count) && !clock->parts[PART_MAIN]; j++) {
         const struct column *column = &data->columns[j];
         bool may_be =
-            name || (!taken[j] && (column->type == RADIAL_TEXT || is_named(column, sure_names) ||
-                                   is_named(column, likely_names)));
+            name || (!taken[j] && (column->type == RADIAL_TEXT || is_named_as_time(column)));
         if (may_be)
             TRY(dates_read(ctx, column, data->rows, &clock->dates));
         if (may_be && clock->dates.column && clock->dates.has_day)
@@ -207,7 +221,7 @@ radial_status clock_find_like(radial_context *ctx, const radial_dataset *data,
     if (out->kind == CLOCK_NONE)
         return RADIAL_OK;
     const struct column *column = out->parts[PART_MAIN];
-    if (out->parts[PART_MONTH] || out->parts[PART_QUARTER])
+    if (has_joined_parts(out))
         column = join_parts(ctx, out, data->rows);
     TRY(ctx->status);
     if (out->kind == CLOCK_DATES)

@@ -14,8 +14,17 @@ enum clock_kind {
     CLOCK_DATES,
 };
 
-/* A year may come with a month or quarter and a day, and a day with a time or an hour. */
-enum clock_part { PART_MAIN, PART_QUARTER, PART_MONTH, PART_DAY, PART_TIME, CLOCK_PARTS };
+/* A year may come with a quarter, a week, or a month and a day, and a day with a time or an hour.
+ */
+enum clock_part {
+    PART_MAIN,
+    PART_QUARTER,
+    PART_WEEK,
+    PART_MONTH,
+    PART_DAY,
+    PART_TIME,
+    CLOCK_PARTS
+};
 
 struct clock {
     enum clock_kind kind;
@@ -34,6 +43,9 @@ radial_status clock_find(radial_context *ctx, const radial_dataset *data, const 
 /* The same clock in other rows; of kind CLOCK_NONE if they lack a column. */
 radial_status clock_find_like(radial_context *ctx, const radial_dataset *data,
                               const struct clock *like, struct clock *out);
+
+/* Such as "week" or "hour". */
+bool is_named_as_time(const struct column *column);
 
 static inline bool clock_has_calendar(const struct clock *clock) {
     return clock->kind >= CLOCK_MONTH_NUMBERS;

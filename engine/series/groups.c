@@ -129,7 +129,8 @@ radial_status find_keys(radial_context *ctx, const radial_dataset *data, const b
     *out = (struct keys){0};
     for (size_t j = 0; j < data->count && ROWS_PER_REPEAT * groups->repeats >= data->rows; j++) {
         const struct column *column = &data->columns[j];
-        if (taken[j] || out->count == 2 || !holds_labels(column, data->rows))
+        if (taken[j] || out->count == 2 || is_named_as_time(column) ||
+            !holds_labels(column, data->rows))
             continue;
         struct pool mark = ctx->scratch;
         struct groups split;

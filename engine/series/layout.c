@@ -3,9 +3,11 @@
 #include "data/origin.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *layout_place(radial_context *ctx, const struct series_layout *layout, size_t row) {
-    size_t line = column_line(layout->target, row);
+    size_t line =
+        column_line(layout->target ? layout->target : layout->clock.parts[PART_MAIN], row);
     const char *text =
         pool_format(ctx, &ctx->scratch, line ? "line %zu" : "row %zu", line ? line : row + 1);
     return text ? text : "";
@@ -111,25 +113,43 @@ static radial_status fail_on_repeat(radial_context *ctx, const struct series_lay
                 advice ? advice : "");
 }
 
+/* A counter runs one way through each series, or else has few holes. A duration does neither. */
+static bool counts_steps(const struct series_layout *l) {
+    const struct groups *g = &l->groups;
+    for (size_t i = 0; i < g->count; i++) {
+        const size_t *rows = g->rows + g->starts[i];
+        size_t count = g->starts[i + 1] - g->starts[i], rising = 0, by_one = 0;
+        for (size_t t = 1; t < count; t++) {
+            rising += rows[t] > rows[t - 1];
+            by_one += l->clock.local[rows[t]] - l->clock.local[rows[t - 1]] == 1;
+        }
+        if (rising > 0 && rising < count - 1 && 2 * by_one < count - 1)
+            return false;
+    }
+    return true;
+}
+
 static radial_status sort_rows(radial_context *ctx, struct series_layout *l, bool *taken) {
     size_t rows = l->data->rows;
-    struct keys fits = {0};
+    struct keys given = l->keys, fits = {0};
     TRY(groups_make(ctx, rows, l->keys, &l->clock, &l->groups));
     if (l->groups.repeats && !l->keys.count)
         TRY(find_keys(ctx, l->data, taken, &l->clock, &l->groups, &fits));
-    /* A counter that repeats beside another, as days do within weeks, is no time. */
-    bool is_sure = !l->clock.is_guess || (fits.count && fits.columns[0]->type == RADIAL_TEXT);
-    if (l->groups.repeats == 0)
-        return RADIAL_OK;
-    if (!is_sure) {
-        l->clock = (struct clock){0};
-    } else if (fits.count == 1) {
+    if (fits.count == 1) {
         l->keys = fits;
-        taken[fits.columns[0] - l->data->columns] = true;
-    } else {
-        return fail_on_repeat(ctx, l, fits);
+        TRY(groups_make(ctx, rows, l->keys, &l->clock, &l->groups));
     }
-    return groups_make(ctx, rows, l->keys, &l->clock, &l->groups);
+    /* A counter that repeats, as days do within weeks, is no time; but a "t" has no such cycle. */
+    bool is_no_time = l->groups.repeats ? fits.count == 0 && strcmp(l->clock.name, "t") != 0
+                                        : l->clock.is_guess && !counts_steps(l);
+    if (l->clock.is_guess && is_no_time) {
+        l->clock = (struct clock){0};
+        l->keys = given;
+        return groups_make(ctx, rows, l->keys, &l->clock, &l->groups);
+    }
+    if (fits.count == 1)
+        taken[fits.columns[0] - l->data->columns] = true;
+    return l->groups.repeats ? fail_on_repeat(ctx, l, fits) : RADIAL_OK;
 }
 
 static void note_unplaced(struct fit *fit, const struct series_layout *l, const bool *taken) {

@@ -108,12 +108,13 @@ static radial_status make_rows(const struct forecast_job *job, radial_forecast *
     for (size_t j = 0; j < count; j++)
         cells[j] = frame_add(ctx, names[j], &f);
     TRY(ctx->status);
-    for (size_t i = 0; i < p->count; i++)
+    for (size_t i = 0; i < p->count; i++) {
         write_series(job, &job->series[i], z, count, cells, i * p->steps);
-    for (size_t row = 0; row < f.rows; row++)
-        if (job->series[row / p->steps].n && !isfinite(cells[0][row]))
-            return fail(ctx, RADIAL_NUMERIC, "the forecast grows beyond all bounds at step %zu",
-                        row % p->steps + 1);
+        for (size_t h = 0; h < p->steps && job->series[i].n; h++)
+            if (!isfinite(cells[0][i * p->steps + h]))
+                return fail(ctx, RADIAL_NUMERIC, "the forecast grows beyond all bounds at step %zu",
+                            h + 1);
+    }
     out->rows = frame_finish(ctx, &f, target);
     return ctx->status;
 }

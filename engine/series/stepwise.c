@@ -22,10 +22,9 @@ static void sweep_on(size_t size, double *products, size_t pivot) {
 void stepwise_fit(struct workspace work, struct stepwise *r) {
     size_t size = r->count + 1, target = r->count, terms = 0;
     double *products = workspace_take(&work, size * size), n = (double)r->rows;
-    double means[MOST_TERMS + 1], floors[MOST_TERMS + 1];
+    double means[MOST_TERMS + 1] = {0}, floors[MOST_TERMS + 1] = {0};
     bool taken[MOST_TERMS] = {0};
     for (size_t i = 0; i < size; i++) {
-        means[i] = 0;
         for (size_t t = 0; t < r->rows; t++)
             means[i] += r->columns[i][t];
         means[i] /= n;

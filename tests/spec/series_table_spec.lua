@@ -94,6 +94,24 @@ describe("times", function()
         assert.same(expected, forecast_of(parts:add { month = months }))
     end)
 
+    it("may be a year and its parts, which are no keys", function()
+        local years = series.dated("year", 12, function(t) return 2020 + (t - 1) // 4 end, math.abs)
+        local parts = series.of(12, function(t) return (t - 1) % 4 + 1 end)
+        for name, expected in pairs { quarter = "2023-Q1", week = "2022-01-31" } do
+            assert.equal(expected, radial.forecast(years:add { [name] = parts }, { steps = 1 }):row(1)[1])
+        end
+        fails(function() forecast_of(years:add { period = parts }) end, "repeats")
+    end)
+
+    it("may be a counter, but not a duration or a cycle", function()
+        local ids = series.of(20, function(t) return (t - 1) // 10 end)
+        local counted = series.dated("t", 20, function(t) return (t - 1) % 10 end, math.abs)
+        assert.same({ "id", "t", "y" }, radial.forecast(counted:add { id = ids }, { steps = 1 }).names)
+        for _, time in ipairs { math.sin, function(t) return t % 7 end } do
+            close({ 21 }, radial.forecast(series.dated("time", 20, time, math.abs), { steps = 1 }):row(1), 1e-4)
+        end
+    end)
+
     it("follow the clock that the series keeps, when it is put back", function()
         local function hour(t, zoned) -- hour 100 is 01:00 UTC on 31 October 2021
             local offset = t < 100 and 2 or 1
