@@ -145,7 +145,9 @@ if given.json then
         notes = report.notes,
     })
 end
-command.page(given.report, "forecast", ahead, report)
+if given.report then
+    radial.report(ahead, { forecast = report, file = given.report })
+end
 command.plot(given.plot, report.history, {
     forecast = ahead,
     x = report.time,

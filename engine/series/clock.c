@@ -199,10 +199,10 @@ radial_status clock_find(radial_context *ctx, const radial_dataset *data, const 
                          const bool *taken, struct clock *out) {
     *out = (struct clock){0};
     TRY(find_main_part(ctx, data, name, taken, out));
+    out->is_guess &= out->kind == CLOCK_COUNTER;
     if (out->kind == CLOCK_NONE)
         return RADIAL_OK;
     out->name = out->parts[PART_MAIN]->name;
-    out->is_guess &= out->kind == CLOCK_COUNTER;
     if (out->kind == CLOCK_YEARS)
         TRY(complete_year(ctx, data, taken, out));
     if (out->kind == CLOCK_DATES && out->dates.unit == UNIT_DAY)
