@@ -33,12 +33,12 @@ local function forecasting(data)
     return function() return radial.forecast(data, { steps = STEPS, level = 0.9 }) end
 end
 
--- R takes a second for each series, so they are few. Each is one call on one thread, for both.
+-- R takes seconds for each series, so they are few. Each is one call on one thread, for both.
 if bench.setting "RSCRIPT" then
     bench.row {
-        name = "forecasting 12 monthly series, one by one", goal = 100,
+        name = "forecasting 6 monthly series, one by one", goal = 100,
         run = function()
-            local count, length, seconds, miss = 12, 96 + STEPS, 0, 0
+            local count, length, seconds, miss = 6, 96 + STEPS, 0, 0
             local data = monthly(count, length)
             for first = 1, #data, length do
                 local one = data:slice(first, first + length - 1)
