@@ -5,6 +5,7 @@
 #include "handle.h"
 #include "query.h"
 #include "values.h"
+#include "warps.h"
 
 #include <math.h>
 
@@ -248,13 +249,22 @@ static const luaL_Reg methods[] = {{"predict", predict},
                                    {"export", model_export},
                                    {0}};
 
-static const struct field fields[] = {{"units", push_units},       {"inputs", push_inputs},
-                                      {"targets", push_targets},   {"classes", push_classes},
-                                      {"kernel", push_kernel},     {"tail", push_tail},
-                                      {"centers", push_centers},   {"widths", push_widths},
-                                      {"weights", push_weights},   {"bias", push_bias},
-                                      {"slopes", push_slopes},     {"origin", push_origin},
-                                      {"features", push_features}, {"ranges", push_ranges},
-                                      {"report", push_rbf_report}, {0}};
+static const struct field fields[] = {{"units", push_units},
+                                      {"inputs", push_inputs},
+                                      {"targets", push_targets},
+                                      {"classes", push_classes},
+                                      {"kernel", push_kernel},
+                                      {"tail", push_tail},
+                                      {"centers", push_centers},
+                                      {"widths", push_widths},
+                                      {"weights", push_weights},
+                                      {"bias", push_bias},
+                                      {"slopes", push_slopes},
+                                      {"origin", push_origin},
+                                      {"features", push_features},
+                                      {"ranges", push_ranges},
+                                      {"warps", push_warps},
+                                      {"report", push_rbf_report},
+                                      {0}};
 
 const struct type rbf_type = {"rbf", retain, release, methods, fields, describe};

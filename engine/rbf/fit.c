@@ -3,6 +3,7 @@
 
 #include "core/refuse.h"
 #include "data/copies.h"
+#include "features/survey.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
 #include "rbf/interpolate/surface.h"
@@ -218,6 +219,21 @@ static radial_status finish(struct rbf_job *job, struct network *trained, radial
     return job->classifies ? RADIAL_OK : intervals_fit(job, net);
 }
 
+/* A column may give several of the inputs, and is named if the units read none of them. */
+static void note_idle_inputs(struct rbf_job *job) {
+    const struct feature *inputs = job->view.features;
+    const char **names = SCRATCH(job->fit.ctx, const char *, job->view.inputs);
+    size_t count = 0;
+    for (size_t a = 0; names && job->is_read && a < job->view.inputs; a++) {
+        bool is_named = true;
+        names[count] = inputs[a].column->name;
+        for (size_t b = 0; b < job->view.inputs; b++)
+            is_named &= inputs[b].column->name != names[count] || (b >= a && !job->is_read[b]);
+        count += is_named;
+    }
+    note_columns(&job->fit, "no_effect", "the units ignore what showed no effect", names, count);
+}
+
 static radial_status choose_method(radial_context *ctx, const radial_rbf_options *options,
                                    struct method *out) {
     size_t index = 0, rule = 0;
@@ -286,13 +302,11 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
         TRY(prepare_init(&job));
         method.train = resume_or_restart(&job, method.train);
     }
-    bool has_typos = false;
     struct network trained;
-    TRY(method.train(&job, &trained));
-    if (is_robust && !job.classifies && !job.is_series)
-        TRY(skip_gross_errors(&job, &trained, &has_typos));
-    if (has_typos)
-        TRY(method.train(&job, &trained));
+    TRY(is_robust && !job.classifies && !job.is_series
+            ? train_without_typos(&job, method.train, &trained)
+            : method.train(&job, &trained));
+    note_idle_inputs(&job);
     TRY(finish(&job, &trained, net));
     return fit_end(&job.fit);
 }

@@ -38,10 +38,12 @@ struct rbf_job {
     double *width;  /* the option, for each input; NULL: for the method to choose */
     /* The option `centers`: means is NULL without it, weights and covariances unless a mixture. */
     struct components centers;
-    struct network init;     /* the option's network; of no units without it */
-    double error_scale;      /* turns a mean squared error into the data's units */
-    struct trial trial;      /* for a method to set, if it can; else the training errors stand in */
-    size_t moved;            /* then: the parameters that were fitted to them, beyond the weights */
+    struct network init; /* the option's network; of no units without it */
+    double error_scale;  /* turns a mean squared error into the data's units */
+    struct trial trial;  /* for a method to set, if it can; else the training errors stand in */
+    size_t *held_rows;   /* which of the job's rows those are; may be NULL */
+    bool *is_read;       /* for each input, whether any unit reads it; NULL: all */
+    size_t moved; /* without them: the parameters that were fitted to them, beyond the weights */
     struct surface *surface; /* set by centers = "all" if it takes patches; in the model's pool */
 };
 

@@ -1,7 +1,10 @@
 #include "rbf/typos.h"
 
+#include "core/argmax.h"
 #include "features/gross.h"
 #include "rbf/train/outputs.h"
+
+#include <string.h>
 
 enum {
     FEW_TYPOS = 3,
@@ -9,8 +12,13 @@ enum {
     MOST_NAMED = 5,
     /* With fewer rows, errors are mostly the network's; among more, a modest typo does no harm. */
     FEWEST_CHECKED = 30,
-    MOST_CHECKED = 1 << 16
+    MOST_CHECKED = 1 << 16,
+    USUAL_RANK = 6,
+    ROWS_FOR_A_RANK = 500
 };
+/* An error this many times the one of that rank is worth a second fit, to judge it fairly. */
+static const double STANDS_OUT = 4;
+static const double NO_WEIGHT = 1e-12; /* as a job's weights must be positive */
 
 struct suspects {
     size_t count, *rows; /* rising */
@@ -98,33 +106,98 @@ radial_status skip_gross_targets(struct fit *fit, const radial_dataset *data,
     return ctx->status;
 }
 
-radial_status skip_gross_errors(struct rbf_job *job, const struct network *net, bool *found) {
-    const double NO_WEIGHT = 1e-12; /* as a job's weights must be positive */
-    radial_context *ctx = job->fit.ctx;
-    struct view *view = &job->view;
-    struct column errors, *weights = SCRATCH(ctx, struct column, 1);
+/* A network's errors, in standard deviations, on the job's rows: for each target in turn. */
+static radial_status find_errors(const struct rbf_job *job, const struct network *net,
+                                 double **out) {
+    const struct view *view = &job->view;
     double *outputs = NULL;
-    if (view->rows < FEWEST_CHECKED || view->rows > MOST_CHECKED || job->fit.stopped)
-        return ctx->status;
-    TRY(network_outputs(ctx, net, view, &outputs));
-    double *error = column_new(ctx, "error", RADIAL_FLOAT64, view->rows, &errors);
-    double *weight = column_new(ctx, "weight", RADIAL_FLOAT64, view->rows, weights);
-    TRY(ctx->status);
-    for (size_t t = 0; t < view->rows; t++)
-        weight[t] = view_weight(view, t);
+    *out = SCRATCH(job->fit.ctx, double, (view->rows * view->targets));
+    TRY(network_outputs(job->fit.ctx, net, view, &outputs));
     for (size_t o = 0; o < view->targets; o++) {
-        const struct feature *target = &view->features[view->inputs + o];
-        struct suspects s;
+        const struct feature *y = &view->features[view->inputs + o];
         for (size_t t = 0; t < view->rows; t++)
-            error[t] = (column_number(target->column, t) - target->shift) * target->scale -
-                       outputs[t * view->targets + o];
-        TRY(find_suspects(ctx, &errors, target->column, view->rows, 1, &s));
+            (*out)[o * view->rows + t] = (column_number(y->column, t) - y->shift) * y->scale -
+                                         outputs[t * view->targets + o];
+    }
+    return RADIAL_OK;
+}
+
+/* A row whose error stands out, or SIZE_MAX. A network may bend to meet a typo, so
+ * held-out errors count where there are any. */
+static radial_status find_worst(const struct rbf_job *job, const struct network *net,
+                                const double *weights, size_t *row) {
+    size_t rows = job->view.rows, rank = max_size(USUAL_RANK, rows / ROWS_FOR_A_RANK);
+    double *errors = NULL, *sizes = SCRATCH(job->fit.ctx, double, rows);
+    TRY(find_errors(job, net, &errors));
+    *row = SIZE_MAX;
+    for (size_t o = 0; o < job->view.targets; o++, errors += rows) {
+        for (size_t t = 0; job->held_rows && t < job->trial.view.rows; t++)
+            errors[job->held_rows[t]] = trial_miss(&job->trial, t, o);
+        for (size_t t = 0; t < rows; t++)
+            sizes[t] = weights[t] > NO_WEIGHT ? fabs(errors[t]) : 0;
+        size_t top = argmax(sizes, rows, 1), near = 0;
+        for (size_t t = 0; t < rows; t++)
+            near += sizes[t] * STANDS_OUT > sizes[top];
+        *row = sizes[top] > 1 && near < rank ? top : *row;
+    }
+    return RADIAL_OK;
+}
+
+/* Names the rows with gross errors that are not yet skipped, and skips them. */
+static radial_status confirm(struct rbf_job *job, const struct network *net, double *weights,
+                             bool *found) {
+    const struct view *view = &job->view;
+    double *errors = NULL;
+    TRY(find_errors(job, net, &errors));
+    for (size_t o = 0; o < view->targets; o++, errors += view->rows) {
+        const struct column *target = view->features[view->inputs + o].column;
+        struct column column = {"error", RADIAL_FLOAT64, (const char *)errors, sizeof *errors};
+        struct suspects s, fresh;
+        TRY(find_suspects(job->fit.ctx, &column, target, view->rows, 1, &s));
         for (size_t a = 0; a < view->inputs && s.count > 1; a++)
             s.count = is_explained_by(view->features[a].column, view->rows, s) ? 0 : s.count;
-        name_typos(&job->fit, target->column, s, "what the other rows predict");
+        fresh = (struct suspects){0, s.rows};
         for (size_t i = 0; i < s.count; i++)
-            weight[s.rows[i]] *= NO_WEIGHT;
-        *found |= s.count > 0;
+            if (weights[s.rows[i]] > NO_WEIGHT)
+                weights[fresh.rows[fresh.count++] = s.rows[i]] = NO_WEIGHT;
+        name_typos(&job->fit, target, fresh, "what the other rows predict");
+        *found |= fresh.count > 0;
     }
-    return *found ? view_weigh_by(ctx, weights, view) : ctx->status;
+    return job->fit.ctx->status;
+}
+
+radial_status train_without_typos(struct rbf_job *job, rbf_method *train, struct network *out) {
+    radial_context *ctx = job->fit.ctx;
+    size_t rows = job->view.rows;
+    TRY(train(job, out));
+    if (rows < FEWEST_CHECKED || rows > MOST_CHECKED)
+        return RADIAL_OK;
+    double *weights = SCRATCH(ctx, double, rows);
+    TRY(ctx->status);
+    for (size_t t = 0; t < rows; t++)
+        weights[t] = view_weight(&job->view, t);
+    for (size_t round = 0, worst = 0; round < FEW_TYPOS && !job->fit.stopped; round++) {
+        TRY(find_worst(job, out, weights, &worst));
+        if (worst == SIZE_MAX)
+            break;
+        struct rbf_job without = *job;
+        struct network net;
+        struct column *column = SCRATCH(ctx, struct column, 1);
+        bool found = false;
+        TRY(ctx->status);
+        double *cells = column_new(ctx, "weight", RADIAL_FLOAT64, rows, column);
+        TRY(ctx->status);
+        memcpy(cells, weights, rows * sizeof *cells);
+        cells[worst] = NO_WEIGHT;
+        TRY(view_weigh_by(ctx, column, &without.view));
+        TRY(train(&without, &net));
+        if (!without.fit.stopped)
+            TRY(confirm(&without, &net, weights, &found));
+        job->fit = without.fit;
+        if (!found)
+            break;
+        *job = without;
+        *out = net;
+    }
+    return RADIAL_OK;
 }

@@ -10,7 +10,8 @@
 /* Before encoding: the rows whose targets are not far from all others. */
 radial_status skip_gross_targets(struct fit *fit, const radial_dataset *data,
                                  const radial_dataset **out);
-/* After training: takes the job's weight off rows whose errors are far from all others. */
-radial_status skip_gross_errors(struct rbf_job *job, const struct network *net, bool *found);
+/* Trains; then, while an error stands out, trains without its row. That network is kept if some of
+ * its errors are far from all others. */
+radial_status train_without_typos(struct rbf_job *job, rbf_method *train, struct network *out);
 
 #endif

@@ -66,6 +66,61 @@ static void gradient_matches_finite_differences(void **state) {
     }
 }
 
+/* The objective as doc/training.md has it, term by term. */
+static void the_objective_is_the_penalised_error(void **state) {
+    radial_context *ctx = *state;
+    struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
+    struct draft draft = random_draft(&job);
+    const struct network *net = &draft.net;
+    double objective = 0, n = job.view.weight, row[COLUMNS];
+    assert_ok(ctx, draft_solve(ctx, &job.view, true, &draft));
+    for (size_t o = 0; o < TARGETS; o++) {
+        struct penalty penalty = draft.ridge.penalties[o];
+        double sum = 0;
+        for (size_t t = 0; t < ROWS; t++) {
+            double weight = view_row(&job.view, t, row), f = net->bias[o];
+            for (size_t a = 0; a < INPUTS; a++)
+                f += net->slopes[a * TARGETS + o] * row[a];
+            for (size_t j = 0; j < UNITS; j++) {
+                double q = 0;
+                for (size_t a = 0, i = j * INPUTS; a < INPUTS; a++, i++)
+                    q += pow((row[a] - net->centers[i]) / net->widths[i], 2);
+                f += net->weights[j * TARGETS + o] * exp(-q / 2);
+            }
+            sum += weight * pow(f - row[INPUTS + o], 2);
+        }
+        for (size_t j = 0; j < UNITS; j++)
+            sum += n * penalty.units * pow(net->weights[j * TARGETS + o], 2);
+        for (size_t a = 0; a < INPUTS; a++)
+            sum += n * penalty.slopes * job.profiles[a].variance *
+                   pow(net->slopes[a * TARGETS + o], 2);
+        objective += n * log(sum / n);
+    }
+    assert_close(objective, draft.ridge.objective, 1e-8);
+}
+
+/* Networks whose errors have a shared part of variance 1, and their own of variance 4. */
+static void two_networks_tell_the_loss_of_eight(void **state) {
+    enum { MANY = 100000 };
+    radial_context *ctx = *state;
+    struct random random = random_stream(9, 0);
+    struct column column;
+    struct view rows;
+    struct score score;
+    double *targets = column_new(ctx, "y", RADIAL_FLOAT64, MANY, &column);
+    double *outputs = SCRATCH(ctx, double, 2 * MANY);
+    assert_ok(ctx, view_new(ctx, MANY, 0, 1, &rows));
+    rows.features[0] = plain_feature(&column);
+    for (size_t t = 0; t < MANY; t++) {
+        targets[t] = random_normal(&random);
+        outputs[t] = 2 * random_normal(&random);
+        outputs[MANY + t] = 2 * random_normal(&random);
+    }
+    assert_ok(ctx, score_new(ctx, &squared_loss, &rows, &score));
+    score_pair(&score, outputs, outputs + MANY, 8);
+    assert_close(1 + 4.0 / 8, score.value, 0.03);
+}
+
 static void a_series_is_judged_on_its_future_alone(void **state) {
     radial_context *ctx = *state;
     struct rbf_job job = make_job(ctx, BASIS_GAUSSIAN, TAIL_LINEAR);
@@ -116,6 +171,8 @@ static int leave(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(gradient_matches_finite_differences, enter, leave),
+        cmocka_unit_test_setup_teardown(the_objective_is_the_penalised_error, enter, leave),
+        cmocka_unit_test_setup_teardown(two_networks_tell_the_loss_of_eight, enter, leave),
         cmocka_unit_test_setup_teardown(a_series_is_judged_on_its_future_alone, enter, leave),
         cmocka_unit_test_setup_teardown(each_validation_row_is_held_out_from_two_members, enter,
                                         leave)};

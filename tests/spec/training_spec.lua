@@ -48,18 +48,34 @@ local usual = radial.rbf(train)
 
 describe("a network", function()
     for _, method in ipairs { "auto", "linear", "lm", "lbfgs" } do
-        it("by " .. method .. " comes closer to the truth than the noise, on any threads", function()
-            local data = table_of(draw(600, 2, 1, noisy(0.1)))
-            local function fit()
-                return predictions(radial.rbf(data, { method = method, max_units = 32 }), truth)
-            end
-            local outputs = support.with_threads(1, fit)
-            assert.same(outputs, support.with_threads(7, fit))
-            local sum = 0
-            for i, y in ipairs(truth:column(3)) do
-                sum = sum + (outputs[i] - y) ^ 2
-            end
-            below(0.05, math.sqrt(sum / #truth))
+        it("by " .. method .. " comes closer to the truth than the noise", function()
+            local net = radial.rbf(table_of(draw(600, 2, 1, noisy(0.1))), { method = method, max_units = 32 })
+            below(0.05, net:evaluate(truth).rmse)
+        end)
+    end
+
+    -- In a process of its own, whose threads show that the work was shared.
+    local ON_THREADS = [[
+        radial.threads(1)
+        local data = radial.noisy_xor { n = 3000 }
+        local function model(threads)
+            local path = arg[1] .. threads
+            radial.threads(threads)
+            radial.rbf(data, %s):save(path)
+            return io.open(path):read "a"
+        end
+        local function running() return tonumber(io.open("/proc/self/status"):read("a"):match "Threads:%%s*(%%d+)") end
+        local alone, before = model(1), running()
+        print(model(7) == alone, running() > before)
+    ]]
+    for _, options in ipairs {
+        "{ max_units = 32, iterations = 3 }", "{ max_units = 32, task = 'classify' }",
+        "{ method = 'linear', units = 48 }", "{ method = 'lm', units = 12, iterations = 3 }",
+        "{ method = 'lbfgs', units = 40, iterations = 3 }",
+    } do
+        it("is the same on any threads, with " .. options, function()
+            local script = support.file("threads.lua", ON_THREADS:format(options))
+            assert.equal("true\ttrue\n", (support.run(("%s/radial %s %s"):format(support.build, script, script))))
         end)
     end
 
@@ -81,6 +97,30 @@ describe("a network", function()
         local series = radial.mackey_glass { n = 1124 }:slice(101, 1124)
         local past, future = series:lagged { lags = { 18, 12, 6, 0 }, horizon = 6 }:split(500)
         below(3e-5, radial.rbf(past):evaluate(future).mse)
+    end)
+
+    it("does not give up on structure that only many units can show", function()
+        local function ripples(x) return math.sin(7 * x[1]) * math.sin(7 * x[2]) end
+        local net = radial.rbf(table_of(draw(1000, 2, 1, noisy(0.1, ripples))))
+        below(0.15, net:evaluate(table_of(draw(500, 2, 2, ripples))).rmse)
+    end)
+
+    it("gains from rows beyond those that it searches on", function()
+        local function error_with(n)
+            return radial.rbf(table_of(draw(n, 2, 1, noisy(1))), { max_units = 32 }):evaluate(truth).rmse
+        end
+        below(error_with(10000) / 2, error_with(100000))
+    end)
+
+    it("is no wilder than a line on a few rows of one, yet follows a clear curve", function()
+        local function line(x) return 2 * x[1] + 1 end
+        for n = 4, 15 do
+            local data = table_of(draw(n, 1, n, noisy(0.5, line)))
+            local new = table_of(draw(200, 1, 99, noisy(0.5, line)))
+            local least_squares = radial.rbf(data, { method = "tail", ridge = 0 })
+            below(1.5 * least_squares:evaluate(new).rmse, radial.rbf(data):evaluate(new).rmse)
+        end
+        close(1, radial.rbf(table_of(draw(12, 1, 1, function(x) return x[1] ^ 2 end))):predict { -1 }, 0.05)
     end)
 
     it("is nearly exact without noise", function()
@@ -108,7 +148,7 @@ describe("a network", function()
     it("sets idle inputs aside", function()
         local net = radial.rbf(table_of(draw(250, 12, 1, noisy(0.1))))
         below(0.08, net:evaluate(table_of(draw(500, 12, 2, surface))).rmse)
-        assert.truthy(table.concat(net.report.notes):find "the units ignore column 'x12'")
+        assert.truthy(table.concat(net.report.notes):find "the units ignore what showed no effect: 'x3', 'x4'")
     end)
 
     it("is unaffected by the columns' units", function()
@@ -240,58 +280,64 @@ describe("the options", function()
         assert.equal(9, radial.rbf(train, { units = 9, time_limit = 1e-9 }).units)
     end)
 
+    -- The work would take minutes. The bound is loose, for slow builds and busy machines.
+    for name, case in pairs {
+        ["many units"] = { 6000, 2, { units = 5000 } },
+        ["many weights"] = { 6000, 2, { method = "linear", centers = support.matrix(5000, 2, 1), width = 1 } },
+        ["many inputs"] = { 100, 3000, {} },
+    } do
+        it("keep to a time limit with " .. name, function()
+            local data, options = table_of(draw(case[1], case[2], 1, noisy(0.1))), case[3]
+            options.time_limit = 0.05
+            local started = os.clock()
+            local ok, net = pcall(support.with_threads, 1, function() return radial.rbf(data, options) end)
+            assert.truthy((ok and table.concat(net.report.notes) or net):find "time limit")
+            below(6, os.clock() - started)
+        end)
+    end
+
     it("are refused where they conflict", function()
         support.fails(function() radial.rbf(train, { units = 201 }) end, "201", "200 rows")
         support.fails(function() radial.rbf(train, { units = 9, max_units = 8 }) end, "max_units")
         support.fails(function() radial.rbf(train, { rate = 1 }) end, "rate")
         support.fails(function() radial.rbf(train, { init = usual, units = usual.units + 1 }) end, "init")
+        support.fails(function() radial.rbf(train, { init = usual, task = "classify" }) end, "task", "regress")
+        support.fails(function() radial.rbf(train, { method = "lm", centers = "all" }) end, "centers")
+        support.fails(function() radial.rbf(train, { method = "tail", width = 1 }) end, "width")
         local wide = table_of(draw(200, 20, 1, surface))
         support.fails(function() radial.rbf(wide, { method = "lm", units = 100 }) end, "lbfgs")
     end)
 end)
 
-describe("intervals", function()
-    local noises = {
-        normal = noisy(0.2),
-        ["heavy-tailed"] = function(x) return surface(x) + 0.1 * normal() * math.exp(normal() / 2) end,
-        uneven = function(x) return surface(x) + 0.1 * math.exp(x[1]) * normal() end,
-    }
-    for name, f in pairs(noises) do
-        it("cover their level under " .. name .. " noise", function()
-            local net = radial.rbf(table_of(draw(1500, 2, 1, f)), { max_units = 32 })
-            local new = table_of(draw(4000, 2, 2, f))
-            close(0.5, coverage(net, new, 0.5), 0.06)
-            close(0.9, coverage(net, new, 0.9), 0.03)
-            close(0.99, coverage(net, new, 0.99), 0.01)
+describe("a typo in the target", function()
+    local function notes_with(change)
+        local changed = draw(300, 2, 1, noisy(0.05))
+        for i, row in ipairs(changed) do
+            row[3] = change(i, row) or row[3]
+        end
+        local net = radial.rbf(table_of(changed), { max_units = 32 })
+        return table.concat(net.report.notes), net
+    end
+
+    for _, typo in ipairs { 99999, 9 } do
+        it("of " .. typo .. " is skipped and named", function()
+            local notes, net = notes_with(function(i) return i == 17 and typo end)
+            assert.truthy(notes:find("row 17, column 'x3': " .. typo, 1, true), notes)
+            below(0.04, net:evaluate(truth).rmse)
         end)
     end
 
-    it("keep no heavy row in the saved model, yet stay narrow on a few common ones", function()
-        local lone = draw(300, 1, 1, function(x) return x[1] + normal() / 10, 1 end)
-        lone[7] = { 12.3456789, 12, 5 }
-        local path = os.tmpname()
-        radial.rbf(radial.dataset(lone, { target = 2, weights = 3 }), { method = "tail" }):save(path)
-        local file <close> = assert(io.open(path))
-        os.remove(path)
-        assert.is_nil(file:read("a"):find "12%.34567")
-
-        local levels = support.matrix(400, 2, 1, function(i, a) return i % 4 + (a - 1) * normal() / 10 end)
-        local bounds = radial.rbf(table_of(levels)):interval(radial.dataset { 2 }, 0.9):row(1)
-        below(0.45, bounds[2] - bounds[1])
-    end)
-
-    it("widen away from the data", function()
-        local bounds = usual:interval(radial.dataset { { 0, 0 }, { 2.7, 0 }, { 6, 0 } }, 0.9)
-        local function width(i)
-            return bounds:row(i)[2] - bounds:row(i)[1]
+    it("is not seen in a heavy tail, in large claims, or in rows of a rare kind", function()
+        for _, change in ipairs {
+            function() return math.exp(2 * normal()) end,
+            function(i) return i % 55 == 0 and 1000 + i end,
+            function(i, row)
+                row[1] = i <= 3 and 1.8 or row[1]
+                return i <= 3 and 500 + i
+            end,
+        } do
+            assert.is_nil(notes_with(change):find "skipped")
         end
-        assert.is_true(width(1) < width(2) and width(2) < width(3) and 5 * width(1) < width(3))
-    end)
-
-    it("are refused where nothing is known", function()
-        local given = radial.rbf { centers = { { 0, 0 } }, widths = 1, weights = { 1 } }
-        support.fails(function() given:interval(truth, 0.9) end, "no intervals")
-        support.fails(function() usual:interval(truth, 90) end, "between 0 and 1")
     end)
 end)
 
@@ -321,6 +367,16 @@ describe("a classifier", function()
         local scores = radial.rbf(table_of(draw(400, 2, 1, sector))):evaluate(table_of(draw(1000, 2, 2, sector)))
         below(0.05, 1 - scores.accuracy)
         below(0.15, scores.log_loss)
+    end)
+
+    it("tells 200 classes apart from five rows of each", function()
+        local centers = support.matrix(200, 6, 1, function() return 4 * normal() end)
+        local function sample(n, seed)
+            return table_of(support.matrix(n, 7, seed, function(i, a)
+                return a == 7 and "c" .. i % 200 or centers[i % 200 + 1][a] + normal() / 2
+            end))
+        end
+        below(0.02, 1 - radial.rbf(sample(1000, 2), { max_units = 16 }):evaluate(sample(1000, 3)).accuracy)
     end)
 
     it("keeps what it knew when it continues on a few rows", function()

@@ -17,7 +17,7 @@ struct part {
     struct network net; /* of no outputs, until it is needed */
     struct score score;
     size_t units;
-    struct smooth *smooth; /* from which the network is yet to be solved, or NULL */
+    struct smooth *smooth; /* where all its units come from, or NULL */
 };
 
 /* Small data affords the most members, and gains the most from them. Learners of a few
@@ -61,20 +61,6 @@ static struct part smooth_part(struct smooth *smooth) {
                          .smooth = smooth};
 }
 
-/* A second kind of unit may use an input that the smooth ones ignore. */
-static void note_idle_inputs(struct rbf_job *job, const struct smooth *smooth) {
-    const char *noted = NULL;
-    for (size_t a = 0; a < job->view.inputs; a++) {
-        const char *name = job->view.features[a].column->name;
-        bool is_read = name == noted;
-        for (size_t i = 0; i < smooth->view.inputs; i++)
-            is_read |= smooth->view.features[i].column->name == name;
-        if (!is_read)
-            fit_note(&job->fit, "no_effect", noted = name,
-                     "the units ignore column '%.100s', which showed no effect", name);
-    }
-}
-
 static radial_status solve_part(struct rbf_job *job, struct part *part) {
     return part->net.outputs ? RADIAL_OK : smooth_network(job, part->smooth, &part->net);
 }
@@ -105,21 +91,18 @@ static radial_status blend(struct rbf_job *job, double price, struct part *a, st
     return network_add(ctx, &a->net, &b.net, &a->net);
 }
 
-static radial_status conclude(struct rbf_job *job, struct part tail, struct part units,
-                              struct network *out) {
+static radial_status conclude(struct rbf_job *job, const struct folds *folds, struct part tail,
+                              struct part units, struct network *out) {
     struct part *best = &tail;
-    const struct view *held_out = tail.score.rows; /* with all the inputs */
     if (units.units > 0 && job->tail != TAIL_LINEAR)
         best = &units;
     else if (units.units > 0)
         TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail,
                   units));
     TRY(solve_part(job, best));
-    if (best->units > 0 && best->smooth && best->smooth->inputs)
-        note_idle_inputs(job, best->smooth);
+    job->is_read = best->units > 0 && best->smooth ? inputs_read(job, best->smooth) : NULL;
     report_candidate(job, best->units, &best->score);
-    job->trial = score_predictions(&best->score);
-    job->trial.view = *held_out;
+    TRY(set_held_out(job, folds, &best->score));
     job->fit.converged = true;
     *out = best->net;
     return job->fit.ctx->status;
@@ -140,7 +123,7 @@ static radial_status classify(struct rbf_job *job, const struct plan *plan, stru
     if (may_go_on(&job->fit))
         TRY(train_learners(job, folds, plan_warped(job, members, plan->budget), &warped));
     job->gives_logits = true;
-    return conclude(job, tail, warped, out);
+    return conclude(job, folds, tail, warped, out);
 }
 
 /* A solve costs the cube of the inputs, so beyond these the tail is left to learners. */
@@ -183,7 +166,7 @@ static radial_status least_squares(struct rbf_job *job, struct plan plan, bool w
     if (warps && may_go_on(&job->fit) && tail.score.value > 2 * EXACT_LOSS)
         TRY(train_learners(job, folds, learners, &warped));
     if (!may_go_on(&job->fit) || (is_wide && warped.units == 0))
-        return conclude(job, tail, warped, out);
+        return conclude(job, folds, tail, warped, out);
     plan.rival = warped.score.value;
     TRY(search_smooth(job, &plan, &linear.committee, warped.units ? &warped.net : NULL, &smooth));
     TRY(smooth_fine_tune(job, &plan, &smooth));
@@ -193,7 +176,7 @@ static radial_status least_squares(struct rbf_job *job, struct plan plan, bool w
     bool both_fit = !job->options.max_units || units.units + warped.units <= job->options.max_units;
     if (warped.units > 0)
         TRY(blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, &units, warped));
-    return conclude(job, tail, units, out);
+    return conclude(job, folds, tail, units, out);
 }
 
 /* These options speak of one kind of unit, in the data's own units. */

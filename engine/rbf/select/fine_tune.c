@@ -7,7 +7,9 @@ static const double WORK = 4e9;
 /* Of a standardised target. With more noise than this, fine-tuning fits the noise. */
 static const double SMALL_LOSS = 1e-3;
 enum {
-    MOST_TUNED = 3, /* members; each costs as much as the whole search */
+    ADAM_STEPS = 500,
+    MARQUARDT_STEPS = 60,
+    MOST_TUNED = 6, /* members; each costs about as much as the whole search */
     /* Fewer steps than these would not get far. */
     FEWEST_ADAM_STEPS = 50,
     FEWEST_MARQUARDT_STEPS = 25
@@ -21,12 +23,21 @@ static const double NEAR_RIVAL = 1.05;
 
 static size_t adam_steps(size_t rows, const struct network *net) {
     double per_unit = (double)net->units / 2 + 8 * (double)net->d + 100;
-    return (size_t)fmin(500, WORK / ((double)rows * (double)net->units * per_unit));
+    return (size_t)fmin(ADAM_STEPS, WORK / ((double)rows * (double)net->units * per_unit));
 }
 
 static size_t marquardt_steps(size_t rows, const struct network *net) {
     double columns = (double)(net->units + nonlinear_count(net));
-    return (size_t)fmin(60, 2 * WORK / (columns * columns * ((double)rows + columns / 2)));
+    return (size_t)fmin(MARQUARDT_STEPS,
+                        2 * WORK / (columns * columns * ((double)rows + columns / 2)));
+}
+
+/* Fewer units trained to the end beat more that are not, unless they would be far fewer. */
+static size_t tunable_units(size_t rows, struct network net) {
+    size_t all = net.units;
+    while (net.units > 1 && marquardt_steps(rows, &net) < MARQUARDT_STEPS)
+        net.units--;
+    return 3 * net.units < all ? all : net.units;
 }
 
 static radial_status train_to_the_end(struct rbf_job *job, const struct plan *plan,
@@ -76,7 +87,8 @@ static radial_status tune_without_noise(struct rbf_job *job, const struct plan *
         adam_steps(job->view.rows, &draft.net) < FEWEST_ADAM_STEPS)
         return RADIAL_OK;
     double ratio = 0;
-    TRY(draft_copy(ctx, &draft, draft.net.units, &draft));
+    size_t units = tunable_units(job->view.rows, draft.net);
+    TRY(draft_copy(ctx, &draft, units, &draft));
     TRY(train_to_the_end(job, plan, committee->folds->training, &draft));
     TRY(loss_ratio(ctx, committee, &draft.net, &ratio));
     if (!(ratio < 1))
@@ -85,10 +97,12 @@ static radial_status tune_without_noise(struct rbf_job *job, const struct plan *
     struct random random = random_stream(job->options.fit.seed, 4);
     TRY(shuffle_rows(job, &random, &rows));
     committee->drafts[0] = draft;
-    committee->averaged =
-        min_size(committee->folds->members, min_size(MOST_TUNED, plan->top / draft.net.units));
-    for (size_t m = 0; m < committee->averaged; m++)
+    size_t affordable = min_size(plan->budget, 2 * plan->top) / units;
+    committee->averaged = min_size(committee->folds->members, min_size(MOST_TUNED, affordable));
+    for (size_t m = 0; m < committee->averaged; m++) {
+        TRY(draft_copy(ctx, &committee->drafts[m], units, &committee->drafts[m]));
         TRY(train_to_the_end(job, plan, &rows, &committee->drafts[m]));
+    }
     score_scale(&committee->score, ratio);
     report_candidate(job, committee_units(committee), &committee->score);
     return ctx->status;

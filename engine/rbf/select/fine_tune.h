@@ -8,7 +8,7 @@
 
 #include "rbf/select/search.h"
 
-/* Where that is affordable and proves better, leaves a committee of one to three of them. */
+/* Where that is affordable and proves better, leaves a committee of a few of them. */
 radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee);
 
 /* Takes a committee that is_converged on to all the rows, which leaves its weights solved. */

@@ -145,6 +145,13 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
     return try_fewer_inputs(job, plan, out, idle);
 }
 
+bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth) {
+    bool *is_read = smooth->inputs ? SCRATCH(job->fit.ctx, bool, job->view.inputs) : NULL;
+    for (size_t a = 0; is_read && a < smooth->view.inputs; a++)
+        is_read[smooth->inputs[a]] = true;
+    return is_read;
+}
+
 radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan,
                                struct smooth *smooth) {
     exchange_inputs(job, smooth);

@@ -19,6 +19,9 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
                             const struct committee *first, const struct network *guide,
                             struct smooth *out);
 
+/* For job->is_read. */
+bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth);
+
 /* Fine-tunes the committee where that pays, which may lower its score. */
 radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan, struct smooth *smooth);
 /* Its network, on all the job's inputs. */

@@ -126,6 +126,15 @@ struct trial score_predictions(struct score *score) {
     return trial;
 }
 
+radial_status set_held_out(struct rbf_job *job, const struct folds *folds, struct score *score) {
+    job->trial = score_predictions(score);
+    job->trial.view = folds->validation; /* with all the inputs */
+    job->held_rows = SCRATCH(job->fit.ctx, size_t, folds->validation.rows);
+    for (size_t t = 0; job->held_rows && t < folds->validation.rows; t++)
+        job->held_rows[t] = folds->rows[folds->held[t]];
+    return job->fit.ctx->status;
+}
+
 double report_candidate(struct rbf_job *job, size_t units, const struct score *score) {
     struct branch candidate = add_record(job->fit.candidates, NULL);
     double loss = score->value * job->error_scale;

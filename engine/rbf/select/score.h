@@ -46,6 +46,9 @@ radial_status score_blend(radial_context *ctx, const struct score *a, const stru
  * Spoils the score. */
 struct trial score_predictions(struct score *score);
 
+/* Gives those to the job, as its predictions for the folds' validation rows. */
+radial_status set_held_out(struct rbf_job *job, const struct folds *folds, struct score *score);
+
 /* Lists a network among the report's candidates. Returns its loss in the data's units. */
 double report_candidate(struct rbf_job *job, size_t units, const struct score *score);
 

@@ -18,8 +18,7 @@ static radial_status begin(struct rbf_job *job, struct plan *plan, struct commit
 static radial_status search(struct rbf_job *job, struct plan plan, struct committee *out) {
     TRY(begin(job, &plan, out));
     TRY(committee_grow(job, &plan, out));
-    job->trial = score_predictions(&out->score);
-    return RADIAL_OK;
+    return set_held_out(job, out->folds, &out->score);
 }
 
 radial_status train_single(struct rbf_job *job, struct plan plan, struct network *out) {
@@ -30,8 +29,8 @@ radial_status train_single(struct rbf_job *job, struct plan plan, struct network
     TRY(begin(job, &plan, &first));
     TRY(search_smooth(job, &plan, &first, NULL, &smooth));
     TRY(smooth_fine_tune(job, &plan, &smooth));
-    job->trial = score_predictions(&smooth.committee.score);
-    job->trial.view = first.folds->validation; /* with all the inputs */
+    job->is_read = inputs_read(job, &smooth);
+    TRY(set_held_out(job, first.folds, &smooth.committee.score));
     return smooth_network(job, &smooth, out);
 }
 

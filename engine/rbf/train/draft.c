@@ -42,6 +42,7 @@ radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t 
     out->ridge.penalties =
         pool_copy(ctx, &ctx->scratch, old.ridge.penalties, old.net.outputs, sizeof(struct penalty));
     TRY(network_allocate(ctx, &ctx->scratch, &out->net));
+    old.net.units = min_size(old.net.units, units);
     memcpy(out->nonlinear, old.nonlinear, nonlinear_count(&old.net) * sizeof *old.nonlinear);
     memcpy(out->net.weights, old.net.weights, old.net.units * old.net.outputs * sizeof(double));
     memcpy(out->net.bias, old.net.bias, (1 + old.net.d) * old.net.outputs * sizeof(double));

@@ -30,7 +30,7 @@ static inline double *draft_scales(const struct draft *draft, size_t unit) {
 
 /* No units yet, but scales to suit about `units` of them. Like the rest, in scratch memory. */
 radial_status draft_new(struct rbf_job *job, size_t units, struct draft *out);
-/* A copy that has room for `units` in all. The new ones are at the origin. */
+/* A copy with `units` in all: the first ones, or more, which are at the origin and weigh 0. */
 radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t units,
                          struct draft *out);
 /* Brings the network up to date with the shape, and solves for its weights. */

@@ -1,6 +1,7 @@
 /* Where a learner starts: the layout of its parameters, their rates and priors, and first values.
  */
 #include "core/random.h"
+#include "rbf/warped/discriminant.h"
 #include "rbf/warped/screen.h"
 
 /* A step of Adam moves a parameter by about its rate. A precision is that of a normal prior about
@@ -125,6 +126,8 @@ static void start_unit(struct start *s, const segment *table, const float *row, 
             z = own[Z_START] + (z - floor(z)) * own[Z_RISE];
         }
         s->values[i] = (float)(z + CENTER_SD * random_normal(&s->random));
+        if (l->axes.variances[a] == 0) /* a scale of 0 has no gradient, and so stays */
+            continue;
         s->values[l->scales + i] =
             (float)(FIRST_SCALE * s->heed[a] / s->radius *
                     exp(FIRST_SCALE_SD * (random_normal(&s->random) - FIRST_SCALE_SD)));
@@ -150,6 +153,8 @@ radial_status learner_new(radial_context *ctx, const struct layout *l, const flo
     for (size_t o = 0; o < l->outputs && l->loss->is_joint && !l->axes.offsets; o++)
         s.values[l->weights + o * l->padded_terms + l->axes.d] =
             logf((l->baselines[o] + 1e-9F) / (l->baselines[l->columns - 1] + 1e-9F));
+    if (l->loss->is_joint && l->outputs > 1 && l->units == 0 && !l->axes.offsets)
+        TRY(start_at_discriminant(ctx, l, cells, rows, count, s.values));
     *out = (struct learner){
         l,
         {l->count, s.rates, s.penalties, s.values, .means = SCRATCH(ctx, float, l->count),

@@ -2,7 +2,7 @@
 -- luacheck: globals radial
 
 ---@alias radial.RbfMethod
----| "auto" # The default: chooses the size, centres, widths and regularisation.
+---| "auto" # The default: chooses the size, centres, widths, warps and regularisation.
 ---| "lm" # Levenberg-Marquardt on the centres and widths.
 ---| "lbfgs" # L-BFGS on the same problem, for many rows or units.
 ---| "linear" # Least squares for the output weights alone.
@@ -62,10 +62,18 @@
 ---@overload fun(parameters: radial.RbfParameters): radial.Rbf
 function radial.rbf(data, options) end
 
+---@class radial.Warp
+---@field first integer # Its first unit. Its units see x + shift(x) in place of x.
+---@field last integer # Its last unit; `first - 1` if it has none.
+---@field knots number[][] # For each input; empty if it is not shifted.
+---@field shifts number[][] # At those knots. A shift is linear between them, and 0 beyond.
+---@field slopes number[]|number[][] # For each input: what its shift adds to the outputs.
+
 ---A radial basis function network.
 ---
 ---Each output is bias + slopes · (x - origin) + the sum over the units of
----weight × kernel(|(x - center) / width|). Like a mixture, it takes a dataset or one row.
+---weight × kernel(|(x - center) / width|). A default network may also have `warps`. Like a
+---mixture, it takes a dataset or one row.
 ---
 ---```lua
 ---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
@@ -86,6 +94,7 @@ function radial.rbf(data, options) end
 ---@field slopes number[]|number[][]|nil # Of the linear tail, for each feature.
 ---@field origin number[]?
 ---@field ranges { low: number, high: number }[]? # For each output: it is kept within these.
+---@field warps radial.Warp[]? # In a default network that bends its inputs; see doc/training.md.
 ---@field report radial.Report
 local net = {}
 
