@@ -5,6 +5,8 @@
 #include "data/sweep.h"
 #include "features/gross.h"
 
+#include <float.h>
+
 enum {
     MOST_ROWS = 16384,
     FEWEST_ROWS = 2048,
@@ -12,6 +14,28 @@ enum {
     ROUNDS = 3,
     ROWS_FOR_A_KNOT = 30
 };
+
+static const double SKEWED = 3;       /* the range above the mean, over that below it */
+static const double LOG_OFFSET = 0.1; /* of the mean, so that zeros have a logarithm */
+
+radial_status additive_responses(radial_context *ctx, const radial_dataset *data,
+                                 struct schema targets, size_t *count) {
+    size_t classes = targets.fields[0].level_count;
+    *count = classes == 2 ? 1 : min_size(schema_width(targets), MOST_EFFECTS);
+    if (classes > 0 || targets.count > 1)
+        return RADIAL_OK;
+    struct feature target = plain_feature(role_column(data, RADIAL_TARGET, 0));
+    struct profile *p = NULL;
+    TRY(view_profile(ctx, &(struct view){data->rows, 1, 0, &target}, &p));
+    *count += p->min >= 0 && p->max - p->mean > SKEWED * (p->mean - p->min);
+    return RADIAL_OK;
+}
+
+static void apply_logarithm(const struct term *term, size_t count, const double *from, double *to) {
+    term_rows[TERM_NUMBER].apply(term, count, from, to);
+    for (size_t t = 0; t < count; t++)
+        to[t] = log(to[t] + term->parameter);
+}
 
 /* Adds response r of the targets to `out`, which lie `stride` apart. */
 static void add_response(const struct additive *model, size_t r, const double *targets,
@@ -25,24 +49,31 @@ static void add_response(const struct additive *model, size_t r, const double *t
 }
 
 /* Centres every feature and fills it in. A gross target counts as missing. */
-static radial_status complete(radial_context *ctx, bool classifies, struct view *view) {
+static radial_status complete(radial_context *ctx, bool adds_logarithm, struct view *view) {
+    struct view given = *view;
     struct profile *profiles = NULL;
-    size_t count = view->inputs + view->targets;
+    size_t count = given.inputs + given.targets + adds_logarithm;
+    view->targets += adds_logarithm;
+    view->features = SCRATCH(ctx, struct feature, count);
     struct term *terms = SCRATCH(ctx, struct term, view->targets);
-    view->features = pool_copy(ctx, &ctx->scratch, view->features, count, sizeof *view->features);
-    TRY(view_profile(ctx, view, &profiles));
-    bool any_gross = false;
-    for (size_t a = view->inputs; a < count && !classifies; a++) {
+    TRY(ctx->status);
+    for (size_t a = 0; a < count; a++)
+        view->features[a] = given.features[min_size(a, given.inputs + given.targets - 1)];
+    for (size_t a = view->inputs; a < count && !view->features[a].indicator; a++, terms++) {
         struct feature *target = &view->features[a];
         struct gross gross;
-        TRY(find_gross(ctx, target->column, view->rows, profiles[a].min, profiles[a].max, &gross));
+        TRY(find_gross(ctx, target->column, view->rows, -INFINITY, INFINITY, &gross));
         *terms = (struct term){TERM_NUMBER, 0, gross.low, gross.high};
-        target->term = terms++;
+        target->term = terms;
         target->transform = term_rows[TERM_NUMBER].apply;
-        any_gross |= gross.count > 0;
     }
-    if (any_gross)
-        TRY(view_profile(ctx, view, &profiles));
+    if (adds_logarithm) {
+        struct feature *target = &view->features[count - 1];
+        TRY(view_profile(ctx, &(struct view){view->rows, 1, 0, target}, &profiles));
+        terms[-1].parameter = LOG_OFFSET * profiles->mean + DBL_MIN;
+        target->transform = apply_logarithm;
+    }
+    TRY(view_profile(ctx, view, &profiles));
     for (size_t a = 0; a < count; a++) {
         TRY(feature_standardise(ctx, &view->features[a], &profiles[a],
                                 !view->features[a].indicator));
@@ -79,11 +110,10 @@ static void backfit(struct additive *model, size_t r) {
 }
 
 radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
-                           bool classifies, struct additive *out) {
+                           size_t responses, struct additive *out) {
     size_t d = view->inputs;
-    size_t responses = additive_responses(view->targets, classifies);
     *out = (struct additive){*view, .responses = responses};
-    TRY(complete(ctx, classifies, &out->view));
+    TRY(complete(ctx, responses > view->targets, &out->view));
     TRY(take_sample(ctx, out));
     size_t n = out->sample.rows;
     out->curves = SCRATCH(ctx, struct curve, (responses * d));

@@ -17,14 +17,15 @@ struct additive {
     double *residuals;    /* responses x the sample's rows */
 };
 
-static inline size_t additive_responses(size_t targets, bool classifies) {
-    return classifies && targets == 2 ? 1 : min_size(targets, MOST_EFFECTS);
-}
+/* How many there are for the dataset's targets. One that is skewed and never negative gets a
+ * second, its logarithm, since effects on such an amount often multiply. */
+radial_status additive_responses(radial_context *ctx, const radial_dataset *data,
+                                 struct schema targets, size_t *count);
 
 /* A date's trend is held to a line, so that it cannot take up the seasons. Texts that are to
  * get effects play no part. */
 radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
-                           bool classifies, struct additive *out);
+                           size_t responses, struct additive *out);
 /* responses x all rows, in scratch memory; and for each row a hash of its inputs. */
 radial_status additive_residuals(radial_context *ctx, const struct additive *model,
                                  double **residuals, uint64_t **hashes);

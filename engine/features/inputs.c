@@ -28,10 +28,6 @@ static const struct column *input_column(const struct fitting *f, size_t i) {
     return role_column(f->table->data, RADIAL_INPUT, i);
 }
 
-static bool classifies(const struct training_table *table) {
-    return table->targets.fields[0].level_count > 0;
-}
-
 static bool deserves_a_flag(const struct fitting *f, size_t missing) {
     size_t enough = min_size(MISSING_FOR_A_FLAG, max_size(3, f->table->data->rows / 20));
     return f->style == ENCODE_FREELY && missing >= enough;
@@ -40,7 +36,8 @@ static bool deserves_a_flag(const struct fitting *f, size_t missing) {
 /* Adds a term for each response, with effects that are 0 so far. */
 static radial_status add_effects(const struct fitting *f, enum term_kind kind,
                                  const radial_field *field, struct radial_encoding *encoding) {
-    size_t count = additive_responses(schema_width(f->table->targets), classifies(f->table));
+    size_t count = 0;
+    TRY(additive_responses(f->fit->ctx, f->table->data, f->table->targets, &count));
     encoding->effects = SCRATCH(f->fit->ctx, double, (count * field_effect_length(field)));
     for (size_t r = 0; r < count; r++)
         encoding_add(encoding, kind, (double)r);
@@ -234,7 +231,9 @@ static radial_status learn_terms(const struct fitting *f, double **held_out) {
     struct additive model;
     bool wants_effects = false;
     size_t d = table->view.inputs;
-    TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
+    size_t responses = 0;
+    TRY(additive_responses(ctx, table->data, table->targets, &responses));
+    TRY(additive_fit(ctx, table->inputs, &table->view, responses, &model));
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
         wants_effects |= field_effect_count(w.field) > 0;
         if (w.field->is_date)
@@ -242,7 +241,7 @@ static radial_status learn_terms(const struct fitting *f, double **held_out) {
     }
     if (wants_effects && schema_width(table->inputs) > d) {
         TRY(make_view(ctx, table));
-        TRY(additive_fit(ctx, table->inputs, &table->view, classifies(table), &model));
+        TRY(additive_fit(ctx, table->inputs, &table->view, responses, &model));
     }
     return effects_fit(ctx, &model, table->inputs, held_out);
 }
