@@ -11,7 +11,7 @@ enum {
     MOST_ROWS = 16384,
     FEWEST_ROWS = 2048,
     MOST_CELLS = 1 << 19,
-    ROUNDS = 3,
+    ROUNDS = 4,
     ROWS_FOR_A_KNOT = 30
 };
 
@@ -35,6 +35,13 @@ static void apply_logarithm(const struct term *term, size_t count, const double 
     term_rows[TERM_NUMBER].apply(term, count, from, to);
     for (size_t t = 0; t < count; t++)
         to[t] = log(to[t] + term->parameter);
+}
+
+double effect_place(const radial_field *field, const struct feature *first, size_t row) {
+    struct feature numbers = *first;
+    numbers.transform = NULL;
+    double value = feature_value(&numbers, row);
+    return field->level_count ? value : code_place(field->encoding->codes, value);
 }
 
 /* Adds response r of the targets to `out`, which lie `stride` apart. */
@@ -94,19 +101,57 @@ static radial_status take_sample(radial_context *ctx, struct additive *model) {
     return view_gather(ctx, &model->view, model->rows, count, &model->sample);
 }
 
-static void backfit(struct additive *model, size_t r) {
+/* The levels or codes of a field with effects, in the sample. They are fitted along, roughly, so
+ * that a curve does not take up the effects of the levels that go with it. */
+struct grouping {
+    size_t count;
+    int32_t *places; /* of each row; `count` where it has none */
+    double *means, *weights;
+};
+
+static radial_status group_rows(radial_context *ctx, const struct additive *model, struct walk w,
+                                struct grouping *out) {
+    size_t count = field_effect_length(w.field);
+    *out = (struct grouping){count, SCRATCH(ctx, int32_t, model->sample.rows),
+                             SCRATCH(ctx, double, count + 1), SCRATCH(ctx, double, count + 1)};
+    TRY(ctx->status);
+    for (size_t t = 0; t < model->sample.rows; t++) {
+        double place = effect_place(w.field, &model->view.features[w.first], model->rows[t]);
+        out->places[t] = (int32_t)(place >= 0 ? place : (double)count);
+        out->weights[out->places[t]] += gathered_weight(&model->sample, t);
+    }
+    return RADIAL_OK;
+}
+
+static void regroup(const struct view *sample, const struct grouping *g, bool is_first,
+                    double *left) {
+    for (size_t t = 0; t < sample->rows && !is_first; t++)
+        left[t] += g->means[g->places[t]];
+    memset(g->means, 0, (g->count + 1) * sizeof *g->means);
+    for (size_t t = 0; t < sample->rows; t++)
+        g->means[g->places[t]] +=
+            gathered_weight(sample, t) * left[t] / (g->weights[g->places[t]] + 1);
+    for (size_t t = 0; t < sample->rows; t++)
+        left[t] -= g->means[g->places[t]];
+}
+
+static void backfit(struct additive *model, size_t r, const struct grouping *groupings,
+                    size_t count) {
     const struct view *sample = &model->sample;
     size_t n = sample->rows;
     double *left = model->residuals + r * n;
     const double *w = sample->weights ? (const double *)sample->weights->cells : NULL;
     add_response(model, r, gathered_cells(sample, sample->inputs), round_up(n, MAX_LANES), n, left);
-    for (size_t round = 0; round < ROUNDS; round++)
+    for (size_t round = 0; round < ROUNDS; round++) {
         for (size_t a = 0; a < sample->inputs; a++) {
             struct curve *curve = &model->curves[r * sample->inputs + a];
             curve_add(curve, 1, n, gathered_cells(sample, a), left);
             curve_fit(curve, n, gathered_cells(sample, a), left, w);
             curve_add(curve, -1, n, gathered_cells(sample, a), left);
         }
+        for (size_t i = 0; i < count; i++)
+            regroup(sample, &groupings[i], round == 0, left);
+    }
 }
 
 radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
@@ -127,10 +172,16 @@ radial_status additive_fit(radial_context *ctx, struct schema inputs, const stru
             if (!has_effects(kind) && !(kind == TERM_LEVEL && field_effect_count(w.field)))
                 out->curves[a] = curve_over(n, gathered_cells(&out->sample, a), knots);
         }
+    struct grouping *groupings = SCRATCH(ctx, struct grouping, inputs.count);
+    size_t count = 0;
+    TRY(ctx->status);
+    for (struct walk w = walk_first(inputs); walk_goes_on(w); walk_next(&w))
+        if (field_effect_count(w.field) > 0)
+            TRY(group_rows(ctx, out, w, &groupings[count++]));
     for (size_t i = d; i < responses * d; i++)
         out->curves[i] = out->curves[i - d];
     for (size_t r = 0; r < responses; r++) {
-        backfit(out, r);
+        backfit(out, r, groupings, count);
         TRY(check_cancelled(ctx));
     }
     return RADIAL_OK;

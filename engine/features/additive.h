@@ -22,12 +22,14 @@ struct additive {
 radial_status additive_responses(radial_context *ctx, const radial_dataset *data,
                                  struct schema targets, size_t *count);
 
-/* A date's trend is held to a line, so that it cannot take up the seasons. Texts that are to
- * get effects play no part. */
+/* A date's trend is held to a line, so that it cannot take up the seasons. What levels and codes
+ * add is not taken off by additive_residuals. */
 radial_status additive_fit(radial_context *ctx, struct schema inputs, const struct view *view,
                            size_t responses, struct additive *out);
 /* responses x all rows, in scratch memory; and for each row a hash of its inputs. */
 radial_status additive_residuals(radial_context *ctx, const struct additive *model,
                                  double **residuals, uint64_t **hashes);
+/* Which of a field's effects a row has, from the field's first feature; negative or NaN if none. */
+double effect_place(const radial_field *field, const struct feature *first, size_t row);
 
 #endif

@@ -139,7 +139,6 @@ static radial_status read_text(radial_context *ctx, const struct additive *model
                                struct text *text) {
     size_t rows = model->view.rows;
     size_t length = field_effect_length(w.field);
-    struct feature places = model->view.features[w.first];
     bool *has_flag = SCRATCH(ctx, bool, length);
     *text = (struct text){w.field,
                           length,
@@ -151,10 +150,8 @@ static radial_status read_text(radial_context *ctx, const struct additive *model
     for (size_t i = 0; i < field_term_count(w.field); i++)
         if (w.field->encoding->kinds[i] == TERM_LEVEL)
             has_flag[(size_t)w.field->encoding->parameters[i]] = true;
-    places.transform = NULL;
     for (size_t t = 0; t < rows; t++) {
-        double place = feature_value(&places, t);
-        place = w.field->level_count ? place : code_place(w.field->encoding->codes, place);
+        double place = effect_place(w.field, &model->view.features[w.first], t);
         text->levels[t] = place >= 0 ? (int32_t)place : -1;
     }
     return RADIAL_OK;

@@ -130,6 +130,16 @@ describe("a column of texts", function()
         below(0.16, net:evaluate(table_of(names, 1000, 2, zones(150, 2))).rmse)
     end)
 
+    it("keeps its effects apart from those of a number that goes with it", function()
+        local function sizes()
+            local zone = math.random(100)
+            local a = math.sin(3 * zone * zone) + normal() / 3
+            return "Z" .. zone, a, 2 * math.sin(3 * zone * zone) ^ 2 + a + normal() / 10
+        end
+        local net = radial.rbf(table_of(names, 2000, 1, sizes), SMALL)
+        below(0.13, net:evaluate(table_of(names, 1000, 2, sizes)).rmse)
+    end)
+
     it("may have tens of thousands, and be saved with them", function()
         local net = radial.rbf(table_of(names, 100000, 1, zones(20000, 2)), { method = "tail" })
         local new = table_of(names, 1000, 2, zones(20000, 2))
