@@ -2,16 +2,20 @@
 
 #include "kernels/single.h"
 
-#include <stdbool.h>
+/* Inlined, its constants would take the registers of the sums. */
+static __attribute__((noinline)) void exp_strips(size_t count, float *values) {
+    for (size_t i = 0; i < count; i++, values += BATCH_STRIDE)
+        UNROLLED (v, STRIP)
+            store_singles(values + v * SINGLES, exp_single(load_singles(values + v * SINGLES)));
+}
 
 INLINE void finish_strip(enum finish finish, singles sum[STRIP], float *out) {
     UNROLLED (v, STRIP) {
         float *to = out + v * SINGLES;
         switch (finish) {
-        case FINISH_SET: store_singles(to, sum[v]); break;
         case FINISH_ADD: store_singles(to, load_singles(to) + sum[v]); break;
         case FINISH_SCALE: store_singles(to, load_singles(to) * sum[v]); break;
-        default: store_singles(to, exp_single(sum[v]));
+        default: store_singles(to, sum[v]);
         }
     }
 }
@@ -30,6 +34,8 @@ INLINE void combine_block(size_t m, size_t n, struct strided c, const float *x, 
         }
     UNROLLED (i, m)
         finish_strip(finish, sum[i], out + i * BATCH_STRIDE);
+    if (finish == FINISH_EXP)
+        exp_strips(m, out);
 }
 
 static void combine(size_t m, size_t n, struct strided c, size_t rows, const float *x,

@@ -134,23 +134,43 @@ static void expanded_distances(size_t first, size_t count, size_t d, const struc
         });
 }
 
+enum { RUN = 24 }; /* units whose exponents wait in the nearest cache */
+
+/* Inlined, its constants would take the registers of the sums. */
+static __attribute__((noinline)) void add_powers(size_t count, vec q[][STRIP],
+                                                 const double *weights, double *out) {
+    vec sum[STRIP];
+    UNROLLED (v, STRIP)
+        sum[v] = load(out + v * LANES);
+    for (size_t j = 0; j < count; j++) {
+        vec power[STRIP];
+        UNROLLED (v, STRIP)
+            power[v] = q[j][v];
+        exp2_each(STRIP, power);
+        UNROLLED (v, STRIP)
+            sum[v] += weights[j] * power[v];
+    }
+    UNROLLED (v, STRIP)
+        store(out + v * LANES, sum[v]);
+}
+
 static void add_gaussians(size_t count, size_t d, const struct expansion *terms,
                           const double *weights, size_t rows, const double *x, double *out) {
     double squares[TILE_ROWS];
     sum_squares(d, terms->scales, rows, x, squares);
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, BLOCK, {
-            vec q[BLOCK][STRIP];
-            expanded_block(j, size, d, terms, squares + t, x + t, q);
-            UNROLLED (i, size) {
-                UNROLLED (v, STRIP)
-                    q[i][v] *= -M_LOG2E / 2;
-                exp2_each(STRIP, q[i]);
-                UNROLLED (v, STRIP)
-                    store(out + t + v * LANES,
-                          load(out + t + v * LANES) + weights[j + i] * q[i][v]);
-            }
-        });
+        for (size_t first = 0; first < count; first += RUN) {
+            size_t run = count - first < RUN ? count - first : RUN;
+            vec q[RUN][STRIP];
+            IN_BLOCKS(j, size, run, BLOCK, {
+                vec block[BLOCK][STRIP];
+                expanded_block(first + j, size, d, terms, squares + t, x + t, block);
+                UNROLLED (i, size)
+                    UNROLLED (v, STRIP)
+                        q[j + i][v] = block[i][v];
+            });
+            add_powers(run, q, weights + first, out + t);
+        }
 }
 
 static void weigh(size_t count, size_t rows, const double *w, const double *x, double *out) {

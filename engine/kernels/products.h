@@ -23,7 +23,7 @@ struct products_kernels {
                       size_t rows, const double *x, double *out);
     void (*expanded_distances)(size_t first, size_t count, size_t d, const struct expansion *terms,
                                size_t rows, const double *x, double *out);
-    /* out += the sum over j < count of weights_j exp(-q_j / 2), with no q stored on the way. */
+    /* out += the sum over j < count of weights_j 2^q_j. */
     void (*add_gaussians)(size_t count, size_t d, const struct expansion *terms,
                           const double *weights, size_t rows, const double *x, double *out);
     /* out_j = w x_j for j < count. `out` may be `x`. */

@@ -49,15 +49,22 @@ INLINE singles sqrt_single(singles a) {
 #endif
 }
 
+/* Of two vectors: the even or odd lanes within each four, and the even or odd fours. */
 #if defined __AVX512F__
-#define EVEN_SINGLES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
-#define ODD_SINGLES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#define EVEN_LANES 0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30
+#define ODD_LANES 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31
+#define EVEN_FOURS 0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27
+#define ODD_FOURS 4, 5, 6, 7, 12, 13, 14, 15, 20, 21, 22, 23, 28, 29, 30, 31
 #elif defined __AVX2__
-#define EVEN_SINGLES 0, 2, 4, 6, 8, 10, 12, 14
-#define ODD_SINGLES 1, 3, 5, 7, 9, 11, 13, 15
+#define EVEN_LANES 0, 2, 8, 10, 4, 6, 12, 14
+#define ODD_LANES 1, 3, 9, 11, 5, 7, 13, 15
+#define EVEN_FOURS 0, 1, 2, 3, 8, 9, 10, 11
+#define ODD_FOURS 4, 5, 6, 7, 12, 13, 14, 15
 #else
-#define EVEN_SINGLES 0, 2, 4, 6
-#define ODD_SINGLES 1, 3, 5, 7
+#define EVEN_LANES 0, 2, 4, 6
+#define ODD_LANES 1, 3, 5, 7
+#define EVEN_FOURS 0, 1, 2, 3
+#define ODD_FOURS 4, 5, 6, 7
 #endif
 
 #ifdef __clang__
@@ -69,9 +76,13 @@ INLINE singles sqrt_single(singles a) {
 /* Lane i receives the sum of v[i]. */
 INLINE singles sums_single(singles v[SINGLES]) {
     _Pragma("GCC unroll 4") for (size_t half = SINGLES / 2; half > 0; half /= 2) {
-        UNROLLED (i, half)
-            v[i] = SHUFFLE_SINGLES(v[2 * i], v[2 * i + 1], EVEN_SINGLES) +
-                   SHUFFLE_SINGLES(v[2 * i], v[2 * i + 1], ODD_SINGLES);
+        UNROLLED (i, half) {
+            singles a = v[2 * i], b = v[2 * i + 1];
+            if (half >= SINGLES / 4)
+                v[i] = SHUFFLE_SINGLES(a, b, EVEN_LANES) + SHUFFLE_SINGLES(a, b, ODD_LANES);
+            else
+                v[i] = SHUFFLE_SINGLES(a, b, EVEN_FOURS) + SHUFFLE_SINGLES(a, b, ODD_FOURS);
+        }
     }
     return v[0];
 }

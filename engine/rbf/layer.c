@@ -5,6 +5,7 @@
 #include "rbf/interpolate/surface.h"
 #include "rbf/warp.h"
 
+#include <math.h>
 #include <string.h>
 
 static radial_status prepare_warps(radial_context *ctx, struct pool *pool,
@@ -22,6 +23,23 @@ static radial_status prepare_warps(radial_context *ctx, struct pool *pool,
             out->knots[k] -= shift[a];
     for (size_t i = 0; i < out->count; i++)
         transpose(d, net->outputs, net->warps.slopes + i * size, out->slopes + i * size);
+    return RADIAL_OK;
+}
+
+static radial_status prepare_exponents(radial_context *ctx, struct pool *pool,
+                                       struct layer *layer) {
+    struct expansion q = layer->metric.expansion;
+    size_t units = layer->units;
+    if (layer->basis != BASIS_GAUSSIAN || layer->outputs > 1 || layer->warps.count > 0 || !q.linear)
+        return RADIAL_OK;
+    double *terms = NEW(ctx, pool, double, (units * (2 + layer->d)));
+    TRY(ctx->status);
+    memcpy(terms, q.factors, units * sizeof *terms);
+    memcpy(terms + units, q.constants, units * sizeof *terms);
+    memcpy(terms + 2 * units, q.linear, units * layer->d * sizeof *terms);
+    for (size_t i = 0; i < units * (2 + layer->d); i++)
+        terms[i] *= -M_LOG2E / 2;
+    layer->exponents = (struct expansion){q.scales, terms, terms + 2 * units, terms + units};
     return RADIAL_OK;
 }
 
@@ -47,7 +65,8 @@ radial_status layer_prepare(radial_context *ctx, struct pool *pool, const struct
     transpose(net->units, net->outputs, net->weights, out->weights);
     transpose(d, net->outputs, net->slopes, out->slopes);
     TRY(prepare_warps(ctx, pool, net, shift, &out->warps));
-    return metric_prepare(ctx, pool, net->units, d, out->scales, out->offsets, &out->metric);
+    TRY(metric_prepare(ctx, pool, net->units, d, out->scales, out->offsets, &out->metric));
+    return prepare_exponents(ctx, pool, out);
 }
 
 void layer_activations(const struct layer *layer, enum isa isa, size_t first, size_t count,
@@ -92,9 +111,8 @@ static void add_units(const struct layer *layer, enum isa isa, const struct laye
                       double *out, double *work) {
     const struct products_kernels *products = products_kernels(isa);
     const struct tile *tile = &run->tile;
-    if (layer->basis == BASIS_GAUSSIAN && layer->outputs == 1 && layer->metric.expansion.linear &&
-        layer->warps.count == 0) {
-        products->add_gaussians(layer->units, layer->d, &layer->metric.expansion, layer->weights,
+    if (layer->exponents.linear) {
+        products->add_gaussians(layer->units, layer->d, &layer->exponents, layer->weights,
                                 tile->padded, tile->x, out);
         return;
     }

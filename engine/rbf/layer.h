@@ -11,6 +11,8 @@ struct layer {
     enum tail tail;
     double *scales, *offsets; /* units x d: q = |x * scales - offsets|^2 */
     struct metric metric;
+    /* Of Gaussian units with one output and no warps, if q can be multiplied out: log2 phi. */
+    struct expansion exponents;
     double *weights; /* outputs x units */
     double *bias;
     double *slopes; /* outputs x d */

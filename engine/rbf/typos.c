@@ -13,6 +13,7 @@ enum {
     /* With fewer rows, errors are mostly the network's; among more, a modest typo does no harm. */
     FEWEST_CHECKED = 30,
     MOST_CHECKED = 1 << 16,
+    MANY_ROWS = 3000, /* where a typo spoils few other errors, and so stands out twice as far */
     USUAL_RANK = 6,
     ROWS_FOR_A_RANK = 500
 };
@@ -128,6 +129,7 @@ static radial_status find_worst(const struct rbf_job *job, const struct network 
                                 const double *weights, size_t *row) {
     size_t rows = job->view.rows, rank = max_size(USUAL_RANK, rows / ROWS_FOR_A_RANK);
     double *errors = NULL, *sizes = SCRATCH(job->fit.ctx, double, rows);
+    double factor = rows > MANY_ROWS ? 2 * STANDS_OUT : STANDS_OUT;
     TRY(find_errors(job, net, &errors));
     *row = SIZE_MAX;
     for (size_t o = 0; o < job->view.targets; o++, errors += rows) {
@@ -137,7 +139,7 @@ static radial_status find_worst(const struct rbf_job *job, const struct network 
             sizes[t] = weights[t] > NO_WEIGHT ? fabs(errors[t]) : 0;
         size_t top = argmax(sizes, rows, 1), near = 0;
         for (size_t t = 0; t < rows; t++)
-            near += sizes[t] * STANDS_OUT > sizes[top];
+            near += sizes[t] * factor > sizes[top];
         *row = sizes[top] > 1 && near < rank ? top : *row;
     }
     return RADIAL_OK;

@@ -95,7 +95,7 @@ static void expansion(enum isa isa, size_t k, size_t d) {
             for (size_t a = 0; a < d; a++)
                 q += factors[j] * pow(other[a] * AT(x, a, t), 2) + small[j * d + a] * AT(x, a, t);
             assert_close(fmax(q, 0), AT(out, j, t), 1e-13);
-            sum += w[j] * exp(-q / 2);
+            sum += w[j] * exp2(q);
         }
         assert_close(sum, sums[t], 1e-13);
     }

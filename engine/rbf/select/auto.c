@@ -36,7 +36,7 @@ static size_t count_members(const struct rbf_job *job, bool warps) {
 
 /* Early stopping makes spare units harmless, so their number is a matter of time and size. */
 static struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
-    enum { FOR_QUANTITIES = 192, FOR_TWO_CLASSES = 128, FOR_MANY_CLASSES = 320, FEWEST = 16 };
+    enum { FOR_QUANTITIES = 160, FOR_TWO_CLASSES = 128, FOR_MANY_CLASSES = 320, FEWEST = 16 };
     enum { USUAL_INPUTS = 40 }; /* beyond these, a learner keeps its number of parameters */
     size_t units = !job->classifies         ? FOR_QUANTITIES
                    : job->view.targets == 2 ? FOR_TWO_CLASSES

@@ -8,7 +8,7 @@
 /* A solve costs the cube of the inputs, and smooth units on more than these seldom beat a line. */
 enum { MOST_INPUTS = 32 };
 /* With this many times its rival's loss, a committee is not worth a second search. */
-static const double FAR_BEHIND = 1.5;
+static const double FAR_BEHIND = 1.2;
 /* An input is idle unless permuting it raises the validation loss by this many standard errors. */
 static const double CLEARLY = 2;
 /* The width, in standard deviations, of a unit along an input that it ignores. */

@@ -5,6 +5,10 @@
 
 enum { AXES_AT_ONCE = 32 }; /* whose segments and columns then stay in the nearest cache */
 
+/* Of a batch. The warps and curves have few parameters but cost a third of a step, so their
+ * gradient is estimated from these alone. */
+enum { WARP_ROWS = BATCH_PADDING };
+
 static struct exponents exponents_of(const struct layout *l, const float *values) {
     return (struct exponents){l->padded_units, l->axes.curved, l->axes.d,         l->axes.low,
                               l->axes.high,    values,         values + l->scales};
@@ -39,15 +43,16 @@ void learner_tabulate(const struct layout *l, const float *values, segment *tabl
 static void untabulate(const struct layout *l, const struct workspace *w) {
     for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
         const segment *by = w->by_table + first;
-        float gain = curve_gain(l, a), by_gain = 0;
+        float gain = curve_gain(l, a), by_gain = 0, whole = (float)l->batch / WARP_ROWS;
         segment total = {0}, later = {0};
         for (size_t k = 0; k < l->axes.segments[a]; k++)
             total += by[k];
         for (size_t k = l->axes.segments[a]; k-- > 0; later += by[k]) {
             segment lift = later - total * l->axes.passed[first + k];
             by_gain += w->gradient[l->log_rises + first + k] =
-                (by[k][Z_RISE] + lift[Z_START]) * w->table[first + k][Z_RISE];
-            w->gradient[l->curves + first + k] = (by[k][CURVE_RISE] + lift[CURVE_START]) * gain;
+                (by[k][Z_RISE] + lift[Z_START]) * whole * w->table[first + k][Z_RISE];
+            w->gradient[l->curves + first + k] =
+                (by[k][CURVE_RISE] + lift[CURVE_START]) * whole * gain;
         }
         w->gradient[l->log_gains + a] = by_gain;
     }
@@ -114,7 +119,7 @@ static void scatter(const struct layout *l, const float *cells, const uint32_t *
     const float *z = w->powers + curved * BATCH_STRIDE;
     const float *by_square = w->by_powers, *by_z = by_square + curved * BATCH_STRIDE;
     memset(w->by_table + first * MOST_SEGMENTS, 0, (end - first) * MOST_SEGMENTS * sizeof(segment));
-    for (size_t t = 0; t < l->batch; t++) {
+    for (size_t t = 0; t < WARP_ROWS; t++) {
         const float *row = cells + rows[t] * l->axes.width;
         segment *by = w->by_table + first * MOST_SEGMENTS;
         float by_curve = w->outputs[t];
@@ -150,8 +155,8 @@ void learner_gradient(const struct learner *learner, const float *cells, const u
                   l->padded_units);
     kernels->contract(&exponents, w->by_coefficients, w->gradient, w->gradient + l->scales);
     kernels->combine(2 * curved, l->units, (struct strided){w->coefficients, l->padded_units, 1},
-                     l->batch, units, FINISH_SET, w->by_powers);
-    kernels->combine(curved, l->outputs, (struct strided){weights, 1, l->padded_terms}, l->batch,
+                     WARP_ROWS, units, FINISH_SET, w->by_powers);
+    kernels->combine(curved, l->outputs, (struct strided){weights, 1, l->padded_terms}, WARP_ROWS,
                      errors, FINISH_ADD, w->by_powers + curved * BATCH_STRIDE);
     for (size_t a = 0; a < curved; a += AXES_AT_ONCE)
         scatter(l, cells, rows, a, min_size(curved, a + AXES_AT_ONCE), w);
