@@ -10,14 +10,14 @@
 
 /* Some of the job's rows, gathered, and the rows x outputs predictions made for them without their
  * help. */
-struct trial {
+struct held_out {
     struct view view;
     double *outputs;
 };
 
-static inline double trial_miss(const struct trial *trial, size_t row, size_t output) {
-    const struct view *view = &trial->view;
-    return trial->outputs[row * view->targets + output] -
+static inline double held_out_error(const struct held_out *held_out, size_t row, size_t output) {
+    const struct view *view = &held_out->view;
+    return held_out->outputs[row * view->targets + output] -
            gathered_cells(view, view->inputs + output)[row];
 }
 
@@ -40,14 +40,15 @@ struct rbf_job {
     struct components centers;
     struct network init; /* the option's network; of no units without it */
     double error_scale;  /* turns a mean squared error into the data's units */
-    struct trial trial;  /* for a method to set, if it can; else the training errors stand in */
-    size_t *held_rows;   /* which of the job's rows those are; may be NULL */
-    bool *is_read;       /* for each input, whether any unit reads it; NULL: all */
+    struct held_out
+        held_out;      /* for a method to set, if it can; else the training errors stand in */
+    size_t *held_rows; /* which of the job's rows those are; may be NULL */
+    bool *is_read;     /* for each input, whether any unit reads it; NULL: all */
     size_t moved; /* without them: the parameters that were fitted to them, beyond the weights */
     struct surface *surface; /* set by centers = "all" if it takes patches; in the model's pool */
 };
 
-/* Leaves the result in scratch memory. A classifier is fitted like any other network. */
+/* Leaves the result in scratch memory. */
 typedef radial_status rbf_method(struct rbf_job *job, struct network *out);
 
 rbf_method train_auto, train_lms, train_linear, train_ols, train_lm, train_lbfgs, train_tail,

@@ -133,8 +133,8 @@ static radial_status find_worst(const struct rbf_job *job, const struct network 
     TRY(find_errors(job, net, &errors));
     *row = SIZE_MAX;
     for (size_t o = 0; o < job->view.targets; o++, errors += rows) {
-        for (size_t t = 0; job->held_rows && t < job->trial.view.rows; t++)
-            errors[job->held_rows[t]] = trial_miss(&job->trial, t, o);
+        for (size_t t = 0; job->held_rows && t < job->held_out.view.rows; t++)
+            errors[job->held_rows[t]] = held_out_error(&job->held_out, t, o);
         for (size_t t = 0; t < rows; t++)
             sizes[t] = weights[t] > NO_WEIGHT ? fabs(errors[t]) : 0;
         size_t top = argmax(sizes, rows, 1), near = 0;

@@ -129,8 +129,8 @@ static radial_status set_validation(const struct plan *plan, const double **miss
         rows[count] = t;
         count += miss != NULL;
     }
-    job->trial.outputs = count > 1 ? predictions : NULL;
-    return view_gather(ctx, &job->view, rows, count, &job->trial.view);
+    job->held_out.outputs = count > 1 ? predictions : NULL;
+    return view_gather(ctx, &job->view, rows, count, &job->held_out.view);
 }
 
 /* By more than the few probes could make it seem. */

@@ -40,11 +40,11 @@ static radial_status restore_rows(const struct rbf_job *job, const radial_rbf *n
     return view_gather(ctx, &rows, NULL, rows.rows, out);
 }
 
-/* At most MOST_ROWS of the trial, and outputs x rows predictions. */
+/* At most MOST_ROWS of the held-out rows, and outputs x rows predictions. */
 static radial_status held_out_rows(const struct rbf_job *job, const radial_rbf *net,
                                    struct view *rows, double **predictions) {
     radial_context *ctx = job->fit.ctx;
-    const struct view *all = &job->trial.view;
+    const struct view *all = &job->held_out.view;
     size_t count = min_size(all->rows, MOST_ROWS);
     size_t *picked = SCRATCH(ctx, size_t, count);
     *predictions = SCRATCH(ctx, double, (count * all->targets));
@@ -53,7 +53,7 @@ static radial_status held_out_rows(const struct rbf_job *job, const radial_rbf *
         picked[t] = t * all->rows / count;
         for (size_t o = 0; o < all->targets; o++) {
             const struct feature *target = &job->view.features[all->inputs + o];
-            double y = job->trial.outputs[picked[t] * all->targets + o];
+            double y = job->held_out.outputs[picked[t] * all->targets + o];
             (*predictions)[o * count + t] = in_range(net, o, y / target->scale + target->shift);
         }
     }
@@ -195,7 +195,7 @@ static struct errors errors_new(radial_context *ctx, const struct view *rows) {
 radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
     radial_context *ctx = job->fit.ctx;
     size_t d = net->layer.d, outputs = net->layer.outputs;
-    double fitted = job->trial.outputs ? 0 : (double)(network_terms(&net->network) + job->moved);
+    double fitted = job->held_out.outputs ? 0 : (double)(network_terms(&net->network) + job->moved);
     struct view rows;
     double *y = NULL, *y_of_init = NULL;
     TRY(ranges_fit(job, net));
@@ -204,7 +204,7 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
     TRY(noise_new(ctx, &net->object.pool, net->inputs.count, d, outputs, MOST_BALLS, &net->noise));
     TRY(restore_rows(job, net, &job->view, COVERED_ROWS, &rows));
     TRY(cover_fit(job, &rows, net));
-    if (job->trial.outputs) {
+    if (job->held_out.outputs) {
         TRY(held_out_rows(job, net, &rows, &y));
     } else {
         TRY(restore_rows(job, net, &job->view, MOST_ROWS / 2, &rows));

@@ -64,11 +64,11 @@ static void choose_range(struct shape s, double range[2]) {
 
 /* A straight line without noise is a law, which holds beyond the values that were seen. */
 static bool is_a_law(const struct rbf_job *job, const radial_rbf *net, size_t o, double sd) {
-    const struct view *view = &job->trial.view;
+    const struct view *view = &job->held_out.view;
     double scale = job->view.features[job->view.inputs + o].scale;
-    bool exact = net->network.units == 0 && job->trial.outputs;
+    bool exact = net->network.units == 0 && job->held_out.outputs;
     for (size_t t = 0; exact && t < view->rows; t++)
-        exact = fabs(trial_miss(&job->trial, t, o)) < EXACT * sd * scale;
+        exact = fabs(held_out_error(&job->held_out, t, o)) < EXACT * sd * scale;
     return exact;
 }
 

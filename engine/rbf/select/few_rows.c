@@ -65,7 +65,7 @@ radial_status train_on_few_rows(struct rbf_job *job, struct plan plan, struct ne
             best = with_units;
         }
     }
-    job->trial = job->classifies ? (struct trial){0} : score_predictions(&best);
+    job->held_out = job->classifies ? (struct held_out){0} : score_predictions(&best);
     job->fit.converged = true;
     TRY(fit_rows(job, &plan, &all, units, out));
     return job->fit.stopped ? RADIAL_OK : fit_step(&job->fit, units, best.value * job->error_scale);

@@ -31,7 +31,7 @@ radial_status errors_cluster(const struct rbf_job *job, const struct view *rows,
                              const struct network *net, bool *out) {
     radial_context *ctx = job->fit.ctx;
     struct pool mark = ctx->scratch;
-    struct trial fitted;
+    struct held_out fitted;
     double products = 0, squares = 0, product_squares = 0;
     double *distances = SCRATCH(ctx, double, MOST_ROWS);
     TRY(view_slice(ctx, rows, 0, min_size(rows->rows, MOST_ROWS), &fitted.view));
@@ -40,7 +40,7 @@ radial_status errors_cluster(const struct rbf_job *job, const struct view *rows,
         size_t other = nearest_row(&fitted.view, t, distances);
         double product = 0;
         for (size_t o = 0; o < rows->targets; o++) {
-            double own = trial_miss(&fitted, t, o), theirs = trial_miss(&fitted, other, o);
+            double own = held_out_error(&fitted, t, o), theirs = held_out_error(&fitted, other, o);
             product += own * theirs;
             squares += (own * own + theirs * theirs) / 2;
         }

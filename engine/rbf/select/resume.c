@@ -72,8 +72,8 @@ static radial_status resume(struct rbf_job *job, struct network *out) {
     TRY(network_copy(ctx, &ctx->scratch, &job->init, out));
     add_correction(&correction, means, out);
     double loss = report_candidate(job, out->units, &score);
-    job->trial = score_predictions(&score);
-    TRY(view_gather(ctx, &sample, folds.held, folds.validation.rows, &job->trial.view));
+    job->held_out = score_predictions(&score);
+    TRY(view_gather(ctx, &sample, folds.held, folds.validation.rows, &job->held_out.view));
     job->gives_logits = job->fit.converged = true;
     return fit_step(&job->fit, out->units, loss);
 }

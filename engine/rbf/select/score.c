@@ -116,19 +116,19 @@ radial_status score_blend(radial_context *ctx, const struct score *a, const stru
     return RADIAL_OK;
 }
 
-struct trial score_predictions(struct score *score) {
-    struct trial trial = {*score->rows, score->outputs};
-    size_t outputs = trial.view.targets;
+struct held_out score_predictions(struct score *score) {
+    struct held_out held_out = {*score->rows, score->outputs};
+    size_t outputs = held_out.view.targets;
     for (size_t o = 0; o < outputs && !score->loss->is_joint; o++)
-        for (size_t t = 0; t < trial.view.rows; t++)
-            trial.outputs[t * outputs + o] +=
-                (sqrt(score->of_all[o] / score->of_pair[o]) - 1) * trial_miss(&trial, t, o);
-    return trial;
+        for (size_t t = 0; t < held_out.view.rows; t++)
+            held_out.outputs[t * outputs + o] +=
+                (sqrt(score->of_all[o] / score->of_pair[o]) - 1) * held_out_error(&held_out, t, o);
+    return held_out;
 }
 
 radial_status set_held_out(struct rbf_job *job, const struct folds *folds, struct score *score) {
-    job->trial = score_predictions(score);
-    job->trial.view = folds->validation; /* with all the inputs */
+    job->held_out = score_predictions(score);
+    job->held_out.view = folds->validation; /* with all the inputs */
     job->held_rows = SCRATCH(job->fit.ctx, size_t, folds->validation.rows);
     for (size_t t = 0; job->held_rows && t < folds->validation.rows; t++)
         job->held_rows[t] = folds->rows[folds->held[t]];

@@ -44,7 +44,7 @@ radial_status score_blend(radial_context *ctx, const struct score *a, const stru
 
 /* The outputs, with a quantity's moved as near to the targets as those of the whole mean would be.
  * Spoils the score. */
-struct trial score_predictions(struct score *score);
+struct held_out score_predictions(struct score *score);
 
 /* Gives those to the job, as its predictions for the folds' validation rows. */
 radial_status set_held_out(struct rbf_job *job, const struct folds *folds, struct score *score);

@@ -83,7 +83,7 @@ static radial_status refine(struct rbf_job *job, struct plan plan, descent *desc
      */
     job->moved = nonlinear_count(&committee.drafts[0].net);
     if (job->view.rows > 2 * job->moved)
-        job->trial.outputs = NULL;
+        job->held_out.outputs = NULL;
     return RADIAL_OK;
 }
 

@@ -17,7 +17,7 @@ static const struct prior OF_SQUARES = {1.5, 3, 0.15};
 static const struct prior OF_LOGITS = {0.03, 0.15, 0.03};
 
 struct calibration {
-    const struct trial *trial;
+    const struct held_out *held_out;
     struct prior prior;
     double *odds;
 };
@@ -30,13 +30,13 @@ static double inverse_temperature(const struct calibration *c, const double *x) 
  * never overlap from making the temperature 0. */
 static double negative_log_posterior(void *user, const double *x, double *gradient) {
     const struct calibration *c = user;
-    const struct view *view = &c->trial->view;
+    const struct view *view = &c->held_out->view;
     size_t classes = view->targets;
     double steepness = inverse_temperature(c, x), smoothing = 1 / (view->weight + 2);
     double total = dot(1 + classes, x, x) / 2, sd = c->prior.shift_sd;
     memcpy(gradient, x, (1 + classes) * sizeof *x);
     for (size_t t = 0; t < view->rows; t++) {
-        const double *outputs = c->trial->outputs + t * classes;
+        const double *outputs = c->held_out->outputs + t * classes;
         double weight = gathered_weight(view, t);
         double top = -INFINITY, sum = 0;
         for (size_t k = 0; k < classes; k++)
@@ -61,12 +61,12 @@ radial_status calibrate(struct rbf_job *job, struct network *net) {
     enum { ITERATIONS = 15 };
     radial_context *ctx = job->fit.ctx;
     size_t classes = net->outputs;
-    struct calibration c = {&job->trial, job->gives_logits ? OF_LOGITS : OF_SQUARES,
+    struct calibration c = {&job->held_out, job->gives_logits ? OF_LOGITS : OF_SQUARES,
                             SCRATCH(ctx, double, classes)};
     double *x = SCRATCH(ctx, double, 1 + classes);
     TRY(ctx->status);
-    if (!job->trial.outputs)
-        TRY(trial_on_training_rows(job, net));
+    if (!job->held_out.outputs)
+        TRY(stand_in_training_rows(job, net));
     TRY(minimise(ctx, &(struct objective){1 + classes, negative_log_posterior, NULL, &c},
                  ITERATIONS, x));
     for (size_t k = 0; k < classes; k++) {

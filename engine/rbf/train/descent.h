@@ -1,4 +1,5 @@
-/* Ways of improving the shape of a draft. Each leaves the weights for the caller to solve anew. */
+/* Ways of improving the nonlinear parameters of a draft. The caller then solves the weights anew.
+ */
 #ifndef RBF_TRAIN_DESCENT_H
 #define RBF_TRAIN_DESCENT_H
 
@@ -10,17 +11,17 @@ struct freedom {
     bool round; /* all inputs' scales move together */
 };
 
-/* The free variables v, in which a step of 1 is a large one: shape = start + gain v[place]. */
+/* The free variables v, in which a step of 1 is a large one: parameter = start + gain v[place]. */
 struct variables {
     size_t count;
     double *values, *gradient;
-    size_t *places; /* for each number of the shape, like the rest */
+    size_t *places; /* for each nonlinear parameter, like the rest */
     double *start, *gains, *full_gradient;
 };
 
 radial_status variables_new(const struct rbf_job *job, const struct draft *draft,
                             struct freedom freedom, struct variables *out);
-/* Moves the draft's shape to `values`. */
+/* Moves the draft's nonlinear parameters to `values`. */
 void variables_apply(const struct variables *v, const double *values, struct draft *draft);
 /* Sets v->gradient, of ridge.objective. */
 radial_status variables_gradient(radial_context *ctx, const struct view *view,

@@ -76,8 +76,8 @@ radial_status draft_check(radial_context *ctx, const struct draft *draft) {
                : RADIAL_OK;
 }
 
-/* A unit's pull on a row is -1/2 the derivative of the objective by its squared distance q. The
- * gradient follows from the sums of the pulls times x, x^2 and 1. */
+/* For a unit and a row, g is -1/2 the derivative of the objective by its squared distance q. The
+ * gradient follows from the sums of g times x, x^2 and 1. */
 struct backward {
     const struct draft *draft;
     struct layer layer;
@@ -87,7 +87,7 @@ struct backward {
 };
 
 static void sum_gradients(const void *job, const struct tile *tile, double *sums, double *work) {
-    enum { AT_ONCE = 4 }; /* units, whose pulls then stay in the nearest cache */
+    enum { AT_ONCE = 4 }; /* units, whose g then stays in the nearest cache */
     const struct backward *p = job;
     const struct products_kernels *products = products_kernels(p->isa);
     const struct ridge *ridge = &p->draft->ridge;

@@ -1,6 +1,7 @@
 /*
- * A network in training. Only its shape is searched: the weights are always the best for that
- * shape (variable projection), so the objective's gradient is the one with the weights held still.
+ * A network in training. Only its nonlinear parameters are searched: the weights are always the
+ * best for them (variable projection), so the objective's gradient is the one with the weights held
+ * still.
  */
 #ifndef RBF_TRAIN_DRAFT_H
 #define RBF_TRAIN_DRAFT_H
@@ -33,12 +34,12 @@ radial_status draft_new(struct rbf_job *job, size_t units, struct draft *out);
 /* A copy with `units` in all: the first ones, or more, which are at the origin and weigh 0. */
 radial_status draft_copy(radial_context *ctx, const struct draft *draft, size_t units,
                          struct draft *out);
-/* Brings the network up to date with the shape, and solves for its weights. */
+/* Brings the network up to date with the nonlinear parameters, and solves for its weights. */
 radial_status draft_solve(radial_context *ctx, const struct view *view, bool tune,
                           struct draft *draft);
 /* Fails if the last solve found no solution. */
 radial_status draft_check(radial_context *ctx, const struct draft *draft);
-/* Of ridge.objective with respect to the shape, after a solve on the same rows. */
+/* Of ridge.objective by the nonlinear parameters, after a solve on the same rows. */
 radial_status draft_gradient(radial_context *ctx, const struct view *view,
                              const struct draft *draft, double *gradient);
 

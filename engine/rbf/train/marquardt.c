@@ -1,8 +1,8 @@
 /*
- * Levenberg-Marquardt on the shape. With H the terms and D the derivatives of the units by their
- * centres and scales, the weights take up the part of a step that lies within H. That leaves
- * D'D - D'H (H'H + penalties)^-1 H'D, times the products of the units' weights, as half the
- * Hessian.
+ * Levenberg-Marquardt on the nonlinear parameters. With H the terms and D the derivatives of the
+ * units by their centres and scales, the weights take up the part of a step that lies within H.
+ * That leaves D'D - D'H (H'H + penalties)^-1 H'D, times the products of the units' weights, as half
+ * the Hessian.
  */
 #include "core/linalg.h"
 #include "data/sweep.h"

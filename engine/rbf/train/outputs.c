@@ -61,8 +61,8 @@ radial_status network_activations(radial_context *ctx, const struct network *net
                  NULL);
 }
 
-radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net) {
+radial_status stand_in_training_rows(struct rbf_job *job, const struct network *net) {
     radial_context *ctx = job->fit.ctx;
-    TRY(view_sample(ctx, &job->view, 4096, job->options.fit.seed, &job->trial.view));
-    return network_outputs(ctx, net, &job->trial.view, &job->trial.outputs);
+    TRY(view_sample(ctx, &job->view, 4096, job->options.fit.seed, &job->held_out.view));
+    return network_outputs(ctx, net, &job->held_out.view, &job->held_out.outputs);
 }

@@ -12,7 +12,7 @@ radial_status network_outputs(radial_context *ctx, const struct network *net,
 radial_status network_activations(radial_context *ctx, const struct network *net,
                                   const struct view *view, double **out);
 
-/* Stands a sample of the training rows in for the job's trial. */
-radial_status trial_on_training_rows(struct rbf_job *job, const struct network *net);
+/* Stands a sample of the training rows in for the job's held-out rows. */
+radial_status stand_in_training_rows(struct rbf_job *job, const struct network *net);
 
 #endif

@@ -1,4 +1,11 @@
-/* The output weights of given units, by regularised least squares. */
+/*
+ * The output weights of given units, by ridge regression. For each target, over rows of weight n:
+ *
+ *     S = min sum of w (f - y)^2 + n units |weights|^2 + n slopes |slopes x sd(x)|^2
+ *
+ * where `units` and `slopes` are the penalties. The objective is the sum over targets of n ln(S /
+ * n).
+ */
 #ifndef RBF_TRAIN_RIDGE_H
 #define RBF_TRAIN_RIDGE_H
 
