@@ -13,7 +13,8 @@ if [ ! -e "$root/complete" ]; then
         -o Dir::State="$build/apt" -o Dir::State::status="$build/apt/status" -o Dir::Cache="$build/apt"
     apt-get "$@" update
     apt-get "$@" install --download-only --no-install-recommends -y libc6-dev libstdc++6 \
-        libopenblas-openmp-dev liblbfgs-dev liblua5.4-dev libedit-dev zlib1g-dev libcmocka-dev
+        libopenblas-openmp-dev liblbfgs-dev liblua5.4-dev libedit-dev zlib1g-dev libcmocka-dev \
+        lua-filesystem lua-system lua-term
     for package in "$build"/apt/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
     # Links that start from / would lead out of the tree.
     find "$root" -lname '/*' | while read -r link; do ln -sfn "$root$(readlink "$link")" "$link"; done
@@ -42,6 +43,7 @@ for source in ${SOURCES-tests/engine/*.c}; do
     echo "$source"
     $emulate "$real/${source%.c}"
 done
+export LUA_CPATH="$libraries/lua/5.4/?.so"
 rm -rf "$build/scratch"
 # shellcheck disable=SC2046,SC2086 # one word for each spec
 RADIAL_BUILD=$build "$build/radial" tests/spec/run.lua --exclude-tags=native \
