@@ -29,10 +29,21 @@ static double *values_of_codes(radial_context *ctx, const radial_field *field,
     struct dates dates = {0};
     if (field->is_date)
         dates_read_like(ctx, column, 0, (enum date_order)field->date_order, field->zone, &dates);
-    for (size_t code = 0; code < texts->count && ctx->status == RADIAL_OK; code++)
-        values[code] = field->is_date ? dates.seconds[code] / DAY_SECONDS
-                                      : level_find(field, texts->texts[code]);
-    return ctx->status == RADIAL_OK ? values : NULL;
+    if (ctx->status != RADIAL_OK)
+        return NULL;
+    for (size_t code = 0; code < texts->count; code++)
+        values[code] = field->is_date ? dates.seconds[code] / DAY_SECONDS : UNSEEN;
+    /* Hashing a level is several times as fast as searching for a text. */
+    for (size_t i = 0;
+         field->levels && field->level_count <= 4 * texts->count && i < field->level_count; i++) {
+        int32_t code = dictionary_find(texts, field->levels[i]);
+        if (code >= 0)
+            values[code] = (double)i;
+    }
+    for (size_t code = 0; !field->is_date && code < texts->count; code++)
+        values[code] =
+            values[code] == UNSEEN ? level_find(field, texts->texts[code]) : values[code];
+    return values;
 }
 
 static radial_status days_of_numbers(radial_context *ctx, const struct column *column, size_t rows,
@@ -102,50 +113,71 @@ static bool is_unseen(const radial_field *field, const struct column *column,
     return field->is_date ? isnan(value) && !isnan(column_number(column, row)) : value == UNSEEN;
 }
 
-radial_status schema_features(radial_context *ctx, struct schema schema, const radial_dataset *data,
-                              radial_role role, struct feature *features) {
-    const struct column **columns = SCRATCH(ctx, const struct column *, schema.count);
+/* Also gives each field's column. */
+static radial_status read_fields(radial_context *ctx, struct schema schema,
+                                 const radial_dataset *data, radial_role role,
+                                 const struct column ***columns, struct feature **numbers) {
+    *columns = SCRATCH(ctx, const struct column *, schema.count);
+    *numbers = SCRATCH(ctx, struct feature, schema.count);
     TRY(ctx->status);
-    TRY(schema_match(ctx, schema, data, role, columns));
-    for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w)) {
-        const struct column *column = *columns++;
-        struct feature numbers;
-        if (!column)
+    TRY(schema_match(ctx, schema, data, role, *columns));
+    for (size_t i = 0; i < schema.count; i++)
+        if ((*columns)[i])
+            TRY(read_field(ctx, &schema.fields[i], (*columns)[i], data->rows, *numbers + i));
+    return RADIAL_OK;
+}
+
+radial_status schema_numbers(radial_context *ctx, struct schema schema, const radial_dataset *data,
+                             radial_role role, struct feature **numbers) {
+    const struct column **columns = NULL;
+    TRY(read_fields(ctx, schema, data, role, &columns, numbers));
+    for (size_t i = 0; role == RADIAL_TARGET && i < schema.count; i++)
+        for (size_t t = 0; schema.fields[i].level_count > 0 && t < data->rows; t++)
+            if (is_unseen(&schema.fields[i], columns[i], *numbers + i, t))
+                return fail_at_cell(ctx, columns[i], t, "the level", " was not seen in training");
+    return RADIAL_OK;
+}
+
+radial_status schema_expand(radial_context *ctx, struct schema schema,
+                            const struct feature *numbers, struct feature *features) {
+    for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w), numbers++) {
+        if (w.field->ignored)
             continue;
-        TRY(read_field(ctx, w.field, column, data->rows, &numbers));
-        features[w.first] = numbers;
+        features[w.first] = *numbers;
         if (!w.field->encoding && w.field->level_count == 0)
             continue;
-        for (size_t t = 0; role == RADIAL_TARGET && t < data->rows; t++)
-            if (is_unseen(w.field, column, &numbers, t))
-                return fail_at_cell(ctx, column, t, "the level", " was not seen in training");
         struct term *terms = SCRATCH(ctx, struct term, field_term_count(w.field));
         TRY(ctx->status);
         for (size_t i = 0; i < field_term_count(w.field); i++) {
+            struct feature *feature = &features[walk_place(w, i)];
             terms[i] = field_term(w.field, i);
-            numbers.term = &terms[i];
-            numbers.transform = term_rows[terms[i].kind].apply;
-            numbers.indicator = term_rows[terms[i].kind].is_flag;
-            features[walk_place(w, i)] = numbers;
+            *feature = *numbers;
+            feature->term = &terms[i];
+            feature->transform = term_rows[terms[i].kind].apply;
+            feature->indicator = term_rows[terms[i].kind].is_flag;
         }
     }
     return RADIAL_OK;
 }
 
+radial_status schema_features(radial_context *ctx, struct schema schema, const radial_dataset *data,
+                              radial_role role, struct feature *features) {
+    struct feature *numbers = NULL;
+    TRY(schema_numbers(ctx, schema, data, role, &numbers));
+    return schema_expand(ctx, schema, numbers, features);
+}
+
 static radial_status count_unseen(radial_context *ctx, struct schema schema,
                                   const radial_dataset *data, size_t *unseen) {
-    const struct column **columns = SCRATCH(ctx, const struct column *, schema.count);
-    TRY(ctx->status);
-    TRY(schema_match(ctx, schema, data, RADIAL_INPUT, columns));
+    const struct column **columns = NULL;
+    struct feature *numbers = NULL;
+    TRY(read_fields(ctx, schema, data, RADIAL_INPUT, &columns, &numbers));
     for (size_t i = 0; i < schema.count; i++) {
         const radial_field *field = &schema.fields[i];
-        struct feature numbers;
+        bool may_have_any = columns[i] && (field->is_date || field->level_count > 0);
         unseen[i] = 0;
-        if (!columns[i] || (!field->is_date && field->level_count == 0))
-            continue;
-        TRY(read_field(ctx, field, columns[i], data->rows, &numbers));
-        for (size_t t = 0; t < data->rows; t++)
-            unseen[i] += is_unseen(field, columns[i], &numbers, t);
+        for (size_t t = 0; may_have_any && t < data->rows; t++)
+            unseen[i] += is_unseen(field, columns[i], &numbers[i], t);
     }
     return check_cancelled(ctx);
 }

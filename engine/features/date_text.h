@@ -86,7 +86,7 @@ static inline int date_zone(const char **at, struct date_text *date) {
         minutes = date_number(at, &digits);
     }
     date->has_zone = 1;
-    date->zone = sign * (3600 * hours + 60 * minutes);
+    date->zone = sign * (3600.0 * hours + 60.0 * minutes);
     return hours <= 14 && minutes < 60;
 }
 
@@ -196,8 +196,10 @@ static inline int date_scan(const char *at, struct date_text *date) {
             ok = date_word(&at, date);
         else if (date->has_time && (*at == '+' || *at == '-') && date_is_digit(at[1]))
             ok = date_zone(&at, date);
+        else if (*at == '-' || *at == '/' || *at == ' ')
+            at++;
         else
-            ok = strchr("-/., :'()", *at++) != NULL;
+            ok = strchr(".,:'()", *at++) != NULL;
         if (!ok)
             return 0;
     }

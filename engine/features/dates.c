@@ -245,9 +245,9 @@ static radial_status settle_order(radial_context *ctx, const struct column *colu
         column->name, evidence.doubtful, ORDER_ADVICE);
 }
 
-/* Sets the seconds of each text on its own clock, and its zone or NaN. Stops, with true, at a text
- * that needs an order if there is none yet. */
-static bool read_texts(struct dates *dates, double *seconds, double *zones) {
+/* Sets the seconds of each text on its own clock, and its zone or NaN. While the order is only a
+ * guess, stops with false at a text that needs one and does not read in that. */
+static bool read_texts(struct dates *dates, bool is_guess, double *seconds, double *zones) {
     const struct dictionary *texts = dates->column->levels;
     struct calendar calendar = {0};
     for (size_t i = 0; i < texts->count; i++) {
@@ -255,16 +255,17 @@ static bool read_texts(struct dates *dates, double *seconds, double *zones) {
         struct date_day day;
         bool scanned = date_scan(texts->texts[i], &date);
         seconds[i] = zones[i] = NAN;
-        if (scanned && dates->order == ANY_ORDER && date_needs_order(&date))
-            return true;
-        if (!scanned || !date_resolve(&date, dates->order, &day))
+        bool is_read = scanned && date_resolve(&date, dates->order, &day);
+        if (!is_read && scanned && is_guess && date_needs_order(&date))
+            return false;
+        if (!is_read)
             continue;
         seconds[i] = start_of(&calendar, day) + date.time;
         zones[i] = date.has_zone ? date.zone : NAN;
         dates->unit = date.unit > dates->unit ? date.unit : dates->unit;
         dates->has_day |= date.count > 0;
     }
-    return false;
+    return true;
 }
 
 /* Puts all texts on one clock: `zone`, or if that is NaN the largest of theirs. */
@@ -305,10 +306,11 @@ static radial_status read_column(radial_context *ctx, const struct column *colum
     double *seconds = SCRATCH(ctx, double, column->levels->count);
     double *zones = SCRATCH(ctx, double, column->levels->count);
     TRY(ctx->status);
-    *out = (struct dates){column, seconds, .order = (enum date_order)column->date_order};
-    if (read_texts(out, seconds, zones)) {
+    enum date_order given = (enum date_order)column->date_order;
+    *out = (struct dates){column, seconds, .order = given ? given : usual};
+    if (!read_texts(out, !given, seconds, zones)) {
         TRY(settle_order(ctx, column, usual, &out->order));
-        read_texts(out, seconds, zones);
+        read_texts(out, false, seconds, zones);
     }
     join_zones(out, zone, seconds, zones);
     return check_cancelled(ctx);

@@ -31,9 +31,13 @@ struct estimation {
     size_t rows, count;
     struct text *texts;
     unsigned char *folds;
-    double *weights, *left; /* of each row */
+    double *weights, *left; /* of each row; NULL weights are 1 */
     double *sums, *totals;  /* of each level */
 };
+
+static double weight_of(const struct estimation *e, size_t row) {
+    return e->weights ? e->weights[row] : 1;
+}
 
 static double prior_weight(const struct estimation *e, size_t level_count, double squares) {
     double weight = 0, weight_squares = 0, between = 0, levels = 0;
@@ -61,7 +65,7 @@ static void refit(struct estimation *e, struct text *text, unsigned fold) {
         int32_t level = text->levels[t];
         if (level < 0)
             continue;
-        double w = e->folds[t] == fold ? 0 : e->weights[t];
+        double w = e->folds[t] == fold ? 0 : weight_of(e, t);
         double r = e->left[t] += text->effects[level];
         e->sums[level] += w * r;
         e->totals[level] += w;
@@ -85,6 +89,37 @@ static radial_status backfit(radial_context *ctx, struct estimation *e, const do
     return check_cancelled(ctx);
 }
 
+/* A single text needs no backfitting, so one pass gives the sums of all folds. */
+static radial_status hold_out_alone(radial_context *ctx, const struct estimation *e,
+                                    const double *residuals, double *held_out) {
+    const struct text *text = e->texts;
+    struct cell {
+        double sum, total;
+    } *cells = SCRATCH(ctx, struct cell, text->length * FOLDS);
+    TRY(ctx->status);
+    for (size_t t = 0; t < e->rows; t++)
+        if (text->levels[t] >= 0) {
+            struct cell *cell = &cells[text->levels[t] * FOLDS + e->folds[t]];
+            cell->sum += weight_of(e, t) * residuals[t];
+            cell->total += weight_of(e, t);
+        }
+    double *effects = SCRATCH(ctx, double, text->length *FOLDS);
+    TRY(ctx->status);
+    for (size_t level = 0; level < text->length; level++)
+        for (size_t fold = 0; fold < FOLDS; fold++) {
+            struct cell others = {0, text->prior};
+            for (size_t i = 1; i < FOLDS; i++) {
+                others.sum += cells[level * FOLDS + (fold + i) % FOLDS].sum;
+                others.total += cells[level * FOLDS + (fold + i) % FOLDS].total;
+            }
+            effects[level * FOLDS + fold] =
+                text->has_flag[level] ? text->effects[level] : others.sum / others.total;
+        }
+    for (size_t t = 0; t < e->rows; t++)
+        held_out[t] = text->levels[t] < 0 ? NAN : effects[text->levels[t] * FOLDS + e->folds[t]];
+    return check_cancelled(ctx);
+}
+
 /* The folds are shrunk as all the rows are, so that training and new rows meet effects of one size.
  */
 static radial_status estimate(radial_context *ctx, struct estimation *e, size_t response,
@@ -94,6 +129,8 @@ static radial_status estimate(radial_context *ctx, struct estimation *e, size_t 
     for (struct text *text = e->texts; text < end; text++) {
         memcpy(text->field->encoding->effects + response * text->length, text->effects,
                text->length * sizeof(double));
+        if (e->count == 1)
+            return hold_out_alone(ctx, e, residuals, text->held_out + response * e->rows);
         for (size_t t = 0; t < e->rows; t++)
             text->held_out[response * e->rows + t] =
                 text->levels[t] < 0 ? NAN : text->effects[text->levels[t]];
@@ -113,13 +150,13 @@ static radial_status estimate(radial_context *ctx, struct estimation *e, size_t 
 static radial_status choose_folds(radial_context *ctx, struct estimation *e, const uint64_t *hashes,
                                   const double *residuals) {
     struct hash_tally tally;
-    size_t *firsts = SCRATCH(ctx, size_t, e->rows);
     size_t agreeing = 0;
-    TRY(hash_tally_new(ctx, e->rows, &tally));
+    TRY(hash_tally_new(ctx, e->rows / MOST_DUPLICATES + 1, &tally));
     for (size_t t = 0; t < e->rows && tally.distinct * MOST_DUPLICATES < e->rows; t++)
         hash_tally_add(&tally, hashes[t]);
     bool is_varied = tally.distinct * MOST_DUPLICATES >= e->rows;
-    hash_tally_clear(&tally);
+    size_t *firsts = SCRATCH(ctx, size_t, is_varied ? e->rows : 0);
+    TRY(hash_tally_new(ctx, is_varied ? e->rows : 0, &tally));
     for (size_t t = 0; t < e->rows && is_varied; t++) {
         uint64_t hash = hashes[t];
         for (size_t i = 0; i < e->count; i++)
@@ -174,12 +211,12 @@ radial_status effects_fit(radial_context *ctx, const struct additive *model, str
     double *residuals = NULL;
     uint64_t *hashes = NULL;
     e.folds = SCRATCH(ctx, unsigned char, e.rows);
-    e.weights = SCRATCH(ctx, double, e.rows);
+    e.weights = model->view.weights ? SCRATCH(ctx, double, e.rows) : NULL;
     e.left = SCRATCH(ctx, double, e.rows);
     e.sums = SCRATCH(ctx, double, most_levels);
     e.totals = SCRATCH(ctx, double, most_levels);
     TRY(additive_residuals(ctx, model, &residuals, &hashes));
-    for (size_t t = 0; t < e.rows; t++)
+    for (size_t t = 0; e.weights && t < e.rows; t++)
         e.weights[t] = view_weight(&model->view, t);
     TRY(choose_folds(ctx, &e, hashes, residuals));
     for (size_t r = 0; r < model->responses; r++)

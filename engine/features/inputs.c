@@ -116,8 +116,8 @@ static radial_status make_view(radial_context *ctx, struct training_table *table
         return fail(ctx, RADIAL_INVALID, "a network needs from 1 to %d inputs, not %zu",
                     RADIAL_MAX_INPUTS, d);
     TRY(view_new(ctx, data->rows, d, schema_width(table->targets), view));
-    TRY(schema_features(ctx, table->inputs, data, RADIAL_INPUT, view->features));
-    TRY(schema_features(ctx, table->targets, data, RADIAL_TARGET, view->features + d));
+    TRY(schema_expand(ctx, table->inputs, table->numbers, view->features));
+    TRY(schema_expand(ctx, table->targets, table->target_numbers, view->features + d));
     return view_weigh(ctx, data, view);
 }
 
@@ -162,6 +162,17 @@ static void note_suspects(struct fit *fit, const char *code, const char *why, st
                  why, s.places, s.count - s.named);
 }
 
+static radial_status find_gross_numbers(radial_context *ctx, const struct training_table *table,
+                                        size_t i, struct profile profile, struct gross *out) {
+    struct pool mark = ctx->scratch;
+    struct view numbers = {table->data->rows, 1, 0, &table->numbers[i]};
+    if (table->numbers[i].lookup)
+        TRY(view_gather(ctx, &numbers, NULL, numbers.rows, &numbers));
+    TRY(find_gross(ctx, numbers.features->column, numbers.rows, profile.min, profile.max, out));
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
 /* Sets bounds that shut out gross cells, and flags for missing ones. */
 static radial_status guard_fields(const struct fitting *f, bool *changed) {
     radial_context *ctx = f->fit->ctx;
@@ -177,11 +188,8 @@ static radial_status guard_fields(const struct fitting *f, bool *changed) {
         if (field->ignored)
             continue;
         struct profile profile = table->profiles[a];
-        struct column numbers;
-        if (field->level_count == 0 && profile_varies(&profile)) {
-            TRY(field_cells(ctx, field, input_column(f, i), table->data->rows, &numbers));
-            TRY(find_gross(ctx, &numbers, table->data->rows, profile.min, profile.max, &gross));
-        }
+        if (field->level_count == 0 && profile_varies(&profile))
+            TRY(find_gross_numbers(ctx, table, i, profile, &gross));
         if (dates->unread > 0)
             suspect(f, i, dates->first_unread, dates->unread, &undated);
         bool gets_flag = deserves_a_flag(f, profile.missing + gross.count) && d < RADIAL_MAX_INPUTS;
@@ -303,6 +311,9 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
 }
 
 radial_status inputs_reuse(struct fit *fit, struct training_table *table) {
+    TRY(schema_numbers(fit->ctx, table->inputs, table->data, RADIAL_INPUT, &table->numbers));
+    TRY(schema_numbers(fit->ctx, table->targets, table->data, RADIAL_TARGET,
+                       &table->target_numbers));
     TRY(make_view(fit->ctx, table));
     TRY(view_profile(fit->ctx, &table->view, &table->profiles));
     note_missing(fit, table);

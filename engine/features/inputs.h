@@ -15,6 +15,7 @@ enum encoding_style {
 struct training_table {
     const radial_dataset *data; /* whose rows all have their targets */
     struct schema inputs, targets;
+    struct feature *numbers, *target_numbers; /* of each field */
     struct view view; /* weighted, but neither shifted, scaled nor filled in */
     struct profile *profiles;
 };

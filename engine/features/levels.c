@@ -58,6 +58,8 @@ static int compare_folded(const char *a, const char *b) {
         a++;
     while (*b == ' ')
         b++;
+    while (*a == *b && *a > ' ' && *a <= '~')
+        a++, b++;
     for (int previous = 0;;) {
         int x = next_folded(&a, previous);
         int y = next_folded(&b, previous);

@@ -60,6 +60,12 @@ radial_status schema_match(radial_context *ctx, struct schema schema, const radi
  * field lacks packs as missing; a target's is an error. */
 radial_status schema_features(radial_context *ctx, struct schema schema, const radial_dataset *data,
                               radial_role role, struct feature *features);
+/* The same in two steps: for each field a feature that gives its number, in scratch memory; and
+ * from those, the features of the terms. */
+radial_status schema_numbers(radial_context *ctx, struct schema schema, const radial_dataset *data,
+                             radial_role role, struct feature **numbers);
+radial_status schema_expand(radial_context *ctx, struct schema schema,
+                            const struct feature *numbers, struct feature *features);
 /* A column as the field's numbers, in scratch memory: see radial_field_value. */
 radial_status field_cells(radial_context *ctx, const radial_field *field,
                           const struct column *column, size_t rows, struct column *out);
