@@ -12,10 +12,11 @@ static bool settled(const struct view *view, const struct centres *centres, doub
 
 radial_status kmeans(radial_context *ctx, const struct view *view, size_t iterations,
                      struct random *random, struct centres *centres) {
-    TRY(seed_centres(ctx, view, 0, centres->k, random, centres->means));
+    TRY(seed_in_time(ctx, view, 0, random, centres));
     struct pool mark = ctx->scratch;
     struct ledger *ledger = ledger_new(ctx, view, centres->k);
-    for (size_t i = 0; i < iterations && (i == 0 || !settled(view, centres, 1e-3)); i++)
+    for (size_t i = 0;
+         i < iterations && !centres->late && (i == 0 || !settled(view, centres, 1e-3)); i++)
         TRY(lloyd_step(ctx, view, ledger, centres));
     pool_rewind(&ctx->scratch, mark);
     return ctx->status;
@@ -51,6 +52,7 @@ static radial_status start(struct mixture_job *job, struct centres *best) {
     struct centres run;
     TRY(seeding_sample(ctx, &job->view, best->k, job->options.fit.seed, &sample));
     TRY(centres_new(ctx, best->k, sample.inputs, NULL, &run));
+    run.deadline = best->deadline;
     for (size_t i = 0; i < starts && (i == 0 || !job->fit.stopped); i++) {
         struct random random = random_stream(job->options.fit.seed, i);
         TRY(kmeans(ctx, &sample, starts > 1 ? START_ITERATIONS : 0, &random, &run));
@@ -61,6 +63,7 @@ static radial_status start(struct mixture_job *job, struct centres *best) {
         }
         TRY(fit_poll(&job->fit));
     }
+    best->error *= job->view.weight / sample.weight;
     return RADIAL_OK;
 }
 
@@ -95,6 +98,8 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     const struct view *view = &job->view;
     struct centres centres;
     TRY(centres_new(ctx, job->k, view->inputs, job->init.means, &centres));
+    centres.deadline = fit_deadline(fit);
+    centres.error = total_variance(job->profiles, view->inputs) * view->weight;
     if (!job->init.means)
         TRY(start(job, &centres));
     size_t iterations = fit_iterations(fit, 300);
@@ -102,13 +107,19 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     while (fit->iterations < iterations && !fit->converged && !fit->stopped) {
         bool revived = false;
         TRY(lloyd_step(ctx, view, ledger, &centres));
+        if (centres.late) {
+            TRY(fit_poll(fit));
+            break;
+        }
         TRY(revive(job, &centres, &revived));
         fit->converged = !revived && settled(view, &centres, fit_tolerance(fit, 1e-4));
         TRY(fit_step(fit, centres.k, centres.error / view->weight));
     }
-    if (fit->iterations == 0) { /* only to measure the error */
+    if (fit->iterations == 0 && !centres.late) { /* only to measure the error */
         struct centres moved;
         TRY(centres_new(ctx, job->k, view->inputs, centres.means, &moved));
+        moved.deadline = centres.deadline;
+        moved.error = centres.error;
         TRY(lloyd_step(ctx, view, NULL, &moved));
         centres.error = moved.error;
     }

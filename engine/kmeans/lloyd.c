@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MOST_LEDGER_ROWS = 1 << 23 }; /* 64 MB */
+enum { CLOCKED_ROWS = 8 * TILE_ROWS };
 
 /* Sums kept by adding and taking off rows are begun anew once they have shrunk by this much. */
 #define MOST_SHRINKAGE 1e-3
@@ -49,6 +50,8 @@ struct step {
     struct ledger *ledger;
     float kept, *losses; /* a lead is now at least kept x lead - its centre's loss */
     bool changes_only;   /* the sums are to be of the rows that change centre */
+    double deadline;
+    atomic_bool *late;
 };
 
 static void add_rows(const struct step *s, size_t count, const double *rows, const double *w,
@@ -101,6 +104,11 @@ static void step_tile(const void *job, const struct tile *tile, double *sums, do
     struct ledger *ledger = s->ledger;
     uint32_t labels[TILE_ROWS];
     float leads[TILE_ROWS];
+    if (s->deadline > 0 && tile->first % CLOCKED_ROWS == CLOCKED_ROWS - TILE_ROWS &&
+        radial_clock() > s->deadline)
+        *s->late = true;
+    if (*s->late)
+        return;
     if (ledger && ledger->filled) {
         revise_labels(s, tile, sums, work);
     } else {
@@ -193,12 +201,15 @@ radial_status lloyd_step(radial_context *ctx, const struct view *view, struct le
     size_t k = centres->k;
     size_t d = view->inputs;
     size_t width = round_up(d, MAX_LANES);
+    atomic_bool late = false;
     struct step s = {ctx->isa,
                      .width = width,
                      SCRATCH(ctx, double, (k * width)),
                      ledger,
                      .losses = SCRATCH(ctx, float, k),
-                     .changes_only = ledger && ledger->filled};
+                     .changes_only = ledger && ledger->filled,
+                     centres->deadline,
+                     &late};
     double *sums = pool_raw(ctx, &ctx->scratch, k * (width + 1) + 1, sizeof *sums);
     TRY(screen_prepare(ctx, k, d, centres->means, &s.screen));
     for (size_t j = 0; j < k; j++)
@@ -208,7 +219,9 @@ radial_status lloyd_step(radial_context *ctx, const struct view *view, struct le
         s.changes_only = false;
         TRY(sum_rows(ctx, view, &s, centres->means, sums));
     }
-    move_centres(&s, sums, centres);
+    centres->late |= late;
+    if (!late)
+        move_centres(&s, sums, centres);
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }

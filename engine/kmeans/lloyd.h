@@ -10,6 +10,9 @@ struct centres {
     double *weights; /* of the rows nearest to each */
     double error;    /* the weighted sum of squared distances to the means of those rows */
     double moved;    /* the sum of the squares of the last step */
+    /* On the clock; 0: never. Past it, long work is cut short, and `late` is set. */
+    double deadline;
+    bool late;
 };
 
 /* In scratch memory; `means`, if not NULL, are copied. */
@@ -22,7 +25,8 @@ struct ledger;
 struct ledger *ledger_new(radial_context *ctx, const struct view *view, size_t k);
 
 /* Moves each centre to the mean of its rows. One that has none stays put, and only such a one may
- * be moved between steps that share a ledger. `ledger` may be NULL. */
+ * be moved between steps that share a ledger. `ledger` may be NULL. A step that is late
+ * moves nothing, and leaves the ledger useless. */
 radial_status lloyd_step(radial_context *ctx, const struct view *view, struct ledger *ledger,
                          struct centres *centres);
 

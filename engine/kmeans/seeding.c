@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { SAMPLE_ROWS = 8192, ROWS_PER_CENTRE = 20, MAX_TRIALS = 16, PARALLEL_COST = 1 << 19 };
+enum { UNHURRIED_CENTRES = 16 }; /* are placed well even with no time left */
 
 radial_status seeding_sample(radial_context *ctx, const struct view *view, size_t k, uint64_t seed,
                              struct view *out) {
@@ -58,12 +59,13 @@ static radial_status shelve(radial_context *ctx, const struct view *view, size_t
     return RADIAL_OK;
 }
 
-static void draw_row(const struct seeding *s, double uniform, double *row) {
+/* Returns the shelf that holds the row, at `place`. */
+static struct shelf *draw_row(const struct seeding *s, double uniform, double *row, size_t *place) {
     double left = 0;
     for (size_t i = 0; i < s->shelf_count; i++)
         left += s->shelves[i].total;
     left *= uniform;
-    const struct shelf *shelf = s->shelves;
+    struct shelf *shelf = s->shelves;
     for (; shelf + 1 < s->shelves + s->shelf_count && left >= shelf->total; shelf++)
         left -= shelf->total;
     size_t t = 0;
@@ -71,6 +73,8 @@ static void draw_row(const struct seeding *s, double uniform, double *row) {
         t++;
     for (size_t a = 0; a < s->d; a++)
         row[a] = shelf->tile.x[a * TILE_STRIDE + t];
+    *place = t;
+    return shelf;
 }
 
 static void try_on_shelf(void *job, size_t index, size_t worker) {
@@ -102,22 +106,44 @@ static const double *keep_best(struct seeding *s) {
     return s->candidates + best * s->d;
 }
 
+/* Draws a row by its squared distance, and only makes sure that it is not drawn again. */
+static void draw_in_haste(struct seeding *s, struct random *random, double *centre) {
+    size_t t = 0;
+    struct shelf *shelf = draw_row(s, random_uniform(random), centre, &t);
+    shelf->total = fmax(shelf->total - shelf->tile.w[t] * shelf->nearest[t], 0);
+    shelf->nearest[t] = 0;
+}
+
 radial_status seed_centres(radial_context *ctx, const struct view *view, size_t placed, size_t k,
                            struct random *random, double *centres) {
+    return seed_in_time(ctx, view, placed, random, &(struct centres){k, centres});
+}
+
+radial_status seed_in_time(radial_context *ctx, const struct view *view, size_t placed,
+                           struct random *random, struct centres *out) {
+    size_t k = out->k;
+    double *centres = out->means;
     struct pool mark = ctx->scratch;
     size_t d = view->inputs;
     size_t trials = min_size(MAX_TRIALS, 2 + (size_t)log((double)k));
     struct seeding s;
     TRY(shelve(ctx, view, trials, &s));
-    for (size_t j = 0; j < k; j++) {
+    size_t j = 0;
+    for (; j < k && !out->late; j++) {
         TRY(check_cancelled(ctx));
         s.trials = j < placed || j == 0 ? 1 : trials;
         if (j < placed)
             memcpy(s.candidates, centres + j * d, d * sizeof *centres);
         for (size_t i = 0; j >= placed && i < s.trials; i++)
-            draw_row(&s, random_uniform(random), s.candidates + i * d);
+            draw_row(&s, random_uniform(random), s.candidates + i * d, &(size_t){0});
         memcpy(centres + j * d, keep_best(&s), d * sizeof *centres);
+        out->late = out->deadline > 0 && j >= UNHURRIED_CENTRES && radial_clock() > out->deadline;
     }
+    out->error = 0;
+    for (size_t i = 0; i < s.shelf_count; i++)
+        out->error += s.shelves[i].total;
+    for (j = max_size(j, placed); j < k; j++)
+        draw_in_haste(&s, random, centres + j * d);
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }

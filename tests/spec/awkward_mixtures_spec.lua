@@ -164,6 +164,17 @@ describe("a mixture", function()
         end
     end)
 
+    it("keeps its time limit with thousands of clusters or of inputs", function()
+        local many = radial.blobs { centers = support.matrix(50, 10, 1), n = 100000, sd = 1 }
+        local wide = radial.blobs { centers = support.matrix(5, 3000, 1), n = 500, sd = 1 }
+        for _, case in ipairs { { many, 5000 }, { many, 5000, "kmeans" }, { wide, 250, "kmeans" } } do
+            local mix = radial.mixture(case[1], { k = case[2], method = case[3], time_limit = 0.01 })
+            assert.equal(case[2], mix.k)
+            assert.is_true(clusters.noted(mix, "time limit") and mix.report.iterations == 0)
+            assert.is_true(mix.report.seconds < 3)
+        end
+    end)
+
     it("refuses bad weights and infinite values, naming the place", function()
         support.fails(function() plain:add { w = { 1, 2, 3 } } end, "3", "300")
         support.fails(function()

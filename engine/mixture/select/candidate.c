@@ -48,7 +48,7 @@ static void drop_empty(struct em *em, size_t least) {
                 moments_copy(m, j, m, --m->k);
 }
 
-static double pass_work(const struct em *em) {
+double pass_work(const struct em *em) {
     double d = (double)em->model.d;
     double k = (double)em->model.k;
     double per_pair = 80 + (em->model.diagonal ? 2 * d : d * d / 2);

@@ -39,11 +39,12 @@ struct search {
     struct candidate slots[4];            /* room for these two, a parent and its child */
     struct candidate *best, *kept;        /* kept: the best by another criterion */
     struct linkage linkage, kept_linkage; /* of those two, once the search on a sample has ended */
-    struct record *records;               /* by size */
-    double record_rows;                   /* the weight of the sample on which they were scored */
-    size_t overshoot; /* the size that the last splits reached, if they gained nothing */
-    bool misfit;      /* the last splits proposed met a component that is not Gaussian */
-    double work;      /* multiply-adds so far */
+    struct components rough; /* k-means centres, if the time ran out before there was a best */
+    struct record *records;  /* by size */
+    double record_rows;      /* the weight of the sample on which they were scored */
+    size_t overshoot;        /* the size that the last splits reached, if they gained nothing */
+    bool misfit;             /* the last splits proposed met a component that is not Gaussian */
+    double work;             /* multiply-adds so far */
     bool enlarged; /* the sample is not the first, and too large for moves that promise nothing */
 };
 
@@ -59,6 +60,8 @@ radial_status candidate_new(struct search *s, const struct candidate *parent, si
  * and the best is never changed. */
 radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes);
 
+/* The multiply-adds of a pass in which every row meets every component. */
+double pass_work(const struct em *em);
 /* How much a score wanders from pass to pass as the prior and the tails are fitted anew. */
 double score_noise(const struct em *em);
 /* Beside a background, a component of fewer rows than this is a few strays. */

@@ -15,7 +15,7 @@
 enum { PLAIN_ITERATIONS = 1000, SHRUNK_ITERATIONS = 100 };
 
 /* Pieces of a shape would go on sliding along it, to no purpose. */
-enum { SHAPED_ITERATIONS = 2 };
+enum { SHAPED_ITERATIONS = 2, FINAL_PASSES = 4 /* at the least, all told */ };
 enum { FEWEST_SORTED = 40, MOST_SORTED_CELLS = 1 << 23 }; /* components; two copies take 128 MB */
 enum { PIECES_EACH = 64 }; /* of a cluster, on average, where the clusters are limited */
 
@@ -95,6 +95,7 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     struct search *s = *out = SCRATCH(ctx, struct search, 1);
     const struct shape *shape = NULL;
     TRY(ctx->status);
+    TRY(fit_enforce_limit(&job->fit));
     TRY(criterion_choose(ctx, options->criterion, &s->criterion));
     TRY(shape_choose(ctx, options->covariance, job->view.inputs, shrunk, &shape));
     if (!shrunk && job->k && !options->criterion) /* only the likelihood is left to compare */
@@ -175,6 +176,10 @@ radial_status fit_em(struct mixture_job *job, struct components *out) {
     TRY(search_new(job, false, &s));
     if (!job->init.means)
         TRY(search_run(s));
+    if (s->rough.k > 0) {
+        *out = s->rough;
+        return RADIAL_OK;
+    }
     TRY(plain_em(job, s->settings.prior.shape, s->best ? s->best->em.model : job->init, true, &em));
     if (s->best)
         report_candidates(s, job->fit.iterations > 0 ? &em : NULL);
@@ -339,6 +344,8 @@ static radial_status search_or_start(struct search **search, size_t limit, struc
     }
     (*search)->step_limit = max_size(limit, 1);
     TRY(search_run(*search));
+    if (!(*search)->best)
+        return RADIAL_OK;
     TRY(search_beyond(search));
     *em = (*search)->best->em;
     em->dof = em->dof > 0 && tails_matter(em->dof, em->model.d, em->view->weight) ? em->dof : 0;
@@ -350,10 +357,19 @@ static bool is_costly(const struct search *s) {
     return s->work > WORK_BUDGET && s->sample.view.rows == s->view.rows;
 }
 
-/* With many components, it pays to sort the rows in space as the sample's are. */
+/* Turns from the sample to all the rows, if there is time. With many components, it pays to sort
+ * them in space as the sample's are. */
 static radial_status take_all_rows(struct search *s, struct em *em) {
     radial_context *ctx = s->job->fit.ctx;
     struct subsample *all = &s->sample;
+    double deadline = fit_deadline(&s->job->fit);
+    double passes = FINAL_PASSES * pass_work(em) * (double)s->view.rows / (double)em->view->rows;
+    if (deadline > 0 && s->best && s->sample.view.rows < s->view.rows &&
+        radial_clock() + passes / WORK_BUDGET > deadline) {
+        fit_note(&s->job->fit, "time_limit", NULL,
+                 "the time limit left no time for more than a sample of the rows");
+        return RADIAL_OK;
+    }
     em->view = &s->view;
     em->local = em->model.k >= FEWEST_SORTED &&
                 s->view.rows * s->view.inputs <= MOST_SORTED_CELLS && !s->view.has_missing;
@@ -380,6 +396,10 @@ radial_status fit_harmony(struct mixture_job *job, struct components *out) {
         return RADIAL_OK;
     }
     TRY(search_or_start(&s, limit, &em));
+    if (s->rough.k > 0) {
+        *out = s->rough;
+        return RADIAL_OK;
+    }
     bool shaped = s->best && is_shaped(s);
     if (!fit->stopped) {
         size_t left = limit - min_size(limit, fit->iterations + 1);

@@ -159,10 +159,12 @@ struct hill {
 };
 
 static double height(const struct hill *hill, double strength) {
+    if (must_stop(hill->ctx))
+        return -INFINITY;
     if (!hill->clusters)
         return scatter_evidence(hill->prior, hill->pooled, 1, strength);
     double sum = 0;
-    for (size_t j = 0; j < hill->clusters->k && !hill->ctx->cancelled; j++)
+    for (size_t j = 0; j < hill->clusters->k && !must_stop(hill->ctx); j++)
         sum += shape_evidence(hill->prior, cluster(hill->clusters, j), strength);
     return sum;
 }
@@ -255,7 +257,8 @@ static double idle_input_credit(const struct prior *p, const struct moments *m) 
 }
 
 /* T stands to its own diagonal as the clusters' matrices stand to T. */
-static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
+static void fit_shared(const radial_context *ctx, struct prior *p, const struct moments *m,
+                       bool choose) {
     struct spread_of_rows pooled = pool_scatters(p, m, false);
     if (p->choices.own_volumes)
         pooled = pool_scatters(p, m, true);
@@ -265,7 +268,7 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
         p->shared_cost -= idle_input_credit(p, m);
         return;
     }
-    struct hill hill = {.prior = p, .pooled = pooled};
+    struct hill hill = {ctx, p, .pooled = pooled};
     double *strength = &p->choices.shared_strength;
     if (choose)
         climb(&hill, strength);
@@ -285,7 +288,7 @@ static void fit_shared(struct prior *p, const struct moments *m, bool choose) {
 /* Tunes the strengths for the other choices as they stand, and keeps them all if they do best. */
 static void try_choices(const radial_context *ctx, struct prior *p, const struct moments *m,
                         struct prior_choices *best, double *most) {
-    fit_shared(p, m, true);
+    fit_shared(ctx, p, m, true);
     struct hill hill = {ctx, p, m};
     double *strength = &p->choices.strengths[p->choices.diagonal];
     double evidence = m->k > 1 ? climb(&hill, strength) : height(&hill, *strength = TIED_STRENGTH);
@@ -321,7 +324,7 @@ radial_status prior_fit(radial_context *ctx, struct prior *p, const struct momen
     bool fixed = p->shape->shared || p->shape->round;
     if (choose && !fixed)
         revise_choices(ctx, p, m);
-    fit_shared(p, m, choose && fixed);
+    fit_shared(ctx, p, m, choose && fixed);
     return check_cancelled(ctx);
 }
 

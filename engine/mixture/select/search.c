@@ -128,15 +128,22 @@ static radial_status improve(struct search *s, bool thorough) {
     return RADIAL_OK;
 }
 
-/* A candidate that starts from k-means. */
+/* A candidate that starts from k-means; none if the time runs out first. */
 static radial_status seed(struct search *s, size_t k, uint64_t stream, struct candidate **c) {
     radial_context *ctx = s->job->fit.ctx;
     struct pool mark = ctx->scratch;
     struct random random = random_stream(s->job->options.fit.seed, stream);
     struct centres centres;
     TRY(centres_new(ctx, k, s->sample.view.inputs, NULL, &centres));
+    centres.deadline = fit_deadline(&s->job->fit);
     if (k > 1)
         TRY(kmeans(ctx, &s->sample.filled, 10, &random, &centres));
+    if (centres.late) {
+        TRY(fit_poll(&s->job->fit));
+        return s->best ? RADIAL_OK
+                       : components_of_centres(ctx, &s->sample.view, k, centres.means,
+                                               centres.error, &s->rough);
+    }
     TRY(candidate_new(s, NULL, k, c));
     (*c)->em.view = &s->sample.filled;
     TRY(em_start(ctx, &(*c)->em,
@@ -161,7 +168,8 @@ static radial_status restart(struct search *s) {
         s->overshoot = 0;
         struct candidate *c = NULL;
         TRY(seed(s, surplus, start, &c));
-        TRY(search_prune(s, &c));
+        if (c)
+            TRY(search_prune(s, &c));
         more = candidate_size(s->best) > k;
     }
     return RADIAL_OK;
@@ -175,7 +183,7 @@ bool search_is_clear(const struct search *s) {
 static radial_status search_afresh(struct search *s) {
     struct candidate *c = NULL;
     TRY(seed(s, s->least, 0, &c));
-    if (s->most == 1)
+    if (s->most == 1 || !s->best)
         return RADIAL_OK;
     TRY(improve(s, false));
     if (s->least > 1 && search_is_clear(s) && !s->job->options.starts)
@@ -278,6 +286,8 @@ radial_status search_run(struct search *s) {
     double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
     TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
     TRY(search_afresh(s));
+    if (!s->best)
+        return RADIAL_OK;
     TRY(conclude_sample(s));
     bool shaped = s->linkage.count < candidate_size(s->best);
     bool found =
