@@ -1,15 +1,31 @@
+/*
+ * A cut through a share s of the rows, at which the two means explain a share R of a line's
+ * variance, gains -ln(1 - R) / 2 in log-likelihood for each row, and costs the entropy of s. These
+ * figures only choose the moves to try; the criterion judges them after EM.
+ */
 #include "mixture/select/cut.h"
 
 #include "core/linalg.h"
-#include "mixture/select/dip.h"
 
 #include <string.h>
 
-enum { BINS = 32, LEAST_ROWS = 4, POWER_STEPS = 8, ROWS_PER_INPUT = 8, MOST_WHITENED = 64 };
+enum {
+    BINS = 32,          /* the places on a line at which a cut is tried */
+    LEAST_ROWS = 4,     /* of a piece that is cut again */
+    POWER_STEPS = 8,    /* of a power iteration: the axis need only be roughly right */
+    ROWS_PER_INPUT = 8, /* with fewer, whitening makes clusters of noise */
+    MOST_WHITENED = 64  /* inputs, beyond which whitening costs more than EM */
+};
 
 /* Cutting a Gaussian anywhere gains about this share of the entropy of the two sides. */
 #define GAUSSIAN_GAIN 0.7
-#define CLEAR_DIP 3.5
+#define GAUSSIAN_SLACK 0.03 /* by which that share varies with the place of the cut */
+#define SHARPER 0.005       /* a gain in excess that is worth another turn */
+
+/* Standard errors of the excess: for cutting a piece again, and for calling a component a misfit.
+ */
+#define WORTH_CUTTING 2.0
+#define CLEAR_MISFIT 3.0
 
 struct cut {
     double threshold;
@@ -152,7 +168,7 @@ static void regress(struct pursuit *p) {
 
 /* Turns the best cut towards the discriminant of its own two sides. */
 static void sharpen(struct pursuit *p, int steps) {
-    for (double before = -INFINITY; steps-- > 0 && p->best.excess > before + 0.005;) {
+    for (double before = -INFINITY; steps-- > 0 && p->best.excess > before + SHARPER;) {
         before = p->best.excess;
         for (size_t i = 0; i < p->n; i++)
             p->line[i] = p->best_line[i] > p->best.threshold;
@@ -229,27 +245,19 @@ struct halves {
     struct cut cut;
     size_t left; /* rows; 0 if they were not parted */
     double weights[2];
-    bool dip;
 };
 
 static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out) {
     double *line = p->best_line;
-    double means[2] = {0};
     for (size_t i = 0; i < p->n; i++) {
         out->weights[line[i] > p->best.threshold] += p->w[i];
-        means[line[i] > p->best.threshold] += p->w[i] * line[i];
-    }
-    struct dip dip = {means[0] / out->weights[0], means[1] / out->weights[1]};
-    double within = weighted_dot(p->n, p->w, line, line) - means[0] * dip.from - means[1] * dip.to;
-    for (size_t i = 0; i < p->n; i++) {
-        dip_add(&dip, line[i], p->w[i]);
         size_t row = rows[i];
         if (line[i] <= p->best.threshold) {
             rows[i] = rows[out->left];
             rows[out->left++] = row;
         }
     }
-    out->dip = dip_depth(&dip, sqrt(fmax(within, 0) / p->weight)) > CLEAR_DIP;
+
     out->left = out->left < p->n ? out->left : 0;
 }
 
@@ -274,14 +282,14 @@ static radial_status halve(radial_context *ctx, const struct subsample *sample, 
 
 /* Chance gives a Gaussian an excess too, the more so with many directions to choose from. */
 static bool beyond_chance(struct cut cut, double n, double d, double errors) {
-    return n * (cut.excess - 0.03 * cut.entropy) > errors * sqrt(n * cut.entropy / M_LN2) + d / 2;
+    return n * (cut.excess - GAUSSIAN_SLACK * cut.entropy) >
+           errors * sqrt(n * cut.entropy / M_LN2) + d / 2;
 }
 
 /* What the cut adds to the harmony, less the cost of a second mean. */
 static double cut_gain(const struct halves *h, double n, double d) {
     double gain = n * (h->cut.excess - (1 - GAUSSIAN_GAIN) * h->cut.entropy);
-    return h->dip ? fmax(gain, 0) + 1
-                  : gain - log(n) - d / 2 * log1p(h->weights[0] * h->weights[1] / n);
+    return gain - log(n) - d / 2 * log1p(h->weights[0] * h->weights[1] / n);
 }
 
 struct tree {
@@ -302,8 +310,8 @@ static radial_status descend(const struct tree *tree, size_t first, size_t end, 
         TRY(halve(tree->ctx, tree->sample, pieces->rows + first, end - first, &h));
     double n = h.weights[0] + h.weights[1];
     double d = (double)tree->sample->view.inputs;
-    pieces->misfit |= forced && h.left > 0 && beyond_chance(h.cut, n, d, 3);
-    if (h.left > 0 && (forced || beyond_chance(h.cut, n, d, 2))) {
+    pieces->misfit |= forced && h.left > 0 && beyond_chance(h.cut, n, d, CLEAR_MISFIT);
+    if (h.left > 0 && (forced || beyond_chance(h.cut, n, d, WORTH_CUTTING))) {
         double below[2];
         TRY(descend(tree, first, first + h.left, depth - 1, false, &below[0]));
         TRY(descend(tree, first + h.left, end, depth - 1, false, &below[1]));

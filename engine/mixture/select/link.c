@@ -17,6 +17,8 @@
 
 #define CHANCE_DIP 3.0     /* with ln k, more than the deepest of k even seams is likely to show */
 #define GAUSSIAN_ODDS (-2) /* below these, a seam is closed whatever its group is */
+#define HOPELESS_ODDS (-8.0) /* or below these, if it lies between two groups of several pieces */
+#define ADJACENT_SHARE 0.1
 #define ODDS_STEP 1.5
 #define MOST_WARY_INPUTS 4.0
 #define BRIDGE_RATIO 2.5 /* of the clusters' density to that of a piece that does not join them */
@@ -32,14 +34,32 @@ struct linking {
     const struct components *model;
     struct seam *seams; /* the open ones */
     size_t seam_count;
+    struct seam *dips; /* between adjacent components, with a significant dip */
+    size_t dip_count;
     double votes[2]; /* the seams with odds against and for a shape */
     double *radii;   /* squared, of the ball about each mean that holds BALL_ROWS rows */
 };
+
+/* Whether one is the rival for many of the other's rows, as it is not with a third between them.
+ */
+static bool are_adjacent(const struct partition *t, size_t first, size_t second) {
+    const size_t sides[] = {first, second};
+    for (size_t side = 0; side < 2; side++) {
+        size_t j = sides[side];
+        size_t count = 0;
+        for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
+            count += t->assignments[t->rows[i]].rival == sides[!side];
+        if ((double)count > ADJACENT_SHARE * (double)(t->firsts[j + 1] - t->firsts[j]))
+            return true;
+    }
+    return false;
+}
 
 static radial_status find_seams(struct linking *l, const struct partition *partition) {
     size_t k = l->model->k;
     struct pair pair;
     l->seams = SCRATCH(l->ctx, struct seam, SEAMS_EACH * k);
+    l->dips = SCRATCH(l->ctx, struct seam, SEAMS_EACH * k);
     TRY(pair_new(l->ctx, l->model, &pair));
     for (size_t j = 0; j < k; j++)
         for (size_t i = 0; i < j && l->seam_count < SEAMS_EACH * k; i++) {
@@ -49,8 +69,12 @@ static radial_status find_seams(struct linking *l, const struct partition *parti
             TRY(check_cancelled(l->ctx));
             TRY(seam_examine(l->ctx, &pair, l->sample, partition, &seam));
             l->votes[seam.shape > 0] += isfinite(seam.dip) != 0;
-            if (seam.dip < CHANCE_DIP + log((double)k) && seam.shape > GAUSSIAN_ODDS)
+            bool even = seam.dip < CHANCE_DIP + log((double)k);
+            if (even && seam.shape > HOPELESS_ODDS)
                 l->seams[l->seam_count++] = seam;
+            else if (!even && isfinite(seam.dip) && are_adjacent(partition, i, j) &&
+                     l->dip_count < SEAMS_EACH * k)
+                l->dips[l->dip_count++] = seam;
         }
     return RADIAL_OK;
 }
@@ -72,6 +96,37 @@ static radial_status sort_seams(struct linking *l,
 static double by_dip(const struct linking *l, const struct seam *seam) {
     (void)l;
     return seam->dip;
+}
+
+static double by_doubt(const struct linking *l, const struct seam *seam) {
+    (void)l;
+    return -seam->shape;
+}
+
+/* A doubtful seam between two groups that elsewhere meet across a dip is where that dip happens to
+ * be shallow. */
+static radial_status close_necks(struct linking *l) {
+    size_t *groups = sets_new(l->ctx, l->model->k);
+    bool *joined = SCRATCH(l->ctx, bool, l->model->k);
+    TRY(sort_seams(l, by_doubt));
+    size_t open = 0;
+    for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++) {
+        size_t a = sets_root(groups, seam->sides[0]);
+        size_t b = sets_root(groups, seam->sides[1]);
+        bool neck = seam->shape <= GAUSSIAN_ODDS && !(joined[a] && joined[b]);
+        for (size_t i = 0; i < l->dip_count && a != b && seam->shape < 0; i++) {
+            size_t first = sets_root(groups, l->dips[i].sides[0]);
+            size_t second = sets_root(groups, l->dips[i].sides[1]);
+            neck |= (first == a && second == b) || (first == b && second == a);
+        }
+        if (neck)
+            continue;
+        groups[b] = a;
+        joined[a] = true;
+        l->seams[open++] = *seam;
+    }
+    l->seam_count = open;
+    return RADIAL_OK;
 }
 
 /* Closes the seams of groups that are not shapes. A group's odds are summed over a spanning tree.
@@ -176,6 +231,7 @@ radial_status link_components(radial_context *ctx, const struct subsample *sampl
     struct pool mark = ctx->scratch;
     struct linking l = {ctx, sample, model};
     TRY(find_seams(&l, partition));
+    TRY(close_necks(&l));
     TRY(test_groups(&l, origins));
     TRY(close_bridges(&l));
     TRY(sort_seams(&l, by_dip));

@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 16 };
-
-#define CORE_WEIGHT                                                                                \
-    0.5 /* rows that the tails weigh less would be cut off as clusters of their own */
+enum { MOST_DEPTH = 16 }; /* of the cuts of one split */
 
 static int compare_moves(const void *first, const void *second) {
     const struct move *a = first;
@@ -36,24 +33,11 @@ radial_status piece_moments(struct search *s, const struct pieces *pieces, size_
                              pieces->ends[i] - first, out, j);
 }
 
-/* Cuts the component's core or, if that shows nothing, all its rows. */
-static radial_status cut_component(struct search *s, const struct partition *t, size_t j,
-                                   struct pieces *pieces) {
-    radial_context *ctx = s->job->fit.ctx;
-    size_t depth = min_size(MOST_DEPTH, 3 + (size_t)log2((double)s->most));
+/* Lists the rows that component j owns, in the order that cuts will change. */
+static size_t take_rows(const struct partition *t, size_t j, struct pieces *pieces) {
     size_t count = t->firsts[j + 1] - t->firsts[j];
-    size_t core = 0;
-    for (size_t i = 0, end = count; i < count; i++) {
-        size_t row = t->rows[t->firsts[j] + i];
-        pieces->rows[t->assignments[row].weight > CORE_WEIGHT ? core++ : --end] = row;
-    }
-    if (core > 0)
-        TRY(cut_into_pieces(ctx, &s->sample, core, depth, pieces));
-    if (core < count && !pieces->promising) {
-        TRY(cut_into_pieces(ctx, &s->sample, count, depth, pieces));
-        pieces->promising = false;
-    }
-    return RADIAL_OK;
+    memcpy(pieces->rows, t->rows + t->firsts[j], count * sizeof *t->rows);
+    return count;
 }
 
 /* Keeps those pieces of the background's rows that are likelier as components. */
@@ -79,11 +63,10 @@ static radial_status keep_births(struct search *s, const struct em *em, struct m
 /* The background is split as component k, and stays. */
 static radial_status propose_births(struct search *s, const struct candidate *c, struct moments *m,
                                     struct move move, struct moves *out) {
-    const struct partition *t = &c->partition;
-    size_t count = t->firsts[move.component + 1] - t->firsts[move.component];
+    size_t count = take_rows(&c->partition, move.component, &move.pieces);
     if (count == 0)
         return RADIAL_OK;
-    memcpy(move.pieces.rows, t->rows + t->firsts[move.component], count * sizeof *t->rows);
+
     move.pieces.ends[move.pieces.count++] = count;
     TRY(keep_births(s, &c->em, m, &move));
     if (move.pieces.count == 0) {
@@ -101,13 +84,15 @@ radial_status propose_splits(struct search *s, const struct candidate *c, struct
     size_t rows = s->sample.view.rows;
     size_t *memory = pool_raw(ctx, &ctx->scratch, 2 * rows, sizeof *memory);
     *out = (struct moves){SCRATCH(ctx, struct move, candidate_size(c) + 1)};
+    size_t depth = min_size(MOST_DEPTH, 3 + (size_t)log2((double)s->most));
     s->misfit = false;
     struct moments m; /* a piece, and all so far */
     TRY(moments_new(ctx, 2, em->model.d, em->model.diagonal, &m));
     for (size_t j = 0; j < candidate_size(c) && !s->job->fit.stopped; j++) {
         size_t first = c->partition.firsts[j];
         struct move move = {.component = j, .pieces = {memory + first, memory + rows + first}};
-        TRY(cut_component(s, &c->partition, j, &move.pieces));
+        TRY(cut_into_pieces(ctx, &s->sample, take_rows(&c->partition, j, &move.pieces), depth,
+                            &move.pieces));
         TRY(fit_poll(&s->job->fit));
         if (move.pieces.count < 2)
             continue;
@@ -175,6 +160,7 @@ radial_status propose_removals(struct search *s, const struct candidate *c, stru
     for (size_t j = 0; j < m->k && m->k > 1; j++) {
         TRY(check_cancelled(ctx));
         evidence[j] = prior_evidence(prior, m, j);
+
         add_move(out, dissolution(s, c, j, closest[j]));
     }
     for (const struct border *b = t->borders; b < t->borders + t->border_count; b++) {

@@ -1,11 +1,23 @@
+/*
+ * Two neighbours of n1 and n2 rows, whose means lie D apart in the metric of their mean covariance,
+ * would have the entropy
+ *
+ *     H = 2 ln 2 sqrt(n1 n2 / (1 + D^2 / 11)) exp(-D^2 / 8)
+ *
+ * if they had that covariance in common (Bhattacharyya's overlap, fitted to the entropy of equal
+ * sides to 2%). Their penalty is H, falling to 0 as the dip between them passes sqrt(2 ln H)
+ * standard errors: the search tries many borders, so the more is at stake, the rarer the dip must
+ * be.
+ */
 #include "mixture/select/overlap.h"
 
 #include "mixture/select/pair.h"
 
+#include <string.h>
+
 #define SLIGHT_PENALTY 0.5 /* is not worth a look at the rows */
 
-/* Were the penalty unbounded by the actual entropy, clusters that cross would dodge it in pieces.
- */
+/* Were H unbounded by the actual entropy, clusters that cross would dodge it in pieces. */
 #define MOST_OVER_ACTUAL 3.0
 
 /* A halo lies this near its core, with this many times its variance, and no dip of this depth. */
@@ -13,15 +25,24 @@
 #define HALO_WIDTH 2.0
 #define HALO_DEPTH 1.0
 
-/* One side is wider than the other in a typical input, or else both in all and along the pair. */
-static bool is_nested(const struct pair *p) {
+/* The log of the ratio of the sides' determinants. Destroys the pair's factor. */
+static double log_volume_ratio(struct pair *p) {
+    const struct components *c = p->model;
+    double ratio = 0;
+    for (size_t side = 0; side < 2; side++) {
+        memcpy(p->factor, covariance_of(c, p->sides[side]), covariance_size(c) * sizeof(double));
+        ratio += (side == 0 ? 1 : -1) * factorise_like(c, p->factor);
+    }
+    return ratio;
+}
+
+/* One side is wider than the other in a typical direction, or else both in all and along the pair.
+ */
+static bool is_nested(struct pair *p) {
     const struct components *c = p->model;
     if (p->squared_distance >= HALO_DISTANCE * HALO_DISTANCE)
         return false;
-    double in_all = 0;
-    for (size_t a = 0; a < c->d; a++)
-        in_all +=
-            log(covariance_entry(c, p->sides[0], a, a) / covariance_entry(c, p->sides[1], a, a));
+    double in_all = log_volume_ratio(p);
     double along = log(pair_variance(p, in_all < 0) / pair_variance(p, in_all >= 0));
     return fabs(in_all) > log(HALO_WIDTH) * (along > log(HALO_WIDTH) ? 1 : (double)c->d);
 }
@@ -29,10 +50,11 @@ static bool is_nested(const struct pair *p) {
 static double penalty(struct pair *p, const struct subsample *sample, const struct partition *t,
                       double actual) {
     const double *weights = p->model->weights;
-    /* Bhattacharyya's overlap; the rest makes it the entropy of equal sides, to 2%. */
+
     double entropy =
         2 * M_LN2 * sample->view.weight * exp(-p->squared_distance / 8) *
         sqrt(weights[p->sides[0]] * weights[p->sides[1]] / (1 + p->squared_distance / 11));
+
     entropy = fmin(entropy, MOST_OVER_ACTUAL * actual);
     bool nested = is_nested(p);
     if (!nested && entropy < SLIGHT_PENALTY)
@@ -44,8 +66,7 @@ static double penalty(struct pair *p, const struct subsample *sample, const stru
     }
     if (nested && depth < HALO_DEPTH)
         return INFINITY;
-    /* The search tries many borders, so the more is at stake, the rarer a dip must be by chance.
-     */
+
     double needed = sqrt(2 * log(fmax(entropy, 10)));
     return entropy * fmin(fmax(needed + 0.5 - depth, 0), 1);
 }

@@ -1,11 +1,10 @@
-/* What harmony penalties for components that overlap. */
+/* Harmony's penalty for components that overlap. */
 #ifndef MIXTURE_SELECT_OVERLAP_H
 #define MIXTURE_SELECT_OVERLAP_H
 
 #include "mixture/select/partition.h"
 
-/* Charges each border the entropy that its two sides would have if only their places told them
- * apart, unless a dip lies between. A halo around another component is charged infinity. */
+/* Sets each border's penalty. That of a halo, a wide component around a narrow one, is infinite. */
 radial_status penalise_overlaps(radial_context *ctx, const struct subsample *sample,
                                 const struct components *model, struct partition *partition);
 

@@ -1,28 +1,36 @@
-/* Splits overshoot and removals come back. See doc/choosing-k.md. */
+/*
+ * The search for the mixture with the best score (criterion.h). Every step is the same: propose a
+ * move (moves.h, strays.h), refit by EM, and accept the result if it is the best so far
+ * (candidate_fit). Splits overshoot and removals come back. See doc/choosing-k.md.
+ */
 #include "mixture/select/search.h"
 
 #include "kmeans/kmeans.h"
 #include "mixture/em/student.h"
+#include "mixture/select/cloud.h"
 #include "mixture/select/moves.h"
 #include "mixture/select/shapes.h"
-#include "mixture/select/skew.h"
 #include "mixture/select/strays.h"
 
-enum { LOOK_AHEAD = 3, SINGLE_TRIES = 3, MOST_ROUNDS = 64, BACKGROUND_ROUNDS = 3 };
+#include <string.h>
 
-/* The first sample, the growth to the next, and the limit to that. */
 enum {
-    FIRST_ROWS = 8192,
-    ROWS_PER_COMPONENT = 24,
-    AMPLE_ROWS = 256,
-    GROWTH = 8,
-    MOST_CELLS = 1 << 21
+    LOOK_AHEAD = 3,        /* rounds of splits that may pass with no gain */
+    SINGLE_TRIES = 3,      /* of the removals, and of the splits, that promise none */
+    MOST_ROUNDS = 64,      /* a bound that only a creeping score reaches */
+    BACKGROUND_ROUNDS = 3, /* for strays, for noise, and for what that uncovers */
+    KMEANS_STEPS = 10      /* of a start, which EM then improves */
 };
 
-/* With many components the tails look light, so restarts begin from the other side. */
-#define RESTART_DOF 4.0
+enum {
+    FIRST_ROWS = 8192,       /* of the first sample: a pass takes well under a millisecond */
+    ROWS_PER_COMPONENT = 24, /* at the least, where k is given */
+    AMPLE_ROWS = 256,        /* for each cluster, with which a larger sample would show no more */
+    GROWTH = 8,              /* from one sample to the next */
+    MOST_CELLS = 1 << 21     /* of a sample: 16 MB */
+};
 
-#define CLEAR 0.005 /* entropy for each row */
+#define CLEAR 0.005 /* an entropy for each row, at which about one in a thousand is in doubt */
 
 static bool may_explore(const struct search *s) {
     return s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
@@ -108,7 +116,7 @@ static radial_status refit_best(struct search *s) {
     return candidate_fit(s, c, MANY_PASSES);
 }
 
-static radial_status improve(struct search *s, bool thorough) {
+radial_status search_improve(struct search *s, bool thorough) {
     struct pool *scratch = &s->job->fit.ctx->scratch;
     for (size_t round = 0; round < MOST_ROUNDS && !search_is_over(s); round++) {
         struct pool mark = *scratch;
@@ -137,7 +145,7 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
     TRY(centres_new(ctx, k, s->sample.view.inputs, NULL, &centres));
     centres.deadline = fit_deadline(&s->job->fit);
     if (k > 1)
-        TRY(kmeans(ctx, &s->sample.filled, 10, &random, &centres));
+        TRY(kmeans(ctx, &s->sample.filled, KMEANS_STEPS, &random, &centres));
     if (centres.late) {
         TRY(fit_poll(&s->job->fit));
         return s->best ? RADIAL_OK
@@ -149,8 +157,7 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
     TRY(em_start(ctx, &(*c)->em,
                  &(struct components){k, s->sample.view.inputs, .means = centres.means}));
     (*c)->em.view = &s->sample.view;
-    if (stream > 0)
-        (*c)->em.dof = fmin((*c)->em.dof, RESTART_DOF);
+
     pool_rewind(&ctx->scratch, mark);
     return candidate_fit(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
 }
@@ -185,7 +192,7 @@ static radial_status search_afresh(struct search *s) {
     TRY(seed(s, s->least, 0, &c));
     if (s->most == 1 || !s->best)
         return RADIAL_OK;
-    TRY(improve(s, false));
+    TRY(search_improve(s, false));
     if (s->least > 1 && search_is_clear(s) && !s->job->options.starts)
         return RADIAL_OK;
     if (s->least > 1 && may_explore(s)) {
@@ -195,8 +202,10 @@ static radial_status search_afresh(struct search *s) {
         TRY(grow(s, c, splits));
     }
     double before = s->best->score;
+
     TRY(restart(s));
-    return search_is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK : improve(s, true);
+    return search_is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK
+                                                                     : search_improve(s, true);
 }
 
 static radial_status draw(struct search *s, size_t rows) {
@@ -234,7 +243,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     const struct em *em = &c->em;
     if (crowded || em->dof == 0 || em->background.share > 0 ||
         tails_matter(em->dof, em->model.d, em->view->weight))
-        TRY(improve(s, false));
+        TRY(search_improve(s, false));
     if (!(*found = candidate_size(s->best) != k)) {
         s->records = records;
         s->record_rows = record_rows;
@@ -264,11 +273,17 @@ static radial_status conclude_sample(struct search *s) {
         TRY(try_background(s));
         helps = s->best->score != before && s->work < WORK_BUDGET;
         if (helps && gained(s, before))
-            TRY(improve(s, false));
+            TRY(search_improve(s, false));
     }
     TRY(link_best(s, 1));
-    TRY(merge_skewed_cloud(s));
-    return s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
+
+    bool is_one = false;
+    TRY(test_one_cloud(s, &is_one));
+    if (is_one) {
+        memset(s->linkage.clusters, 0, candidate_size(s->best) * sizeof *s->linkage.clusters);
+        s->linkage.count = 1;
+    }
+    return is_one || s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
 }
 
 static void free_slots(void *search) {

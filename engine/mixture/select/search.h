@@ -11,6 +11,9 @@ radial_status search_run(struct search *s);
 /* Every component of the best looks Gaussian, and next to no row is in doubt. */
 bool search_is_clear(const struct search *s);
 
+/* Splits and prunes the best while that gains; if `thorough`, also by moves that promise nothing.
+ */
+radial_status search_improve(struct search *s, bool thorough);
 /* Removes components while that promises a gain or there are too many. */
 radial_status search_prune(struct search *s, struct candidate **c);
 

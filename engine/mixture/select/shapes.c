@@ -9,6 +9,7 @@
 
 /* Beyond these, neighbours say too little of the density. */
 enum { MOST_INPUTS = 4, LEAST_ROWS = 100 };
+enum { SMALL_SAMPLE = 1024 };
 
 /* By how much the neighbours' mean log density must exceed the model's: three standard errors at
  * the least rows, and a third of what a flat disc shows. */
@@ -23,6 +24,7 @@ enum { MOST_INPUTS = 4, LEAST_ROWS = 100 };
 /* A component straddles two clusters if each has so many of its rows, and such a share. */
 #define STRADDLING_ROWS 10.0
 #define STRADDLING_SHARE 0.1
+#define MISPLACED_SHARE 0.02 /* is enough where no cluster is added, and only the borders move */
 
 /* The rows of a patch, and the patches of a large sample. On a curve they must be short. */
 static const struct patching { size_t rows, count; } clouds = {14, 64}, curves = {9, 128};
@@ -61,9 +63,10 @@ static radial_status find_straddle(struct search *s, bool *found) {
     size_t k = candidate_size(s->best);
     size_t *counts = SCRATCH(s->job->fit.ctx, size_t, k);
     TRY(s->job->fit.ctx->status);
+    double share = s->linkage.count > s->kept_linkage.count ? STRADDLING_SHARE : MISPLACED_SHARE;
     for (size_t j = 0; j < candidate_size(s->kept) && !*found; j++) {
         double rows = (double)(t->firsts[j + 1] - t->firsts[j]);
-        size_t enough = (size_t)fmax(STRADDLING_ROWS, STRADDLING_SHARE * rows);
+        size_t enough = (size_t)fmax(STRADDLING_ROWS, share * rows);
         size_t clusters = 0;
         memset(counts, 0, k * sizeof *counts);
         for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++) {
@@ -73,6 +76,18 @@ static radial_status find_straddle(struct search *s, bool *found) {
         *found = clusters > 1;
     }
     return RADIAL_OK;
+}
+
+/* Small patches can hold each other in place. So a small sample also gets a start from above: the
+ * kept candidate, split with no penalty for overlap. */
+static radial_status split_freely(struct search *s) {
+    struct candidate *patched = s->best;
+    struct candidate *c = NULL;
+    double score = patched ? patched->score : -INFINITY;
+    TRY(candidate_new(s, s->kept, candidate_size(s->kept), &c));
+    c->em.dof = 0;
+    TRY(candidate_fit(s, c, 1));
+    return s->best && s->best->score > score ? search_improve(s, true) : RADIAL_OK;
 }
 
 /* Leaves no best unless the patches are a better density than the kept candidate. On sparse curves
@@ -95,6 +110,8 @@ static radial_status fit_patches(struct search *s, const struct kd_tree *tree,
     TRY(candidate_fit(s, c, FEW_PASSES));
     TRY(search_prune(s, &c));
 
+    if (tree->count <= SMALL_SAMPLE)
+        TRY(split_freely(s));
     if (s->best && !(s->best->score > s->criterion->score(s->criterion, &s->kept->em)))
         s->best = NULL;
     return RADIAL_OK;

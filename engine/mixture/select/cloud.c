@@ -1,8 +1,10 @@
-#include "mixture/select/skew.h"
+#include "mixture/select/cloud.h"
 
 #include "core/linalg.h"
 
-#include <string.h>
+#define ROWS_PER_CELL 6.0 /* of the grid on which uniformity is tested */
+#define UNEVEN 3.5        /* standard errors of its chi-squared */
+#define CLEAR_SKEW 0.05   /* a gain for each row, where the best is one cluster already */
 
 enum { MOST_INPUTS = 8, MOST_ROWS = 2048 }; /* with more of either, the seams decide */
 
@@ -64,14 +66,11 @@ static radial_status cluster_moments(struct search *s, const struct subsample *l
     return RADIAL_OK;
 }
 
-radial_status merge_skewed_cloud(struct search *s) {
+static radial_status test_skewed(struct search *s, double score, bool *is_one) {
     radial_context *ctx = s->job->fit.ctx;
     struct subsample logs = s->sample;
     size_t d = logs.view.inputs;
     size_t k = candidate_size(s->best);
-    if (s->linkage.count == 1 || d > MOST_INPUTS || logs.view.rows > MOST_ROWS ||
-        logs.view.has_missing)
-        return RADIAL_OK;
     struct moments m;
     logs.cells = SCRATCH(ctx, double, (logs.view.rows * d));
     logs.floors = SCRATCH(ctx, double, d);
@@ -94,9 +93,43 @@ radial_status merge_skewed_cloud(struct search *s) {
     gain += n / 2 * (total - log_determinant(&m, 0));
     likelihood -= n / 2 * (total + (double)d * log(2 * M_PI * M_E / n));
     double bic = likelihood - (double)(d * (d + 5)) / 4 * log(n);
-    if (gain < 0 && bic > evidence_criterion.score(&evidence_criterion, &s->best->em)) {
-        memset(s->linkage.clusters, 0, k * sizeof *s->linkage.clusters);
-        s->linkage.count = 1;
-    }
+    *is_one = s->linkage.count > 1 ? gain < 0 && bic > score : bic > score + CLEAR_SKEW * n;
     return RADIAL_OK;
+}
+
+/* Pearson's test on a grid. */
+static radial_status test_uniform(struct search *s, bool *is_one) {
+    const struct subsample *sample = &s->sample;
+    const struct profile *profiles = s->job->profiles;
+    size_t d = sample->view.inputs;
+    double n = sample->view.weight;
+    size_t side = (size_t)fmax(pow(n / ROWS_PER_CELL, 1 / (double)d), 2);
+    double cells = pow((double)side, (double)d);
+    double *counts = SCRATCH(s->job->fit.ctx, double, (size_t)cells + 1);
+    TRY(s->job->fit.ctx->status);
+    for (size_t t = 0; t < sample->view.rows; t++) {
+        size_t cell = 0;
+        for (size_t a = 0; a < d; a++) {
+            double place =
+                (sample->cells[t * d + a] - profiles[a].min) / (profiles[a].max - profiles[a].min);
+            cell = cell * side + min_size((size_t)fmax(place * (double)side, 0), side - 1);
+        }
+        counts[cell] += sample->weights[t];
+    }
+    double statistic = dot((size_t)cells, counts, counts) * cells / n - n;
+    *is_one = statistic < cells - 1 + UNEVEN * sqrt(2 * (cells - 1));
+    return RADIAL_OK;
+}
+
+radial_status test_one_cloud(struct search *s, bool *is_one) {
+    const struct view *view = &s->sample.view;
+    const struct em *best = &s->best->em;
+    if (view->inputs > MOST_INPUTS || view->rows > MOST_ROWS || view->has_missing)
+        return RADIAL_OK;
+    double score = evidence_criterion.score(&evidence_criterion, best);
+    double box = view->weight * background_log_density(&best->background, view->inputs) -
+                 (double)view->inputs * log(view->weight);
+    if (box > score)
+        TRY(test_uniform(s, is_one));
+    return *is_one ? RADIAL_OK : test_skewed(s, score, is_one);
 }
