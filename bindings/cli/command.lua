@@ -23,7 +23,8 @@ local running
 ---@field options cli.Option[]
 ---@field settings cli.Option[]? of the fit, which Lua takes under the same names
 
-command.NAMES = { "cluster", "fit", "predict", "forecast", "anomalies", "interpolate", "convert" }
+command.NAMES =
+    { "cluster", "fit", "predict", "forecast", "anomalies", "interpolate", "convert", "samples" }
 
 command.JSON = { "--json", "", "print the results as JSON, for programs" }
 command.REPORT = { "--report", "OUT", "write one HTML page with the tables and pictures" }
@@ -138,8 +139,8 @@ local function find_option(spec, word)
     end
     local others = by_name[word] and {} or commands_with(word)
     if others[1] then
-        local message = "%s is an option of radial %s, not of %s"
-        error(message:format(word, table.concat(others, " and "), spec.name), 0)
+        local message = "%s takes no %s, which is an option of radial %s"
+        error(message:format(spec.name, word, table.concat(others, ", ")), 0)
     end
     return choose("option", word, by_name)
 end

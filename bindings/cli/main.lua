@@ -131,7 +131,8 @@ local function load_script(name)
     elseif name:find("%.[ct]sv$") or name:find("%.npy$") then
         error(("a table is no script: try radial cluster %s, or radial --help"):format(name), 0)
     elseif name:find("^%a+$") and not is_file(name) then
-        error(("there is no file or command '%s' (see radial --help)"):format(name), 0)
+        local commands = table.concat(require("cli.command").NAMES, ", ")
+        error(("there is no file or command '%s'; the commands are %s"):format(name, commands), 0)
     end
     return compiled(loadfile(name ~= "-" and name or nil))
 end
