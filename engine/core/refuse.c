@@ -13,17 +13,6 @@ static bool is_set(const radial_option *option, const void *field) {
     }
 }
 
-radial_status options_refuse(radial_context *ctx, const radial_option *table, const void *options,
-                             const char *method, const char *const *names) {
-    for (; *names; names++)
-        for (const radial_option *option = table; option->name; option++)
-            if (strcmp(option->name, *names) == 0 &&
-                is_set(option, (const char *)options + option->offset))
-                return fail_because(ctx, "option", *names,
-                                    "option '%s' does not apply to method '%s'", *names, method);
-    return RADIAL_OK;
-}
-
 static bool has_word(const char *words, const char *word) {
     size_t length = strlen(word);
     for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
