@@ -45,6 +45,7 @@ end
 local function fixed(value, decimals, heading)
     local cell = value and ("%%.%df"):format(decimals):format(value):gsub("^%-([0.]+)$", "%1")
         or "-"
+    cell = value and value <= -10 and (value < -999 and "< -999" or ("%.1f"):format(value)) or cell
     return (" "):rep(#heading - #cell) .. cell
 end
 

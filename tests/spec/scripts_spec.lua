@@ -134,6 +134,16 @@ describe("the shipped scripts", function()
         assert.matches("linear [ %d.]+ 0.99%d\nbaseline: the mean +5.8[ %d.]+ 0.000", output)
     end)
 
+    it("fit: names a held-out typo, and scores with it and without", function()
+        write("typo.csv", { "x", "y" }, 40, function(i)
+            local x = i * 7 % 40 / 10 - 2
+            return { x, i == 9 and 99999 or x * x }
+        end)
+        local output, notes = succeed "fit curve.csv --target y --test typo.csv"
+        assert.matches("units? +1581%d .*\n  without line 10 +0%.0", output)
+        assert.matches("error is in line 10", notes)
+    end)
+
     it("fit: points to --classify, and fits one screen with many columns and classes", function()
         local names = {}
         for a = 1, 41 do

@@ -1,4 +1,5 @@
 -- The facts about a network that the terminal, --json and the page all give.
+local outliers = require("radial.report.outliers")
 local statistics = require("radial.statistics")
 local text = require("radial.text")
 local validation = require("radial.validation")
@@ -21,6 +22,7 @@ local ROUTINE_NOTES = { levels = true, dates = true, missing_values = true }
 ---@field sd table<string, number>? of the scores from fold to fold
 ---@field linear table<string, number>?
 ---@field baseline table<string, number>
+---@field without table? the scores again, less the few `rows` that dominate the error
 ---@field importance radial.Importance[]
 ---@field class string|number|nil
 ---@field threshold number?
@@ -130,58 +132,64 @@ function judge.count_rows(data)
 end
 
 ---@param trials radial.Trial[]
----@param settings { class: any, threshold: number?, seed: integer? }
----@param advice table<string, string>? what to add to a note, by its code
----@return radial.report.Judgement
-function judge.network(trials, settings, advice)
-    local last, decision =
-        trials[#trials], { class = settings.class, threshold = settings.threshold }
-    local results, baselines, linear, scored, unscored = {}, {}, {}, 0, 0
-    local fewest = math.huge
+---@param decision radial.Decision
+---@return table facts the scores of a judgement
+---@return radial.RbfScores[] results of each trial
+local function score_trials(trials, decision)
+    local results, baselines, linear, scored, fewest = {}, {}, {}, 0, math.huge
     for i, trial in ipairs(trials) do
         results[i] = validation.score(trial.model, trial.test, decision)
         linear[i] = trial.linear and validation.score(trial.linear, trial.test, decision)
         baselines[i] = results[i].baseline
-        fewest = math.min(fewest, results[i].rows)
-        scored, unscored = scored + results[i].rows, unscored + trial.unscored
+        scored, fewest = scored + results[i].rows, math.min(fewest, results[i].rows)
     end
     local scores, sds = average(results)
     local facts = {
-        targets = last.model.targets,
-        inputs = last.model.inputs,
-        units = last.model.units,
-        folds = #trials,
-        training_rows = last.train and judge.count_rows(last.train),
         scored_rows = scored,
-        unscored_rows = unscored,
         scores = scores,
-        sd = #trials > 1 and sds or nil,
+        sd = trials[2] and sds,
         linear = linear[1] and average(linear),
         baseline = average(baselines),
-        importance = mean_importance(trials, results, settings.seed),
-        class = decision.class,
-        threshold = decision.threshold,
-        notes = notes_of(last.model, advice or {}),
     }
-    if last.train and #trials > 1 and fewest < FEWEST_IN_FOLD then
-        pool(facts, last)
+    if trials[2] and trials[1].train and fewest < FEWEST_IN_FOLD then
+        pool(facts, trials[#trials])
     end
-    if last.model.classes then
-        facts.classes, facts.confusion = sum_confusion(results)
-    end
-    local unseen = {}
+    return facts, results
+end
+
+---Rows that dominate the error are scored both ways, and then left out of the trials.
+---@param trials radial.Trial[]
+---@param settings { class: any, threshold: number?, seed: integer? }
+---@param advice table<string, string>? what to add to a note, by its code
+---@return radial.report.Judgement
+function judge.network(trials, settings, advice)
+    local last, unseen, unscored = trials[#trials], {}, 0
+    local decision = { class = settings.class, threshold = settings.threshold }
+    local facts, results = score_trials(trials, decision)
     for _, trial in ipairs(trials) do
         judge.count_unseen(trial.model, trial.test, unseen)
+        unscored = unscored + trial.unscored
     end
-    facts.notes[#facts.notes + 1] = judge.unseen_note(unseen)
+    local net, notes = last.model, notes_of(last.model, advice or {})
+    facts.targets, facts.inputs, facts.units, facts.notes =
+        net.targets, net.inputs, net.units, notes
+    facts.folds, facts.class, facts.threshold = #trials, decision.class, decision.threshold
+    facts.training_rows, facts.unscored_rows = last.train and judge.count_rows(last.train), unscored
+    notes[#notes + 1] = judge.unseen_note(unseen)
     if unscored > 0 then
         local note = "not scoring %s whose '%s' is in no training row"
-        table.insert(
-            facts.notes,
-            1,
-            note:format(judge.count(unscored, "held-out row"), facts.targets[1])
-        )
+        table.insert(notes, 1, note:format(judge.count(unscored, "held-out row"), net.targets[1]))
     end
+    local where = not net.classes and outliers.remove(trials, results)
+    if where then
+        facts.without, results = score_trials(trials, decision)
+        facts.without.rows = where
+        local note = "nearly all the squared error is in %s: a typo? Importance omits it"
+        table.insert(notes, 1, note:format(where))
+    elseif net.classes then
+        facts.classes, facts.confusion = sum_confusion(results)
+    end
+    facts.importance = mean_importance(trials, results, settings.seed)
     return facts
 end
 
@@ -233,6 +241,7 @@ end
 function judge.comparison(facts)
     local rows = { { "network of " .. judge.count(facts.units, "unit"), facts.scores } }
     rows[#rows + 1] = facts.sd and { "  sd over the folds", facts.sd }
+    rows[#rows + 1] = facts.without and { "  without " .. facts.without.rows, facts.without.scores }
     rows[#rows + 1] = facts.linear and { "linear", facts.linear }
     rows[#rows + 1] =
         { facts.classes and "baseline: shares" or "baseline: the mean", facts.baseline }
@@ -251,7 +260,7 @@ end
 ---@param facts radial.report.Judgement
 ---@return string measure, number scale
 function judge.importance_scale(facts)
-    local variance = facts.baseline.mse
+    local variance = (facts.without or facts).baseline.mse
     if variance and variance > 0 then
         return "fall in r2", 1 / variance
     end
