@@ -160,6 +160,14 @@ describe("a target's range", function()
         assert.same({ 0, 1, "target_like_labels" }, { least, most, net.report.note_codes[1].code })
     end)
 
+    it("is reached by the intervals of amounts that are mostly 0", function()
+        local function rare(x)
+            return x[1] > 1 and 50 * x[2] ^ 2 + 9 * math.random() or 0
+        end
+        local net, new = radial.rbf(draw(3000, 2, 1, rare), SMALL), draw(2000, 2, 2, rare)
+        assert.equal(1, coverage(net, new, 0.5, function(x) return x[1] < 0.8 end))
+    end)
+
     it("gives a slope of 0 where it holds the prediction", function()
         local _, _, net = extremes(function(x) return math.floor(20 + 5 * x[1] + normal()) end)
         assert.same({ 0, 0 }, { net:predict { -50, 0 }, net:gradient({ -50, 0 })[1] })

@@ -39,6 +39,7 @@ void write_noise(struct writer *w, const radial_rbf *net) {
         write_begin(w, NULL, "{");
         write_matrix(w, "moments", (const double[]){o->mean, o->sd, o->error}, 1, 3);
         write_array(w, "quantiles", o->quantiles, ERROR_QUANTILES, 4, 4);
+        write_matrix(w, "margins", o->margins, 1, 2);
         write_matrix(w, "unseen", o->unseen, 1, net->inputs.count);
         write_matrix(w, "missing", o->missing, 1, net->inputs.count);
         write_curves(w, o->curves, noise->curved + 1);
@@ -98,6 +99,7 @@ static radial_status read_output(radial_context *ctx, const radial_value *node,
     for (size_t j = 1; j < ERROR_QUANTILES; j++)
         if (out->quantiles[j] < out->quantiles[j - 1])
             return fail(ctx, RADIAL_INVALID, "'quantiles' must ascend");
+    TRY(read_into(ctx, node, "margins", 2, true, out->margins));
     TRY(read_into(ctx, node, "unseen", net->inputs.count, true, out->unseen));
     TRY(read_into(ctx, node, "missing", net->inputs.count, true, out->missing));
     return read_curves(ctx, node, net->noise.curved + 1, out->curves);

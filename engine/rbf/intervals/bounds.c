@@ -98,6 +98,13 @@ static void find_halves(const struct intervals *in, const struct tile *tile, con
     }
 }
 
+static inline double bound(const radial_rbf *net, size_t o, size_t side, double y, double step) {
+    if (net->ranges && net->noise.outputs &&
+        fabs(y - net->ranges[2 * o + side]) <= net->noise.outputs[o].margins[side])
+        return net->ranges[2 * o + side];
+    return in_range(net, o, y + step);
+}
+
 static void bound_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct intervals *in = job;
     const radial_rbf *net = in->net;
@@ -116,9 +123,8 @@ static void bound_tile(const void *job, const struct tile *tile, double *sums, d
         spread_halves(&net->spread, in->isa, in->level, tile, middles, halves, work);
     for (size_t o = 0; o < outputs; o++)
         for (size_t t = 0, cell = o * TILE_STRIDE; t < tile->rows; t++, cell++) {
-            in->columns[2 * o][tile->first + t] = in_range(net, o, middles[cell] - halves[cell]);
-            in->columns[2 * o + 1][tile->first + t] =
-                in_range(net, o, middles[cell] + halves[cell]);
+            in->columns[2 * o][tile->first + t] = bound(net, o, 0, middles[cell], -halves[cell]);
+            in->columns[2 * o + 1][tile->first + t] = bound(net, o, 1, middles[cell], halves[cell]);
         }
 }
 

@@ -5,6 +5,7 @@
  */
 #include "rbf/intervals/fit.h"
 
+#include "core/sort.h"
 #include "data/sweep.h"
 #include "rbf/intervals/quantiles.h"
 
@@ -178,6 +179,31 @@ static double hindsight(const struct rbf_job *job, size_t o, double error_here) 
     return error_here > 0 ? fmin(1e6, fmax(1, expected / error_here)) : 1;
 }
 
+/* The distance from an end of the range within which most predictions have their targets on that
+ * end, as amounts that are often 0 do. An interval that stopped just short would miss them all. */
+static radial_status find_margin(radial_context *ctx, const struct errors *errors,
+                                 const double *truth, const double *y, double end, double rounding,
+                                 double *margin) {
+    struct keyed *votes = SCRATCH(ctx, struct keyed, errors->rows);
+    bool is_met = false;
+    TRY(ctx->status);
+    for (size_t t = 0; t < errors->rows; t++) {
+        /* Standardising and restoring a target may have changed its last bits. */
+        bool is_on_it = fabs(truth[t] - end) <= rounding;
+        votes[t] = (struct keyed){fabs(y[t] - end),
+                                  .weight = is_on_it ? errors->weights[t] : -errors->weights[t]};
+        is_met |= is_on_it;
+    }
+    TRY(sort_keyed(ctx, votes, is_met ? errors->rows : 0));
+    double lead = 0, best = 0;
+    for (size_t t = 0; is_met && t < errors->rows; t++)
+        if ((lead += votes[t].weight) > best) {
+            best = lead;
+            *margin = votes[t].key;
+        }
+    return RADIAL_OK;
+}
+
 static struct errors errors_new(radial_context *ctx, const struct view *rows) {
     double *weights = SCRATCH(ctx, double, rows->rows);
     double sum = 0;
@@ -227,6 +253,9 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
         noise->error = optimism * root_mean_square(&errors, truth, y);
         for (size_t t = 0; t < rows.rows; t++)
             errors.sizes[t] = optimism * fmax(fabs(truth[t] - y[t]), 1e-14 * noise->sd);
+        for (size_t side = 0; net->ranges && side < 2; side++)
+            TRY(find_margin(ctx, &errors, truth, y, net->ranges[2 * o + side],
+                            1e-12 * fabs(noise->mean), &noise->margins[side]));
         if (errors.count >= FEWEST_FOR_CURVES)
             TRY(fit_curves(ctx, &rows, net->noise.curved, y, &errors, noise));
         TRY(tabulate_quantiles(ctx, &errors, freedom, noise->quantiles));

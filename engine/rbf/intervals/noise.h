@@ -22,6 +22,7 @@ struct output_noise {
     double mean, sd;                   /* of the target */
     double error;                      /* the root mean square, on held-out rows */
     double quantiles[ERROR_QUANTILES]; /* at z = QUANTILE_STEP, 2 QUANTILE_STEP, ... */
+    double margins[2]; /* a prediction this near an end of the range has that end in its interval */
     struct curve *curves; /* for each of the first `curved` features less its centre, then for y */
     double *unseen, *missing; /* for each field, the standard deviation that such a cell adds */
 };
