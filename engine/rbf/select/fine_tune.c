@@ -141,7 +141,7 @@ static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *p
     score_pair(&score, outputs, outputs, 1);
     report_candidate(job, units, &score);
     if (score.value < committee->score.value && !job->fit.stopped)
-        *committee = (struct committee){committee->folds, 1, {draft}, score, true};
+        *committee = (struct committee){committee->folds, 1, {draft}, score, .is_converged = true};
     return ctx->status;
 }
 

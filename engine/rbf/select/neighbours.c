@@ -7,7 +7,7 @@
 /* So many pairs tell a correlation to 0.06. */
 enum { PAIRS = 256, MOST_ROWS = 4096 };
 /* This much of the error is signal that is worth the search. */
-static const double LEAST_CORRELATION = 0.4;
+static const double LEAST_CORRELATION = 0.5;
 static const double STANDARD_ERRORS = 3;
 
 static size_t nearest_row(const struct view *rows, size_t row, double *distances) {

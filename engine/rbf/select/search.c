@@ -21,6 +21,9 @@ static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
  * only if it promises this share of the rival's loss. */
 static const double DEAR_STAGE = 80000, PROMISE = 0.85;
 
+/* With this share of the tail's loss left, the units have found little. */
+static const double UNEXPLAINED = 0.6;
+
 size_t usual_top(size_t rows) {
     size_t affordable = rows < 1 << 15 ? 256 : 512;
     return min_size(affordable, max_size(rows / 5, min_size((rows + 1) / 2, 16)));
@@ -132,9 +135,9 @@ struct search {
     const struct plan *plan;
     struct committee latest, best;
     size_t top, stages, failures;
-    double linear; /* the loss of the first stage */
-    double former; /* the loss of the stage before the latest */
-    bool restarts; /* the next stage starts afresh, with narrow units */
+    double linear;               /* the loss of the first stage */
+    double former;               /* the loss of the stage before the latest */
+    bool has_looked, has_detail; /* for fine structure, and found it */
     struct random random;
 };
 
@@ -145,19 +148,30 @@ static size_t next_units(const struct search *s) {
     return !plan->place ? units : doubled + doubled / 4 > s->top ? s->top : doubled;
 }
 
+/* For fine structure: units on a k-means partition, whose width is about half their spacing. They
+ * start so near their places that half the steps will do. */
+static radial_status restart_member(struct search *s, struct course *course, size_t units,
+                                    struct draft *draft) {
+    const double NARROWING = 1.2; /* of the log scales, of which centers_on_clusters keeps half */
+    TRY(draft_new(s->job, units, draft));
+    for (size_t a = 0; a < draft->net.d; a++)
+        draft->nonlinear[a] += NARROWING;
+    course->steps /= 2;
+    return centers_on_clusters(s->job, course->view, units, &s->random, draft);
+}
+
 static radial_status train_member(struct search *s, size_t member, size_t units) {
     radial_context *ctx = s->job->fit.ctx;
-    const struct view *rows = &s->latest.folds->training[member];
+    const struct plan *plan = s->plan;
+    struct course course = {&s->latest.folds->training[member], plan->freedom, plan->steps};
     struct draft *draft = &s->latest.drafts[member];
-    if (s->restarts)
-        TRY(draft_new(s->job, units, draft));
-    for (size_t a = 0; s->restarts && a < draft->net.d; a++)
-        draft->nonlinear[a] += M_LN2; /* a width of 0.6 times their spacing */
-    center_rule *place = s->job->fit.stopped ? centers_on_errors : s->plan->place; /* the quicker */
-    TRY(s->plan->place ? place(s->job, rows, units, &s->random, draft)
-                       : draft_copy(ctx, draft, units, draft));
-    TRY(descend_adam(s->job, (struct course){rows, s->plan->freedom, s->plan->steps}, draft));
-    return s->job->fit.stopped && !s->plan->exact ? RADIAL_OK : draft_solve(ctx, rows, true, draft);
+    center_rule *place = s->job->fit.stopped ? centers_on_errors : plan->place; /* the quicker */
+    TRY(s->has_detail ? restart_member(s, &course, units, draft)
+        : plan->place ? place(s->job, course.view, units, &s->random, draft)
+                      : draft_copy(ctx, draft, units, draft));
+    TRY(descend_adam(s->job, course, draft));
+    return s->job->fit.stopped && !plan->exact ? RADIAL_OK
+                                               : draft_solve(ctx, course.view, true, draft);
 }
 
 /* The first units must earn their place clearly, and in a series, whose future may differ from its
@@ -178,24 +192,33 @@ static bool is_outrun(const struct search *s) {
            loss * pow(fmin(1, loss / s->former), doublings) > PROMISE * s->plan->rival;
 }
 
+/* Fine structure shows only with enough units, but neighbouring rows give it away before. */
+static radial_status look_for_detail(struct search *s) {
+    const struct plan *plan = s->plan;
+    if (s->has_looked || !plan->place || plan->exact || s->job->width ||
+        s->best.score.value < UNEXPLAINED * s->linear)
+        return RADIAL_OK;
+    s->has_looked = true;
+    TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &s->has_detail));
+    size_t affordable = min_size(DETAILED_UNITS, s->job->view.rows / 5);
+    s->top = s->has_detail ? min_size(plan->budget, max_size(plan->top, affordable)) : s->top;
+    return RADIAL_OK;
+}
+
 static radial_status is_over(struct search *s, bool *over) {
     const struct plan *plan = s->plan;
     size_t units = units_of(&s->latest);
     bool is_still = !plan->freedom.centers && !plan->freedom.shared_scales;
-    *over = (plan->place ? units == s->top : s->stages == ROUNDS || is_still) ||
+    bool is_hopeless =
+        !plan->exact &&
+        (is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS)));
+    if (is_hopeless || units >= CHEAP_UNITS)
+        TRY(look_for_detail(s));
+    /* A search for detail goes on at least until it has found some. */
+    is_hopeless &=
+        !s->has_detail || (s->best.score.value < UNEXPLAINED * s->linear && s->failures > 0);
+    *over = is_hopeless || (plan->place ? units == s->top : s->stages == ROUNDS || is_still) ||
             (!plan->exact && s->best.score.value < 2 * EXACT_LOSS);
-    if (*over || plan->exact)
-        return RADIAL_OK;
-    *over = is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS));
-    /* Fine detail shows only with enough units, but neighbouring rows give it away before. */
-    bool has_detail = false;
-    if (*over && plan->place && s->best.score.value > 0.5 * s->linear)
-        TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &has_detail));
-    s->restarts = has_detail && s->failures >= 1;
-    if (has_detail) /* which is worth more time */
-        s->top = min_size(plan->budget,
-                          max_size(plan->top, min_size(DETAILED_UNITS, s->job->view.rows / 5)));
-    *over &= !has_detail;
     return RADIAL_OK;
 }
 
@@ -226,6 +249,7 @@ radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
             TRY(fit_step(fit, committee_units(&s.latest), loss));
     }
     *committee = s.best;
+    committee->has_detail = s.has_detail;
     fit->converged = plan->reports;
     return fit->ctx->status;
 }

@@ -22,6 +22,7 @@ struct committee {
     size_t averaged; /* how many of the drafts make up the network */
     struct draft drafts[MOST_MEMBERS];
     struct score score;
+    bool has_detail;   /* the errors of fewer units showed fine structure */
     bool is_converged; /* one draft was trained to the end, on rows that are many for it */
 };
 
