@@ -5,6 +5,7 @@
 #include "rbf/select/few_rows.h"
 #include "rbf/select/relevance.h"
 #include "rbf/select/single.h"
+#include "rbf/train/calibrate.h"
 #include "rbf/warped/committee.h"
 
 /* In log likelihood, what a second kind of unit must gain for the size that it adds. */
@@ -113,17 +114,52 @@ static bool may_go_on(struct fit *fit) {
     return !fit->stopped;
 }
 
-static radial_status classify(struct rbf_job *job, const struct plan *plan, struct network *out) {
-    size_t members = count_members(job, true);
+static radial_status blend_units(struct rbf_job *job, struct part *smooth, struct part warped) {
+    size_t most = job->options.max_units;
+    bool both_fit = !most || smooth->units + warped.units <= most;
+    return blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, smooth, warped);
+}
+
+/* Least squares on 0-or-1 columns, made logits by a temperature. */
+static radial_status smooth_classifier(struct rbf_job *job, const struct plan *plan,
+                                       struct folds *folds, struct part *out) {
+    struct smooth *smooth = SCRATCH(job->fit.ctx, struct smooth, 1);
+    struct committee first;
+    TRY(folds_gather(job, folds));
+    TRY(committee_begin(job, plan, folds, &first));
+    TRY(search_smooth(job, plan, &first, NULL, smooth));
+    *out = smooth_part(smooth);
+    struct held_out logits = {folds->validation, out->score.outputs};
+    TRY(solve_part(job, out));
+    TRY(scale_temperature(job->fit.ctx, false, &logits, &out->net));
+    out->score.loss = &softmax_loss;
+    score_pair(&out->score, logits.outputs, logits.outputs, 1);
+    report_candidate(job, out->units, &out->score);
+    return job->fit.ctx->status;
+}
+
+static radial_status classify(struct rbf_job *job, struct plan plan, struct network *out) {
+    /* Only on small tables did smooth units add to the warped ones, and there they are cheap. */
+    enum { SMALL_ROWS = 1000, SMALL_CELLS = 20000 };
+    size_t members = count_members(job, true), rows = job->view.rows;
     struct folds *folds = SCRATCH(job->fit.ctx, struct folds, 1);
-    struct part tail, warped = {0};
+    struct part tail, units = {0};
     TRY(job->fit.ctx->status);
-    TRY(folds_new(job, folds_sample_size(job->view.rows, job->view.inputs + 2), members, folds));
+    TRY(folds_new(job, folds_sample_size(rows, job->view.inputs + 2), members, folds));
     TRY(train_learners(job, folds, (struct warped_plan){0, members}, &tail));
     if (may_go_on(&job->fit))
-        TRY(train_learners(job, folds, plan_warped(job, members, plan->budget), &warped));
+        TRY(train_learners(job, folds, plan_warped(job, members, plan.budget), &units));
+    if (may_go_on(&job->fit) && rows <= SMALL_ROWS &&
+        rows * view_width(&job->view) <= SMALL_CELLS) {
+        struct part warped = units;
+        plan.reports = false;
+        plan.is_unlisted = true; /* as its losses are squared errors */
+        plan.steps /= 2;         /* labels are noisy targets */
+        TRY(smooth_classifier(job, &plan, folds, &units));
+        TRY(blend_units(job, &units, warped));
+    }
     job->gives_logits = true;
-    return conclude(job, folds, tail, warped, out);
+    return conclude(job, folds, tail, units, out);
 }
 
 /* A solve costs the cube of the inputs, so beyond these the tail is left to learners. */
@@ -173,9 +209,8 @@ static radial_status least_squares(struct rbf_job *job, struct plan plan, bool w
     if (learners.is_pilot && warped.units > 0)
         TRY(follow_pilot(job, learners, folds, &smooth.committee, &warped));
     struct part units = smooth_part(&smooth);
-    bool both_fit = !job->options.max_units || units.units + warped.units <= job->options.max_units;
     if (warped.units > 0)
-        TRY(blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, &units, warped));
+        TRY(blend_units(job, &units, warped));
     return conclude(job, folds, tail, units, out);
 }
 
@@ -195,6 +230,6 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
         return train_on_few_rows(job, plan, out);
     plan.budget = min_size(plan.budget, job->view.rows);
     if (job->classifies && !is_plain(job))
-        return classify(job, &plan, out);
+        return classify(job, plan, out);
     return least_squares(job, plan, !is_plain(job) && !job->is_series, out);
 }

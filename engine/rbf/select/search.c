@@ -244,7 +244,9 @@ radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
         s.failures = is_accepted(&s) ? 0 : s.failures + 1;
         if (s.failures == 0)
             s.best = s.latest;
-        double loss = report_candidate(job, committee_units(&s.latest), &s.latest.score);
+        double loss = plan->is_unlisted
+                          ? 0
+                          : report_candidate(job, committee_units(&s.latest), &s.latest.score);
         if (plan->reports && !fit->stopped)
             TRY(fit_step(fit, committee_units(&s.latest), loss));
     }

@@ -13,8 +13,9 @@ struct plan {
     size_t budget;      /* the most units of the members that are averaged */
     center_rule *place; /* NULL: the units are given, and each stage only trains them further */
     struct freedom freedom;
-    bool reports; /* each stage is an iteration of the fit */
-    double rival; /* the validation loss of another network, or 0 */
+    bool reports;     /* each stage is an iteration of the fit */
+    bool is_unlisted; /* its stages are no candidates of the report */
+    double rival;     /* the validation loss of another network, or 0 */
 };
 
 struct committee {

@@ -14,7 +14,7 @@ struct prior {
 
 /* A fit to 0-or-1 columns may need any steepening; logits are about right as they are. */
 static const struct prior OF_SQUARES = {1.5, 3, 0.15};
-static const struct prior OF_LOGITS = {0.03, 0.15, 0.03};
+static const struct prior OF_LOGITS = {0.03, 0.3, 0.03};
 
 struct calibration {
     const struct held_out *held_out;
@@ -57,22 +57,30 @@ static double negative_log_posterior(void *user, const double *x, double *gradie
     return total;
 }
 
-radial_status calibrate(struct rbf_job *job, struct network *net) {
+radial_status scale_temperature(radial_context *ctx, bool are_logits, struct held_out *held_out,
+                                struct network *net) {
     enum { ITERATIONS = 15 };
-    radial_context *ctx = job->fit.ctx;
     size_t classes = net->outputs;
-    struct calibration c = {&job->held_out, job->gives_logits ? OF_LOGITS : OF_SQUARES,
+    struct calibration c = {held_out, are_logits ? OF_LOGITS : OF_SQUARES,
                             SCRATCH(ctx, double, classes)};
     double *x = SCRATCH(ctx, double, 1 + classes);
     TRY(ctx->status);
-    if (!job->held_out.outputs)
-        TRY(stand_in_training_rows(job, net));
     TRY(minimise(ctx, &(struct objective){1 + classes, negative_log_posterior, NULL, &c},
                  ITERATIONS, x));
+    double steepness = inverse_temperature(&c, x);
     for (size_t k = 0; k < classes; k++) {
-        net->bias[k] += c.prior.shift_sd * x[1 + k];
-        c.odds[k] = inverse_temperature(&c, x);
+        double shift = c.prior.shift_sd * x[1 + k];
+        net->bias[k] += shift;
+        c.odds[k] = steepness;
+        for (size_t i = k; i < held_out->view.rows * classes; i += classes)
+            held_out->outputs[i] = steepness * (held_out->outputs[i] + shift);
     }
     network_scale(net, c.odds);
     return RADIAL_OK;
+}
+
+radial_status calibrate(struct rbf_job *job, struct network *net) {
+    if (!job->held_out.outputs)
+        TRY(stand_in_training_rows(job, net));
+    return scale_temperature(job->fit.ctx, job->gives_logits, &job->held_out, net);
 }

@@ -13,6 +13,7 @@ static const double USUAL_STEPS = 1600, USUAL_ROWS = 5000, LEAST_EPOCHS = 2, MOS
 static const double USUAL_AXES = 128;
 static const double BY_CHANCE = 0.7; /* standard errors */
 enum {
+    FEWEST_STEPS = 320,  /* in which the parameters can get anywhere, however few the rows */
     ROUND_STEPS = 16,    /* the fewest between two validations */
     PATIENCE = 5,        /* rounds without a gain, beyond half as many as led to the best */
     SLICE_COST = 1 << 28 /* multiply-adds of a learner between two looks at the clock */
@@ -130,7 +131,7 @@ static size_t count_steps(const struct layout *l) {
     steps = fmin(MOST_EPOCHS * epoch, steps) *
             sqrt(fmin(1, USUAL_AXES / (double)(l->axes.d + l->outputs)));
     steps = fmax(LEAST_EPOCHS * epoch, steps);
-    return max_size(ROUND_STEPS, (size_t)steps);
+    return max_size(FEWEST_STEPS, (size_t)steps);
 }
 
 static radial_status begin(struct training *t, struct warped_plan plan) {

@@ -21,7 +21,10 @@ struct output_paces {
 };
 
 static const struct output_paces OF_QUANTITIES = {{0.03, 2}, {0.009, 22}, {0.007, 4}, {0.02, 4}},
-                                 OF_TWO_CLASSES = {{0.1, 2}, {0.03, 22}, {0.024, 4}, {0.08, 0.25}},
+                                 OF_TWO_CLASSES = {{0.1, 1.2},
+                                                   {0.03, 12},
+                                                   {0.024, 4},
+                                                   {0.08, 0.25}},
                                  /* A unit speaks for few of many classes, and must do so loudly. */
     OF_MANY_CLASSES = {{0.1, 0.0125}, {0.03, 0.125}, {0, 0}, {0.08, 0.25}};
 
