@@ -8,20 +8,27 @@ end
 
 bench.build = bench.setting "BUILD" or "build"
 bench.folder = bench.build .. "/bench"
+bench.python_path = bench.setting "PYTHON" or "python3"
 -- Holds folders of CSV files named clusters, regression, classification and series.
 bench.data = bench.setting "DATA"
 
 -- A row has a `name` and a `run` that returns our seconds, the peers' seconds by name, and perhaps
--- a remark. It may have a `goal` (the ratio wanted), `wide` (only with WIDE=1) and `needs_data`.
+-- a remark. It may have a `goal` (the ratio wanted), `wide` (only with WIDE=1), `needs_data`, and
+-- `no_peer` if it compares radial with itself or with a limit of the machine.
 function bench.row(row)
     bench.rows[#bench.rows + 1] = row
+end
+
+-- Skips the row that is running.
+function bench.needs(what)
+    error { needs = what }
 end
 
 -- The least seconds of several calls, and the last result. The peers are timed by the same rule.
 function bench.time(f)
     local least, spent, calls, result = math.huge, 0, 0, nil
-    while calls < 1 or calls < 3 and spent < 3 or calls < 1000 and spent < 0.3 do
-        collectgarbage()
+    while calls < 1 or calls < 3 and spent < 0.5 or calls < 1000 and spent < 0.1 do
+        collectgarbage(calls < 3 and "collect" or "step")
         local started = radial.clock()
         result = f()
         local seconds = radial.clock() - started
@@ -34,31 +41,80 @@ function bench.quote(word)
     return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
 end
 
--- Runs a program on our number of threads, and returns the "name number" lines that it prints.
-function bench.command(...)
+-- The shell's words to run a program on our number of threads.
+local function command_line(...)
     local words = { ("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMP_NUM_THREADS=%d OPENBLAS_NUM_THREADS=%d")
         :format(radial.threads(), radial.threads()) }
     for _, word in ipairs { ... } do
         words[#words + 1] = bench.quote(word)
     end
-    local pipe = assert(io.popen(table.concat(words, " ")))
+    return table.concat(words, " ")
+end
+
+-- Lines of a name and a number, up to a line "end"; and whether that came.
+local function read_figures(pipe)
     local figures = {}
     for line in pipe:lines() do
         local name, number = line:match "^(.-)%s+(%S+)$"
+        if line == "end" or line == "failed" then
+            return figures, line == "end"
+        elseif name == "needs" then
+            bench.needs(number)
+        end
         figures[name or line] = tonumber(number or "")
     end
-    assert(pipe:close(), "failed: " .. table.concat(words, " ", 2))
+    return figures, false
+end
+
+-- Runs a program, and returns the figures that it prints.
+function bench.command(...)
+    local pipe = assert(io.popen(command_line(...)))
+    local figures = read_figures(pipe)
+    assert(pipe:close(), table.concat({ ... }, " "))
     return figures
 end
 
+-- The seconds of a whole process, with its start.
+function bench.process_seconds(...)
+    local line = command_line(...) .. " >/dev/null 2>&1"
+    return (bench.time(function() assert(os.execute(line), line) end))
+end
+
+local function start_python()
+    local path = bench.folder .. "/answers"
+    os.remove(path)
+    assert(os.execute("mkfifo " .. bench.quote(path)))
+    local line = command_line(bench.python_path, "tests/bench/peers/call.py") .. " >" .. bench.quote(path)
+    local python = { calls = assert(io.popen(line, "w")) }
+    python.answers = assert(io.open(path))
+    os.remove(path)
+    return python
+end
+
+local pythons = {} -- one for each number of threads
+
 -- Calls a function of peers/MODULE.py, which returns a dict of figures.
 function bench.python(module, name, ...)
-    return bench.command(bench.setting "PYTHON" or "python3", "tests/bench/peers/call.py", module, name, ...)
+    local python = pythons[radial.threads()] or start_python()
+    pythons[radial.threads()] = python
+    python.calls:write(table.concat({ module, name, ... }, "\t"), "\n"):flush()
+    local figures, ended = read_figures(python.answers)
+    assert(ended, module .. "." .. name)
+    return figures
+end
+
+function bench.rscript()
+    return bench.setting "RSCRIPT" or bench.needs "RSCRIPT=Rscript"
 end
 
 -- Runs a program built from programs/NAME.c, or the Armadillo peer.
 function bench.program(name, ...)
     return bench.command(bench.folder .. "/" .. name, ...)
+end
+
+-- The seconds of a job of programs/tables_from_c.c.
+function bench.from_c(job, ...)
+    return bench.program("tables_from_c", job, ...).radial
 end
 
 -- Writes a dataset for a peer to read, and returns the path.

@@ -1,10 +1,10 @@
-# make bench [DATA=folder] [ONLY=pattern] [WIDE=1] [PYTHON=python] [RSCRIPT=Rscript, with mclust]
+# make bench [DATA=folder] [ONLY=pattern] [ROWS=1-20,35] [WIDE=1] [PYTHON=python] [RSCRIPT=Rscript]
 PYTHON ?= /usr/bin/python3
 BENCH_C := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/programs/*.c))
 
-$(BENCH_C): $(BUILD)/bench/%: tests/bench/programs/%.c $(ENGINE_OBJECTS)
+$(BENCH_C): $(BUILD)/bench/%: tests/bench/programs/%.c tests/bench/programs/timing.h $(ENGINE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(C_FLAGS) -O2 $^ $(ENGINE_LIBS) -o $@
+	$(CC) $(C_FLAGS) -O2 $(filter-out %.h,$^) $(ENGINE_LIBS) -o $@
 
 $(BUILD)/bench/armadillo: tests/bench/peers/armadillo.cc
 	@mkdir -p $(@D)
@@ -16,5 +16,5 @@ $(BUILD)/bench/alglib: tests/bench/peers/alglib.cc
 
 .PHONY: run-bench
 run-bench: all $(BENCH_C) $(BUILD)/bench/armadillo $(BUILD)/bench/alglib
-	@BUILD='$(BUILD)' DATA='$(DATA)' ONLY='$(ONLY)' WIDE='$(WIDE)' PYTHON='$(PYTHON)' \
+	@BUILD='$(BUILD)' DATA='$(DATA)' ONLY='$(ONLY)' ROWS='$(ROWS)' WIDE='$(WIDE)' PYTHON='$(PYTHON)' \
 	RSCRIPT='$(RSCRIPT)' $(BUILD)/radial tests/bench/run.lua $(wildcard tests/bench/rows/*.lua)

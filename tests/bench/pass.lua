@@ -17,7 +17,7 @@ radial.mixture(data, {
     method = method,
     init = init,
     covariance = method == "em" and "full" or nil,
-    iterations = math.max(6, math.min(300, 4e7 // #data)),
+    iterations = math.max(6, math.min(100, 1e7 // #data)),
     tolerance = 0,
     on_step = function(step)
         times[#times + 1] = last and step.seconds - last

@@ -1,4 +1,9 @@
-"""call.py MODULE FUNCTION ARGUMENTS...: prints the figures that a peer's function returns."""
+"""call.py MODULE FUNCTION ARGUMENTS...: calls a peer's function, as a script of its own would.
+
+With no arguments it serves many calls, since starting up takes longer than most of them. Each line
+of standard input is one, with tabs between its words. It prints the figures that the call returns
+and then a line "end", or else "needs MODULE" or "failed".
+"""
 import importlib
 import sys
 import warnings
@@ -16,7 +21,23 @@ def parse(word):
     return word
 
 
-module, function, *arguments = sys.argv[1:]
-figures = getattr(importlib.import_module(module), function)(*map(parse, arguments))
-for name, figure in figures.items():
-    print(name, repr(float(figure)))
+def call(module, function, *arguments):
+    return getattr(importlib.import_module(module), function)(*map(parse, arguments))
+
+
+def answer(line):
+    try:
+        figures = call(*line.rstrip("\n").split("\t"))
+    except ModuleNotFoundError as error:
+        return f"needs {error.name}"
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        return "failed"
+    return "".join(f"{name} {float(figure)!r}\n" for name, figure in figures.items()) + "end"
+
+
+if len(sys.argv) > 1:
+    call(*sys.argv[1:])
+else:
+    for request in sys.stdin:
+        print(answer(request), flush=True)

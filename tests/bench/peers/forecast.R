@@ -1,5 +1,6 @@
 # forecast.R DATA SEASON STEPS: the seconds that the mean of Theta, ETS and ARIMA takes over the
 # series of a table with the columns id and y, and its mean MASE on the last STEPS values of each.
+# With a further word, it only continues the table as one series, and prints that.
 suppressMessages(library(forecast))
 arguments <- commandArgs(trailingOnly = TRUE)
 table <- read.csv(arguments[1])
@@ -14,6 +15,11 @@ blend <- function(past) {
 scaled_error <- function(y) {
   past <- head(y, -steps)
   mean(abs(blend(ts(past, frequency = season)) - tail(y, steps))) / mean(abs(diff(past, season)))
+}
+
+if (length(arguments) > 3) {
+  print(blend(ts(table$y, frequency = season)))
+  quit()
 }
 
 invisible(blend(ts(head(table$y, 12)))) # loads what the first call would

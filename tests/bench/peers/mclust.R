@@ -1,5 +1,5 @@
 # mclust.R choose DATA, or pass DATA SHAPE ITERATIONS START: seconds. The last column holds labels.
-suppressMessages(library(mclust))
+if (!suppressWarnings(suppressMessages(require(mclust)))) quit() # the other peers remain
 arguments <- commandArgs(trailingOnly = TRUE)
 table <- as.matrix(read.csv(arguments[2]))
 x <- table[, -ncol(table), drop = FALSE]
@@ -7,7 +7,7 @@ x <- table[, -ncol(table), drop = FALSE]
 # The timing rule of bench.lua.
 least_seconds <- function(f) {
   times <- c()
-  while (length(times) < 1 || length(times) < 3 && sum(times) < 3 || length(times) < 1000 && sum(times) < 0.3) {
+  while (length(times) < 1 || length(times) < 3 && sum(times) < 0.5 || length(times) < 1000 && sum(times) < 0.1) {
     started <- as.numeric(Sys.time())
     f()
     times <- c(times, as.numeric(Sys.time()) - started)

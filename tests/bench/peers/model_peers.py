@@ -1,7 +1,6 @@
 """Peers for rows/models.lua. Where no library has the feature, it is written out in NumPy."""
 import json
 import os
-import pickle
 from functools import partial
 
 import numpy as np
@@ -203,30 +202,31 @@ def as_json(model):
 
 
 def save(make, path, d, size):
+    """Nothing exports C, so this is that baseline too: it spells the same numbers."""
     model = make(d, size)
-    return {
-        "pickle": least_seconds(lambda: replace(path, pickle.dumps(model, 5))),
-        "json": least_seconds(lambda: replace(path, as_json(model))),
-    }
+    return {"json": least_seconds(lambda: replace(path, as_json(model)))}
 
 
-def export(make, path, d, size):
-    """Nothing exports C: the baseline only spells the same numbers."""
-    model = make(d, size)
-    return {"Python text": least_seconds(lambda: replace(path, as_json(model)))}
+def read_arrays(path):
+    with open(path, "rb") as file:
+        return {name: np.array(values) for name, values in json.loads(file.read()).items()}
 
 
-def load(make, path, d, size):
-    def read(parse):
-        with open(path, "rb") as file:
-            return parse(file.read())
-
-    model = make(d, size)
-    replace(path, pickle.dumps(model, 5))
-    figures = {"pickle": least_seconds(lambda: read(pickle.loads))}
-    replace(path, as_json(model))
-    return figures | {"json": least_seconds(lambda: [np.array(v) for v in read(json.loads).values()])}
+def load_network(path, d, size):
+    replace(path, as_json(network(d, size)))
+    return {"json": least_seconds(lambda: read_arrays(path))}
 
 
-save_mixture, export_mixture, load_mixture = (partial(f, mixture) for f in (save, export, load))
-save_network, export_network, load_network = (partial(f, network) for f in (save, export, load))
+def load_mixture(path, d, size):
+    """Only the numbers are read: unlike ours, the covariances are not yet factorised."""
+    replace(path, as_json(mixture(d, size)))
+    return {"json": least_seconds(lambda: read_arrays(path))}
+
+
+def load_file(path):
+    """One of radial's own files, with its numbers left in lists."""
+    with open(path, "rb") as file:
+        return {"json": least_seconds(lambda: (file.seek(0), json.loads(file.read())))}
+
+
+save_mixture, save_network = partial(save, mixture), partial(save, network)

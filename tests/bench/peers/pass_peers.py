@@ -1,4 +1,5 @@
 """Single passes over the rows: EM, k-means, scoring and prediction."""
+import contextlib
 import importlib.util
 import time
 
@@ -26,16 +27,20 @@ def mixture(centres, shape, iterations, ridge=1e-6):
 
 
 def em(data, means, shape, iterations):
-    """The difference between two runs, so that the set-up is not held against the peer."""
+    """The quickest of the iterations, so that the set-up is not held against the peer."""
     x, centres = load(data, means)
 
-    def seconds(count):
-        started = time.perf_counter()
-        mixture(centres, shape, count).fit(x)
-        return time.perf_counter() - started
+    class Clocked(GaussianMixture):
+        def _m_step(self, *arguments, **options):
+            times.append(time.perf_counter())
+            if len(times) > iterations:
+                raise StopIteration
+            super()._m_step(*arguments, **options)
 
-    one = min(seconds(1), seconds(1))
-    return {"scikit-learn": (seconds(1 + iterations) - one) / iterations}
+    times = []
+    with contextlib.suppress(StopIteration):
+        Clocked(**mixture(centres, shape, 1 + iterations).get_params()).fit(x)
+    return {"scikit-learn": np.diff(times).min()}
 
 
 def em_likelihood(data, means, shape, iterations, ridge):

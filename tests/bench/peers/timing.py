@@ -4,7 +4,7 @@ import time
 
 def least_seconds(f):
     least, spent, calls = float("inf"), 0, 0
-    while calls < 1 or calls < 3 and spent < 3 or calls < 1000 and spent < 0.3:
+    while calls < 1 or calls < 3 and spent < 0.5 or calls < 1000 and spent < 0.1:
         started = time.perf_counter()
         f()
         seconds = time.perf_counter() - started

@@ -1,6 +1,6 @@
 /* from_c JOB DATA.npy CENTRES.npy ROWS INPUTS K: the least seconds that a job takes through
  * radial.h, on a host's own row-major array. */
-#include "radial.h"
+#include "timing.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,6 +10,8 @@
 enum { EM_ITERATIONS = 20 };
 
 static radial_context *ctx;
+static const char *job;
+static radial_dataset *data;
 static radial_matrix rows, centres;
 static radial_mixture *mix;
 static radial_rbf *net;
@@ -39,7 +41,7 @@ static radial_matrix read_npy(const char *path, size_t count, size_t d) {
     return (radial_matrix){cells, count, d};
 }
 
-static radial_mixture *fit(const radial_dataset *data, const char *method, size_t iterations) {
+static radial_mixture *fit(const char *method, size_t iterations) {
     radial_mixture_options options = radial_mixture_defaults();
     options.method = method;
     options.k = method ? centres.rows : 0;
@@ -53,14 +55,14 @@ static radial_mixture *fit(const radial_dataset *data, const char *method, size_
     return fitted;
 }
 
-static void run(const char *job, const radial_dataset *data) {
+static void run(void) {
     radial_dataset *result = NULL;
     if (strcmp(job, "em") == 0)
-        radial_mixture_release(fit(data, job, EM_ITERATIONS));
+        radial_mixture_release(fit(job, EM_ITERATIONS));
     else if (strcmp(job, "kmeans") == 0)
-        radial_mixture_release(fit(data, job, 0));
+        radial_mixture_release(fit(job, 0));
     else if (strcmp(job, "choose") == 0)
-        radial_mixture_release(fit(data, NULL, 0));
+        radial_mixture_release(fit(NULL, 0));
     else if (strcmp(job, "log_density") == 0)
         check(radial_mixture_log_density(ctx, mix, data, &result) == RADIAL_OK);
     else
@@ -78,9 +80,8 @@ int main(int count, char **arguments) {
     rows.columns = d;
     centres = read_npy(arguments[3], strtoul(arguments[6], NULL, 10), d);
     predictions = filled(rows.rows, 0);
-    radial_dataset *data = NULL;
     check(radial_dataset_wrap_matrix(ctx, rows, NULL, &data) == RADIAL_OK);
-    mix = fit(data, "em", 1);
+    mix = fit("em", 1);
     static radial_rbf_parameters parameters;
     parameters = (radial_rbf_parameters){centres.rows,
                                          d,
@@ -90,13 +91,8 @@ int main(int count, char **arguments) {
                                          .weights = filled(centres.rows, 1)};
     check(radial_rbf_new(ctx, &parameters, &net) == RADIAL_OK);
 
-    double least = INFINITY;
-    double end = radial_clock() + 0.3;
-    for (int call = 0; call < 3 || radial_clock() < end; call++) {
-        double started = radial_clock();
-        run(arguments[1], data);
-        least = fmin(least, radial_clock() - started);
-    }
-    printf("radial %g\n", strcmp(arguments[1], "em") == 0 ? least / EM_ITERATIONS : least);
+    job = arguments[1];
+    double least = least_seconds(run);
+    printf("radial %g\n", strcmp(job, "em") == 0 ? least / EM_ITERATIONS : least);
     return 0;
 }

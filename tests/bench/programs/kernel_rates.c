@@ -1,11 +1,11 @@
 /* The speed on one thread of dgemm, and of the main kernels on a tile in cache. */
+#include "core/blas.h"
 #include "core/context.h"
 #include "kernels/gaussian.h"
 #include "kernels/products.h"
 
 #include <cblas.h>
 #include <math.h>
-#include <omp.h>
 #include <stdio.h>
 
 enum { MOST = 1024, CELLS = MOST * MOST };
@@ -60,7 +60,7 @@ static void measure(const char *name, size_t (*run)(size_t d, size_t k), size_t 
 }
 
 int main(void) {
-    omp_set_num_threads(1);
+    blas_enter(); /* one thread */
     isa = isa_detect();
     for (size_t i = 0; i < CELLS; i++)
         x[i] = y[i] = 1 + sin((double)i) / 2;

@@ -302,7 +302,7 @@ int main(int count, char **arguments) {
     if (count != 5 || !methods[i].name || !load(arguments[2]))
         return 1;
     double best = INFINITY, spent = 0, result = 0;
-    for (int calls = 0; calls < 1 || (calls < 3 && spent < 3) || (calls < 1000 && spent < 0.3);
+    for (int calls = 0; calls < 1 || (calls < 3 && spent < 0.5) || (calls < 1000 && spent < 0.1);
          calls++) {
         double started = radial_clock();
         result += methods[i].run(strtoul(arguments[3], NULL, 10), strtoul(arguments[4], NULL, 10));

@@ -83,8 +83,8 @@ local function draw(f, n, d, noise)
 end
 
 for _, case in ipairs {
-    { "Friedman 1", 1000000, 12 }, { "tariff", 1000000, 12, wide = true },
-    { "Friedman 1", 100000, 12, wide = true }, { "Friedman 1", 1000, 800, wide = true },
+    { "Friedman 1", 1000000, 12 }, { "tariff", 200000, 12, wide = true },
+    { "Friedman 1", 1000, 800, wide = true },
 } do
     local name, n, d = table.unpack(case)
     bench.row {

@@ -44,6 +44,9 @@ local function add_rows(ending, n, d, kind, goal)
             end), peers
         end,
     }
+    if ending == "csv" and n >= 1000000 then -- pandas would take ten seconds
+        return
+    end
     bench.row {
         name = "write " .. name,
         wide = true,
@@ -91,12 +94,12 @@ bench.row {
 }
 
 add_rows("csv", 1000000, 8, "numbers", 3)
-add_rows("csv", 300007, 8, "3 decimals")
-add_rows("csv", 300007, 8, "2 of text")
+add_rows("csv", 100003, 8, "3 decimals")
+add_rows("csv", 100003, 8, "2 of text")
 add_rows("csv", 100, 3, "numbers")
 add_rows("csv", 100, 5, "2 of text")
 add_rows("csv", 2003, 11, "3 decimals")
-add_rows("csv", 5003, 256, "numbers")
+add_rows("csv", 2003, 256, "numbers")
 add_rows("npy", 100, 3, "numbers")
 add_rows("npy", 10007, 11, "numbers")
 add_rows("npy", 1000000, 8, "numbers")

@@ -1,7 +1,7 @@
 -- A pass over a mapped file beside one over memory, and two ranks beside two threads.
 local bench = require "bench"
 
-local ROWS = tonumber(bench.setting "LARGE_ROWS") or 4000000
+local ROWS = tonumber(bench.setting "LARGE_ROWS") or 2000000
 local PASS = "tests/bench/pass.lua"
 
 local function with_file(rows, f)
@@ -17,6 +17,7 @@ for _, method in ipairs { "em", "kmeans" } do
         name = ("large: %s pass, mapped, %d x 8"):format(method, ROWS),
         goal = 0.7,
         wide = true,
+        no_peer = true,
         run = function()
             return with_file(ROWS, function(path)
                 local copied = bench.command(interpreter, PASS, path, method, 6, "copy")
@@ -25,11 +26,12 @@ for _, method in ipairs { "em", "kmeans" } do
             end)
         end,
     }
-    for _, rows in ipairs { 10000, 100000, ROWS } do
+    for _, rows in ipairs { 100000, ROWS } do
         bench.row {
             name = ("large: %s pass, 2 ranks, %d x 8"):format(method, rows),
             goal = 0.85,
             wide = true,
+            no_peer = true,
             run = function()
                 return with_file(rows, function(path)
                     local job = { PASS, path, method, 6 }

@@ -34,6 +34,18 @@ for _, size in ipairs { { 2000, 8 }, { 200000, 10 }, { 20000, 40, wide = true } 
     }
 end
 
+for _, size in ipairs { { 307, 3 }, { 70001, 17 } } do
+    bench.row {
+        name = ("from C: anomalies %dx%d"):format(table.unpack(size)), wide = true,
+        run = function()
+            local data = bench.blobs(size[1], size[2], 2, 12)
+            local peer = bench.python("mixed_peers", "isolation_forest", bench.file("data.npy", data))
+            return bench.from_c("anomalies", bench.file("table.csv", data), "label"),
+                { ["scikit-learn"] = peer.seconds }
+        end,
+    }
+end
+
 -- Five classes, each with a typical level of four in every text column.
 for _, size in ipairs { { 2000, 12, 0 }, { 100000, 12, 4 } } do
     bench.row {

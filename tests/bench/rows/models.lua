@@ -1,5 +1,6 @@
 -- What one does with a fitted model. The peers draw models of the same sizes by the same rule.
 local bench = require "bench"
+local samples = require "samples"
 
 local function mixture(d, k)
     math.randomseed(d + k)
@@ -68,16 +69,14 @@ local function rows(name, peer, sizes, prepare)
             wide = i > 1,
             run = function()
                 local ours = bench.time(prepare(table.unpack(size)))
-                local peers =
-                    bench.python("model_peers", peer, bench.folder .. "/peer", table.unpack(size))
-                return ours, peers, peers.json and ("%.1fx json"):format(peers.json / ours)
+                return ours, bench.python("model_peers", peer, bench.folder .. "/peer", table.unpack(size))
             end,
         }
     end
 end
 
 local DRAWS =
-    { { 1000000, 8, 16 }, { 100, 3, 2 }, { 1000000, 1, 3 }, { 200001, 2, 1000 }, { 10007, 255, 5 } }
+    { { 1000000, 8, 16 }, { 100, 3, 2 }, { 1000000, 1, 3 }, { 20001, 2, 1000 }, { 10007, 255, 5 } }
 local GAPS = { { 200000, 8, 16 }, { 100, 3, 2 }, { 1000000, 2, 3 }, { 2001, 33, 5 } }
 
 rows("sample %d x %d, K %d", "sample", DRAWS, function(n, d, k)
@@ -93,7 +92,7 @@ end
 rows(
     "tail probability %d x %d, K %d",
     "tail",
-    { DRAWS[1], { 1, 8, 16 }, table.unpack(DRAWS, 2) },
+    { { 200000, 8, 16 }, { 1, 8, 16 }, table.unpack(DRAWS, 2) },
     function(n, d, k) return tails(mixture(d, k), mixture(d, k):sample(n)) end
 )
 
@@ -112,7 +111,7 @@ rows(
 rows(
     "tail probability with gaps %d x %d, K %d",
     "tail_with_gaps",
-    { GAPS[2], GAPS[1], { 101, 33, 5 } },
+    { GAPS[2], { 20000, 5, 16 }, { 31, 33, 5 } },
     function(n, d, k) return first_tails(mixture(d, k), with_gaps(mixture(d, k), n)) end
 )
 
@@ -134,7 +133,7 @@ local SITES = {
     { 1000, 2, "gaussian" },
     { 100, 3, "thin_plate" },
     { 501, 64, "multiquadric" },
-    { 4001, 3, "cubic" },
+    { 3001, 3, "cubic" },
 }
 
 rows("interpolate %d x %d, %s", "interpolate", SITES, function(n, d, kernel)
@@ -183,7 +182,7 @@ for _, kind in ipairs { "mixture", "network" } do
     for _, verb in ipairs { "save", "export" } do
         rows(
             verb .. " " .. kind .. ", %d inputs, size %d",
-            verb .. "_" .. kind,
+            "save_" .. kind,
             sizes,
             function(d, size)
                 local model = make(d, size)
@@ -196,3 +195,11 @@ for _, kind in ipairs { "mixture", "network" } do
         return function() return radial.load(PATH) end
     end)
 end
+
+bench.row {
+    name = "load surface, 100003 sites", wide = true,
+    run = function()
+        radial.rbf(samples.sites(100003, 2, samples.smooth), { centers = "all" }):save(PATH)
+        return bench.time(function() return radial.load(PATH) end), bench.python("model_peers", "load_file", PATH)
+    end,
+}

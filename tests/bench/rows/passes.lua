@@ -30,7 +30,7 @@ local function em(shape, size)
         local options = { method = "em", covariance = shape, init = unit_mixture(start, shape),
             iterations = 20, tolerance = 0 }
         local seconds, mix = bench.time(function() return radial.mixture(data, options) end)
-        local iterations = n * d * k < 1e6 and 20 or 3
+        local iterations = n * d * k < 1e6 and 20 or 2
         local peers = bench.python("pass_peers", "em", data_file, start_file, shape, iterations)
         if shape == "full" or shape == "diagonal" then
             peers.Armadillo = bench.program("armadillo", shape, data_file, start_file, d, iterations).Armadillo
@@ -46,13 +46,13 @@ em("full", { 200000, 2, 16, goal = 20 })
 em("full", { 200000, 8, 16, goal = 20 })
 em("full", { 50000, 32, 16, goal = 20 })
 em("diagonal", { 200000, 16, 32, goal = 20 })
-for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 1000000, 3, 5 }, { 10007, 256, 3 }, { 20011, 3, 1000 } } do
+for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 1000000, 3, 5 }, { 5003, 256, 3 }, { 5003, 3, 1000 } } do
     em("full", size)
 end
 em("diagonal", { 100, 2, 2 })
 em("diagonal", { 10007, 255, 11 })
 em("tied", { 30011, 65, 9 })
-em("spherical", { 30011, 65, 100 })
+em("spherical", { 10007, 65, 100 })
 
 bench.row {
     name = "EM against scikit-learn's likelihood",
@@ -97,7 +97,7 @@ for _, size in ipairs { { 100, 2, 3 }, { 5003, 13, 10 }, { 500000, 8, 20 }, { 20
 end
 
 for _, case in ipairs {
-    { "assign", "full", { 100, 2, 3 } }, { "assign", "full", { 1000000, 8, 20 } },
+    { "assign", "full", { 100, 2, 3 } }, { "assign", "full", { 300007, 8, 20 } },
     { "assign", "centres", { 1000000, 3, 7 } }, { "assign", "centres", { 50021, 128, 1000 } },
     { "posterior", "full", { 200003, 5, 33 } }, { "log_density", "full", { 10007, 256, 4 } },
     { "log_density", "diagonal", { 50021, 200, 100 } }, { "evaluate", "full", { 200003, 8, 16 } },

@@ -1,51 +1,20 @@
--- Interpolating scattered points with no options, and then predicting 100,000 more. The peers take
--- seconds, and are timed once.
+-- Interpolating scattered points with no options, and then predicting at others.
 local bench = require "bench"
+local samples = require "samples"
 
-local QUERIES = 100000
+local smooth, ridged = samples.smooth, samples.ridged
 
--- Franke's function, with a ripple that takes in any third input.
-local function smooth(x, y, z)
-    return 0.75 * math.exp(-((9 * x - 2) ^ 2 + (9 * y - 2) ^ 2) / 4)
-        + 0.75 * math.exp(-(9 * x + 1) ^ 2 / 49 - (9 * y + 1) / 10)
-        + 0.5 * math.exp(-((9 * x - 7) ^ 2 + (9 * y - 3) ^ 2) / 4)
-        - 0.2 * math.exp(-(9 * x - 4) ^ 2 - (9 * y - 7) ^ 2)
-        + 0.1 * math.sin(12 * x + 9 * (z or y))
-end
-
--- Creases at every scale, as in a landscape.
-local function ridged(x, y)
-    local height, frequency = 0, 3
-    for octave = 1, 9 do
-        local along = x * math.cos(2.4 * octave) + y * math.sin(2.4 * octave)
-        height = height + math.abs(math.sin(frequency * along + octave)) / frequency
-        frequency = frequency * 1.9
-    end
-    return height
-end
-
-local function sample(n, d, f)
-    local rows = {}
-    for i = 1, n do
-        local point = {}
-        for a = 1, d do
-            point[a] = math.random()
-        end
-        point[d + 1] = f(table.unpack(point))
-        rows[i] = point
-    end
-    return radial.dataset(rows, { target = d + 1 })
-end
-
-local function measure(n, d, f)
+local function draw(n, d, f, queries)
     math.randomseed(n + d)
-    local sites, queries = sample(n, d, f), sample(QUERIES, d, f)
-    local seconds, net = bench.time(function()
+    return samples.sites(n, d, f), samples.sites(queries, d, f)
+end
+
+local function measure(sites, queries)
+    return bench.time(function()
         local net = radial.rbf(sites, { centers = "all" })
         net:predict(queries)
         return net
     end)
-    return seconds, net:evaluate(queries).rmse, sites, queries
 end
 
 local PEERS = {
@@ -54,30 +23,47 @@ local PEERS = {
     ["ALGLIB layers"] = function(...) return bench.program("alglib", "layers", ...) end,
 }
 
-local function row(peer, n, d, f, goal)
+local function peer_result(peer, sites, queries)
+    return PEERS[peer](bench.file("data.npy", sites), bench.file("queries.npy", queries), #sites.inputs)
+end
+
+local function row(peer, n, d, f, query_count, goal)
     bench.row {
-        name = ("surface %d x %d, %s, %s"):format(n, d, f == smooth and "smooth" or "ridged", peer),
+        name = ("surface %d x %d, %s, at %d"):format(n, d, f == smooth and "smooth" or "ridged", query_count),
         goal = goal,
         run = function()
-            local seconds, error, sites, queries = measure(n, d, f)
-            local theirs = PEERS[peer](bench.file("data.npy", sites), bench.file("queries.npy", queries), d)
-            return seconds, { [peer] = theirs.seconds }, ("error %.3g against %.3g"):format(error, theirs.error)
+            local sites, queries = draw(n, d, f, query_count)
+            local seconds, net = measure(sites, queries)
+            local theirs = peer_result(peer, sites, queries)
+            return seconds, { [peer] = theirs.seconds },
+                ("error %.3g against %.3g"):format(net:evaluate(queries).rmse, theirs.error)
         end,
     }
 end
 
-row("SciPy", 300000, 2, smooth, 10)
-row("SciPy", 300000, 2, ridged, 10)
-row("SciPy", 200000, 3, smooth, 5)
-row("SciPy", 8000, 2, smooth, 5)
-row("ALGLIB spline", 8000, 2, smooth)
-row("ALGLIB layers", 8000, 2, smooth)
+row("SciPy", 300000, 2, smooth, 100000, 10)
+row("SciPy", 200000, 3, smooth, 100000, 5)
+row("SciPy", 60000, 2, ridged, 20000)
+row("ALGLIB spline", 8000, 2, smooth, 20000)
+row("ALGLIB layers", 8000, 2, smooth, 20000)
+
+for _, size in ipairs { { 307, 2 }, { 20011, 3 } } do
+    local n, d = table.unpack(size)
+    bench.row {
+        name = ("from C: surface %d x %d, at as many"):format(n, d), wide = true,
+        run = function()
+            local sites, queries = draw(n, d, smooth, n)
+            local peer = peer_result("SciPy", sites, queries)
+            return bench.from_c("interpolate", bench.file("table.csv", sites), sites.targets[1],
+                bench.file("queries.csv", queries)), { SciPy = peer.seconds }
+        end,
+    }
+end
 
 bench.row {
-    name = "surface 1000000 x 2, growth",
-    goal = 1,
+    name = "surface 1000000 x 2, growth", goal = 1, no_peer = true,
     run = function()
-        local tenth, seconds = measure(100000, 2, smooth), measure(1000000, 2, smooth)
+        local tenth, seconds = measure(draw(100000, 2, smooth, 100000)), measure(draw(1000000, 2, smooth, 100000))
         local remark = ("%.1f times the time of 100,000 points"):format(seconds / tenth)
         return seconds, { ["12 x 100000"] = 12 * tenth }, remark
     end,

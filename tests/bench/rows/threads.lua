@@ -30,19 +30,17 @@ local JOBS = {
 
 for _, job in ipairs(JOBS) do
     bench.row {
-        name = "two threads: " .. job[1], goal = 0.95, wide = true,
+        name = "two threads: " .. job[1], goal = 0.95, wide = true, no_peer = true,
         run = function()
             local worst
-            for _, n in ipairs { 100, 300, 1000, 3000, 10000, 30000 } do
-                for _, d in ipairs { 2, 12 } do
-                    local run, seconds = job[2](bench.blobs(n, d, 4)), { math.huge, math.huge }
-                    for _, threads in ipairs { 1, 2, 1, 2 } do
-                        radial.threads(threads)
-                        seconds[threads] = math.min(seconds[threads], (bench.time(run)))
-                    end
-                    if not worst or seconds[1] / seconds[2] < worst[1] / worst[2] then
-                        worst = { seconds[1], seconds[2], ("at worst, on %d x %d"):format(n, d) }
-                    end
+            for _, size in ipairs { { 100, 12 }, { 1000, 2 }, { 1000, 12 }, { 10000, 2 } } do
+                local run, seconds = job[2](bench.blobs(size[1], size[2], 4)), {}
+                for threads = 1, 2 do
+                    radial.threads(threads)
+                    seconds[threads] = bench.time(run)
+                end
+                if not worst or seconds[1] / seconds[2] < worst[1] / worst[2] then
+                    worst = { seconds[1], seconds[2], ("at worst, on %d x %d"):format(table.unpack(size)) }
                 end
             end
             return worst[2], { ["1 thread"] = worst[1] }, worst[3]
