@@ -49,10 +49,18 @@ static radial_value *append(struct builder *b, radial_value value) {
     return node;
 }
 
+/* In one loop at an array's end, which is quicker than one by one. */
+static void sum_numbers(struct builder *b) {
+    const struct level *level = &b->levels[b->depth];
+    if (level->node->kind == RADIAL_VALUE_NUMBERS)
+        b->checksum += checksum_numbers(level->place, level->node->numbers, level->node->count);
+}
+
 /* An array is taken to hold numbers until it shows something else. */
 static radial_value *add(struct builder *b, radial_value value) {
     radial_value *parent = b->levels[b->depth].node;
     if (parent->kind == RADIAL_VALUE_NUMBERS) {
+        sum_numbers(b);
         radial_value numbers = *parent;
         *parent = (radial_value){RADIAL_VALUE_LIST, parent->name};
         for (size_t i = 0; i < numbers.count; i++)
@@ -78,11 +86,11 @@ static bool on_number(void *builder, const char *digits, size_t length) {
     number_parse(digits, digits + length, '.', &value);
     if (!isfinite(value))
         return false;
-    b->checksum += checksum_number(next_place(b), value);
     if (parent->kind == RADIAL_VALUE_NUMBERS) {
         *b->spare_numbers++ = value;
         return ++parent->count % NUMBERS_BETWEEN_POLLS || check_cancelled(b->ctx) == RADIAL_OK;
     }
+    b->checksum += checksum_number(next_place(b), value);
     bool is_count = strspn(digits, "0123456789") >= length && value <= 0x1p62;
     return add(
         b, (radial_value){is_count ? RADIAL_VALUE_COUNT : RADIAL_VALUE_NUMBER, .number = value});
@@ -104,6 +112,7 @@ static bool on_text(void *builder, const char *text, size_t length, bool is_name
 static bool on_mark(void *builder, char mark) {
     struct builder *b = builder;
     if (mark == ']' || mark == '}') {
+        sum_numbers(b);
         b->depth--;
         return true;
     }
@@ -122,10 +131,17 @@ static bool on_mark(void *builder, char mark) {
 
 /* Each number of an array is followed by a comma or a bracket, unless the file ends there. */
 static size_t most_numbers(const char *text, size_t size) {
+    enum { SPAN = 240 }; /* its count fits a byte, and a vector holds many of those */
     size_t count = 1;
-#pragma omp simd reduction(+ : count)
-    for (size_t i = 0; i < size; i++)
-        count += text[i] == ',' || text[i] == ']';
+    for (size_t first = 0; first < size; first += SPAN) {
+        const char *span = text + first;
+        size_t length = min_size(SPAN, size - first);
+        uint8_t some = 0;
+#pragma omp simd reduction(+ : some)
+        for (size_t i = 0; i < length; i++)
+            some += (span[i] == ',') | (span[i] == ']');
+        count += some;
+    }
     return count;
 }
 
