@@ -59,10 +59,10 @@ if given.anomaly then
     queries[#queries + 1] = model.anomaly
 end
 
-local unseen = {}
+local odd_cells = {}
 tables.stream(given[2], given, given.output or "-", function(chunk)
     if not is_mixture then
-        judge.count_unseen(model, chunk, unseen)
+        judge.count_odd_cells(model, chunk, odd_cells)
     end
     local result = given.keep and chunk
     for _, query in ipairs(queries) do
@@ -71,4 +71,4 @@ tables.stream(given[2], given, given.output or "-", function(chunk)
     end
     return result
 end, model)
-command.say_notes({ judge.unseen_note(unseen) })
+command.say_notes(judge.odd_cell_notes(odd_cells))

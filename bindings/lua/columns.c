@@ -98,18 +98,29 @@ int rbf_gradient(lua_State *L) {
     return 1;
 }
 
-int rbf_unseen(lua_State *L) {
+typedef radial_status cell_counter(radial_context *ctx, const radial_field *fields, size_t count,
+                                   const radial_dataset *data, size_t *counts);
+
+static int push_counts(lua_State *L, cell_counter *counter) {
     struct scope *scope = scope_open(L, 2);
     size_t count;
     const radial_field *fields = radial_rbf_inputs(pin_object(scope, 1, &rbf_type), &count);
     const radial_dataset *data = read_query(scope, fields, count, ANSWER_VALUE);
-    size_t *unseen = SCOPE_NEW(scope, size_t, count, 1);
-    scope_check(scope, radial_fields_unseen(scope->ctx, fields, count, data, unseen));
+    size_t *counts = SCOPE_NEW(scope, size_t, count, 1);
+    scope_check(scope, counter(scope->ctx, fields, count, data, counts));
     lua_newtable(L);
     for (size_t j = 0; j < count; j++)
-        if (unseen[j] > 0) {
-            lua_pushinteger(L, (lua_Integer)unseen[j]);
+        if (counts[j] > 0) {
+            lua_pushinteger(L, (lua_Integer)counts[j]);
             lua_setfield(L, -2, fields[j].name);
         }
     return 1;
+}
+
+int rbf_unseen(lua_State *L) {
+    return push_counts(L, radial_fields_unseen);
+}
+
+int rbf_outlying(lua_State *L) {
+    return push_counts(L, radial_fields_outlying);
 }

@@ -7,6 +7,7 @@
 void push_features(struct scope *scope, const void *net);
 void push_ranges(struct scope *scope, const void *net);
 int rbf_gradient(lua_State *L);
+int rbf_outlying(lua_State *L);
 int rbf_unseen(lua_State *L);
 
 #endif

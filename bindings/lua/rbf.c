@@ -235,19 +235,13 @@ static void release(void *net) {
     radial_rbf_release(net);
 }
 
-static const luaL_Reg methods[] = {{"predict", predict},
-                                   {"probabilities", probabilities},
-                                   {"interval", interval},
-                                   {"gradient", rbf_gradient},
-                                   {"unseen", rbf_unseen},
-                                   {"forecast", forecast},
-                                   {"evaluate", rbf_evaluate},
-                                   {"thresholds", rbf_thresholds},
-                                   {"importance", rbf_importance},
-                                   {"effect", rbf_effect},
-                                   {"save", model_save},
-                                   {"export", model_export},
-                                   {0}};
+static const luaL_Reg methods[] = {{"predict", predict},           {"probabilities", probabilities},
+                                   {"interval", interval},         {"gradient", rbf_gradient},
+                                   {"unseen", rbf_unseen},         {"outlying", rbf_outlying},
+                                   {"forecast", forecast},         {"evaluate", rbf_evaluate},
+                                   {"thresholds", rbf_thresholds}, {"importance", rbf_importance},
+                                   {"effect", rbf_effect},         {"save", model_save},
+                                   {"export", model_export},       {0}};
 
 static const struct field fields[] = {{"units", push_units},
                                       {"inputs", push_inputs},

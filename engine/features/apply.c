@@ -113,6 +113,10 @@ static bool is_unseen(const radial_field *field, const struct column *column,
     return field->is_date ? isnan(value) && !isnan(column_number(column, row)) : value == UNSEEN;
 }
 
+static bool is_outlying(const radial_field *field, double value) {
+    return value < field->far_below || value > field->far_above;
+}
+
 /* Also gives each field's column. */
 static radial_status read_fields(radial_context *ctx, struct schema schema,
                                  const radial_dataset *data, radial_role role,
@@ -167,25 +171,33 @@ radial_status schema_features(radial_context *ctx, struct schema schema, const r
     return schema_expand(ctx, schema, numbers, features);
 }
 
-static radial_status count_unseen(radial_context *ctx, struct schema schema,
-                                  const radial_dataset *data, size_t *unseen) {
+static radial_status count_cells(radial_context *ctx, struct schema schema,
+                                 const radial_dataset *data, bool outlying, size_t *counts) {
     const struct column **columns = NULL;
     struct feature *numbers = NULL;
     TRY(read_fields(ctx, schema, data, RADIAL_INPUT, &columns, &numbers));
     for (size_t i = 0; i < schema.count; i++) {
         const radial_field *field = &schema.fields[i];
-        bool may_have_any = columns[i] && (field->is_date || field->level_count > 0);
-        unseen[i] = 0;
-        for (size_t t = 0; may_have_any && t < data->rows; t++)
-            unseen[i] += is_unseen(field, columns[i], &numbers[i], t);
+        bool may_have_any = outlying ? field->far_below < field->far_above
+                                     : field->is_date || field->level_count > 0;
+        counts[i] = 0;
+        for (size_t t = 0; columns[i] && may_have_any && t < data->rows; t++)
+            counts[i] += outlying ? is_outlying(field, feature_value(&numbers[i], t))
+                                  : is_unseen(field, columns[i], &numbers[i], t);
     }
     return check_cancelled(ctx);
 }
 
 radial_status radial_fields_unseen(radial_context *ctx, const radial_field *fields, size_t count,
                                    const radial_dataset *data, size_t *unseen) {
-    return CALL(ctx,
-                count_unseen(ctx, (struct schema){(radial_field *)fields, count}, data, unseen));
+    struct schema schema = {(radial_field *)fields, count};
+    return CALL(ctx, count_cells(ctx, schema, data, false, unseen));
+}
+
+radial_status radial_fields_outlying(radial_context *ctx, const radial_field *fields, size_t count,
+                                     const radial_dataset *data, size_t *outlying) {
+    struct schema schema = {(radial_field *)fields, count};
+    return CALL(ctx, count_cells(ctx, schema, data, true, outlying));
 }
 
 bool schema_encodes(struct schema schema) {

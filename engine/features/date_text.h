@@ -117,6 +117,11 @@ static inline int date_word(const char **at, struct date_text *date) {
     int digits, letter = !word[1] && date_is_digit(**at) ? word[0] : 0;
     if (letter == 't' && date->count > 0)
         return date_clock(at, date);
+    if (word[0] == 'q' && !word[1] && date->count == 1 && date->digits[0] == 1) { /* 1Q19 */
+        date->unit = UNIT_QUARTER;
+        date->month = 3 * date->numbers[--date->count] - 2;
+        return date->month >= 1 && date->month <= 10;
+    }
     if (letter == 'q' || letter == 'w') {
         int value = date_number(at, &digits);
         date->unit = letter == 'q' ? UNIT_QUARTER : UNIT_WEEK;
@@ -140,7 +145,7 @@ static inline int date_word(const char **at, struct date_text *date) {
         return 1;
     }
     /* Words that add nothing, the last being the marks of year, month and day in East Asia. */
-    return date_word_in("monday tuesday wednesday thursday friday saturday sunday ", word, 3) ||
+    return date_word_in("monday tuesday wednesday thursday friday saturday sunday fy ", word, 3) ||
            (date->count + date->month > 0 &&
             date_word_in("st nd rd th er of de at m \345\271\264 \346\234\210 \346\227\245 ", word,
                          9));
@@ -219,7 +224,8 @@ static inline int date_places(const struct date_text *date, enum date_order orde
         if (date->count == 2)
             places[2] = 1 - places[0];
         /* Mar-20 is a spreadsheet's month, whereas Mar 20 and 20-Mar are days of no year. */
-        int is_month = year_leads || (!date->month_place && date->separator == '-');
+        int is_month = year_leads || date->unit == UNIT_QUARTER ||
+                       (!date->month_place && date->separator == '-');
         return date->count == 2 ? date->unit != UNIT_QUARTER : date->count == 1 && is_month;
     }
     if (date->count == 2) {

@@ -13,7 +13,8 @@ enum {
     FLAGS_FOR_ALL = 24,   /* levels; each flag costs a network as much as a column of numbers */
     ROWS_FOR_A_FLAG = 40, /* among more levels, one with this many rows and a 64th of all has one */
     MISSING_FOR_A_FLAG = 10, /* or in a small table a twentieth of the rows, and at least 3 */
-    NAMED_CELLS = 3
+    NAMED_CELLS = 3,
+    FAR_RANGES = 4 /* beyond the training rows, a new cell is more likely a slip than a fact */
 };
 
 struct fitting {
@@ -133,6 +134,16 @@ static void note_missing(struct fit *fit, const struct training_table *table) {
         }
     snprintf(what, sizeof what, "%zu missing %s filled in", cells, cells == 1 ? "cell" : "cells");
     note_columns(fit, "missing_values", what, names, count);
+}
+
+static radial_status read_table(struct fit *fit, struct training_table *table) {
+    TRY(schema_numbers(fit->ctx, table->inputs, table->data, RADIAL_INPUT, &table->numbers));
+    TRY(schema_numbers(fit->ctx, table->targets, table->data, RADIAL_TARGET,
+                       &table->target_numbers));
+    TRY(make_view(fit->ctx, table));
+    TRY(view_profile(fit->ctx, &table->view, &table->profiles));
+    note_missing(fit, table);
+    return fit->ctx->status;
 }
 
 /* The cells that count as missing although they are not, gathered into one note. */
@@ -269,6 +280,23 @@ static radial_status use_held_out(radial_context *ctx, struct training_table *ta
     return RADIAL_OK;
 }
 
+/* Rounded outwards, so that a saved model gives no row's value away. */
+static void mark_far(struct training_table *table) {
+    for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
+        const struct profile *p = &table->profiles[w.first];
+        if (w.field->ignored || w.field->level_count > 0 || !profile_varies(p) ||
+            !isfinite(p->variance))
+            continue;
+        double range = p->max - p->min, step = ldexp(1, ilogb(range));
+        double below = step * floor((p->min - FAR_RANGES * range) / step);
+        double above = step * ceil((p->max + FAR_RANGES * range) / step);
+        bool is_marked =
+            w.field->far_below < w.field->far_above; /* by the model that is continued */
+        w.field->far_below = is_marked ? fmin(below, w.field->far_below) : below;
+        w.field->far_above = is_marked ? fmax(above, w.field->far_above) : above;
+    }
+}
+
 static void note_kinds(const struct fitting *f) {
     struct schema inputs = f->table->inputs;
     for (size_t i = 0; i < inputs.count; i++)
@@ -289,7 +317,7 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
     TRY(schema_of_role(ctx, &ctx->scratch, table->data, RADIAL_INPUT, &table->inputs));
     TRY(plan_fields(&f));
     note_kinds(&f);
-    TRY(inputs_reuse(fit, table));
+    TRY(read_table(fit, table));
     bool learns = schema_encodes(table->inputs);
     bool changed = false;
     if (style != ENCODE_AS_GIVEN)
@@ -307,15 +335,12 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
         TRY(use_held_out(ctx, table, held_out));
         TRY(view_profile(ctx, &table->view, &table->profiles));
     }
+    mark_far(table);
     return schema_copy(ctx, pool, table->inputs, &table->inputs);
 }
 
 radial_status inputs_reuse(struct fit *fit, struct training_table *table) {
-    TRY(schema_numbers(fit->ctx, table->inputs, table->data, RADIAL_INPUT, &table->numbers));
-    TRY(schema_numbers(fit->ctx, table->targets, table->data, RADIAL_TARGET,
-                       &table->target_numbers));
-    TRY(make_view(fit->ctx, table));
-    TRY(view_profile(fit->ctx, &table->view, &table->profiles));
-    note_missing(fit, table);
-    return fit->ctx->status;
+    TRY(read_table(fit, table));
+    mark_far(table);
+    return RADIAL_OK;
 }

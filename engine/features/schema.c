@@ -1,5 +1,6 @@
 #include "features/schema.h"
 
+#include "data/names.h"
 #include "features/levels.h"
 
 #include <string.h>
@@ -118,6 +119,17 @@ static bool goes_by_position(struct schema schema, const radial_dataset *data, r
     return found == 0 || (!model_named && !data_named);
 }
 
+/* Another spelling will do, unless two of the fields could have it. */
+static radial_status find_by_name(radial_context *ctx, struct schema schema,
+                                  const radial_field *field, const radial_dataset *data,
+                                  size_t *place) {
+    int32_t code = name_find(data->names, field->name);
+    bool is_respelt = code >= 0 && strcmp(data->names->texts[code], field->name) != 0;
+    for (size_t i = 0; is_respelt && i < schema.count; i++)
+        is_respelt = &schema.fields[i] == field || !names_agree(schema.fields[i].name, field->name);
+    return dataset_find(ctx, data, is_respelt ? data->names->texts[code] : field->name, place);
+}
+
 radial_status schema_match(radial_context *ctx, struct schema schema, const radial_dataset *data,
                            radial_role role, const struct column **columns) {
     const char *what = role == RADIAL_INPUT ? "input" : "target";
@@ -137,7 +149,7 @@ radial_status schema_match(radial_context *ctx, struct schema schema, const radi
             continue;
         if (by_position)
             place = data->roles[role].columns[given == used ? next++ : i];
-        else if (dataset_find(ctx, data, field->name, &place) != RADIAL_OK)
+        else if (find_by_name(ctx, schema, field, data, &place) != RADIAL_OK)
             return fail_within(ctx, "the data lacks the model's %s '%.100s'", what, field->name);
         columns[i] = &data->columns[place];
     }

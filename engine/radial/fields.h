@@ -23,6 +23,7 @@ typedef struct radial_field {
     double zone;                  /* of the clock that those days go by, in seconds east of UTC */
     const struct radial_encoding *encoding; /* the engine's own, like the next */
     const uint32_t *level_order;
+    double far_below, far_above; /* far from all training rows; equal if that is not known */
 } radial_field;
 
 /* The numbers that the field takes in a single row: none if it is ignored; a 0 or 1 for each level
@@ -35,6 +36,9 @@ double radial_field_value(const radial_field *field, const char *text);
  * were not seen in training, and texts that are not dates. Models take these as unknown. */
 radial_status radial_fields_unseen(radial_context *ctx, const radial_field *fields, size_t count,
                                    const radial_dataset *data, size_t *unseen);
+/* Likewise the numbers and dates that lie far outside the training rows, as a typo would. */
+radial_status radial_fields_outlying(radial_context *ctx, const radial_field *fields, size_t count,
+                                     const radial_dataset *data, size_t *outlying);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -110,6 +110,10 @@ static void zones_share_a_clock_whatever_the_hosts(void **state) {
     setenv("TZ", "EST5EDT", 1);
     tzset();
     assert_true(FIRST_OF("2020-Q3") == 1593561600);
+    static const char *const quarters[] = {"FY2020 Q3", "Q3 FY20", "3Q20",
+                                           "3Q 2020",   "Q3-20",   "Q3 '20"};
+    for (size_t i = 0; i < COUNT_OF(quarters); i++)
+        assert_true(FIRST_OF(quarters[i]) == 1593561600);
     assert_true(FIRST_OF("1:30 pm") == 48600);
     date_write(FIRST_OF("2020-01-31T23:30:00.25+01:00", "2020-07-01 00:00 CEST"), UNIT_SECOND,
                text);

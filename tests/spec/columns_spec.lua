@@ -268,6 +268,23 @@ describe("a table with every kind of column", function()
         assert.matches("'zone', 'kind'", note(net, "levels"))
     end)
 
+    it("counts the new cells that lie far outside it", function()
+        local rows = { { "2019-05-01", "Z1", "odd", 9 }, { "2091-05-01", "Z1", "odd", -80 }, { NAN, "?", "?", 1e6 } }
+        local new = radial.dataset(rows, { names = { "sold", "zone", "kind", "a" } })
+        assert.same({ sold = 1, a = 2 }, radial.load(saved(net)):outlying(new))
+        assert.same({}, net:outlying(data:slice(6)))
+    end)
+
+    it("finds its columns under other spellings, if that is clear", function()
+        local function ask(header)
+            local path = support.file("new.csv", header .. "\n2019-05-01,Z1,odd,1,1\n")
+            return net:predict(radial.read(path, { model = net }))
+        end
+        assert.equal(net:predict { "2019-05-01", "Z1", "odd", 1 }, ask("SOLD,Zo ne,Kind_,a,b"):row(1)[1])
+        support.fails(function() ask "sold,zone,kind,A,b" end, "lacks", "'a'")
+        support.fails(function() ask "sold,zone,KIND,a,Kind" end, "lacks", "'kind'")
+    end)
+
     it("has gradients by column, with none for a text", function()
         local slopes = net:gradient(data:slice(1, 4))
         assert.same({ "sold", "zone", "kind", "a" }, slopes.names)

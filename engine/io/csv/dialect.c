@@ -1,6 +1,7 @@
 #include "io/csv/dialect.h"
 
 #include "core/options.h"
+#include "data/names.h"
 #include "io/csv/layout.h"
 #include "io/csv/separator.h"
 
@@ -92,7 +93,7 @@ static bool mark_use(struct dialect *dialect, const char *const *words, bool use
 }
 
 static bool match_input(struct dialect *dialect, const radial_field *input) {
-    int32_t column = dictionary_find(dialect->names, input->name);
+    int32_t column = name_find(dialect->names, input->name);
     if (column < 0)
         return false;
     struct field *field = &dialect->fields[column];

@@ -48,6 +48,8 @@ void write_schema(struct writer *w, const char *name, struct schema schema) {
             write_text(w, "dates", date_orders[field->date_order].name);
             write_whole(w, "zone", (long long)field->zone);
         }
+        if (field->far_below < field->far_above)
+            write_matrix(w, "far", (const double[]){field->far_below, field->far_above}, 1, 2);
         if (field->encoding)
             write_encoding(w, field);
         write_end(w, "}");
@@ -124,6 +126,11 @@ static radial_status read_field(radial_context *ctx, const radial_value *node,
     }
     if (member(node, "levels"))
         TRY(read_levels(ctx, member(node, "levels"), field));
+    const double *far = member_numbers_if_any(ctx, node, "far", 2);
+    if (far && !(far[0] < far[1]))
+        return fail(ctx, RADIAL_INVALID, "'far' must ascend");
+    field->far_below = far ? far[0] : 0;
+    field->far_above = far ? far[1] : 0;
     if (member(node, "dates")) {
         size_t order = 0;
         const char *name = member_text(ctx, node, "dates");

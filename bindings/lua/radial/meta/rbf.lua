@@ -164,6 +164,16 @@ function net:gradient(x) end
 ---@return table<string, integer> counts
 function net:unseen(x) end
 
+---Counts, by column, the numbers and dates that lie far outside the training rows, as a typo would.
+---
+---```lua
+---local net = radial.rbf(radial.noisy_xor { n = 80 }, { units = 4 })
+---print(net:outlying { 0.5, 500 }.x2)
+---```
+---@param x radial.Rows
+---@return table<string, integer> counts
+function net:outlying(x) end
+
 ---@class radial.ForecastOptions
 ---@field future? radial.Dataset # The outside inputs for the rows ahead, from the first on.
 

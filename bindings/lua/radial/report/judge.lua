@@ -163,11 +163,11 @@ end
 ---@param advice table<string, string>? what to add to a note, by its code
 ---@return radial.report.Judgement
 function judge.network(trials, settings, advice)
-    local last, unseen, unscored = trials[#trials], {}, 0
+    local last, odd_cells, unscored = trials[#trials], {}, 0
     local decision = { class = settings.class, threshold = settings.threshold }
     local facts, results = score_trials(trials, decision)
     for _, trial in ipairs(trials) do
-        judge.count_unseen(trial.model, trial.test, unseen)
+        judge.count_odd_cells(trial.model, trial.test, odd_cells)
         unscored = unscored + trial.unscored
     end
     local net, notes = last.model, notes_of(last.model, advice or {})
@@ -175,7 +175,9 @@ function judge.network(trials, settings, advice)
         net.targets, net.inputs, net.units, notes
     facts.folds, facts.class, facts.threshold = #trials, decision.class, decision.threshold
     facts.training_rows, facts.unscored_rows = last.train and judge.count_rows(last.train), unscored
-    notes[#notes + 1] = judge.unseen_note(unseen)
+    for _, note in ipairs(judge.odd_cell_notes(odd_cells)) do
+        notes[#notes + 1] = note
+    end
     if unscored > 0 then
         local note = "not scoring %s whose '%s' is in no training row"
         table.insert(notes, 1, note:format(judge.count(unscored, "held-out row"), net.targets[1]))
@@ -200,24 +202,37 @@ function judge.count(count, noun)
     return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+local ODD_CELLS = {
+    { "unseen", "not seen in training, so taken as unknown: " },
+    { "outlying", "far outside the training rows, so check for a typo or another unit: " },
+}
+
 ---@param net radial.Rbf
 ---@param rows radial.Dataset
----@param counts table<string, integer> gains, by column, the cells that the network does not know
-function judge.count_unseen(net, rows, counts)
-    for name, count in pairs(net:unseen(rows)) do
-        counts[name] = (counts[name] or 0) + count
+---@param counts table<string, table<string, integer>> gains the odd cells, by kind and column
+function judge.count_odd_cells(net, rows, counts)
+    for _, kind in ipairs(ODD_CELLS) do
+        local sums = counts[kind[1]] or {}
+        for name, count in pairs(net[kind[1]](net, rows)) do
+            sums[name] = (sums[name] or 0) + count
+        end
+        counts[kind[1]] = sums
     end
 end
 
----@param counts table<string, integer>
----@return string? note
-function judge.unseen_note(counts)
-    local parts = {}
-    for name, count in pairs(counts) do
-        parts[#parts + 1] = ("%s of '%s'"):format(judge.count(count, "cell"), name)
+---@param counts table<string, table<string, integer>>
+---@return string[] notes
+function judge.odd_cell_notes(counts)
+    local notes = {}
+    for _, kind in ipairs(ODD_CELLS) do
+        local parts = {}
+        for name, count in pairs(counts[kind[1]] or {}) do
+            parts[#parts + 1] = ("%s of '%s'"):format(judge.count(count, "cell"), name)
+        end
+        table.sort(parts)
+        notes[#notes + 1] = parts[1] and kind[2] .. table.concat(parts, ", ")
     end
-    table.sort(parts)
-    return parts[1] and "not seen in training, so taken as unknown: " .. table.concat(parts, ", ")
+    return notes
 end
 
 ---@param facts radial.report.Judgement
