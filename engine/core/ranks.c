@@ -3,6 +3,7 @@
 #include "core/random.h"
 
 #include <cblas.h>
+#include <pthread.h>
 
 /* Two builds of a libm function round about one argument in a thousand differently. */
 enum { LIBM_SAMPLES = 20000 };
@@ -32,17 +33,26 @@ static uint64_t hash_libm(void) {
     return hash;
 }
 
+static uint64_t blas_hash, libm_hash;
+
+/* Only once, since OpenBLAS spells its configuration anew into one static buffer. */
+static void hash_libraries(void) {
+    blas_hash = hash_text(openblas_get_corename()) ^ hash_text(openblas_get_config());
+    libm_hash = hash_libm();
+}
+
 /* What differs between any two ranks; "" if nothing does. */
 static const char *compare_arithmetic(const radial_context *ctx) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, hash_libraries);
     const struct {
         const char *remedy;
         uint64_t hash;
     } parts[] = {
         {"instruction sets: give all the same RADIAL_ISA", ctx->isa},
-        {"BLAS kernels: give all the same OpenBLAS and OPENBLAS_CORETYPE",
-         hash_text(openblas_get_corename()) ^ hash_text(openblas_get_config())},
+        {"BLAS kernels: give all the same OpenBLAS and OPENBLAS_CORETYPE", blas_hash},
         {"exp and log: give all the same C library, on processors that all have FMA or all lack it",
-         hash_libm()}};
+         libm_hash}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         double own = (uint32_t)parts[i].hash;
         double differing = ranks_agreed(&ctx->ranks, own) != own;
