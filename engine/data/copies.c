@@ -1,55 +1,36 @@
 #include "data/copies.h"
 
+#include "core/hash_table.h"
 #include "core/random.h"
 #include "data/sweep.h"
-
-#include <string.h>
 
 enum {
     FEWEST_RECORDS = 20, /* fewer distinct rows are the cells of a design */
     MOST_COPIES = 16,    /* a row that comes this much more often than most is a common case */
-    MOST_ROWS = 1 << 17, /* beyond these, a search's sample holds few copies */
+    SCREENED_ROWS =
+        1 << 17, /* beyond these, only copies that a sample shows can mislead a search */
+    SAMPLE_ROWS = 1 << 13,
+    MOST_ROWS = 1 << 23, /* whose tally takes 500 MB */
     RARE_COPIES = 50     /* one copy in so many rows misleads nobody */
 };
 
 /* Rows are told apart by their hashes: 64 bits hardly ever collide. */
-struct tally {
-    uint64_t hash;
-    uint32_t count, place;
-};
-
-/* `size` is a power of two, and more than the number of hashes. */
-static struct tally *count_hash(struct tally *table, size_t size, uint64_t hash) {
-    size_t slot = hash & (size - 1);
-    while (table[slot].count > 0 && table[slot].hash != hash)
-        slot = (slot + 1) & (size - 1);
-    table[slot].hash = hash;
-    table[slot].count++;
-    return &table[slot];
-}
-
-static size_t table_size(size_t hashes) {
-    size_t size = 2;
-    while (size < 2 * hashes)
-        size *= 2;
-    return size;
-}
-
 radial_status view_count_distinct(radial_context *ctx, const struct view *view, size_t enough,
                                   size_t *count) {
     struct pool mark = ctx->scratch;
-    size_t size = table_size(min_size(enough, view->rows));
-    struct tally *table = SCRATCH(ctx, struct tally, size);
+    struct hash_tally tally;
     double *row = SCRATCH(ctx, double, view_width(view));
-    *count = 0;
-    for (size_t t = 0; t < view->rows && *count < enough; t++) {
+    TRY(hash_tally_new(ctx, min_size(enough, view->rows), &tally));
+    for (size_t t = 0; t < view->rows && tally.distinct < enough; t++) {
         TRY(check_cancelled(ctx));
         double weight = view_row(view, t, row);
         uint64_t hash = 0;
         for (size_t a = 0; a < view->inputs; a++)
             hash = hash_number(hash, row[a]);
-        *count += weight > 0 && count_hash(table, size, hash)->count == 1;
+        if (weight > 0)
+            hash_tally_add(&tally, hash);
     }
+    *count = tally.distinct;
     pool_rewind(&ctx->scratch, mark);
     return ctx->status;
 }
@@ -82,16 +63,16 @@ static void hash_tile(const void *job, const struct tile *tile, double *sums, do
 /* Chance would leave no pair equal among m rows if the columns' collision entropies summed to 2 ln
  * m. Two continuous columns just reach that, so a little less is asked. */
 static bool beyond_chance(const struct view *view, const size_t *rows, size_t count,
-                          struct tally *table, size_t size) {
+                          struct hash_tally *tally) {
     double wanted = 1.75 * log((double)count);
     for (size_t a = 0; a < view->inputs + view->targets && wanted > 0; a++) {
         double pairs = 0;
         if (view->features[a].indicator)
             continue;
-        memset(table, 0, size * sizeof *table);
+        hash_tally_clear(tally);
         for (size_t i = 0; i < count; i++) {
             double value = column_number(view->features[a].column, rows[i]);
-            pairs += 2 * (double)count_hash(table, size, hash_number(0, value))->count - 1;
+            pairs += 2 * (double)tally->counts[hash_tally_add(tally, hash_number(0, value))] - 1;
         }
         wanted += log(pairs / (double)count / (double)count);
     }
@@ -118,43 +99,55 @@ static radial_status narrow(radial_context *ctx, const size_t *rows, size_t coun
 }
 
 /* The harmonic mean, which a few large counts hardly move. */
-static double typical_count(const struct tally *table, size_t size) {
-    double distinct = 0;
+static double typical_count(const struct hash_tally *tally) {
     double inverses = 0;
-    for (const struct tally *tally = table; tally < table + size; tally++) {
-        distinct += tally->count > 0;
-        inverses += tally->count > 0 ? 1 / (double)tally->count : 0;
-    }
-    return distinct / inverses;
+    for (size_t code = 0; code < tally->distinct; code++)
+        inverses += 1 / (double)tally->counts[code];
+    return (double)tally->distinct / inverses;
+}
+
+static radial_status sample_has_copies(radial_context *ctx, const struct view *view, bool *found) {
+    struct pool mark = ctx->scratch;
+    struct view sample;
+    size_t distinct = 0;
+    TRY(view_sample(ctx, view, SAMPLE_ROWS, 0, &sample));
+    TRY(view_count_distinct(ctx, &sample, SAMPLE_ROWS, &distinct));
+    *found = (SAMPLE_ROWS - distinct) * RARE_COPIES >= SAMPLE_ROWS;
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
 }
 
 radial_status merge_copies(struct fit *fit, struct view *view) {
     radial_context *ctx = fit->ctx;
     struct pool mark = ctx->scratch;
     size_t n = view->rows;
-    if (n <= FEWEST_RECORDS || n > MOST_ROWS)
+    bool common = true;
+    if (n > SCREENED_ROWS)
+        TRY(sample_has_copies(ctx, view, &common));
+    if (n <= FEWEST_RECORDS || n > MOST_ROWS || !common)
         return ctx->status;
-    size_t size = table_size(n);
+
     struct hashing job = {view->inputs + view->targets, SCRATCH(ctx, uint64_t, n)};
-    struct tally *table = SCRATCH(ctx, struct tally, size);
-    struct tally **tallies = SCRATCH(ctx, struct tally *, n);
+    struct hash_tally tally;
+    size_t *codes = SCRATCH(ctx, size_t, n);
+    size_t *places = SCRATCH(ctx, size_t, n); /* by code, from 1 */
     size_t *rows = SCRATCH(ctx, size_t, n);
     double *weights = SCRATCH(ctx, double, n);
+    TRY(hash_tally_new(ctx, n, &tally));
     TRY(sweep(ctx, &(struct sweep){view, hash_tile, &job, .cost = 32 * job.columns}, NULL));
     for (size_t t = 0; t < n; t++)
-        tallies[t] = count_hash(table, size, job.hashes[t]);
+        codes[t] = hash_tally_add(&tally, job.hashes[t]);
     size_t kept = 0;
-    double most = MOST_COPIES * typical_count(table, size);
+    double most = MOST_COPIES * typical_count(&tally);
     for (size_t t = 0; t < n; t++) {
-        struct tally *tally = tallies[t];
-        if (tally->place == 0 || tally->count > most) {
+        if (places[codes[t]] == 0 || (double)tally.counts[codes[t]] > most) {
             rows[kept++] = t;
-            tally->place = (uint32_t)kept;
+            places[codes[t]] = kept;
         }
-        weights[tally->place - 1] += view_weight(view, t);
+        weights[places[codes[t]] - 1] += view_weight(view, t);
     }
     if (kept < FEWEST_RECORDS || (n - kept) * RARE_COPIES < n ||
-        !beyond_chance(view, rows, kept, table, size)) {
+        !beyond_chance(view, rows, kept, &tally)) {
         pool_rewind(&ctx->scratch, mark);
         return RADIAL_OK;
     }

@@ -79,6 +79,15 @@ describe("a mixture", function()
         assert.matches("500 rows are copies", mix.report.notes[1])
     end)
 
+    it("nor of records that are each given so often that only a sample is looked at", function()
+        local rows = support.matrix(1000, 2, 4)
+        local data = radial.dataset(rows)
+        for _ = 1, 8 do
+            data = data:append(data)
+        end
+        assert.equal(1, radial.mixture(data).k)
+    end)
+
     it("makes no clusters of a few uneven values", function()
         for _, values in ipairs { { 12, 24, 36, 60 }, { 1, 2, 5, 10 }, { 10, 20, 50 } } do
             found(draw(2000, 2, 1, function(label)

@@ -92,6 +92,24 @@ describe("the default mixture", function()
         found(radial.blobs { centers = support.matrix(3, 100, 1), n = 60, sd = 1 }, 3, 1)
     end)
 
+    it("finds clusters in three of a hundred inputs", function()
+        found(draw(300, 3, 1, function(label)
+            local row = {}
+            for a = 1, 100 do
+                row[a] = normal() + (a == label and 5 or 0)
+            end
+            return row
+        end), 3, 0.9)
+    end)
+
+    it("does not take two clusters that cross for one", function()
+        local data = draw(1000, 2, 1, function(label)
+            local long, thin = normal(), 0.1 * normal()
+            return label == 1 and { long + 0.3, thin } or { long + thin, long - thin + 0.3 }
+        end)
+        assert.is_true(radial.mixture(data):evaluate(data).ari > 0.6)
+    end)
+
     it("is not misled by constant, few-valued or rounded columns", function()
         found(draw(900, 3, 2, function(label)
             local x = near(THREE[label])

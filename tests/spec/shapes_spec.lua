@@ -115,7 +115,7 @@ describe("no cluster is made of", function()
     it("a stuck reading, which is then the least likely", function()
         local data = draw(1500, 3, 1, function(label, i)
             local row = near(THREE[label])
-            return { i <= 15 and 0 or row[1], row[2] }
+            return { i <= 15 and 0 or math.floor(row[1] * 1000) / 1000, row[2] }
         end)
         local mix = found(data, 3, 0.95)
         support.close({ THREE[2], THREE[1], THREE[3] }, mix.means, 0.15)

@@ -5,6 +5,7 @@
 
 enum {
     MOST_MASKED_INPUTS = 12, /* beyond which incomplete rows cost ten times as much as others */
+    MOST_FAULTY_INPUTS = 64, /* up to which a few such rows are still cheap */
     MOST_ATOMS = 3,          /* of a column: two caps and a zero */
     FEW_VALUES = 12          /* a column of no more is not continuous, and has a floor instead */
 };
@@ -44,11 +45,16 @@ static double neighbour_count(size_t rows, const double *cells, double value) {
     return fmax(counts[0], counts[1]);
 }
 
-/* Four times as common as another value, and three standard errors more. An atom must stand out
- * from the next commonest, as a lattice's values do not, and from its neighbours, as a mode does
- * not. */
-static bool stands_out(size_t count, double usual) {
-    return (double)count > 4 * usual + 3 * sqrt(usual) - 1;
+/* So many times as common as another value, and three standard errors more. */
+static bool stands_out(size_t count, double times, double usual) {
+    return (double)count > times * usual + 3 * sqrt(usual);
+}
+
+/* An atom stands out from the next commonest value, as a lattice's values do not, and from its
+ * neighbours, as a mode does not. */
+static bool is_atom(size_t rows, const double *cells, struct common value, struct common next) {
+    return stands_out(value.count, 2, fmax((double)next.count, 1)) &&
+           stands_out(value.count, 4, neighbour_count(rows, cells, value.value));
 }
 
 /* The floor for a step as wide as the root mean square distance of the other values. */
@@ -66,21 +72,24 @@ static double blurring_floor(size_t rows, const double *cells, double value) {
 radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares, double *floors) {
     struct pool mark = ctx->scratch;
     struct hash_tally tally;
+    double masked = 0;
     double *values = pool_raw(ctx, &ctx->scratch, view->rows, sizeof *values);
     TRY(hash_tally_new(ctx, view->rows, &tally));
     for (size_t a = 0; a < view->inputs; a++) {
         TRY(check_cancelled(ctx));
         double *cells = (double *)gathered_cells(view, a);
         struct common top[MOST_ATOMS + 1] = {0};
+        shares[a] = 0;
         count_values(view->rows, cells, &tally, values, top);
         if (tally.distinct <= FEW_VALUES)
             continue;
         for (const struct common *atom = top; atom < top + MOST_ATOMS; atom++) {
-            if (!stands_out(atom->count, fmax((double)top[MOST_ATOMS].count, 1)) ||
-                !stands_out(atom->count, neighbour_count(view->rows, cells, atom->value)))
+            if (!is_atom(view->rows, cells, *atom, top[MOST_ATOMS]))
                 continue;
             double share = (double)atom->count / (double)view->rows;
-            if (share > 0.5 || view->inputs > MOST_MASKED_INPUTS) {
+            if (share > 0.5 ||
+                (view->inputs > MOST_MASKED_INPUTS &&
+                 (view->inputs > MOST_FAULTY_INPUTS || masked + share > RARE_ATOM))) {
                 if (share > RARE_ATOM)
                     floors[a] = fmax(floors[a], blurring_floor(view->rows, cells, atom->value));
                 continue;
@@ -88,6 +97,7 @@ radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares,
             for (size_t t = 0; t < view->rows; t++)
                 cells[t] = cells[t] == atom->value ? NAN : cells[t];
             shares[a] += share;
+            masked += share;
             view->has_missing = true;
         }
     }

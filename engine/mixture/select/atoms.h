@@ -7,8 +7,9 @@
 
 #define RARE_ATOM 0.02 /* a share of the rows, below which they may be faults */
 
-/* Makes the atoms of a gathered view missing, and adds their share of each input to `shares`. Where
- * that would leave too little, or take too long, it raises the input's floor so as to blur them. */
+/* Makes the atoms of a gathered view missing, and gives their share of each input in `shares`.
+ * Where that would leave too little, or take too long, it raises the input's floor so as to blur
+ * them. */
 radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares, double *floors);
 
 #endif

@@ -11,6 +11,11 @@
 #define CONTACT 100
 #define DIP_RATIO 0.6 /* a shallower dip is only unevenness */
 
+/* Between these, two Gaussians meet in a single mode. Each then owns rows that are cut off on one
+ * side, whose form is no sign that they are Gaussian. Nearer still, they cross. */
+#define CROSSING_REACH 0.7
+#define ONE_MODE_REACH 1.6
+
 /* The weights and bounds of the terms. */
 #define LEVEL_ROWS 200.0 /* no shape is exactly level, so more rows than this tell no more */
 #define FLATNESS_WEIGHT 0.6
@@ -127,11 +132,14 @@ static radial_status weigh_evidence(radial_context *ctx, const struct pair *p,
             return RADIAL_OK;
         flat += lines[i].variance > 0 ? flatness(&lines[i]) : 0;
     }
+    double reach = p->squared_distance / extent;
+    bool one_mode = reach > CROSSING_REACH && reach < ONE_MODE_REACH;
+    double form = bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) +
+                  bounded(ALIGNMENT_WEIGHT * alignment(p), MOST_ALIGNMENT);
     struct dip dip = pair_histogram(p, sample, t);
     seam->dip = dip_evidence(&dip, DIP_RATIO);
     seam->shape = level_evidence(&dip, weights, sds, LEVEL_ROWS) +
-                  bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) +
-                  bounded(ALIGNMENT_WEIGHT * alignment(p), MOST_ALIGNMENT) + INTERCEPT;
+                  (one_mode ? fmax(form, 0) : form) + INTERCEPT;
     return RADIAL_OK;
 }
 

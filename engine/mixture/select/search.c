@@ -7,7 +7,7 @@
 
 #include "kmeans/kmeans.h"
 #include "mixture/em/student.h"
-#include "mixture/select/cloud.h"
+#include "mixture/select/box.h"
 #include "mixture/select/moves.h"
 #include "mixture/select/shapes.h"
 #include "mixture/select/strays.h"
@@ -31,6 +31,8 @@ enum {
 };
 
 #define CLEAR 0.005 /* an entropy for each row, at which about one in a thousand is in doubt */
+
+#define CROWDED 0.1 /* and one at which the score has many local maxima */
 
 static bool may_explore(const struct search *s) {
     return s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
@@ -162,7 +164,8 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
     return candidate_fit(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
 }
 
-/* Comes down from a surplus of k-means centres, and again for as long as that finds more. */
+/* Comes down from a surplus of k-means centres, twice if the clusters overlap much, and again for
+ * as long as that finds more. */
 static radial_status restart(struct search *s) {
     size_t starts = s->job->options.starts;
     bool more = true;
@@ -177,7 +180,8 @@ static radial_status restart(struct search *s) {
         TRY(seed(s, surplus, start, &c));
         if (c)
             TRY(search_prune(s, &c));
-        more = candidate_size(s->best) > k;
+        more = candidate_size(s->best) > k ||
+               (start == 1 && s->best->em.moments.entropy > CROWDED * s->sample.view.weight);
     }
     return RADIAL_OK;
 }
@@ -212,7 +216,7 @@ static radial_status draw(struct search *s, size_t rows) {
     radial_context *ctx = s->job->fit.ctx;
     const struct view *view = &s->view;
     s->records = SCRATCH(ctx, struct record, s->most + 1);
-    s->sample.atoms = s->any_shape ? SCRATCH(ctx, double, view->inputs) : NULL;
+
     s->settings.view = &s->sample.view;
     TRY(subsample_draw(ctx, view, view->rows < rows + rows / 2 ? view->rows : rows, s->least,
                        s->job->options.fit.seed, &s->sample));
@@ -277,13 +281,13 @@ static radial_status conclude_sample(struct search *s) {
     }
     TRY(link_best(s, 1));
 
-    bool is_one = false;
-    TRY(test_one_cloud(s, &is_one));
-    if (is_one) {
+    bool is_box = false;
+    TRY(test_box(s, &is_box));
+    if (is_box) {
         memset(s->linkage.clusters, 0, candidate_size(s->best) * sizeof *s->linkage.clusters);
         s->linkage.count = 1;
     }
-    return is_one || s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
+    return is_box || s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
 }
 
 static void free_slots(void *search) {

@@ -4,7 +4,6 @@
 #include "core/random.h"
 #include "data/copies.h"
 #include "data/neighbours.h"
-#include "mixture/select/atoms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,8 +90,8 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
     out->local = !view->has_missing && rows > 2 * TILE_ROWS;
     if (out->local)
         TRY(sort_in_space(ctx, out));
-    if (out->atoms)
-        TRY(hide_atoms(ctx, &out->view, out->atoms, out->floors));
+    if (out->conditioning)
+        TRY(condition_sample(ctx, out->conditioning, &out->view));
     copy_rows(out);
     out->filled = out->view;
     if (!out->view.has_missing)

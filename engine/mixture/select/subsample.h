@@ -2,7 +2,7 @@
 #ifndef MIXTURE_SELECT_SUBSAMPLE_H
 #define MIXTURE_SELECT_SUBSAMPLE_H
 
-#include "data/profile.h"
+#include "mixture/select/condition.h"
 #include "mixture/select/regroup.h"
 
 struct subsample {
@@ -11,10 +11,9 @@ struct subsample {
     struct view filled;
     double *cells; /* of `filled`, row by row */
     double *weights;
-    double *floors;
-    double *atoms; /* if not NULL, atoms are hidden, and this has the share of each input made
-                      missing */
-    bool local;    /* successive rows lie close together */
+    const double *floors;
+    struct conditioning *conditioning; /* NULL: the rows are as they were given */
+    bool local;                        /* successive rows lie close together */
 };
 
 /* In scratch memory: `rows` rows, or more if that few do not hold `distinct` different ones. */
