@@ -171,7 +171,7 @@ static radial_status follow_pilot(struct rbf_job *job, struct warped_plan plan,
                                   struct part *warped) {
     struct part pilot = *warped;
     plan.is_pilot = false;
-    if (smooth->is_converged && smooth->score.value < pilot.score.value)
+    if (smooth->is_converged && score_margin(&pilot.score, &smooth->score) < 1)
         warped->units = 0;
     else if (may_go_on(&job->fit))
         TRY(train_learners(job, folds, plan, warped));

@@ -17,9 +17,11 @@ enum {
 
 /* With this many rows, a network of this many parameters is worth training to the end, unless its
  * loss is more than NEAR_RIVAL times that of its rival. A step then takes about 30 ms. */
-enum { MANY_ROWS = 20000, MOST_PARAMETERS = 420, STEPS_ON_SAMPLE = 20, STEPS_ON_ALL = 2 };
+enum { MANY_ROWS = 20000, MOST_PARAMETERS = 420, STEPS_ON_SAMPLE = 20, STEPS_ON_ALL = 6 };
 enum { MOST_GROWTH = 4 }; /* of the units, which a search on batches of rows stops short of */
 static const double NEAR_RIVAL = 1.05;
+/* Of a step on all the rows: a tenth of what the noise in the parameters costs. */
+static const double LEAST_GAIN = 20;
 
 static size_t adam_steps(size_t rows, const struct network *net) {
     double per_unit = (double)net->units / 2 + 8 * (double)net->d + 100;
@@ -108,6 +110,23 @@ static radial_status tune_without_noise(struct rbf_job *job, const struct plan *
     return ctx->status;
 }
 
+/* No member of a series' committee has seen its last rows, so each takes one more stage. */
+static radial_status tune_members(struct rbf_job *job, const struct plan *plan,
+                                  struct committee *committee) {
+    double before = committee->score.value;
+    struct random random = random_stream(job->options.fit.seed, 6);
+    struct view rows;
+    TRY(tune_without_noise(job, plan, committee));
+    if (!job->is_series || committee->score.value < before ||
+        committee->folds->count < job->view.rows)
+        return RADIAL_OK;
+    TRY(shuffle_rows(job, &random, &rows));
+    for (size_t m = 0; m < committee->averaged; m++)
+        TRY(descend_adam(job, (struct course){&rows, plan->freedom, plan->steps},
+                         &committee->drafts[m]));
+    return RADIAL_OK;
+}
+
 /* The sample's rows that are no validation rows. */
 static radial_status gather_unheld(const struct rbf_job *job, const struct folds *folds,
                                    struct view *out) {
@@ -152,12 +171,16 @@ radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct com
         return RADIAL_OK;
     if (committee->folds->count < MANY_ROWS || plan->rival == 0 || 2 * units > 3 * most ||
         committee->score.value > NEAR_RIVAL * plan->rival)
-        return tune_without_noise(job, plan, committee);
+        return tune_members(job, plan, committee);
     return tune_on_many_rows(job, plan, max_size(units, min_size(most, MOST_GROWTH * units)),
                              committee);
 }
 
 radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee) {
-    struct course course = {&job->view, {true, true, true}, STEPS_ON_ALL, .is_near = true};
+    struct course course = {&job->view,
+                            {true, true, true},
+                            STEPS_ON_ALL,
+                            LEAST_GAIN / job->view.weight,
+                            .is_near = true};
     return descend_marquardt(job, course, committee->drafts);
 }
