@@ -1,9 +1,11 @@
 #include "rbf/warped/axes.h"
 
+#include "core/random.h"
+#include "data/labels.h"
 #include "data/sweep.h"
 #include "kernels/knots.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     QUANTILE_ROWS = 2048,  /* place a knot to about a tenth of a segment */
@@ -12,11 +14,6 @@ enum {
 };
 /* Between the two values of a flag. Less than a number's range, since flags come by the dozen. */
 static const double FLAG_STEP = 0.7;
-
-static int compare_numbers(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 static size_t run_length(const double *sorted, size_t count) {
     size_t length = 1;
@@ -71,7 +68,7 @@ static void curve_axis(struct axes *axes, size_t axis, const struct profile *pro
                        double *values, size_t count) {
     double ranks[MOST_SEGMENTS + 1];
     double *knots = axes->knots + axis * (MOST_SEGMENTS + 1);
-    qsort(values, count, sizeof *values, compare_numbers);
+    sort_numbers(values, count);
     size_t segments = axes->segments[axis] = place_knots(values, count, profile, knots, ranks);
     double reach = 3 * sqrt(profile->variance);
     for (size_t k = 0, t = 0; k < segments; k++) {
@@ -130,20 +127,25 @@ radial_status axes_new(const struct rbf_job *job, bool may_curve, bool has_offse
                          .offsets = offsets,
                          .width = d + targets + 1 + offsets};
     double *values = SCRATCH(ctx, double, count);
-    struct view sample = job->view;
-    sample.targets = 0;
-    TRY(view_sample(ctx, &sample, count, job->options.fit.seed, &sample));
+    size_t *rows = SCRATCH(ctx, size_t, count);
+    TRY(ctx->status);
+    for (size_t t = 0, all = job->view.rows; t < count; t++) /* a random one from each run */
+        rows[t] = t * all / count + scramble(t) % (all / count);
     for (size_t a = 0, next_curved = 0, next_straight = curved; a < d; a++) {
         const struct profile *profile = &job->profiles[a];
         bool is_flag = !profile_varies(profile) || has_two_values(profile);
         size_t axis = is_flag || !may_curve ? next_straight++ : next_curved++;
         out->inputs[axis] = a;
-        for (size_t t = 0; t < count && axis < curved; t++)
-            values[t] = gathered_cells(&sample, a)[t];
-        if (axis < curved)
-            curve_axis(out, axis, profile, values, count);
-        else
+        if (axis >= curved) {
             straighten_axis(out, axis, profile, is_flag);
+            continue;
+        }
+        struct pool mark = ctx->scratch;
+        struct view column = {job->view.rows, 1, 0, &job->view.features[a]};
+        TRY(view_gather(ctx, &column, rows, count, &column));
+        memcpy(values, gathered_cells(&column, 0), count * sizeof *values);
+        pool_rewind(&ctx->scratch, mark);
+        curve_axis(out, axis, profile, values, count);
     }
     return RADIAL_OK;
 }
