@@ -1,5 +1,6 @@
 #include "rbf/network.h"
 
+#include <math.h>
 #include <string.h>
 
 const struct basis_row basis_rows[BASIS_COUNT] = {
@@ -48,6 +49,16 @@ radial_status network_copy(radial_context *ctx, struct pool *pool, const struct 
     TRY(network_allocate(ctx, pool, out));
     put_units(&old, 0, out);
     return RADIAL_OK;
+}
+
+double network_reliance(const struct network *net, size_t input) {
+    double squares = 0;
+    for (size_t o = 0; o < net->outputs; o++) {
+        squares += pow(net->slopes[input * net->outputs + o], 2);
+        for (size_t j = 0; j < net->units; j++)
+            squares += pow(net->weights[j * net->outputs + o] / net->widths[j * net->d + input], 2);
+    }
+    return squares;
 }
 
 void network_scale(struct network *net, const double *factors) {

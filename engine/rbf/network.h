@@ -47,6 +47,8 @@ static inline size_t network_weight_rows(const struct network *net) {
     return net->units + 1 + (1 + net->warps.count) * net->d;
 }
 
+/* Roughly the mean squared slope along an input: through the tail, and through the units. */
+double network_reliance(const struct network *net, size_t input);
 /* Multiplies output o by factors[o]. */
 void network_scale(struct network *net, const double *factors);
 /* In scratch memory, the network that gives the sum of two. Only the second may have warps. */

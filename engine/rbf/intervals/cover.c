@@ -2,6 +2,7 @@
 #include "kmeans/kmeans.h"
 #include "rbf/intervals/fit.h"
 
+#include "core/argmax.h"
 #include <string.h>
 
 enum {
@@ -26,6 +27,25 @@ static void describe_targets(const struct rbf_job *job, struct noise *noise) {
     }
 }
 
+/* A probe takes the whole network, so probing every input would cost their square. Past this many,
+ * only those that it relies on most are probed so, and the others through its tail alone. */
+enum { MOST_PROBED = 64 };
+
+static bool *choose_probed(const struct rbf_job *job, const radial_rbf *net) {
+    size_t d = net->network.d;
+    double *uses = SCRATCH(job->fit.ctx, double, d);
+    bool *is_probed = SCRATCH(job->fit.ctx, bool, d);
+    for (size_t a = 0; is_probed && a < d; a++)
+        uses[a] = network_reliance(&net->network, a) * job->profiles[a].variance /
+                  pow(job->view.features[a].scale, 2);
+    for (size_t i = 0; is_probed && i < min_size(d, MOST_PROBED); i++) {
+        size_t most = argmax(uses, d, 1);
+        is_probed[most] = true;
+        uses[most] = -1;
+    }
+    return is_probed;
+}
+
 /* An unknown input is filled in, so it adds the mean square change that filling it in makes. */
 static radial_status probe_fields(const struct rbf_job *job, const struct view *rows,
                                   radial_rbf *net) {
@@ -39,6 +59,7 @@ static radial_status probe_fields(const struct rbf_job *job, const struct view *
     double *cells = SCRATCH(ctx, double, view_width(&probes) * TILE_STRIDE);
     double *y = SCRATCH(ctx, double, 2 * layer->outputs * TILE_STRIDE);
     double *work = pool_raw(ctx, &ctx->scratch, layer_work_count(layer), sizeof *work);
+    const bool *is_probed = choose_probed(job, net);
     TRY(ctx->status);
     double *filled = y + layer->outputs * TILE_STRIDE;
     view_pack(&probes, ctx->isa, 0, probes.rows, cells, &tile);
@@ -47,10 +68,21 @@ static radial_status probe_fields(const struct rbf_job *job, const struct view *
         size_t i = (size_t)(w.field - net->inputs.fields);
         if (w.field->ignored)
             continue;
-        for (size_t term = 0; term < field_term_count(w.field); term++)
-            if (field_term(w.field, term).kind != TERM_MISSING)
-                memset(cells + walk_place(w, term) * TILE_STRIDE, 0, tile.rows * sizeof *cells);
-        layer_outputs(layer, ctx->isa, &tile, filled, work);
+        bool is_whole = net->inputs.count <= MOST_PROBED;
+        memcpy(filled, y, layer->outputs * TILE_STRIDE * sizeof *y);
+        for (size_t term = 0; term < field_term_count(w.field); term++) {
+            size_t a = walk_place(w, term);
+            if (field_term(w.field, term).kind == TERM_MISSING)
+                continue;
+            is_whole |= is_probed[a];
+            for (size_t o = 0; o < layer->outputs; o++)
+                for (size_t t = 0; t < tile.rows; t++)
+                    filled[o * TILE_STRIDE + t] -=
+                        layer->slopes[o * layer->d + a] * cells[a * TILE_STRIDE + t];
+            memset(cells + a * TILE_STRIDE, 0, tile.rows * sizeof *cells);
+        }
+        if (is_whole)
+            layer_outputs(layer, ctx->isa, &tile, filled, work);
         double known =
             MISSING_TO_LEARN / (MISSING_TO_LEARN + (double)job->profiles[w.first].missing);
         for (size_t o = 0; o < layer->outputs; o++) {

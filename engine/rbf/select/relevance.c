@@ -61,23 +61,12 @@ static radial_status search_without(struct rbf_job *job, const struct plan *plan
     return ctx->status;
 }
 
-/* Roughly the variance that a network gives an input: through its units, and through the rest. */
-static double reliance(const struct network *net, size_t a, double variance) {
-    double slopes = 0;
-    for (size_t o = 0; o < net->outputs; o++) {
-        slopes += pow(net->slopes[a * net->outputs + o], 2);
-        for (size_t j = 0; j < net->units; j++)
-            slopes += pow(net->weights[j * net->outputs + o] / net->widths[j * net->d + a], 2);
-    }
-    return slopes * variance;
-}
-
 static radial_status find_least_used(const struct rbf_job *job, const struct network *guide,
                                      bool *idle) {
     double *uses = SCRATCH(job->fit.ctx, double, guide->d);
     TRY(job->fit.ctx->status);
     for (size_t a = 0; a < guide->d; a++) {
-        uses[a] = reliance(guide, a, job->profiles[a].variance);
+        uses[a] = network_reliance(guide, a) * job->profiles[a].variance;
         idle[a] = true;
     }
     for (size_t i = 0; i < MOST_INPUTS; i++) {

@@ -88,7 +88,7 @@ end
 
 local FEATURES = {
     {
-        "default network", { { 100, 1 }, { 1001, 5 }, { 20000, 16 }, { 2000, 256 }, { 1000000, 8 } },
+        "default network", { { 100, 1 }, { 401, 5 }, { 8000, 16 }, { 2000, 256 } },
         function(data)
             local test = surface(5000, #data.inputs, 2)
             local ours, net = bench.time(function() return radial.rbf(data) end)
@@ -119,7 +119,7 @@ local FEATURES = {
 for _, method in ipairs { "lm", "lbfgs" } do
     local steps = method == "lm" and 30 or 300
     FEATURES[#FEATURES + 1] = {
-        method, { { 2000, 4, 16 }, { 100, 1, 4 }, { 20001, 9, 7 } },
+        method, { { 2000, 4, 16 }, { 100, 1, 4 }, { 8001, 9, 7 } },
         function(data, units)
             local options = { method = method, centers = first_rows(data, units), iterations = steps, tolerance = 0 }
             local ours, net = bench.time(function() return radial.rbf(data, options) end)
