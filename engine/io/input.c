@@ -134,19 +134,19 @@ radial_status input_read(radial_context *ctx, struct input *input, void *bytes, 
     return RADIAL_OK;
 }
 
-static radial_status read_all(radial_context *ctx, struct input *input, size_t limit,
-                              const char **bytes, size_t *size) {
+static radial_status read_all(radial_context *ctx, struct input *input, size_t limit, char **bytes,
+                              size_t *size) {
     /* A pipe has no size to go by. */
     for (size_t room = input->size + 1; max_size(input->size, *size) <= limit;
          room = min_size(4 * room + RAW_BYTES, limit + 1)) {
-        char *buffer = pool_raw(ctx, &ctx->scratch, room, 1);
+        char *buffer = pool_raw(ctx, &ctx->scratch, room + FILE_PADDING, 1);
         size_t count = 0;
         TRY(ctx->status);
-        *bytes = memcpy(buffer, *bytes, *size);
+        *bytes = *size ? memcpy(buffer, *bytes, *size) : buffer;
         TRY(input_read(ctx, input, buffer + *size, room - *size, &count));
         *size += count;
         if (*size < room) {
-            buffer[*size] = '\0';
+            memset(buffer + *size, 0, FILE_PADDING);
             return RADIAL_OK;
         }
     }
@@ -154,10 +154,10 @@ static radial_status read_all(radial_context *ctx, struct input *input, size_t l
                 (double)limit / 1e6);
 }
 
-radial_status read_file(radial_context *ctx, const char *path, size_t limit, const char **bytes,
+radial_status read_file(radial_context *ctx, const char *path, size_t limit, char **bytes,
                         size_t *size) {
     struct input *input = input_open(ctx, &ctx->scratch, path, NULL);
-    *bytes = "";
+    *bytes = NULL;
     *size = 0;
     if (input && read_all(ctx, input, limit, bytes, size) == RADIAL_OK)
         return RADIAL_OK;

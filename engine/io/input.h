@@ -46,8 +46,11 @@ radial_status input_fill(radial_context *ctx, struct input *input);
 radial_status input_read(radial_context *ctx, struct input *input, void *bytes, size_t size,
                          size_t *count);
 
-/* A whole file of at most `limit` bytes, in scratch memory, and a NUL. Its errors name the path. */
-radial_status read_file(radial_context *ctx, const char *path, size_t limit, const char **bytes,
+enum { FILE_PADDING = 4 };
+
+/* A whole file of at most `limit` bytes in scratch memory, and then FILE_PADDING NULs. Its errors
+ * name the path. */
+radial_status read_file(radial_context *ctx, const char *path, size_t limit, char **bytes,
                         size_t *size);
 
 bool has_magic(const struct input *input, const char *magic);

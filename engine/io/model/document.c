@@ -170,21 +170,18 @@ static radial_status check_seal(radial_context *ctx, const radial_value *root, u
     return RADIAL_OK;
 }
 
-radial_status document_read(radial_context *ctx, const char *text, size_t size,
+radial_status document_read(radial_context *ctx, char *text, size_t size,
                             const radial_value **root) {
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* of byte order */
-    char *copy = pool_raw(ctx, &ctx->scratch, size + 4, 1);
-    TRY(ctx->status);
-    memset(mempcpy(copy, text, size), 0, 4);
-    size_t first = mark + strspn(copy + mark, " \t\r\n");
-    if (copy[first] != '{')
+    size_t first = mark + strspn(text + mark, " \t\r\n");
+    if (text[first] != '{')
         return fail(ctx, RADIAL_INVALID, "not a model file: it is %s",
                     first == size ? "empty" : "not a JSON object in UTF-8");
     radial_value top = {RADIAL_VALUE_LIST};
     struct builder b = {ctx, {{&top}}, .name = ""};
     b.spare_numbers = pool_raw(ctx, &ctx->scratch, most_numbers(text, size), sizeof(double));
     TRY(ctx->status);
-    struct json_fault fault = json_parse(copy + mark, size - mark,
+    struct json_fault fault = json_parse(text + mark, size - mark,
                                          &(struct json_events){on_number, on_text, on_mark, &b});
     TRY(ctx->status);
     size_t byte = mark + fault.offset;

@@ -4,8 +4,9 @@
 
 #include "core/context.h"
 
-/* Parses the text, and checks its format, version and checksum. The tree is in scratch memory. */
-radial_status document_read(radial_context *ctx, const char *text, size_t size,
+/* Parses the text in place, and checks its format, version and checksum. Four NULs must follow it.
+ * The tree is in scratch memory, and points into the text. */
+radial_status document_read(radial_context *ctx, char *text, size_t size,
                             const radial_value **root);
 
 #endif

@@ -5,13 +5,13 @@
 #include "io/model/models.h"
 #include "radial/models.h"
 
-static radial_status read_model(radial_context *ctx, const char *text, size_t size,
-                                radial_mixture **mix, radial_rbf **net) {
+#include <string.h>
+
+static radial_status read_model(radial_context *ctx, char *text, size_t size, radial_mixture **mix,
+                                radial_rbf **net) {
     static const struct { const char *name; } kinds[] = {{"mixture"}, {"rbf"}};
     const radial_value *root = NULL;
     size_t is_rbf = 0;
-    if (size > MAX_FILE_BYTES)
-        return fail(ctx, RADIAL_INVALID, "a model may have %zu bytes", MAX_FILE_BYTES);
     TRY(document_read(ctx, text, size, &root));
     member_whole(ctx, root, "version", 1, FORMAT_VERSION);
     const char *kind = member_text(ctx, root, "kind");
@@ -24,11 +24,21 @@ static radial_status read_model(radial_context *ctx, const char *text, size_t si
 
 static radial_status load(radial_context *ctx, const char *path, radial_mixture **mix,
                           radial_rbf **net) {
-    const char *text = NULL;
+    char *text = NULL;
     size_t size = 0;
     TRY(read_file(ctx, path, MAX_FILE_BYTES, &text, &size));
     return read_model(ctx, text, size, mix, net) == RADIAL_OK ? RADIAL_OK
                                                               : fail_within(ctx, "%s", path);
+}
+
+static radial_status load_copy(radial_context *ctx, const void *bytes, size_t size,
+                               radial_mixture **mix, radial_rbf **net) {
+    if (size > MAX_FILE_BYTES)
+        return fail(ctx, RADIAL_INVALID, "a model may have %zu bytes", MAX_FILE_BYTES);
+    char *text = pool_raw(ctx, &ctx->scratch, size + FILE_PADDING, 1);
+    TRY(ctx->status);
+    memset(mempcpy(text, bytes, size), 0, FILE_PADDING);
+    return read_model(ctx, text, size, mix, net);
 }
 
 static void begin_loading(radial_context *ctx, radial_mixture **mix, radial_rbf **net) {
@@ -53,6 +63,6 @@ radial_status radial_load(radial_context *ctx, const char *path, radial_mixture 
 radial_status radial_from_memory(radial_context *ctx, const void *bytes, size_t size,
                                  radial_mixture **mix, radial_rbf **net) {
     begin_loading(ctx, mix, net);
-    read_model(ctx, size ? bytes : "", size, mix, net);
+    load_copy(ctx, size ? bytes : "", size, mix, net);
     return end_loading(ctx, mix, net);
 }
