@@ -69,7 +69,8 @@ BUILD_PACKAGES := gcc g++ libc6-dev binutils pkg-config liblua5.4-dev libopenbla
 	libedit-dev zlib1g-dev gnuplot-nox
 TEST_PACKAGES := lua5.4 lua-busted libcmocka-dev libopenblas0-pthread libopenblas0-serial
 LINT_PACKAGES := clang-format clang-tidy libomp-dev libmpich-dev libarmadillo-dev lua-check
-BENCH_PACKAGES := libarmadillo-dev libalglib-dev python3-sklearn python3-scipy python3-pandas python3-faiss
+BENCH_PACKAGES := libarmadillo-dev libalglib-dev python3-sklearn python3-scipy python3-pandas \
+	python3-faiss python3-matplotlib
 
 # Each installs what is missing, then starts make afresh so that it finds those packages.
 .PHONY: demo test lint bench
