@@ -1,6 +1,7 @@
 #include "series/clock.h"
 
 #include "core/random.h"
+#include "series/fiscal.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -131,15 +132,16 @@ static void classify_numbers(size_t rows, struct clock *clock) {
                                                     : CLOCK_COUNTER;
 }
 
-/* Takes the parts beside a year, if together they make dates. */
+/* Takes the parts beside a year, if together they make dates. A fiscal year takes only a quarter,
+ * since its January may come after its December. */
 static radial_status complete_year(radial_context *ctx, const radial_dataset *data,
-                                   const bool *taken, struct clock *clock) {
+                                   const bool *taken, bool is_fiscal, struct clock *clock) {
     struct clock whole = *clock;
     whole.name = "date";
-    whole.parts[PART_MONTH] = find_named(data, taken, NAMES("month"), false);
+    whole.parts[PART_MONTH] = is_fiscal ? NULL : find_named(data, taken, NAMES("month"), false);
     if (whole.parts[PART_MONTH])
         whole.parts[PART_DAY] = find_named(data, taken, NAMES("day"), false);
-    if (!whole.parts[PART_DAY])
+    if (!whole.parts[PART_DAY] && !is_fiscal)
         whole.parts[PART_WEEK] = find_named(data, taken, NAMES("week"), false);
     if (whole.parts[PART_WEEK])
         whole.parts[PART_MONTH] = NULL;
@@ -176,12 +178,16 @@ static radial_status find_main_part(radial_context *ctx, const radial_dataset *d
         const struct column *column = &data->columns[j];
         bool may_be =
             name || (!taken[j] && (column->type == RADIAL_TEXT || is_named_as_time(column)));
-        if (may_be)
-            TRY(dates_read(ctx, column, data->rows, &clock->dates));
-        if (may_be && clock->dates.column && clock->dates.has_day)
-            clock->parts[PART_MAIN] = column, clock->kind = CLOCK_DATES;
+        if (!may_be)
+            continue;
+        TRY(respell_fiscal(ctx, column, data->rows, &column));
+        TRY(dates_read(ctx, column, data->rows, &clock->dates));
+        clock->kind = clock->dates.column && clock->dates.has_day ? CLOCK_DATES
+                      : column != &data->columns[j]               ? CLOCK_YEARS
+                                                                  : CLOCK_NONE;
+        clock->parts[PART_MAIN] = clock->kind == CLOCK_NONE ? NULL : column;
     }
-    if (clock->kind == CLOCK_DATES)
+    if (clock->kind != CLOCK_NONE)
         return RADIAL_OK;
     if (name && data->columns[named].type == RADIAL_TEXT)
         return fail(ctx, RADIAL_INVALID,
@@ -203,8 +209,10 @@ radial_status clock_find(radial_context *ctx, const radial_dataset *data, const 
     if (out->kind == CLOCK_NONE)
         return RADIAL_OK;
     out->name = out->parts[PART_MAIN]->name;
+    bool is_fiscal =
+        out->parts[PART_MAIN] != &data->columns[dictionary_find(data->names, out->name)];
     if (out->kind == CLOCK_YEARS)
-        TRY(complete_year(ctx, data, taken, out));
+        TRY(complete_year(ctx, data, taken, is_fiscal, out));
     if (out->kind == CLOCK_DATES && out->dates.unit == UNIT_DAY)
         TRY(complete_day(ctx, data, taken, out));
     return read_times(ctx, data->rows, out);
@@ -220,6 +228,7 @@ radial_status clock_find_like(radial_context *ctx, const radial_dataset *data,
     }
     if (out->kind == CLOCK_NONE)
         return RADIAL_OK;
+    TRY(respell_fiscal(ctx, out->parts[PART_MAIN], data->rows, &out->parts[PART_MAIN]));
     const struct column *column = out->parts[PART_MAIN];
     if (has_joined_parts(out))
         column = join_parts(ctx, out, data->rows);

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { FEWEST_VALUES = 3, SERIES_PER_POLL = 256 };
+enum { FEWEST_VALUES = 3, SERIES_PER_POLL = 256, MOST_CLASSIFIED_DAYS = 200000 };
 
 const radial_option radial_forecast_option_table[] = {
     OPTION(radial_forecast_options, SIZE, steps, 0, 1, MAX_COUNT),
@@ -159,7 +159,34 @@ static struct series series_of(const struct forecast_job *job, const struct memb
                            p->regressors.count ? &p->regressors : NULL,
                            first,
                            job->forecaster.seasons,
-                           job->forecaster.any_season};
+                           job->forecaster.any_season,
+                           .observed = p->values + first};
+}
+
+/* Series of days share one table of their classes. Outside inputs may name the holidays themselves.
+ */
+static radial_status offer_special_days(struct forecast_job *job) {
+    const struct panel *p = &job->panel;
+    const struct calendar *c = &p->calendar;
+    if (!clock_has_calendar(&p->layout.clock) || c->step != DAY_SECONDS || p->input_count ||
+        job->options.season == 1 || is_bare_network(job))
+        return RADIAL_OK;
+    double first = INFINITY, last = -INFINITY;
+    for (const struct member *m = p->members; m < p->members + p->count; m++)
+        first = fmin(first, panel_time(p, m, m->first)), last = fmax(last, m->last_time);
+    double count = round(calendar_steps(c, first, last)) + (double)p->steps + 2;
+    if (!(count <= MOST_CLASSIFIED_DAYS))
+        return RADIAL_OK;
+    struct day_classes *days = SCRATCH(job->fit.ctx, struct day_classes, (size_t)count);
+    TRY(job->fit.ctx->status);
+    classify_days(c, first, (size_t)count, days);
+    for (size_t i = 0; i < p->count; i++) {
+        struct series *s = &job->series[i];
+        double start = panel_time(p, &p->members[i], s->first);
+        s->days = days + lround(calendar_steps(c, first, start));
+        s->week = c->days_open ? (size_t)c->days_open : 7;
+    }
+    return RADIAL_OK;
 }
 
 static void forecast_series(void *user, struct series *s, struct workspace work) {
@@ -178,10 +205,12 @@ radial_status forecast_locally(struct forecast_job *job, const radial_dataset *d
     suggest_seasons(job);
     job->series = SCRATCH(ctx, struct series, p->count);
     TRY(ctx->status);
+    for (size_t i = 0; i < p->count; i++)
+        job->series[i] = series_of(job, &p->members[i]);
+    TRY(offer_special_days(job));
     size_t results = 0, workspace = 0, most_values = 0;
     for (size_t i = 0; i < p->count; i++) {
         struct series *s = &job->series[i];
-        *s = series_of(job, &p->members[i]);
         results += series_plan(s);
         workspace = max_size(workspace, series_workspace(s));
         most_values = most_values < FEWEST_VALUES
@@ -210,6 +239,9 @@ static radial_status make(radial_context *ctx, const radial_dataset *data,
     TRY(fit_begin(ctx, &forecast->object.pool, "forecast", &limits, &job->fit));
     TRY(forecast_locally(job, data));
     TRY(forecast_with_units(job));
+    for (size_t i = 0; i < job->panel.count && !is_bare_network(job); i++)
+        if (job->series[i].n > 0)
+            series_finish(&job->series[i]);
     return forecast_result(job, forecast);
 }
 

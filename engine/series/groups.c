@@ -142,3 +142,22 @@ radial_status find_keys(radial_context *ctx, const radial_dataset *data, const b
     }
     return RADIAL_OK;
 }
+
+radial_status find_key_pair(radial_context *ctx, const radial_dataset *data, const bool *taken,
+                            const struct clock *clock, struct keys *out) {
+    struct keys candidates = {0};
+    for (size_t j = 0; j < data->count && candidates.count < MOST_KEYS; j++)
+        if (!taken[j] && !is_named_as_time(&data->columns[j]) &&
+            holds_labels(&data->columns[j], data->rows))
+            candidates.columns[candidates.count++] = &data->columns[j];
+    for (size_t second = 1; second < candidates.count; second++)
+        for (size_t first = 0; first < second && !out->count; first++) {
+            struct keys pair = {{candidates.columns[first], candidates.columns[second]}, 2};
+            struct pool mark = ctx->scratch;
+            struct groups split;
+            TRY(groups_make(ctx, data->rows, pair, clock, &split));
+            *out = split.repeats == 0 && ROWS_PER_KEY * split.count <= data->rows ? pair : *out;
+            pool_rewind(&ctx->scratch, mark);
+        }
+    return RADIAL_OK;
+}

@@ -31,5 +31,8 @@ radial_status groups_match(radial_context *ctx, const struct groups *groups, str
  * gives the first two. Those that `taken` marks are passed over. */
 radial_status find_keys(radial_context *ctx, const radial_dataset *data, const bool *taken,
                         const struct clock *clock, const struct groups *groups, struct keys *out);
+/* The first two that do so together. Leaves `out` empty if there are none. */
+radial_status find_key_pair(radial_context *ctx, const radial_dataset *data, const bool *taken,
+                            const struct clock *clock, struct keys *out);
 
 #endif

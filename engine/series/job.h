@@ -36,9 +36,15 @@ radial_status forecast_with_units(struct forecast_job *job);
 radial_status forecast_result(struct forecast_job *job, radial_forecast *out);
 void forecast_report(struct forecast_job *job);
 
+/* A saved network without the record of a forecast stands alone, on the values as they were read.
+ */
+static inline bool is_bare_network(const struct forecast_job *job) {
+    return job->options.model && !job->forecaster.present;
+}
+
 /* The least that a forecast may be: counts and amounts stay at 0 or above. */
 static inline double lowest_of(const struct series *s) {
-    return summarise(s->n, s->values).least >= 0 ? 0 : -INFINITY;
+    return summarise(s->n, s->observed).least >= 0 ? 0 : -INFINITY;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "series/layout.h"
 
 #include "data/origin.h"
+#include "features/survey.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,6 +53,17 @@ static void take_lone_target(struct series_layout *l, bool *taken) {
     }
 }
 
+static radial_status pass_over_identifiers(radial_context *ctx, const struct series_layout *l,
+                                           bool *taken) {
+    for (size_t j = 0; j < l->data->count && !l->target; j++) {
+        struct survey survey = {0};
+        if (!taken[j] && l->data->columns[j].type != RADIAL_TEXT)
+            TRY(column_survey_undated(ctx, &l->data->columns[j], l->data->rows, &survey));
+        taken[j] |= survey.kind == COLUMN_IDENTIFIER;
+    }
+    return RADIAL_OK;
+}
+
 static radial_status fail_without_target(radial_context *ctx, const struct series_layout *l,
                                          bool *taken) {
     size_t first = 0, second = 0, count = count_numbers(l->data, taken, &first);
@@ -98,16 +110,23 @@ static radial_status take_given(radial_context *ctx, const radial_forecast_optio
 }
 
 static radial_status fail_on_repeat(radial_context *ctx, const struct series_layout *l,
-                                    struct keys fits) {
+                                    const bool *taken, struct keys fits) {
+    struct keys pair = {0};
+    if (!l->keys.count && !fits.count)
+        TRY(find_key_pair(ctx, l->data, taken, &l->clock, &pair));
     const size_t *rows = l->groups.rows + l->groups.first_repeat - 1;
-    const char *advice = l->keys.count ? "in one series: combine such rows, or add to option 'by'"
-                         : fits.count
-                             ? pool_format(ctx, &ctx->scratch,
-                                           "and either '%.60s' or '%.60s' could tell the series "
-                                           "apart: choose with option 'by'",
-                                           fits.columns[0]->name, fits.columns[1]->name)
-                             : "and no one column tells several series apart: combine such rows, "
-                               "or name the columns with option 'by'";
+    const char *advice =
+        l->keys.count ? "in one series: combine such rows, or add to option 'by'"
+        : fits.count  ? pool_format(ctx, &ctx->scratch,
+                                    "and either '%.60s' or '%.60s' could tell the series "
+                                     "apart: choose with option 'by'",
+                                    fits.columns[0]->name, fits.columns[1]->name)
+        : pair.count  ? pool_format(ctx, &ctx->scratch,
+                                    "and no one column tells several series apart, but "
+                                     "'%.60s' and '%.60s' do: give both as option 'by'",
+                                    pair.columns[0]->name, pair.columns[1]->name)
+                      : "and no one column tells several series apart: combine such rows, "
+                        "or name the columns with option 'by'";
     return fail(ctx, RADIAL_INVALID, "column '%.100s' repeats the time of %s in %s, %s",
                 l->clock.name, layout_place(ctx, l, rows[0]), layout_place(ctx, l, rows[1]),
                 advice ? advice : "");
@@ -149,7 +168,7 @@ static radial_status sort_rows(radial_context *ctx, struct series_layout *l, boo
     }
     if (fits.count == 1)
         taken[fits.columns[0] - l->data->columns] = true;
-    return l->groups.repeats ? fail_on_repeat(ctx, l, fits) : RADIAL_OK;
+    return l->groups.repeats ? fail_on_repeat(ctx, l, taken, fits) : RADIAL_OK;
 }
 
 static void note_unplaced(struct fit *fit, const struct series_layout *l, const bool *taken) {
@@ -184,9 +203,11 @@ radial_status series_layout_find(struct fit *fit, const radial_dataset *data,
         TRY(clock_find(ctx, data, options->time, taken, &l->clock));
     for (size_t i = 0; i < CLOCK_PARTS; i++)
         if (l->clock.parts[i])
-            taken[l->clock.parts[i] - data->columns] = true;
+            taken[dictionary_find(data->names, l->clock.parts[i]->name)] = true;
     take_lone_target(l, taken);
     TRY(sort_rows(ctx, l, taken));
+    take_lone_target(l, taken);
+    TRY(pass_over_identifiers(ctx, l, taken));
     take_lone_target(l, taken);
     if (!l->target)
         return fail_without_target(ctx, l, taken);

@@ -6,6 +6,7 @@
 #include "series/backtest.h"
 #include "series/baseline.h"
 #include "series/effects.h"
+#include "series/special_days.h"
 
 struct series {
     const double *values; /* the first and the last are present */
@@ -14,7 +15,11 @@ struct series {
     size_t first;                    /* the row of values[0] in the inputs, and in its panel */
     struct seasons seasons;          /* those suggested, and then those in use */
     bool any_season;                 /* seasons of other lengths are sought */
-    /* The results. */
+    const struct day_classes *days;  /* from values[0] on; NULL where none are special */
+    size_t week;                     /* in steps, for those */
+    /* The results. With special days, `values` and all forecasts are those of ordinary ones. */
+    const double *observed;
+    struct special_days special;
     struct baseline ahead;
     struct backtest test;
     double autoregression_share, network_share;
@@ -29,6 +34,8 @@ double *series_allot(struct series *s, double *memory);
 size_t series_workspace(const struct series *s);
 
 void series_forecast(struct workspace work, struct series *s);
+/* After any network has had its share: puts the special days back, and keeps closed steps at 0. */
+void series_finish(struct series *s);
 
 /* What repairs added to the last value before an origin. */
 double series_repair_at(const struct series *s, size_t origin);

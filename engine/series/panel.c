@@ -123,15 +123,16 @@ static radial_status place(radial_context *ctx, struct panel *p, const double *t
     return RADIAL_OK;
 }
 
-/* The mean change over a day. */
-static double daily_change(const struct panel *p) {
+/* The mean change over a day or a week: clocks change at weekends, which may have no shape. */
+static double cyclic_change(const struct panel *p) {
     size_t day = (size_t)calendar_seasons(&p->calendar).periods[0];
     double sum = 0, count = 0;
-    for (size_t row = day; row < p->rows; row++) {
-        double change = fabs(p->values[row] - p->values[row - day]);
-        sum += isnan(change) ? 0 : change;
-        count += !isnan(change);
-    }
+    for (size_t lag = day; lag <= 7 * day && day > 0; lag += 6 * day)
+        for (size_t row = lag; row < p->rows; row++) {
+            double change = fabs(p->values[row] - p->values[row - lag]);
+            sum += isnan(change) ? 0 : change;
+            count += !isnan(change);
+        }
     return sum / count;
 }
 
@@ -153,7 +154,7 @@ radial_status panel_place(struct fit *fit, size_t steps, struct panel *p) {
         !p->calendar.days_open) {
         struct panel steady = *p;
         TRY(place(ctx, &steady, clock->universal, &(size_t){0}));
-        *p = daily_change(p) < daily_change(&steady) ? *p : steady;
+        *p = cyclic_change(p) < cyclic_change(&steady) ? *p : steady;
     }
     if (uneven)
         fit_note(fit, "uneven_times", clock->name,

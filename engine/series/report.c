@@ -25,11 +25,12 @@ static struct scores score(const struct series *s, size_t steps) {
     for (size_t k = 0; k < s->test.origins; k++)
         for (size_t h = 0; h < min_size(steps, s->test.horizon); h++) {
             size_t origin = backtest_origin(&s->test, k), like = origin - period + h % period;
-            while (isnan(s->values[like]) && like >= period)
+            while (isnan(s->observed[like]) && like >= period)
                 like -= period;
-            double truth = s->values[origin + h];
-            double error = fabs(truth - s->test.forecasts[k * s->test.horizon + h]);
-            double naive = fabs(truth - s->values[like]);
+            double truth = s->observed[origin + h];
+            double forecast = s->test.forecasts[k * s->test.horizon + h];
+            double error = fabs(truth - on_special_day(&s->special, origin + h, forecast));
+            double naive = fabs(truth - s->observed[like]);
             if (!isnan(error + naive))
                 sum.errors += error, sum.naive_errors += naive, sum.count++;
         }
@@ -74,6 +75,7 @@ static void add_series(const struct forecast_job *job) {
         add_numbers(record, "seasons", s->seasons.periods, s->n ? s->seasons.count : 0);
         add_count(record, "spikes", s->ahead.breaks.spikes);
         add_count(record, "shifts", s->ahead.breaks.shifts);
+        add_count(record, "special_days", s->special.count);
         add_number(record, "autoregression_share", s->autoregression_share);
         add_number(record, "network_share", s->network_share);
         /* A saved network may have been trained on the very values that would test it. */
@@ -120,6 +122,17 @@ static void note_breaks(struct forecast_job *job) {
                  ", and goes on from there");
 }
 
+static void note_special_days(struct forecast_job *job) {
+    const char *target = job->panel.layout.target->name;
+    size_t count = 0;
+    for (size_t i = 0; i < job->panel.count; i++)
+        count += job->series[i].special.count;
+    if (count)
+        fit_note(&job->fit, "special_days", target,
+                 "'%.100s' stands out on %zu days that return each month or year, and will again",
+                 target, count);
+}
+
 static void note_shortages(struct forecast_job *job) {
     const struct panel *p = &job->panel;
     const char *target = p->layout.target->name;
@@ -162,4 +175,5 @@ void forecast_report(struct forecast_job *job) {
     add_series(job);
     note_shortages(job);
     note_breaks(job);
+    note_special_days(job);
 }

@@ -28,8 +28,7 @@ static double bound(const struct baseline *ahead, double mean, double deviation)
 
 static void write_series(const struct forecast_job *job, const struct series *s, double z,
                          size_t count, double *const *cells, size_t row) {
-    bool is_bare = job->options.model && !job->forecaster.present;
-    double lowest = s->n && !is_bare ? lowest_of(s) : -INFINITY;
+    double lowest = s->n && !is_bare_network(job) ? lowest_of(s) : -INFINITY;
     double multiple = s->n > 1 ? student_bound(z, s->ahead.freedom) : NAN;
     for (size_t h = s->steps - job->panel.steps; h < s->steps; h++, row++) {
         double mean = s->n ? fmax(s->ahead.mean[h], lowest) : NAN;

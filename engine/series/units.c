@@ -72,7 +72,7 @@ static radial_status make_grid(struct units *u, const char *name) {
     memcpy(columns + 1, p->inputs, p->input_count * sizeof *columns);
     for (size_t row = 0; row < p->rows; row++)
         u->values[row] = NAN;
-    bool as_read = job->options.model && !job->forecaster.present;
+    bool as_read = is_bare_network(job);
     for (size_t i = 0; i < p->count; i++) {
         const struct series *s = &job->series[i];
         double *values =
@@ -171,7 +171,7 @@ static radial_status bind(struct units *u, const radial_rbf *net) {
 static double *run(const struct units *u, const struct series *s, size_t origin, size_t steps,
                    struct workspace work) {
     struct standardised scale = u->scales[s - u->job->series];
-    bool is_bare = u->job->options.model && !u->job->forecaster.present;
+    bool is_bare = is_bare_network(u->job);
     if (origin < u->feedback.reach)
         return NULL;
     double *x = workspace_take(&work, u->feedback.width);

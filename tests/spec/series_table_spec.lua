@@ -34,6 +34,46 @@ local function forecast_of(data, steps)
     return radial.forecast(data, { steps = steps or 5 }):column "y"
 end
 
+describe("a table's layout", function()
+    it("has fiscal quarters and years for times, newest first too", function()
+        for _, case in ipairs {
+            { "FY2023 Q4", "FY2023 Q3", "FY2023 Q2", next = "2024-Q1" },
+            { "Q1 FY24", "Q4 FY23", "Q3 FY23", next = "2024-Q2" },
+            { "2Q00", "1Q00", "4Q99", next = "2000-Q3" },
+            { "2023/24 Q1", "2022/23 Q4", "2022/23 Q3", next = "2023-Q2" },
+            { "FY21", "FY20", "FY19", next = 2022 },
+            { "2004-05", "2003-04", "2002-03", next = 2005 },
+            { "2004-05", "2004-04", "2004-03", next = "2004-06" },
+        } do
+            local row = radial.forecast(timed("label", case), { steps = 1 }):row(1)
+            assert.equal(case.next, row[1])
+            assert.is_true(row[2] < 1)
+        end
+    end)
+
+    it("passes over an identifier, and names two keys that would do", function()
+        local rows = {}
+        for i = 0, 39 do
+            local shop, item = i % 2 == 0 and "a" or "b", i % 4 < 2 and "c" or "d"
+            rows[i + 1] = { i + 1, series.month(i // 4 + 1), shop, item, i / 3 }
+        end
+        local data = radial.dataset(rows, { names = { "id", "month", "shop", "item", "y" } })
+        fails(function() radial.forecast(data, { steps = 1 }) end, "'shop' and 'item' do")
+        assert.equal("y", select(2, radial.forecast(data, { steps = 1, by = { "shop", "item" } })).target)
+    end)
+
+    it("keeps to the local clock where only working days show it", function()
+        math.randomseed(3)
+        local CHANGE, n = 27 * 24 + 3, 34 * 24 -- hours from a Monday
+        local function hour(t) return t >= CHANGE and t - 1 or t end
+        local function truth(t) return hour(t) % 168 < 120 and hour(t) % 24 // 8 == 1 and 80 or 50 end
+        local data = series.dated("at", n, function(t)
+            return os.date("!%FT%T", 1696204800 + 3600 * hour(t)) .. (t >= CHANGE and "+01:00" or "+02:00")
+        end, series.noisy(truth, 1))
+        assert.is_true(series.error(forecast_of(data, 72), truth, n) < 2)
+    end)
+end)
+
 describe("times", function()
     it("are continued", function()
         for _, case in ipairs {

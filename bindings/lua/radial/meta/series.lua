@@ -26,6 +26,7 @@
 ---@field values integer
 ---@field missing integer # The steps without a value.
 ---@field seasons number[] # Their lengths, in steps.
+---@field special_days integer # The values on holidays, paydays and the like.
 ---@field spikes integer # The values that were left out as odd.
 ---@field shifts integer # The times that it moved to a new level.
 ---@field autoregression_share number # In the forecast without units, from 0 to 1.

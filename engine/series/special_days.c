@@ -1,0 +1,202 @@
+/*
+ * A day's departure is measured from the median of the same weekday in the nearest weeks. Let the m
+ * days of a class, but for f = m / 4 of them, depart at least as far one way as a share p of all
+ * days do. The class is special if chance would seldom do that to any of the rule's C classes:
+ *
+ *     C binomial(m, f) p^(m - f) < exp(-margin).
+ *
+ * This rests on ranks, so a series that is often 0 or often leaps is not taken in.
+ */
+#include "series/special_days.h"
+
+#include <string.h>
+
+enum {
+    NEAR_WEEKS = 6, /* the days that a day is compared with, */
+    FAR_WEEKS = 8,  /* which are sought so far to either side */
+    FEWEST_WEEKS = 12,
+    MOST_DAYS = 48, /* of a class: the latest */
+    FAILING_PART = 4,
+    BEFORE_EASTER = 48, /* from Shrove Monday */
+    AFTER_EASTER = 60,  /* to Corpus Christi */
+    MOST_CLASSES = 12 * 5 * 7
+};
+
+static const struct {
+    double classes;
+    size_t fewest_days;
+} rules[DAY_RULES] = {
+    [FIRST_OR_LAST_OF_MONTH] = {31, 4}, [DAY_OF_MONTH] = {31, 4},
+    [DAY_OF_YEAR] = {366, 2},           [DAYS_FROM_EASTER] = {366, 2},
+    [NTH_WEEKDAY_OF_MONTH] = {366, 2},  [LAST_WEEKDAY_OF_MONTH] = {366, 2},
+};
+
+#define MARGIN 4.0
+/* Two years show a holiday only twice, which is enough where it is beyond all noise. */
+#define GROSS_MARGIN 0.5
+#define GROSS_DEVIATIONS 5.0
+#define MEDIAN_DEVIATIONS 0.6745 /* of a normal distribution's absolute values */
+
+/* The Gregorian computus, in Gauss's form. */
+static double easter_sunday(int year) {
+    int century = year / 100, golden = year % 19;
+    int moon = (19 * golden + 15 + century - century / 4 - (8 * century + 13) / 25) % 30;
+    moon -= moon == 29 || (moon == 28 && golden > 10);
+    int to_sunday = 7 - (year + year / 4 - century + century / 4 + moon + 2) % 7;
+    return date_seconds((struct date_day){year, 3, 21 + moon + to_sunday});
+}
+
+void classify_days(const struct calendar *calendar, double first, size_t count,
+                   struct day_classes *out) {
+    struct date_day before = date_day_of(calendar_advance(calendar, first, -1));
+    struct date_day day = date_day_of(first);
+    double easter = easter_sunday(day.year);
+    for (size_t t = 0; t < count; t++) {
+        double time = calendar_advance(calendar, first, (double)t);
+        struct date_day next = date_day_of(calendar_advance(calendar, first, (double)t + 1));
+        easter = day.year == before.year ? easter : easter_sunday(day.year);
+        int from_easter = (int)floor((time - easter) / DAY_SECONDS);
+        int weekday = 7 * (day.month - 1) + (from_easter % 7 + 7) % 7;
+        bool is_last = date_day_of(time + 7 * DAY_SECONDS).month != day.month;
+        bool is_movable = from_easter >= -BEFORE_EASTER && from_easter <= AFTER_EASTER;
+        out[t] = (struct day_classes){{
+            [FIRST_OR_LAST_OF_MONTH] =
+                day.month != before.month ? 1 : 2 * (day.month != next.month),
+            [DAY_OF_MONTH] = (uint16_t)day.day,
+            [DAY_OF_YEAR] = (uint16_t)(31 * (day.month - 1) + day.day),
+            [DAYS_FROM_EASTER] = (uint16_t)(is_movable ? 1 + BEFORE_EASTER + from_easter : 0),
+            [NTH_WEEKDAY_OF_MONTH] = (uint16_t)(1 + 5 * weekday + (day.day - 1) / 7),
+            [LAST_WEEKDAY_OF_MONTH] = (uint16_t)(is_last ? 1 + weekday : 0),
+        }};
+        before = day, day = next;
+    }
+}
+
+struct search {
+    size_t n, week;
+    bool multiplies;
+    double *x;          /* without the effects found so far */
+    double *usual;      /* what the nearest weeks suggest */
+    double *departures; /* NaN where a day says nothing, as a closed Sunday does */
+    double *spare;
+    double count, noise; /* of the departures */
+};
+
+static double median_of_near_weeks(const struct search *s, size_t t) {
+    double near[NEAR_WEEKS];
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * FAR_WEEKS && count < NEAR_WEEKS; i++) {
+        size_t lag = (i / 2 + 1) * s->week, other = i % 2 ? t + lag : t - lag; /* may wrap round */
+        if (other >= s->n || isnan(s->x[other]))
+            continue;
+        size_t place = count++;
+        for (; place > 0 && near[place - 1] > s->x[other]; place--)
+            near[place] = near[place - 1];
+        near[place] = s->x[other];
+    }
+    return count > 2 ? (near[(count - 1) / 2] + near[count / 2]) / 2 : NAN;
+}
+
+static void measure_departures(struct search *s) {
+    size_t count = 0;
+    for (size_t t = 0; t < s->n; t++) {
+        double usual = s->usual[t] = median_of_near_weeks(s, t), change = s->x[t] - usual;
+        s->departures[t] = !s->multiplies ? change : usual > 0 ? change / (s->x[t] + usual) : NAN;
+        s->spare[count] = fabs(s->departures[t]);
+        count += !isnan(s->departures[t]);
+    }
+    s->count = (double)count;
+    s->noise = count ? select_quantile(count, s->spare, 0.5) / MEDIAN_DEVIATIONS : 0;
+}
+
+/* Whether a class's departures, which it reorders, are beyond chance. */
+static bool stands_out(const struct search *s, double classes, size_t m, double *departures) {
+    size_t failing = m / FAILING_PART, rising = 0, as_far = 0;
+    for (size_t i = 0; i < m; i++)
+        rising += departures[i] > 0;
+    double sign = 2 * rising > m ? 1 : -1, log_chance = log(classes);
+    for (size_t i = 0; i < m; i++)
+        departures[i] *= sign;
+    double least = select_quantile(m, departures, ((double)failing + 0.5) / (double)m);
+    if (!(least > s->noise / 2 + 1e-9))
+        return false;
+    for (size_t t = 0; t < s->n; t++)
+        as_far += sign * s->departures[t] >= least;
+    for (size_t i = 0; i < failing; i++)
+        log_chance += log((double)(m - i) / (double)(i + 1));
+    log_chance += (double)(m - failing) * log((double)as_far / s->count);
+    return log_chance < -(least > GROSS_DEVIATIONS * s->noise ? GROSS_MARGIN : MARGIN);
+}
+
+/* The median effect of the class whose latest day is t, or NaN if it is ordinary. Each day's place
+ * in `spare` has the one before it in its class, or -1. */
+static double class_effect(const struct search *s, enum day_rule rule, double latest) {
+    double departures[MOST_DAYS], effects[MOST_DAYS];
+    size_t m = 0;
+    for (; latest >= 0 && m < MOST_DAYS; m++) {
+        size_t t = (size_t)latest;
+        departures[m] = s->departures[t];
+        effects[m] = s->multiplies ? s->x[t] / s->usual[t] : s->x[t] - s->usual[t];
+        latest = s->spare[t];
+    }
+    if (m < rules[rule].fewest_days || !stands_out(s, rules[rule].classes, m, departures))
+        return NAN;
+    return (select_quantile(m, effects, 0.499) + select_quantile(m, effects, 0.501)) / 2;
+}
+
+/* Dividing by a small factor would blow the noise up, so what it took away is added instead. */
+static double without_effect(const struct search *s, size_t t, double effect) {
+    if (!s->multiplies)
+        return s->x[t] - effect;
+    if (effect >= 1)
+        return s->x[t] / effect;
+    return isnan(s->usual[t]) ? s->x[t] : s->x[t] + (1 - effect) * s->usual[t];
+}
+
+/* Returns whether any class is special. */
+static bool apply_rule(struct search *s, const struct day_classes *classes, enum day_rule rule,
+                       size_t steps, double *effects) {
+    double by_class[MOST_CLASSES + 1]; /* first the latest day, and then the effect */
+    bool found = false;
+    for (size_t c = 0; c <= MOST_CLASSES; c++)
+        by_class[c] = -1;
+    for (size_t t = 0; t < s->n; t++)
+        if (!isnan(s->departures[t])) {
+            s->spare[t] = by_class[classes[t].of[rule]];
+            by_class[classes[t].of[rule]] = (double)t;
+        }
+    for (size_t c = 0; c <= MOST_CLASSES; c++) {
+        by_class[c] = c > 0 ? class_effect(s, rule, by_class[c]) : NAN;
+        found |= !isnan(by_class[c]);
+    }
+    for (size_t t = 0; found && t < s->n + steps; t++) {
+        double effect = by_class[classes[t].of[rule]];
+        if (isnan(effect))
+            continue;
+        effects[t] = s->multiplies ? effects[t] * effect : effects[t] + effect;
+        if (t < s->n)
+            s->x[t] = without_effect(s, t, effect);
+    }
+    return found;
+}
+
+void find_special_days(struct workspace work, const struct day_classes *classes, size_t week,
+                       size_t n, const double *values, size_t steps, double *ordinary,
+                       struct special_days *out) {
+    struct search s = {n, week, summarise(n, values).least >= 0, ordinary};
+    s.usual = workspace_take(&work, n);
+    s.departures = workspace_take(&work, n);
+    s.spare = workspace_take(&work, n);
+    memcpy(ordinary, values, n * sizeof *values);
+    double none = out->multiplies = s.multiplies;
+    for (size_t t = 0; t < n + steps; t++)
+        out->effects[t] = none;
+    bool changed = true;
+    for (enum day_rule rule = 0; rule < DAY_RULES && n >= FEWEST_WEEKS * week; rule++) {
+        if (changed)
+            measure_departures(&s);
+        changed = apply_rule(&s, classes, rule, steps, out->effects);
+    }
+    for (size_t t = 0; t < n; t++)
+        out->count += out->effects[t] != none;
+}
