@@ -30,6 +30,17 @@ local function lines(count, line)
     return table.concat(all)
 end
 
+describe("amounts", function()
+    it("are numbers, and come back as they were", function()
+        local text = 'price,off\n"$1,000",5%\n-$4,0\n($30),12.50%\n'
+        local data, path = read(text), support.path "amounts.csv"
+        assert.same({ { "price", "off" }, { 1000, 5 }, { -4, 0 }, { -30, 12.5 } }, cells(data))
+        data:write(path)
+        local file <close> = assert(io.open(path))
+        assert.equal(text, file:read "a")
+    end)
+end)
+
 describe("read finds the same table in", function()
     local expected = { { "a", "b", "c" }, { 1.5, -2, "x" }, { 1234.25, 4, "y z" } }
     local forms = {
@@ -47,6 +58,9 @@ describe("read finds the same table in", function()
         ["thousands points"] = "a;b;c\n1,5;-2;x\n1.234,25;4;y z\n",
         ["thousands spaces"] = "a;b;c\n1,5;-2;x\n1\u{a0}234,25;4;y z\n",
         ["other spellings of numbers"] = "a,b,c\n+15D-1,\u{2212}2.,x\n.123425E+4,04,y z\n",
+        ["dollars and percentages"] = 'a,b,c\n$1.5,-2%,x\n"$1,234.25",4 %,y z\n',
+        ["euros"] = "a;b;c\n1,50 €;-€2;x\n1.234,25\u{a0}€;4;y z\n",
+        ["an accountant's minus"] = 'a,b,c\n£1.5,(£2),x\n"£1,234.25",£ 4,y z\n',
         ["quotes everywhere"] = '"a","b","c"\n"1.5","-2","x"\n"1234.25","4","y z"\n',
         ["no-break padding"] = "a,b,c\n\u{a0}1.5,-2\u{a0},x\n1234.25,4\u{a0},y z\n",
         ["padding"] = 'a , b , c\n 1.5, -2, x \n1234.25 , 4, "y z"\n',
@@ -202,7 +216,9 @@ describe("read refuses", function()
         ["a failed formula"] = { "1,2\n#DIV/0!,4\n5,6\n", "line 2, column 1", "'#DIV/0!'" },
         ["a line of totals"] = { "a,b\nx,1\ny,2\nTotal,3\n\n", "line 4, column 1", "'types'" },
         ["units"] = { "a,b\n1,5 kg\n2,6 kg\n", "line 2, column 2", "'5 kg'" },
-        ["amounts"] = { "a,b\n1,$5\n2,$6\n", "line 2, column 2", "'$5'" },
+        ["two currencies"] = { "a,b\n1,$5\n2,£6\n", "line 3, column 2", "another unit" },
+        ["a share among percentages"] = { "a,b\n1,5%\n2,0.06\n", "line 3, column 2", "another unit" },
+        ["a word among amounts"] = { "a,b\n1,$5\n2,tbd\n3,$6\n", "line 3, column 2", "'tbd'" },
         ["infinity"] = { "a,b\n1,2\n3,1e999\n", "line 3, column 2", "infinite" },
         ["a short row"] = { 'a,b\n"x\ny",2\n\nz\nw,4\nv,5\n', "line 5 has 1 cell", "2 columns" },
         ["a long row"] = { "a,b\r\n1,2\r\n3,4,5\r\n", "line 3 has 3 cells" },

@@ -15,6 +15,8 @@ static const char *const qualifiers[] = {"<=", ">=", "<", ">", "~", "\u2264", "\
 static const char *const amount_prefixes[] = {"$", "-$", "\u20ac", "\u00a3", "\u00a5", "("};
 static const char *const amount_suffixes[] = {"%", " %", "\u20ac", " \u20ac", "-"};
 
+static const char *const unit_signs[] = {"%", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
+
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -194,11 +196,51 @@ bool cell_number(struct cell cell, char point, bool grouped, double *value) {
 }
 
 bool cell_is_number(struct cell cell) {
+    return cell_is_number_in(cell, NULL);
+}
+
+const char *cell_unit(struct cell cell) {
+    for (uint32_t at = 0; at < cell.length && !cannot_start_number(cell.text[at]); at++)
+        for (size_t i = 0; i < COUNT_OF(unit_signs) && !is_digit(cell.text[at]); i++)
+            if (skip_any(&(const char *){cell.text + at}, cell.text + cell.length, &unit_signs[i],
+                         1))
+                return unit_signs[i];
+    return NULL;
+}
+
+bool cell_number_in(struct cell cell, const char *unit, char point, bool grouped, double *value) {
+    const char *p = cell.text, *end = p + cell.length;
+    const char *sign = unit ? memmem(p, cell.length, unit, strlen(unit)) : NULL;
+    if (!unit || (!sign && cell_number(cell, point, grouped, value))) /* 0.05 may be 5% or 0.05% */
+        return unit ? *unit != '%' || *value == 0 : cell_number(cell, point, grouped, value);
+    char plain[64];
+    if (cell.length < 2 || cell.length > sizeof plain)
+        return false;
+    char *to = plain;
+    if (*p == '(' && end[-1] == ')') /* an accountant's minus */
+        *to++ = '-', p++, end--;
+    else if (SKIP_ANY(&p, end, minus_signs))
+        *to++ = '-';
+    if (sign == p && *unit != '%')
+        p += strlen(unit);
+    else if (sign && sign + strlen(unit) == end)
+        end = sign;
+    while (p < end && *p == ' ')
+        p++;
+    to = mempcpy(to, p, (size_t)(end - p));
+    return (sign || *unit != '%') &&
+           cell_number((struct cell){plain, (uint32_t)(to - plain)}, point, grouped, value);
+}
+
+bool cell_is_number_in(struct cell cell, const char *unit) {
     double value = 0;
-    return cell_number(cell, '.', true, &value) || cell_number(cell, ',', true, &value);
+    return cell_number_in(cell, unit, '.', true, &value) ||
+           cell_number_in(cell, unit, ',', true, &value);
 }
 
 bool cell_is_amount(struct cell cell) {
+    if (cell_is_number_in(cell, cell_unit(cell)))
+        return true;
     const char *p = cell.text;
     const char *end = p + cell.length;
     bool marked = SKIP_ANY(&p, end, amount_prefixes);
@@ -245,7 +287,8 @@ static bool needs_guard(const char *p, const char *end) {
         return false;
     bool only_digits = *p == '+' || *p == '-';
     bool only_signs = only_digits;
-    if (only_digits && cell_is_number((struct cell){p, (uint32_t)(end - p)}))
+    struct cell cell = {p, (uint32_t)(end - p)};
+    if (only_digits && cell_is_number_in(cell, cell_unit(cell)))
         return false;
     for (p++; p < end; p++) {
         only_digits &= is_digit(*p) || is_among(*p, " .,-()%");
@@ -317,6 +360,6 @@ radial_status fail_row(radial_context *ctx, size_t line, enum ending ending, siz
                         : "text follows the closing quote; a quote within quotes is written twice");
     return fail(ctx, RADIAL_INVALID,
                 "line %zu has %zu cell%s, but the table has %zu column%s; mend the line, or set "
-                "option 'separator', or 'skip' if it is a title",
+                "option 'separator', or option 'skip' if it is a title",
                 line, width, width == 1 ? "" : "s", expected, expected == 1 ? "" : "s");
 }

@@ -81,6 +81,11 @@ bool levels_are_codes(const struct dictionary *levels);
 bool cell_number(struct cell cell, char point, bool grouped, double *value);
 /* A number in any spelling. */
 bool cell_is_number(struct cell cell);
+/* The sign of a currency, or "%", that comes before any letter; else NULL. */
+const char *cell_unit(struct cell cell);
+/* In a column of that unit, which may be NULL: $5, -$5, ($5) or 5 $. Only 0 may lack a "%". */
+bool cell_number_in(struct cell cell, const char *unit, char point, bool grouped, double *value);
+bool cell_is_number_in(struct cell cell, const char *unit);
 /* A number with a currency or unit, such as $5, 12% or 1.5 kg. */
 bool cell_is_amount(struct cell cell);
 /* A number with a sign of doubt, such as <5, ~40 or 12*. */

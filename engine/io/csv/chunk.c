@@ -142,7 +142,7 @@ static radial_status append_texts(radial_context *ctx, struct chunk *chunk,
         codes[t] = dictionary_add(ctx, growing->levels, cell.text, cell.length);
         TRY(ctx->status);
         growing->any_quoted |= cell.quoted;
-        if (!growing->word && !cell_is_number(cell)) {
+        if (!growing->word && !cell_is_number_in(cell, chunk->dialect->fields[i].unit)) {
             growing->word = growing->levels->texts[codes[t]];
             growing->word_line = line;
         }

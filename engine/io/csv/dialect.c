@@ -135,6 +135,17 @@ static enum field_type guess_type(const struct layout *layout, size_t column) {
     return numbers >= words ? FIELD_NUMBER : FIELD_TEXT;
 }
 
+/* That of the first number that is not a bare 0. */
+static const char *guess_unit(const struct layout *layout, size_t column) {
+    for (size_t r = layout->first; r < layout->sample.count; r++) {
+        const struct record *record = &layout->sample.records[r];
+        if (record_fits(&layout->sample, record) && kind_at(record, column) == NUMBER &&
+            (cell_unit(record->cells[column]) || !cell_is_number_in(record->cells[column], "%")))
+            return cell_unit(record->cells[column]);
+    }
+    return NULL;
+}
+
 /* The fewest decimals among the first numbers, and the first mark of a missing cell. */
 static struct usual_spelling guess_spelling(const struct layout *layout, size_t column,
                                             char point) {
@@ -193,9 +204,14 @@ static struct evidence weigh_marks(const struct layout *layout, size_t column, c
         struct cell cell = record->cells[column];
         if (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length))
             continue;
+        const char *unit = cell_unit(cell);
         double value = 0;
-        bool comma = !has_plain_fraction(cell) && cell_number(cell, ',', true, &value);
-        bool point = !comma || cell_number(cell, '.', true, &value);
+        /* Dollars, pounds, yen and rupees go with a point, so $1,000 is a thousand. */
+        bool is_english = unit && unusual == ',' && !strstr("%\u20ac", unit) &&
+                          cell_number_in(cell, unit, '.', true, &value);
+        bool comma = !is_english && !has_plain_fraction(cell) &&
+                     cell_number_in(cell, unit, ',', true, &value);
+        bool point = !comma || cell_number_in(cell, unit, '.', true, &value);
         evidence.points += !comma;
         evidence.commas += !point;
         if (point && comma && !evidence.doubtful && memchr(cell.text, unusual, cell.length))
@@ -293,6 +309,7 @@ static radial_status describe_fields(radial_context *ctx, const struct layout *l
     for (size_t i = 0; i < dialect->count; i++) {
         TRY(add_name(ctx, dialect, layout->header, i - layout->header_is_short));
         dialect->fields[i] = (struct field){.type = guess_type(layout, i),
+                                            .unit = guess_unit(layout, i),
                                             .point = *(options->decimal ? options->decimal : "."),
                                             .grouped = true};
     }

@@ -11,8 +11,9 @@ enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_UNSEEN /* every cell so far is
 
 struct field {
     enum field_type type;
-    bool declared; /* the type is not a guess */
-    bool used;     /* otherwise nothing in it is an error */
+    bool declared;    /* the type is not a guess */
+    bool used;        /* otherwise nothing in it is an error */
+    const char *unit; /* from cell_unit: that of the first numbers */
     char point;
     bool grouped; /* the point is certain, so the other mark may part thousands */
     struct usual_spelling usual;

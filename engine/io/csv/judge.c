@@ -12,11 +12,14 @@ radial_status fail_not_number(radial_context *ctx, const struct dialect *dialect
     const char *cause =
         cell_number(cell, dialect->fields[column].point, true, &value) && isinf(value)
             ? "is infinite; list it in option 'missing' if it stands for no value"
-        : cell_is_number(cell)
+        : cell_is_number_in(cell, dialect->fields[column].unit)
             ? "has another decimal mark than the first rows; mend it, or set option 'decimal' or "
-              "'types'"
+              "option 'types'"
+        : cell_is_number_in(cell, cell_unit(cell))
+            ? "has another unit than the first rows; mend it, or make the column \"text\" in "
+              "option 'types'"
             : "is not a number; list it in option 'missing', make the column \"text\" in option "
-              "'types', leave it out with option 'ignore', or 'skip' the lines above the table";
+              "'types', or leave it out with option 'ignore'; option 'skip' passes over titles";
     return fail_cell(ctx, line, column, dialect->names->texts[column], cell, cause);
 }
 

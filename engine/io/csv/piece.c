@@ -43,11 +43,11 @@ static union spelling spell_missing(const struct field *field, const char *base,
 
 static bool read_number(const struct field *field, const char *base, struct cell cell,
                         double *value, union spelling *spelling) {
-    if (numeral_read(cell.text, field->point, field->usual.decimals, value, spelling) ==
-        cell.text + cell.length)
+    if (!field->unit && numeral_read(cell.text, field->point, field->usual.decimals, value,
+                                     spelling) == cell.text + cell.length)
         return true;
     *spelling = verbatim(base, cell);
-    return cell_number(cell, field->point, field->grouped, value);
+    return cell_number_in(cell, field->unit, field->point, field->grouped, value);
 }
 
 static enum fault store_cell(const struct dialect *dialect, const struct field *field,
@@ -90,7 +90,8 @@ static inline size_t take_numbers(const struct dialect *dialect, const struct pi
     int separator = dialect->separator;
     bool any_markers = dialect->markers.count > 0;
     bool may_count = !any_markers && separator != BLANKS;
-    for (const char *p = cursor->at; i < count && fields[i].type == FIELD_NUMBER;) {
+    for (const char *p = cursor->at;
+         i < count && fields[i].type == FIELD_NUMBER && !fields[i].unit;) {
         double value = 0;
         union spelling spelling;
         p = *p > ' ' ? p : skip_padding(separator, p);

@@ -15,7 +15,7 @@ static enum kind classify(struct cell cell, const struct markers *markers) {
         return EMPTY;
     if (cell_is_missing(cell, false) || cell_is_marked(cell, markers))
         return MISSING;
-    return cell_is_number(cell) ? NUMBER : WORD;
+    return cell_is_number(cell) || cell_is_number_in(cell, cell_unit(cell)) ? NUMBER : WORD;
 }
 
 size_t count_kind(const struct record *record, enum kind kind) {

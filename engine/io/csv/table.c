@@ -49,7 +49,8 @@ static radial_status settle_types(radial_context *ctx, struct table *table, stru
         if (dialect->fields[i].type != FIELD_UNSEEN || is_missing_number(dialect, cell))
             continue;
         dialect->fields[i].type = FIELD_NUMBER;
-        if (may_become_text(table, i) && !cell_is_number(cell))
+        dialect->fields[i].unit = cell_unit(cell);
+        if (may_become_text(table, i) && !cell_is_number_in(cell, dialect->fields[i].unit))
             TRY(chunk_make_text(ctx, chunk, i));
     }
     return RADIAL_OK;
