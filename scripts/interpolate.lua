@@ -31,10 +31,9 @@ local given = command.parse({
 }, ...)
 
 ---@param text string such as "200x100", or "200" for as many along every input
----@param inputs string[]
----@return integer[] counts, integer nodes
-local function read_grid(text, inputs)
-    local counts, nodes = {}, 1.0
+---@return integer[]
+local function read_grid(text)
+    local counts = {}
     for word in (text:lower() .. "x"):gmatch("(.-)x") do
         local count = word:find("^%d+$") and math.tointeger(tonumber(word))
         if not count or count < 2 then
@@ -42,18 +41,7 @@ local function read_grid(text, inputs)
         end
         counts[#counts + 1] = count
     end
-    if #counts > 1 and #counts ~= #inputs then
-        local message = "--grid has %d counts, but the inputs are %s: name them with --inputs"
-        error(message:format(#counts, table.concat(inputs, ", ")))
-    end
-    for a = 1, #inputs do
-        counts[a] = counts[a] or counts[1]
-        nodes = nodes * counts[a]
-    end
-    if nodes > MOST_NODES then
-        error(("--grid may have at most %d nodes, not %.0f"):format(MOST_NODES, nodes))
-    end
-    return counts, math.floor(nodes)
+    return counts
 end
 
 ---@class cli.GridAxis
@@ -62,17 +50,27 @@ end
 ---@field count integer
 
 ---@param data radial.Dataset
+---@param inputs string[]
 ---@param counts integer[]
----@return cli.GridAxis[]
-local function grid_axes(data, counts)
-    local axes, summary = {}, data:summary()
-    for a, name in ipairs(data.inputs) do
+---@return cli.GridAxis[] axes, integer nodes
+local function grid_axes(data, inputs, counts)
+    if #counts > 1 and #counts ~= #inputs then
+        local message = "--grid has %d counts, but the inputs are %s: name them with --inputs"
+        error(message:format(#counts, table.concat(inputs, ", ")))
+    end
+    local axes, nodes, summary = {}, 1.0, data:summary()
+    for a, name in ipairs(inputs) do
         if not summary[name].min then
             error(("a grid cannot run along '%s', which holds no numbers"):format(name))
         end
-        axes[a] = { low = summary[name].min, high = summary[name].max, count = counts[a] }
+        local count = counts[a] or counts[1]
+        axes[a] = { low = summary[name].min, high = summary[name].max, count = count }
+        nodes = nodes * count
     end
-    return axes
+    if nodes > MOST_NODES then
+        error(("--grid may have at most %d nodes, not %.0f"):format(MOST_NODES, nodes))
+    end
+    return axes, math.floor(nodes)
 end
 
 ---The first input changes fastest.
@@ -131,11 +129,7 @@ elseif writes and (given.output or "-") == "-" and (given.plot == "-" or given.m
 end
 
 local data = tables.read(given[1], given)
-local counts, nodes = {}, 0
-if given.grid then
-    counts, nodes = read_grid(given.grid, data.inputs)
-end
-local axes = given.grid and grid_axes(data, counts)
+local counts = given.grid and read_grid(given.grid)
 local net = radial.rbf(data, {
     centers = "all",
     task = "regress",
@@ -146,6 +140,10 @@ local net = radial.rbf(data, {
     time_limit = given.time_limit,
     seed = given.seed,
 })
+local axes, nodes = nil, 0
+if counts then -- over the inputs that the fit kept: it leaves out names and identifiers
+    axes, nodes = grid_axes(data, net.inputs, counts)
+end
 command.say_notes(net)
 if writes then
     command.say("%s", describe(net, #data))
@@ -164,7 +162,7 @@ elseif axes then
     local writer <close> = radial.writer(given.output or "-")
     for first = 0, nodes - 1, NODES_AT_ONCE do
         local rows = grid_rows(axes, first, math.min(nodes, first + NODES_AT_ONCE) - 1)
-        local chunk <close> = with_values(net, radial.dataset(rows, { names = data.inputs }))
+        local chunk <close> = with_values(net, radial.dataset(rows, { names = net.inputs }))
         writer:add(chunk)
     end
     writer:finish()
