@@ -6,6 +6,7 @@
 #include "features/survey.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
+#include "rbf/interpolate/points.h"
 #include "rbf/interpolate/surface.h"
 #include "rbf/intervals/fit.h"
 #include "rbf/select/resume.h"
@@ -289,6 +290,8 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
                      !(options.init && rbf_classifies(options.init));
     if (is_robust)
         TRY(skip_gross_targets(&job.fit, data, &data));
+    else if (options.center_rule)
+        TRY(keep_usable_points(&job, data, &data));
     TRY(encode(&job, data, fit_scales(&job.fit, !method.own_units && !options.width.values), net));
     bool spelt_out = method.own_units || options.units ||
                      (!isnan(options.ridge) && (options.centers.values || options.center_mixture));
