@@ -167,6 +167,7 @@ radial_status fit_text(struct mixture_job *job, struct text_columns *texts, stru
     struct mixed_rows sample;
     struct classes classes;
     double *floors = SCRATCH(ctx, double, c->d);
+    TRY(fit_enforce_limit(&job->fit));
     TRY(choose_levels(job, texts, &categories));
     TRY(categories_encode(ctx, &categories, texts->columns, all.view.rows, &all.slots));
     all.first_slots = categories.first_slots;
