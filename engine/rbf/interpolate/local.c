@@ -239,7 +239,7 @@ static void fit_batch(void *user, size_t index, size_t worker) {
         struct local_task task = job->task(job->user, first + l);
         struct local_fit *fit = &w->fits[l];
         uint32_t members[PATCH_SIZE];
-        fit->count = site_tree_select(job->tree, task.around, job->tree->shape.size, members, NULL);
+        fit->count = site_tree_select(job->tree, task.around, job->tree->shape.size, members);
         fit->score = INFINITY;
         w->probes[l] = task.probe;
         if (fit->count == 0)

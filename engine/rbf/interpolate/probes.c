@@ -24,12 +24,39 @@ static struct neighbourhood around_point(size_t d, const double *x, double thinn
     return around;
 }
 
-/* The distance to the farthest of the `count` sites that are nearest to x. */
-static double distance_to_sites(const struct site_tree *tree, const double *x, size_t count,
-                                uint32_t *nearest) {
-    double distance = 0;
-    site_tree_select(tree, around_point(tree->sites.d, x, 0), count, nearest, &distance);
-    return distance;
+/* The two sites nearest to a point, by their squared distances. */
+struct nearest {
+    double first, second;
+    uint32_t site; /* the first */
+};
+
+static void approach(const struct site_tree *tree, size_t index, const double *x,
+                     struct nearest *found) {
+    const struct node *node = &tree->partition.nodes[index];
+    if (node->axis != LEAF) {
+        double step = x[node->axis] - node->cut;
+        approach(tree, node->next + (step >= 0), x, found);
+        if (step * step < found->second)
+            approach(tree, node->next + (step < 0), x, found);
+        return;
+    }
+    size_t d = tree->sites.d;
+    struct span span = tree->spans[index];
+    struct nearest n = *found;
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        double square = square_between(d, x, tree->sites.x + i * d);
+        double loser = square < n.first ? n.first : square;
+        n.second = loser < n.second ? loser : n.second;
+        n.site = square < n.first ? i : n.site;
+        n.first = square < n.first ? square : n.first;
+    }
+    *found = n;
+}
+
+static struct nearest nearest_sites(const struct site_tree *tree, const double *x) {
+    struct nearest found = {INFINITY, INFINITY};
+    approach(tree, 0, x, &found);
+    return found;
 }
 
 radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
@@ -45,13 +72,12 @@ radial_status probes_place(struct fit *fit, const struct site_tree *tree, const 
         const double *to = sites->x + random_below(&random, sites->count) * d;
         double share = random_uniform(&random);
         double start[PATCH_INPUTS];
-        uint32_t nearest[2];
         for (size_t a = 0; a < d; a++) {
             start[a] = from[a] * scales[a];
             out->x[i * d + a] = (from[a] + share * (to[a] - from[a])) * scales[a];
         }
-        spacings[i].key = distance_to_sites(tree, start, 2, nearest);
-        gaps[i].key = distance_to_sites(tree, out->x + i * d, 1, nearest);
+        spacings[i].key = sqrt(nearest_sites(tree, start).second);
+        gaps[i].key = sqrt(nearest_sites(tree, out->x + i * d).first);
     }
     TRY(sort_keyed(fit->ctx, gaps, count));
     TRY(sort_keyed(fit->ctx, spacings, count));
@@ -112,8 +138,9 @@ static size_t choose_left_out(const struct probes *probes, struct probing *p) {
     size_t count = 0;
     for (size_t i = 0; i < probes->count && count < MOST_FITS; i++) {
         const double *probe = probes->x + i * sites->d;
-        uint32_t site = 0;
-        double distance = distance_to_sites(p->tree, probe, 1, &site);
+        struct nearest nearest = nearest_sites(p->tree, probe);
+        size_t site = nearest.site;
+        double distance = sqrt(nearest.first);
         if (probes->finds_gaps && distance <= probes->median_distance)
             continue;
         const double *x = sites->x + site * sites->d;

@@ -130,13 +130,6 @@ static radial_status subdivide(struct builder *b, size_t index, struct box box, 
     return RADIAL_OK;
 }
 
-static inline double square_between(size_t d, const double *x, const double *y) {
-    double sum = 0;
-    for (size_t a = 0; a < d; a++)
-        sum += (x[a] - y[a]) * (x[a] - y[a]);
-    return sum;
-}
-
 /* Within a cell, each site stands for the later ones that are nearest to it. */
 static void isolate_in_cell(struct site_tree *tree, struct span *span) {
     size_t d = tree->sites.d;
@@ -351,7 +344,7 @@ static void search(struct selection *s, size_t index) {
 }
 
 size_t site_tree_select(const struct site_tree *tree, struct neighbourhood around, size_t most,
-                        uint32_t *members, double *farthest) {
+                        uint32_t *members) {
     struct selection s;
     s.tree = tree;
     s.around = around;
@@ -370,7 +363,5 @@ size_t site_tree_select(const struct site_tree *tree, struct neighbourhood aroun
     if (s.most > 0)
         keep_nearest(&s);
     memcpy(members, s.sites, s.count * sizeof *members);
-    if (farthest)
-        *farthest = sqrt(fmax(0, s.limit));
     return s.count;
 }

@@ -42,6 +42,13 @@ struct site_tree {
     struct cell *cells;
 };
 
+static inline double square_between(size_t d, const double *x, const double *y) {
+    double sum = 0;
+    for (size_t a = 0; a < d; a++)
+        sum += (x[a] - y[a]) * (x[a] - y[a]);
+    return sum;
+}
+
 /* In scratch memory. Each input is multiplied by its entry of `scales`. */
 radial_status site_tree_build(struct fit *fit, const struct sites *sites, const double *scales,
                               struct site_tree *out);
@@ -63,8 +70,8 @@ struct neighbourhood {
 };
 
 /* Finds up to `most` <= PATCH_SIZE sites, and returns their number. Fewer are found only if there
- * are no more. `farthest`, which may be NULL, receives the greatest distance. */
+ * are no more. */
 size_t site_tree_select(const struct site_tree *tree, struct neighbourhood around, size_t most,
-                        uint32_t *members, double *farthest);
+                        uint32_t *members);
 
 #endif
