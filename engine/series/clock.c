@@ -10,6 +10,8 @@ enum { CACHED_TIMES = 1 << 14, ZONE_TEXT_SIZE = 16 };
 
 #define YEAR_10000 253402300800.0
 #define EPOCH_FROM 1e8 /* 1973 in seconds; a thousand times as much is taken for milliseconds */
+#define SERIAL_1970 25569.0 /* a spreadsheet counts days from the end of 1899 */
+#define SERIAL_FROM 30000.0 /* 1982; twice as much is 2064 */
 
 static const char *const sure_names[] = {"year", "date", "timestamp", NULL};
 static const char *const likely_names[] = {"time",  "t",    "ds",  "period", "step", "quarter",
@@ -91,6 +93,16 @@ static double month_of_number(double number) {
     return date_of_number(100 * number + 1);
 }
 
+/* A spreadsheet's fractions of a day are rounded, and so fall a little off their second. */
+static double seconds_of_ticks(const struct clock *clock, double ticks) {
+    return clock->epoch > 0 ? round((ticks - clock->epoch) * DAY_SECONDS)
+                            : ticks / clock->epoch_ticks;
+}
+
+static double ticks_of_seconds(const struct clock *clock, double seconds) {
+    return clock->epoch > 0 ? clock->epoch + seconds / DAY_SECONDS : seconds * clock->epoch_ticks;
+}
+
 static radial_status read_times(radial_context *ctx, size_t rows, struct clock *clock) {
     const struct column *column = clock->parts[PART_MAIN];
     bool has_zones = clock->kind == CLOCK_DATES && clock->dates.zones;
@@ -107,8 +119,8 @@ static radial_status read_times(radial_context *ctx, size_t rows, struct clock *
             clock->universal[row] = date_at(&clock->dates, row);
             *time = date_local_at(&clock->dates, row);
         } else if (clock_has_calendar(clock)) {
-            *time =
-                clock->kind == CLOCK_EPOCH ? *time / clock->epoch_ticks : month_of_number(*time);
+            *time = clock->kind == CLOCK_EPOCH ? seconds_of_ticks(clock, *time)
+                                               : month_of_number(*time);
         }
     }
     return clock->parts[PART_TIME] ? add_time_of_day(ctx, rows, clock) : RADIAL_OK;
@@ -126,8 +138,11 @@ static void classify_numbers(size_t rows, struct clock *clock) {
     }
     clock->epoch_ticks = least >= 1000 * EPOCH_FROM ? 1000 : 1;
     bool is_epoch = least >= EPOCH_FROM && most / clock->epoch_ticks < 1000 * EPOCH_FROM;
+    bool is_serial = least >= SERIAL_FROM && most < 2 * SERIAL_FROM &&
+                     is_named(column, NAMES("date", "timestamp"));
+    clock->epoch = is_serial ? SERIAL_1970 : 0;
     clock->kind = are_months                        ? CLOCK_MONTH_NUMBERS
-                  : is_epoch                        ? CLOCK_EPOCH
+                  : is_epoch || is_serial           ? CLOCK_EPOCH
                   : is_named(column, NAMES("year")) ? CLOCK_YEARS
                                                     : CLOCK_COUNTER;
 }
@@ -245,7 +260,7 @@ static radial_status write_numbers(radial_context *ctx, const struct clock *cloc
                                    const double *times, struct column *out) {
     double *cells = column_new(ctx, clock->name, RADIAL_FLOAT64, rows, out);
     for (size_t row = 0; cells && row < rows; row++) {
-        cells[row] = times[row] * (clock->kind == CLOCK_EPOCH ? clock->epoch_ticks : 1);
+        cells[row] = clock->kind == CLOCK_EPOCH ? ticks_of_seconds(clock, times[row]) : times[row];
         if (clock->kind == CLOCK_MONTH_NUMBERS) {
             struct date_day day = date_day_of(times[row]);
             cells[row] = 100.0 * day.year + day.month;

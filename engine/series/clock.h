@@ -10,7 +10,7 @@ enum clock_kind {
     CLOCK_COUNTER,       /* plain numbers */
     CLOCK_YEARS,         /* plain numbers, whose fractions are parts of a year */
     CLOCK_MONTH_NUMBERS, /* such as 202003; this kind and the later ones count seconds from 1970 */
-    CLOCK_EPOCH,         /* seconds or milliseconds */
+    CLOCK_EPOCH,         /* seconds, milliseconds, or a spreadsheet's days */
     CLOCK_DATES,
 };
 
@@ -32,6 +32,7 @@ struct clock {
     const char *name;   /* of the column in a forecast */
     bool is_guess;      /* a counter with a name such as "day", which may be something else */
     double epoch_ticks; /* to a second */
+    double epoch;       /* the number that stands for the start of 1970 */
     struct dates dates;
     /* For each row; NaN where there is none. They differ only where the texts' zones do. */
     double *local, *universal;

@@ -51,6 +51,13 @@ describe("a table's layout", function()
         end
     end)
 
+    it("knows a spreadsheet's serial days, and so skips weekends", function()
+        local days = timed("date", { 45292, 45293, 45294, 45295, 45296, 45299, 45300, 45301, 45302, 45303 })
+        assert.same({ 45306, 45307 }, radial.forecast(days, { steps = 2 }):column "date")
+        local hours = timed("timestamp", { 45292.875, 45292.9166666667, 45292.9583333333 })
+        assert.same({ 45293 }, radial.forecast(hours, { steps = 1 }):column "timestamp")
+    end)
+
     it("passes over an identifier, and names two keys that would do", function()
         local rows = {}
         for i = 0, 39 do
