@@ -29,6 +29,8 @@ static const double LEAST_GAP = 8;
 static const double LEAST_SURPRISE = 9; /* one heavy-tailed column in 8,000 would pass */
 static const double UNKNOWN_TAIL = 1;   /* Cauchy's index, where too few distances show one */
 static const double MOST_GROSS = 0.02;  /* of the rows */
+static const double CODE_RANGES = 2;    /* between a code and the other cells, in ranges of those */
+static const double FILL_FROM = 1e30;
 
 static size_t bin_of(double distance) {
     uint64_t bits = 0;
@@ -92,8 +94,19 @@ static double find_gap(const size_t *bins, size_t rows) {
     return bound;
 }
 
-radial_status find_gross(radial_context *ctx, const struct column *column, size_t rows, double min,
-                         double max, struct gross *out) {
+static struct gross cells_beyond(const struct column *column, size_t rows, double low,
+                                 double high) {
+    struct gross gross = {.low = low, .high = high};
+    for (size_t t = 0; t < rows; t++) {
+        double cell = column_number(column, t);
+        if ((cell < low || cell > high) && gross.count++ == 0)
+            gross.first_row = t;
+    }
+    return gross;
+}
+
+static radial_status find_beyond_gap(radial_context *ctx, const struct column *column, size_t rows,
+                                     double min, double max, struct gross *out) {
     double reach = 0;
     double median = sample_median(column, rows, &reach);
     *out = (struct gross){.low = -DBL_MAX, .high = DBL_MAX};
@@ -113,13 +126,65 @@ radial_status find_gross(radial_context *ctx, const struct column *column, size_
     pool_rewind(&ctx->scratch, mark);
     if (bound == 0 || !isfinite(fabs(median) + bound))
         return check_cancelled(ctx);
-    *out = (struct gross){.low = median - bound, .high = median + bound};
-    for (size_t t = 0; t < rows; t++) {
-        double cell = column_number(column, t);
-        if ((cell < out->low || cell > out->high) && out->count++ == 0)
-            out->first_row = t;
-    }
+    *out = cells_beyond(column, rows, median - bound, median + bound);
     return check_cancelled(ctx);
+}
+
+struct extent {
+    double least, most;
+};
+
+/* Of the cells other than `except`. */
+static struct extent extent_of(const struct column *column, size_t rows, double except) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t first = 0; first < rows; first += TILE_ROWS) {
+        double cells[TILE_ROWS];
+        size_t count = min_size(TILE_ROWS, rows - first);
+        column_read(column, first, count, cells);
+        for (size_t t = 0; t < count; t++) {
+            least = cells[t] < least && cells[t] != except ? cells[t] : least;
+            most = cells[t] > most && cells[t] != except ? cells[t] : most;
+        }
+    }
+    return (struct extent){least, most};
+}
+
+/* Nines, also with decimals as in -999.25; the ends of 16 bits; or the fill value of floats. */
+static bool looks_like_a_code(double value) {
+    double size = floor(fabs(value));
+    return isfinite(size) &&
+           (size >= FILL_FROM || size == 32767 || size == 32768 ||
+            (size >= (value < 0 ? 99 : 999) && size + 1 == pow(10, round(log10(size)))));
+}
+
+/* The distance from a code to the other cells; 0 if it is none, or is not far enough. */
+static double gap_to_code(const struct column *column, size_t rows, double value) {
+    if (!looks_like_a_code(value))
+        return 0;
+    struct extent rest = extent_of(column, rows, value);
+    double gap = fmax(value - rest.most, rest.least - value);
+    return rest.most > rest.least && gap > CODE_RANGES * (rest.most - rest.least) ? gap : 0;
+}
+
+double find_missing_code(const struct column *column, size_t rows) {
+    struct extent all = extent_of(column, rows, NAN);
+    return gap_to_code(column, rows, all.least) > 0  ? all.least
+           : gap_to_code(column, rows, all.most) > 0 ? all.most
+                                                     : NAN;
+}
+
+/* Only a negative code is sure enough here: a price may well be 999 again and again. */
+radial_status find_gross(radial_context *ctx, const struct column *column, size_t rows, double min,
+                         double max, struct gross *out) {
+    TRY(find_beyond_gap(ctx, column, rows, min, max, out));
+    if (out->count > 0)
+        return RADIAL_OK;
+    double least = isfinite(min) ? min : extent_of(column, rows, NAN).least;
+    double gap = least < 0 ? gap_to_code(column, rows, least) : 0;
+    struct gross coded = gap > 0 ? cells_beyond(column, rows, least + gap / 2, DBL_MAX) : *out;
+    coded.is_code = true;
+    *out = coded.count > 1 ? coded : *out;
+    return RADIAL_OK;
 }
 
 const char *cell_place(radial_context *ctx, const struct column *column, size_t row) {

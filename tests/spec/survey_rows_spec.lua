@@ -15,6 +15,16 @@ local function survey(spoil)
     return radial.dataset(rows, { names = { "x", "y", "z" }, target = "z" })
 end
 
+describe("a frequent code for no data", function()
+    it("is skipped in a network's target, and missing in its inputs", function()
+        for column, name in ipairs { "x", "y", "z" } do
+            local net = radial.rbf(survey(function(row, i) row[column] = i % 12 == 0 and -999 or row[column] end))
+            assert.near(height(0.4, 0.6), net:predict { 0.4, 0.6 }, 2)
+            assert.matches(("column '%s': %%-999"):format(name), table.concat(net.report.notes))
+        end
+    end)
+end)
+
 describe("a surface", function()
     for name, spoil in pairs {
         ["for lack of 'x'"] = function(row, i) row[1] = i <= 5 and 0 / 0 or row[1] end,

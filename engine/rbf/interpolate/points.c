@@ -1,54 +1,9 @@
 #include "rbf/interpolate/points.h"
 
 #include "features/gross.h"
-#include "kernels/tile.h"
 #include "rbf/typos.h"
 
 #include <string.h>
-
-#define CODE_RANGES 2.0 /* between a code and the other values, in ranges of those */
-#define FILL_FROM 1e30  /* grids of floats are filled with 1e37 or the largest one */
-
-struct extent {
-    double least, most;
-    size_t missing;
-};
-
-/* Of the cells other than `except`. */
-static struct extent extent_of(const struct column *column, size_t rows, double except) {
-    struct extent e = {INFINITY, -INFINITY};
-    for (size_t first = 0; first < rows; first += TILE_ROWS) {
-        double cells[TILE_ROWS];
-        size_t count = min_size(TILE_ROWS, rows - first);
-        column_read(column, first, count, cells);
-        for (size_t t = 0; t < count; t++) {
-            e.missing += isnan(cells[t]) != 0;
-            e.least = cells[t] < e.least && cells[t] != except ? cells[t] : e.least;
-            e.most = cells[t] > e.most && cells[t] != except ? cells[t] : e.most;
-        }
-    }
-    return e;
-}
-
-/* As survey and terrain files have them: -999, -999.25, 9999, -32768 and the like. */
-static bool looks_like_a_code(double value) {
-    double size = floor(fabs(value));
-    return isfinite(size) && (size >= FILL_FROM || size == 32767 || size == 32768 ||
-                              (size >= 999 && size + 1 == pow(10, round(log10(size)))));
-}
-
-/* Unlike a typo, a code may fill any share of the rows. NaN if there is none. */
-static double find_code(const struct column *target, size_t rows) {
-    struct extent all = extent_of(target, rows, NAN);
-    for (int side = 0; side < 2; side++) {
-        double code = side ? all.most : all.least;
-        struct extent rest = looks_like_a_code(code) ? extent_of(target, rows, code) : all;
-        double gap = side ? code - rest.most : rest.least - code;
-        if (rest.most > rest.least && gap > CODE_RANGES * (rest.most - rest.least))
-            return code;
-    }
-    return NAN;
-}
 
 /* Marks the rows in which the column has that value, or none if it is NaN. */
 static radial_status skip_cells(struct fit *fit, const struct column *column, size_t rows,
@@ -80,7 +35,8 @@ static radial_status skip_unplaced(struct fit *fit, const radial_dataset *data, 
     TRY(fit->ctx->status);
     for (size_t a = 0; a < inputs; a++) {
         const struct column *input = role_column(data, RADIAL_INPUT, a);
-        missing[a] = input->type == RADIAL_TEXT ? 0 : extent_of(input, data->rows, NAN).missing;
+        for (size_t t = 0; t < data->rows && input->type != RADIAL_TEXT; t++)
+            missing[a] += isnan(column_number(input, t)) != 0;
         missing[a] = missing[a] < data->rows ? missing[a] : 0; /* an empty column is left out */
         total += missing[a];
     }
@@ -99,7 +55,7 @@ radial_status keep_usable_points(struct rbf_job *job, const radial_dataset *data
     TRY(skip_unplaced(fit, data, &skipped));
     for (size_t o = 0; o < data->roles[RADIAL_TARGET].count && is_robust; o++) {
         const struct column *target = role_column(data, RADIAL_TARGET, o);
-        double code = target->type == RADIAL_TEXT ? NAN : find_code(target, data->rows);
+        double code = target->type == RADIAL_TEXT ? NAN : find_missing_code(target, data->rows);
         if (!isnan(code))
             TRY(skip_cells(fit, target, data->rows, code, &skipped));
     }
