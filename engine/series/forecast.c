@@ -168,8 +168,9 @@ static struct series series_of(const struct forecast_job *job, const struct memb
 static radial_status offer_special_days(struct forecast_job *job) {
     const struct panel *p = &job->panel;
     const struct calendar *c = &p->calendar;
+    bool has_no_season = !job->forecaster.any_season && job->forecaster.seasons.count == 0;
     if (!clock_has_calendar(&p->layout.clock) || c->step != DAY_SECONDS || p->input_count ||
-        job->options.season == 1 || is_bare_network(job))
+        has_no_season || is_bare_network(job))
         return RADIAL_OK;
     double first = INFINITY, last = -INFINITY;
     for (const struct member *m = p->members; m < p->members + p->count; m++)
