@@ -127,7 +127,8 @@ static radial_status mark_gross_rows(struct mixture_job *job, const struct input
     const struct profile *profile = &in->profiles[a];
     struct gross gross;
     TRY(find_gross(ctx, column, in->view.rows, profile->min, profile->max, &gross));
-    if (gross.count == 0 || profile->max - profile->min < FAR_BEYOND * (gross.high - gross.low))
+    if (gross.count == 0 ||
+        (!gross.is_code && profile->max - profile->min < FAR_BEYOND * (gross.high - gross.low)))
         return RADIAL_OK;
     *marks = *marks ? *marks : SCRATCH(ctx, bool, in->view.rows);
     TRY(ctx->status);
