@@ -80,8 +80,8 @@ static void revise_labels(const struct step *s, const struct tile *tile, double 
     const float *losses = s->losses;
     for (size_t t = 0; t < tile->rows; t++) {
         float lead = leads[t] = kept * leads[t] - losses[labels[t]];
-        if (!(lead > 0))
-            list[count++] = (uint32_t)t;
+        list[count] = (uint32_t)t; /* with no branch, which would mispredict */
+        count += !(lead > 0);
     }
     /* Picking a row out costs about as much as trying 16 centres on it. */
     bool all = count * (s->screen.k + 16) > tile->rows * s->screen.k;

@@ -40,3 +40,12 @@ def fixed_k(data, k):
     x, _ = load(data)
     model = GaussianMixture(k, random_state=0)
     return {"seconds": least_seconds(lambda: model.fit(x)), "likelihood": model.score(x)}
+
+
+def hdbscan(data):
+    from sklearn.cluster import HDBSCAN  # since 1.3, which the other rows do not need
+
+    x, labels = load(data)
+    started = time.perf_counter()
+    found = HDBSCAN(min_cluster_size=15).fit_predict(x)
+    return {"seconds": time.perf_counter() - started, "ari": adjusted_rand_score(labels, found)}

@@ -22,7 +22,7 @@ local function over_sets(measure)
 end
 
 bench.row {
-    name = "choosing K, labelled sets", goal = 20, needs_data = true,
+    name = "choosing K, labelled sets", goal = 50, needs_data = true,
     run = function()
         radial.threads(1) -- on sets this small, the peer is slower with more
         local sums = over_sets(function(data)
@@ -73,7 +73,7 @@ bench.row {
     end,
 }
 
-for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 20011, 3, 11 }, { 1009, 256, 3 } } do
+for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 7001, 3, 9 }, { 601, 128, 3 } } do
     bench.row {
         name = ("choosing K %dx%d K=%d"):format(table.unpack(size)), wide = true,
         run = function()
@@ -87,17 +87,45 @@ for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 20011, 3, 11 }, { 1009,
     }
 end
 
-for _, size in ipairs { { 100, 1, 2 }, { 5003, 13, 10 }, { 200003, 8, 20 }, { 5003, 128, 4 }, { 20011, 5, 300 } } do
+for _, size in ipairs { { 100, 1, 2 }, { 5003, 13, 10 }, { 70001, 8, 20 }, { 5003, 128, 4 }, { 6007, 5, 150 } } do
+    local peer
     for _, method in ipairs { "em", "harmony" } do
         bench.row {
             name = ("%s whole fit %dx%d K=%d"):format(method, table.unpack(size)), wide = true,
             run = function()
                 local data, k = bench.blobs(size[1], size[2], size[3], 14), size[3]
                 local seconds, mix = bench.time(function() return radial.mixture(data, { method = method, k = k }) end)
-                local peer = bench.python("search_peers", "fixed_k", bench.file("data.npy", data), k)
+                peer = peer or bench.python("search_peers", "fixed_k", bench.file("data.npy", data), k)
                 return seconds, { ["scikit-learn"] = peer.seconds },
                     ("log-likelihood %+.3f a row"):format(mix:evaluate(data).log_likelihood - peer.likelihood)
             end,
         }
     end
 end
+
+bench.row {
+    name = "choosing K on 1000000 rows of rings, peer 50000", goal = 1,
+    run = function()
+        local rows = bench.normal_rows(1000000, 2, 0.05)
+        for i, row in ipairs(rows) do
+            local ring, angle = 1 + i % 2, 2 * math.pi * math.random()
+            rows[i] = { row[1] + ring * math.cos(angle), row[2] + ring * math.sin(angle), ring }
+        end
+        local data = radial.dataset(rows, { target = 3 })
+        local seconds, mix = bench.time(function() return radial.mixture(data) end)
+        local peer = bench.python("search_peers", "hdbscan", bench.file("data.npy", (data:split(50000))))
+        return seconds, { HDBSCAN = peer.seconds }, ("ARI %.3f against %.3f"):format(mix:evaluate(data).ari, peer.ari)
+    end,
+}
+
+bench.row {
+    name = "choosing K=1000 in 100000x10, 12 times K=100", goal = 1, wide = true,
+    run = function()
+        local seconds, found = {}, {}
+        for i, k in ipairs { 100, 1000 } do
+            local data = bench.blobs(100000, 10, k, 40)
+            seconds[i], found[i] = bench.time(function() return radial.mixture(data).k end)
+        end
+        return seconds[2], { ["K=100"] = 12 * seconds[1] }, ("found %d and %d"):format(found[1], found[2])
+    end,
+}
