@@ -5,6 +5,7 @@
  */
 #include "mixture/select/search.h"
 
+#include "core/argmax.h"
 #include "kmeans/kmeans.h"
 #include "mixture/em/student.h"
 #include "mixture/select/box.h"
@@ -25,6 +26,7 @@ enum {
 enum {
     FIRST_ROWS = 8192,       /* of the first sample: a pass takes well under a millisecond */
     ROWS_PER_COMPONENT = 24, /* at the least, where k is given */
+    STARVED_ROWS = 32,       /* for each component, below which many are still missing */
     AMPLE_ROWS = 256,        /* for each cluster, with which a larger sample would show no more */
     GROWTH = 8,              /* from one sample to the next */
     MOST_CELLS = 1 << 21     /* of a sample: 16 MB */
@@ -34,8 +36,24 @@ enum {
 
 #define CROWDED 0.1 /* and one at which the score has many local maxima */
 
+#define BROAD_SHARE 0.05 /* of the rows, in one of hundreds of components */
+
+/* Of the sample that would come next; 0 if it would not be much larger. */
+static size_t next_rows(const struct search *s) {
+    size_t rows = min_size(GROWTH * s->sample.view.rows, MOST_CELLS / (s->view.inputs + 8));
+    return min_size(rows, s->view.rows) > s->sample.view.rows && rows >= 2 * s->sample.view.rows
+               ? rows
+               : 0;
+}
+
+/* The best has too few rows for each component to be worth polishing, and more are to come. */
+static bool is_starved(const struct search *s) {
+    return s->least < s->most && next_rows(s) > 0 &&
+           s->sample.view.rows < STARVED_ROWS * candidate_size(s->best);
+}
+
 static bool may_explore(const struct search *s) {
-    return s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
+    return !is_starved(s) && s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
 }
 
 /* Whether the best has gained more than a few further passes of EM would. */
@@ -231,6 +249,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     double record_rows = s->record_rows;
     size_t k = candidate_size(s->best);
     bool crowded = s->misfit || s->sample.view.rows < AMPLE_ROWS * k;
+    bool starved = is_starved(s);
     TRY(draw(s, rows));
     struct candidate *c = NULL;
     TRY(candidate_new(s, s->best, k, &c));
@@ -243,8 +262,16 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     s->best = s->kept = NULL;
     TRY(candidate_fit(s, c, FEW_PASSES));
     s->enlarged = true;
+    /* With a few rows each, many clusters can hide in one broad component that no cut opens. */
+    const struct components *model = &s->best->em.model;
+    double broadest = model->weights[argmax(model->weights, model->k, 1)];
+    if (starved && fmax(broadest, s->best->em.background.share) > BROAD_SHARE) {
+        TRY(seed(s, min_size(2 * k, s->most), 1, &c));
+        if (c)
+            TRY(search_prune(s, &c));
+    }
     /* A cluster that was too small to be seen shows as tails or strays. */
-    const struct em *em = &c->em;
+    const struct em *em = &s->best->em;
     if (crowded || em->dof == 0 || em->background.share > 0 ||
         tails_matter(em->dof, em->model.d, em->view->weight))
         TRY(search_improve(s, false));
@@ -271,7 +298,7 @@ static radial_status conclude_sample(struct search *s) {
     s->linkage = (struct linkage){.count = candidate_size(s->best)};
     if (!s->any_shape || s->least == s->most)
         return RADIAL_OK;
-    bool helps = true;
+    bool helps = !is_starved(s);
     for (size_t round = 0; round < BACKGROUND_ROUNDS && helps && !search_is_over(s); round++) {
         double before = s->best->score;
         TRY(try_background(s));
@@ -311,11 +338,8 @@ radial_status search_run(struct search *s) {
     bool shaped = s->linkage.count < candidate_size(s->best);
     bool found =
         s->least < s->most && (!shaped || s->sample.view.rows < AMPLE_ROWS * s->linkage.count);
-    while (found && !search_is_over(s)) {
-        size_t rows = min_size(GROWTH * s->sample.view.rows, most_rows);
-        if (s->sample.view.rows == view->rows || rows < 2 * s->sample.view.rows)
-            break;
-        TRY(enlarge(s, rows, &found));
+    while (found && next_rows(s) > 0 && !search_is_over(s)) {
+        TRY(enlarge(s, next_rows(s), &found));
         TRY(conclude_sample(s));
     }
     return RADIAL_OK;
