@@ -1,4 +1,4 @@
-/* The two halves of an EM pass: each component's share of the rows, and its moments. */
+/* The two halves of an EM pass: each component's responsibility for the rows, and its moments. */
 #ifndef KERNELS_GAUSSIAN_H
 #define KERNELS_GAUSSIAN_H
 

@@ -3,7 +3,7 @@
 #define MIXTURE_EM_EXPECT_H
 
 #include "data/profile.h"
-#include "mixture/select/regroup.h"
+#include "mixture/em/regroup.h"
 
 /* How the components dispute a row. */
 struct assignment {
@@ -29,14 +29,15 @@ struct expect_options {
     /* A mean that sits on a row is sharper under a t than under a Gaussian, and so costs more. With
      * `dof`, this has the difference added for each component. */
     double *costs;
-    bool plain_moments; /* the tails decide the shares, but weigh down only gross outliers */
+    bool plain_moments; /* the tails decide the responsibilities, but weigh down only gross outliers
+                         */
     bool no_moments;    /* only the log-likelihood and the entropy are wanted */
     /* Competes for the rows as component k, and has its share estimated anew. */
     struct background *background;
     bool local; /* successive rows lie close together, so that each tile need meet few components */
 };
 
-/* One sweep: shares the rows among the components, and fills `out`, made by moments_new. */
+/* One sweep: divides the rows among the components, and fills `out`, made by moments_new. */
 radial_status expect(radial_context *ctx, const struct view *view, const struct components *c,
                      struct expect_options options, struct moments *out);
 

@@ -1,17 +1,19 @@
 /*
  * Moments are gathered in one of two ways. About each component's own mean they are exact anywhere,
- * and rows with no share can be skipped. Raw, about the origin, they are one matrix product of the
- * shares with the inputs' products, which is fastest where components overlap; that loses digits
- * only for a component far from the origin, so it is not used then.
+ * and rows with no responsibility can be skipped. Raw, about the origin, they are one matrix
+ * product of the responsibilities with the inputs' products, which is fastest where components
+ * overlap; that loses digits only for a component far from the origin, so it is not used then.
  */
 #include "mixture/em/moments.h"
 
 #include "kernels/gaussian.h"
 #include "kernels/pack.h"
+#include "mixture/em/regroup.h"
 
 #include <math.h>
 
-/* Rows weigh about 1, so shares below this are lost in the rounding of the sums anyway. */
+/* Rows weigh about 1, so responsibilities below this are lost in the rounding of the sums anyway.
+ */
 #define NEGLIGIBLE 0x1p-46
 #define MOST_RAW_REMOTENESS 1e3
 enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48, PRODUCTS_AT_ONCE = 12 };
@@ -19,10 +21,7 @@ enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48, PRODUCTS_AT_ONCE = 12 };
 radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal,
                           struct moments *out) {
     *out = (struct moments){k, d, diagonal};
-    out->counts = SCRATCH(ctx, double, k);
-    out->means = SCRATCH(ctx, double, (k * d));
-    out->scatters = SCRATCH(ctx, double, (k * (diagonal ? d : d * d)));
-    return ctx->status;
+    return moments_allocate(ctx, &ctx->scratch, out);
 }
 
 static bool by_rows(const struct density *density, bool diagonal) {

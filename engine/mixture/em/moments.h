@@ -1,4 +1,4 @@
-/* Each component's weight, mean and scatter, given its share of every row. */
+/* Each component's weight, mean and scatter, given its responsibility for every row. */
 #ifndef MIXTURE_EM_MOMENTS_H
 #define MIXTURE_EM_MOMENTS_H
 
@@ -8,8 +8,8 @@ struct moments {
     size_t k, d;
     bool diagonal;
     double log_likelihood, entropy; /* weighted sums over the rows; harmony is their difference */
-    double *counts;                 /* k: the sums of the shares r */
-    double *means;                  /* k x d; a component with no share keeps its own */
+    double *counts;                 /* k: the sums of the responsibilities r */
+    double *means;                  /* k x d; a component with no responsibility keeps its own */
     double *scatters; /* the sums of r (x - mean)(x - mean)': k x d x d, or k x d if diagonal */
 };
 
@@ -23,7 +23,7 @@ radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal
 size_t moment_sum_count(const struct density *density, bool diagonal);
 size_t moment_work_count(const struct density *density, bool diagonal);
 size_t moment_cost(const struct density *density, bool diagonal);
-/* `r` has a column of shares for each component. Those of incomplete rows are cleared. */
+/* `r` has a column of responsibilities for each component. Those of incomplete rows are cleared. */
 void moments_add(const struct density *density, bool diagonal, enum isa isa,
                  const struct tile *tile, double *r, double *sums, double *work);
 /* The same for a tile without missing cells, where `r` has a column for each listed component. */

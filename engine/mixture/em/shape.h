@@ -2,7 +2,7 @@
 #ifndef MIXTURE_EM_SHAPE_H
 #define MIXTURE_EM_SHAPE_H
 
-#include "mixture/select/regroup.h"
+#include "mixture/em/regroup.h"
 
 struct shape {
     const char *name;

@@ -168,6 +168,9 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
         TRY(kmeans(ctx, &s->sample.filled, KMEANS_STEPS, &random, &centres));
     if (centres.late) {
         TRY(fit_poll(&s->job->fit));
+        size_t d = s->sample.view.inputs;
+        for (size_t i = 0; s->sample.conditioning && i < k * d; i++)
+            centres.means[i] = undo_warp(s->sample.conditioning->warps[i % d], centres.means[i]);
         return s->best ? RADIAL_OK
                        : components_of_centres(ctx, &s->sample.view, k, centres.means,
                                                centres.error, &s->rough);

@@ -73,6 +73,11 @@ struct warp choose_warp(const struct view *view, size_t input, struct profile *p
     return best;
 }
 
+double undo_warp(struct warp w, double z) {
+    /* The input is centred, and the origin lies beyond one of its ends. */
+    return w.scale > 0 ? w.origin - copysign(exp(z / w.scale + w.shift), w.origin) : z;
+}
+
 void apply_warp(struct warp warp, struct view *view, size_t input) {
     double *cells = (double *)gathered_cells(view, input);
     for (size_t t = 0; t < view->rows && warp.scale > 0; t++)

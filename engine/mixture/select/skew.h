@@ -14,5 +14,7 @@ struct warp {
 struct warp choose_warp(const struct view *view, size_t input, struct profile *profile,
                         double *floor);
 void apply_warp(struct warp warp, struct view *view, size_t input);
+/* The value that was warped to `z`. */
+double undo_warp(struct warp warp, double z);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef MIXTURE_SELECT_SUBSAMPLE_H
 #define MIXTURE_SELECT_SUBSAMPLE_H
 
+#include "mixture/em/regroup.h"
 #include "mixture/select/condition.h"
-#include "mixture/select/regroup.h"
 
 struct subsample {
     struct view view;

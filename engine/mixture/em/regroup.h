@@ -1,6 +1,6 @@
 /* Moving rows between components by their moments alone. */
-#ifndef MIXTURE_SELECT_REGROUP_H
-#define MIXTURE_SELECT_REGROUP_H
+#ifndef MIXTURE_EM_REGROUP_H
+#define MIXTURE_EM_REGROUP_H
 
 #include "mixture/em/moments.h"
 

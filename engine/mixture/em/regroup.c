@@ -1,4 +1,4 @@
-#include "mixture/select/regroup.h"
+#include "mixture/em/regroup.h"
 
 #include <math.h>
 #include <string.h>
