@@ -85,7 +85,7 @@ demo:
 test:
 	$(WITH_PACKAGES) $(TEST_PACKAGES)
 	@$(AFRESH) -s all test-programs
-	@$(MAKE) -s check
+	@$(AFRESH) -s --output-sync=target check
 
 lint:
 	$(WITH_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)

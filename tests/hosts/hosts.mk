@@ -1,5 +1,4 @@
 # radial as others meet it: inside the example hosts, installed, and under MPI.
-HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 LUA_STATES := $(BUILD)/tests/engine/lua_states
 
 $(HOSTS:=.o) $(LUA_STATES).o: C_FLAGS += -Ibindings/lua $(LUA_CFLAGS)
@@ -9,7 +8,7 @@ $(LUA_STATES): private ENGINE_LIBS += $(LUA_LIBS)
 $(HOSTS): %: %.o $(BINDING_OBJECTS) $(ENGINE_OBJECTS)
 	$(LINK) $^ $(LUA_LIBS) $(ENGINE_LIBS) -o $@
 
-check-lua test-programs: $(HOSTS)
+test-programs: $(HOSTS)
 
 .PHONY: check-abi check-install check-mpi check-races
 check-abi:

@@ -11,8 +11,7 @@ check-ports:
 	@$(MAKE) -s check-arm64
 
 check-clang:
-	@$(AFRESH) BUILD=$(BUILD)/clang CC=clang CXX=clang++ all test-programs
-	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CXX=clang++ check
+	@$(AFRESH) -s --output-sync=target BUILD=$(BUILD)/clang CC=clang CXX=clang++ check
 
 check-arm64:
 	+tests/ports/arm64.sh $(BUILD)/arm64

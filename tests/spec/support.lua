@@ -81,7 +81,7 @@ end
 -- A new path in the build's scratch folder, which `make check` empties.
 local made = 0
 function support.path(name)
-    local folder = support.build .. "/scratch"
+    local folder = support.build .. "/scratch/" .. (os.getenv "RADIAL_SCRATCH" or "all")
     if made == 0 then
         os.execute("mkdir -p " .. support.quote(folder))
     end
