@@ -1,7 +1,7 @@
 #include "kmeans/seeding.h"
 
 #include "core/parallel.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "kernels/nearest.h"
 #include "kernels/products.h"
 

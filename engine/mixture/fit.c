@@ -2,7 +2,7 @@
 #include "mixture/job.h"
 
 #include "core/refuse.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "mixture/clusters.h"
 #include "mixture/inputs.h"
 

@@ -2,7 +2,7 @@
 #include "rbf/job.h"
 
 #include "core/refuse.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "features/survey.h"
 #include "mixture/model.h"
 #include "rbf/encoding.h"
@@ -296,7 +296,7 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
     bool spelt_out = method.own_units || options.units ||
                      (!isnan(options.ridge) && (options.centers.values || options.center_mixture));
     if (!spelt_out && !job.is_series)
-        TRY(merge_copies(&job.fit, &job.view));
+        TRY(merge_duplicates(&job.fit, &job.view));
     if (options.width.values)
         TRY(prepare_width(&job, net->inputs));
     if (options.centers.values || options.center_mixture)

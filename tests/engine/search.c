@@ -37,8 +37,9 @@ static double chain_rule(size_t d, const double *x, const double *shared, double
             for (size_t before = 0; before < t; before++)
                 z[a] += (x[t * D + a] - x[before * D + a]) / sqrt((double)(t * (t + 1)));
         sum += log_t(d, z, psi, strength + 1 + (double)t);
-        for (size_t i = 0; i < d * d; i++)
-            psi[i] += z[i / d] * z[i % d];
+        for (size_t a = 0; a < d; a++)
+            for (size_t b = 0; b < d; b++)
+                psi[a * d + b] += z[a] * z[b];
     }
     return sum;
 }

@@ -177,11 +177,18 @@ describe("a mixture", function()
         local many = radial.blobs { centers = support.matrix(50, 10, 1), n = 100000, sd = 1 }
         local wide = radial.blobs { centers = support.matrix(5, 3000, 1), n = 500, sd = 1 }
         for _, case in ipairs { { many, 5000 }, { many, 5000, "kmeans" }, { wide, 250, "kmeans" } } do
-            local mix = radial.mixture(case[1], { k = case[2], method = case[3], time_limit = 0.01 })
+            local started = os.clock()
+            local mix = radial.mixture(case[1], { k = case[2], method = case[3], time_limit = 0 })
             assert.equal(case[2], mix.k)
             assert.is_true(clusters.noted(mix, "time limit") and mix.report.iterations == 0)
-            assert.is_true(mix.report.seconds < 3)
+            assert.is_true(os.clock() - started < 5)
         end
+    end)
+
+    it("fails rather than overrun its time limit in one long step", function()
+        local data = radial.blobs { centers = support.matrix(2, 1200, 1), n = 400, sd = 1 }
+        support.fails(function() radial.mixture(data, { k = 8, covariance = "full", time_limit = 1e-3 }) end,
+            "'time_limit' ran out")
     end)
 
     it("refuses bad weights and infinite values, naming the place", function()

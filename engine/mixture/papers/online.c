@@ -2,7 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/options.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "kernels/pack.h"
 #include "kmeans/kmeans.h"
 

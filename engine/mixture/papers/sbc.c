@@ -3,7 +3,7 @@
  * The knee is where ln W bends most, W being the trace of the scatter within clusters. The paper
  * reads it from the sphericity W B / (W + B), which always peaks near k = 2 and so hides that case.
  */
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "kmeans/kmeans.h"
 #include "mixture/papers/competitive.h"
 

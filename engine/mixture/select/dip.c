@@ -45,7 +45,7 @@ double dip_evidence(const struct dip *dip, double ratio) {
     for (int i = 0; i < DIP_BINS; i++)
         below[i + 1] = below[i] + dip->bins[i];
     double step = 4 * DIP_SPAN * dip->rounding / fabs(dip->to - dip->from);
-    int narrowest = (int)fmin(fmax(ceil(step), 1), DIP_SPAN / 2);
+    int narrowest = (int)fmin(fmax(ceil(step), 1), DIP_SPAN / 2.0);
     double most = 0;
     for (int first = DIP_SPAN / 2 + 1; first < 3 * DIP_SPAN / 2; first++)
         for (int end = first + narrowest; end <= 3 * DIP_SPAN / 2; end++) {

@@ -1,5 +1,5 @@
 /* The methods "harmony" and "em": a search on a sample or a given start, then EM on all rows. */
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "mixture/em/student.h"
 #include "mixture/select/finish.h"
 #include "mixture/select/search.h"
@@ -69,13 +69,14 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     struct search *s = *out = SCRATCH(ctx, struct search, 1);
     const struct shape *shape = NULL;
     TRY(ctx->status);
-    TRY(fit_enforce_limit(&job->fit));
+    if (options->fit.time_limit > 0) /* 0 asks for the quickest model that there is */
+        TRY(fit_enforce_limit(&job->fit));
     TRY(criterion_choose(ctx, options->criterion, &s->criterion));
     TRY(shape_choose(ctx, options->covariance, job->view.inputs, shrunk, &shape));
     if (!shrunk && job->k && !options->criterion) /* only the likelihood is left to compare */
         TRY(criterion_choose(ctx, "bic", &s->criterion));
     if (!job->k)
-        TRY(merge_copies(&job->fit, &job->view));
+        TRY(merge_duplicates(&job->fit, &job->view));
     s->job = job;
     s->view = job->view;
     s->any_shape = shrunk && !job->plain && !job->init.means;

@@ -22,14 +22,14 @@ struct summary {
 static struct summary summarise(const struct view *view, size_t input, double origin) {
     const double *cells = gathered_cells(view, input);
     double values[MOST_ROWS];
-    double count = 0;
+    size_t taken = 0;
     struct summary s = {0};
     for (size_t t = 0; t < view->rows; t += 1 + view->rows / MOST_ROWS)
         if (!isnan(cells[t]))
-            s.mean += values[(size_t)count++] =
-                isnan(origin) ? cells[t] : log(fabs(cells[t] - origin));
+            s.mean += values[taken++] = isnan(origin) ? cells[t] : log(fabs(cells[t] - origin));
+    double count = (double)taken;
     s.mean /= count;
-    for (size_t i = 0; i < (size_t)count; i++) {
+    for (size_t i = 0; i < taken; i++) {
         double z = values[i] - s.mean;
         s.variance += z * z / count;
         s.skewness += z * z * z / count;

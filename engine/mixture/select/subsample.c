@@ -2,7 +2,7 @@
 
 #include "core/linalg.h"
 #include "core/random.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "data/neighbours.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "rbf/papers/lms_start.h"
 
 #include "core/linalg.h"
-#include "data/copies.h"
+#include "data/duplicates.h"
 #include "data/sweep.h"
 #include "kernels/gaussian.h"
 #include "kmeans/kmeans.h"

@@ -1,6 +1,6 @@
 /* Rows that equal each other, as packed. */
-#ifndef DATA_COPIES_H
-#define DATA_COPIES_H
+#ifndef DATA_DUPLICATES_H
+#define DATA_DUPLICATES_H
 
 #include "core/fit.h"
 #include "data/view.h"
@@ -14,8 +14,8 @@ radial_status view_sample_distinct(radial_context *ctx, const struct view *view,
                                    size_t distinct, uint64_t seed, struct view *out);
 
 /* A record that stands in a table twice is no second observation, and would mislead any choice of
- * size. Where the columns take too many values for rows to agree by chance, this replaces copies by
- * one row of their joint weight, with a note. */
-radial_status merge_copies(struct fit *fit, struct view *view);
+ * size. Where the columns take too many values for rows to agree by chance, this replaces
+ * duplicates by one row of their joint weight, with a note. */
+radial_status merge_duplicates(struct fit *fit, struct view *view);
 
 #endif

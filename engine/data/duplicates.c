@@ -1,17 +1,17 @@
-#include "data/copies.h"
+#include "data/duplicates.h"
 
 #include "core/hash_table.h"
 #include "core/random.h"
 #include "data/sweep.h"
 
 enum {
-    FEWEST_RECORDS = 20, /* fewer distinct rows are the cells of a design */
-    MOST_COPIES = 16,    /* a row that comes this much more often than most is a common case */
+    FEWEST_RECORDS = 20,  /* fewer distinct rows are the cells of a design */
+    MOST_DUPLICATES = 16, /* a row that comes this much more often than most is a common case */
     SCREENED_ROWS =
-        1 << 17, /* beyond these, only copies that a sample shows can mislead a search */
+        1 << 17, /* beyond these, only duplicates that a sample shows can mislead a search */
     SAMPLE_ROWS = 1 << 13,
     MOST_ROWS = 1 << 23, /* whose tally takes 500 MB */
-    RARE_COPIES = 50     /* one copy in so many rows misleads nobody */
+    RARE_DUPLICATES = 50 /* one duplicate in so many rows misleads nobody */
 };
 
 /* Rows are told apart by their hashes: 64 bits hardly ever collide. */
@@ -106,24 +106,25 @@ static double typical_count(const struct hash_tally *tally) {
     return (double)tally->distinct / inverses;
 }
 
-static radial_status sample_has_copies(radial_context *ctx, const struct view *view, bool *found) {
+static radial_status sample_has_duplicates(radial_context *ctx, const struct view *view,
+                                           bool *found) {
     struct pool mark = ctx->scratch;
     struct view sample;
     size_t distinct = 0;
     TRY(view_sample(ctx, view, SAMPLE_ROWS, 0, &sample));
     TRY(view_count_distinct(ctx, &sample, SAMPLE_ROWS, &distinct));
-    *found = (SAMPLE_ROWS - distinct) * RARE_COPIES >= SAMPLE_ROWS;
+    *found = (SAMPLE_ROWS - distinct) * RARE_DUPLICATES >= SAMPLE_ROWS;
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }
 
-radial_status merge_copies(struct fit *fit, struct view *view) {
+radial_status merge_duplicates(struct fit *fit, struct view *view) {
     radial_context *ctx = fit->ctx;
     struct pool mark = ctx->scratch;
     size_t n = view->rows;
     bool common = true;
     if (n > SCREENED_ROWS)
-        TRY(sample_has_copies(ctx, view, &common));
+        TRY(sample_has_duplicates(ctx, view, &common));
     if (n <= FEWEST_RECORDS || n > MOST_ROWS || !common)
         return ctx->status;
 
@@ -138,7 +139,7 @@ radial_status merge_copies(struct fit *fit, struct view *view) {
     for (size_t t = 0; t < n; t++)
         codes[t] = hash_tally_add(&tally, job.hashes[t]);
     size_t kept = 0;
-    double most = MOST_COPIES * typical_count(&tally);
+    double most = MOST_DUPLICATES * typical_count(&tally);
     for (size_t t = 0; t < n; t++) {
         if (places[codes[t]] == 0 || (double)tally.counts[codes[t]] > most) {
             rows[kept++] = t;
@@ -146,7 +147,7 @@ radial_status merge_copies(struct fit *fit, struct view *view) {
         }
         weights[places[codes[t]] - 1] += view_weight(view, t);
     }
-    if (kept < FEWEST_RECORDS || (n - kept) * RARE_COPIES < n ||
+    if (kept < FEWEST_RECORDS || (n - kept) * RARE_DUPLICATES < n ||
         !beyond_chance(view, rows, kept, &tally)) {
         pool_rewind(&ctx->scratch, mark);
         return RADIAL_OK;
