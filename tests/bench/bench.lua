@@ -139,6 +139,17 @@ function bench.files(folder)
     return paths
 end
 
+-- A table whose last column is the target, as training rows and test rows: every fifth.
+function bench.read_split(path)
+    local data = radial.read(path)
+    local train, test = {}, {}
+    for i = 1, #data do
+        table.insert(i % 5 == 0 and test or train, i)
+    end
+    data = data:with { target = #data.names }
+    return data:rows(train), data:rows(test)
+end
+
 function bench.normal_rows(n, d, sd)
     local rows = {}
     for i = 1, n do

@@ -6,17 +6,6 @@ local function peer_result(peer, task, train, test, extension)
         bench.file("train" .. extension, train), bench.file("test" .. extension, test))
 end
 
--- Every fifth row is a test row.
-local function read_split(path)
-    local data = radial.read(path)
-    local train, test = {}, {}
-    for i = 1, #data do
-        table.insert(i % 5 == 0 and test or train, i)
-    end
-    data = data:with { target = #data.names }
-    return data:rows(train), data:rows(test)
-end
-
 -- Geometric means over the tables of a folder, found once for the two rows that show them.
 local found = {}
 local function contest(folder, task)
@@ -26,7 +15,7 @@ local function contest(folder, task)
     radial.threads(1)
     local paths, means = bench.files(folder), {}
     for _, path in ipairs(paths) do
-        local train, test = read_split(path)
+        local train, test = bench.read_split(path)
         local net, peer = radial.rbf(train, { task = task }), peer_result("catboost", task, train, test, ".csv")
         local scores = net:evaluate(test)
         local figures = {

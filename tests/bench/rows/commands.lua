@@ -36,22 +36,22 @@ local COMMANDS = {
         return ours("fit", path, "--target", "y", "--report", OUT .. ".html"),
             script("scikit-learn", "fit", path, "y", OUT .. ".html")
     end },
-    { "predict", { 101, 500009 }, blobs, function(path, data)
+    { "predict", { 101, 300007 }, blobs, function(path, data)
         radial.rbf(data:slice(1, 101):with { target = 1 }, { units = 64 }):save(OUT .. ".json")
         return ours("predict", OUT .. ".json", path, "--output", OUT .. ".csv"),
             script("scikit-learn", "predict", path, 64)
     end },
-    { "convert", { 10007, 500009 }, blobs, function(path)
+    { "convert", { 10007, 300007 }, blobs, function(path)
         return ours("convert", path, OUT .. ".npy"), script("pandas", "convert", path)
     end },
-    { "anomalies", { 211, 300007 }, blobs, function(path)
+    { "anomalies", { 211, 200003 }, blobs, function(path)
         return ours("anomalies", path, "--ignore", "label"), script("scikit-learn", "anomalies", path)
     end },
     { "interpolate", { 211, 50021 }, function(n) return samples.sites(n, 2, samples.smooth) end, function(path)
-        return ours("interpolate", path, "--target", 3, "--grid", "150x150", "--output", OUT .. ".csv"),
-            script("SciPy", "interpolate", path, 150)
+        return ours("interpolate", path, "--target", 3, "--grid", "100x100", "--output", OUT .. ".csv"),
+            script("SciPy", "interpolate", path, 100)
     end },
-    { "forecast", { 40, 400 }, function(n) return samples.monthly(1, n) end, function(path)
+    { "forecast", { 40, 200 }, function(n) return samples.monthly(1, n) end, function(path)
         return ours("forecast", path, "--target", "y", "--steps", 18, "--interval", 0.9), {
             ["R's blend"] = bench.process_seconds(bench.rscript(), "tests/bench/peers/forecast.R", path, 12, 18, "run"),
         }

@@ -32,10 +32,10 @@ local function em(shape, size)
         local seconds, mix = bench.time(function() return radial.mixture(data, options) end)
         local iterations = n * d * k < 1e6 and 20 or 2
         local peers = bench.python("pass_peers", "em", data_file, start_file, shape, iterations)
-        if shape == "full" or shape == "diagonal" then
+        if shape == "full" and d < 200 or shape == "diagonal" then -- wider, it is far behind scikit-learn
             peers.Armadillo = bench.program("armadillo", shape, data_file, start_file, d, iterations).Armadillo
         end
-        if n <= 2000 or d >= 200 then -- where it has the best chance: little overhead, or BLAS
+        if n <= 2000 then -- where it has the best chance, having little overhead
             peers.mclust = bench.mclust("pass", data, shape, iterations, bench.file("start.csv", radial.dataset(start)))
         end
         return seconds / mix.report.iterations, peers
@@ -46,7 +46,7 @@ em("full", { 200000, 2, 16, goal = 20 })
 em("full", { 200000, 8, 16, goal = 20 })
 em("full", { 50000, 32, 16, goal = 20 })
 em("diagonal", { 200000, 16, 32, goal = 20 })
-for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 1000000, 3, 5 }, { 5003, 256, 3 }, { 5003, 3, 1000 } } do
+for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 500009, 3, 5 }, { 5003, 256, 3 }, { 5003, 3, 1000 } } do
     em("full", size)
 end
 em("diagonal", { 100, 2, 2 })

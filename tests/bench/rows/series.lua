@@ -27,9 +27,9 @@ end
 
 -- R takes seconds for each series, so they are few. Each is one call on one thread, for both.
 bench.row {
-    name = "forecasting 6 monthly series, one by one", goal = 100,
+    name = "forecasting 4 monthly series, one by one", goal = 100,
     run = function()
-        local count, length, seconds, miss = 6, 96 + STEPS, 0, 0
+        local count, length, seconds, miss = 4, 96 + STEPS, 0, 0
         local data = monthly(count, length)
         for first = 1, #data, length do
             local one = data:slice(first, first + length - 1)

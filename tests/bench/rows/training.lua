@@ -6,17 +6,6 @@ local function peer_result(peer, train, test)
         bench.file("train.npy", train), bench.file("test.npy", test))
 end
 
--- Every fifth row is a test row.
-local function read_split(path)
-    local data = radial.read(path)
-    local train, test = {}, {}
-    for i = 1, #data do
-        table.insert(i % 5 == 0 and test or train, i)
-    end
-    data = data:with { target = #data.names }
-    return data:rows(train), data:rows(test)
-end
-
 local function coverage(net, test)
     local bounds, y = net:interval(test, 0.9), test:column(test.targets[1])
     local lower, upper, inside = bounds:column "lower", bounds:column "upper", 0
@@ -30,7 +19,7 @@ end
 local function contest(folder, peer, task, score)
     local ours, theirs = 0, 0
     for _, path in ipairs(bench.files(folder)) do
-        local train, test = read_split(path)
+        local train, test = bench.read_split(path)
         local net = radial.rbf(train, { task = task })
         local result = peer_result(peer, train, test)
         ours, theirs = ours + net.report.seconds, theirs + result.seconds
