@@ -284,7 +284,7 @@ describe("the options", function()
     for name, case in pairs {
         ["many units"] = { 6000, 2, { units = 5000 } },
         ["many weights"] = { 6000, 2, { method = "linear", centers = support.matrix(5000, 2, 1), width = 1 } },
-        ["many inputs"] = { 100, 3000, {} },
+        ["many inputs"] = { 100, 4000, {} },
     } do
         it("keep to a time limit with " .. name, function()
             local data, options = table_of(draw(case[1], case[2], 1, noisy(0.1))), case[3]
@@ -292,7 +292,7 @@ describe("the options", function()
             local started = os.clock()
             local ok, net = pcall(support.with_threads, 1, function() return radial.rbf(data, options) end)
             assert.truthy((ok and table.concat(net.report.notes) or net):find "time limit")
-            below(6, os.clock() - started)
+            below(4, os.clock() - started)
         end)
     end
 
