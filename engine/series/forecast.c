@@ -160,17 +160,22 @@ static struct series series_of(const struct forecast_job *job, const struct memb
                            first,
                            job->forecaster.seasons,
                            job->forecaster.any_season,
+                           .may_close = !job->in_order && !p->input_count &&
+                                        !is_bare_network(job) &&
+                                        summarise(end - first, p->values + first).zeros > 0,
                            .observed = p->values + first};
 }
 
-/* Series of days share one table of their classes. Outside inputs may name the holidays themselves.
+/* Series of days or weeks share one table of their classes. Outside inputs may name the holidays
+ * themselves.
  */
 static radial_status offer_special_days(struct forecast_job *job) {
     const struct panel *p = &job->panel;
     const struct calendar *c = &p->calendar;
+    bool is_weekly = c->step == 7 * DAY_SECONDS;
     bool has_no_season = !job->forecaster.any_season && job->forecaster.seasons.count == 0;
-    if (!clock_has_calendar(&p->layout.clock) || c->step != DAY_SECONDS || p->input_count ||
-        has_no_season || is_bare_network(job))
+    if (!clock_has_calendar(&p->layout.clock) || (c->step != DAY_SECONDS && !is_weekly) ||
+        p->input_count || has_no_season || is_bare_network(job))
         return RADIAL_OK;
     double first = INFINITY, last = -INFINITY;
     for (const struct member *m = p->members; m < p->members + p->count; m++)
@@ -185,7 +190,7 @@ static radial_status offer_special_days(struct forecast_job *job) {
         struct series *s = &job->series[i];
         double start = panel_time(p, &p->members[i], s->first);
         s->days = days + lround(calendar_steps(c, first, start));
-        s->week = c->days_open ? (size_t)c->days_open : 7;
+        s->week = is_weekly ? 1 : c->days_open ? (size_t)c->days_open : 7;
     }
     return RADIAL_OK;
 }

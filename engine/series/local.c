@@ -6,6 +6,7 @@
 #include "series/local.h"
 
 #include "series/autoregression.h"
+#include "series/closed.h"
 #include "series/stepwise.h"
 
 #include <string.h>
@@ -13,25 +14,26 @@
 enum {
     MOST_VALUES = 50000, /* the latest: five weeks of minutes */
     FEWEST_FOR_AUTOREGRESSION = 20,
-    CLOSED_CYCLES = 4,
 };
 
 /* The baseline's own variance counts as this many independent errors of the backtest. */
 #define PRIOR_ERRORS 20.0
-#define CHANCE_ZEROS 0.1 /* of the open steps: one phase in 10,000 would then seem closed */
 #define CYCLIC_ERROR 0.9 /* of the baseline's, one step ahead */
 #define CYCLIC_RISE                                                                                \
     1.7 /* standard deviations: a line then explains under a quarter of the variance */
 
+static size_t special_doubles(const struct series *s) {
+    return s->days || s->may_close ? 2 * s->n + s->steps : 0;
+}
+
 size_t series_plan(struct series *s) {
     s->test = backtest_plan(s->n, s->steps);
-    return (s->days ? 2 * s->n + s->steps : 0) + s->n + 2 * s->steps +
-           2 * s->test.origins * s->test.horizon;
+    return special_doubles(s) + s->n + 2 * s->steps + 2 * s->test.origins * s->test.horizon;
 }
 
 double *series_allot(struct series *s, double *memory) {
     struct workspace rest = {memory};
-    s->special.effects = workspace_take(&rest, s->days ? 2 * s->n + s->steps : 0);
+    s->special.effects = special_doubles(s) ? workspace_take(&rest, special_doubles(s)) : NULL;
     s->repaired = workspace_take(&rest, s->n);
     s->ahead.mean = workspace_take(&rest, s->steps);
     s->ahead.sd = workspace_take(&rest, s->steps);
@@ -42,8 +44,8 @@ double *series_allot(struct series *s, double *memory) {
 
 size_t series_workspace(const struct series *s) {
     size_t used = min_size(s->n, MOST_VALUES), steps = max_size(s->steps, s->test.horizon);
-    return (s->days ? 3 : 1) * s->n + 8 * used + 7 * steps + 2 * s->test.origins * s->test.horizon +
-           12 * MOST_PHASES + STEPWISE_WORKSPACE +
+    return (special_doubles(s) ? 3 : 1) * s->n + 8 * used + 7 * steps +
+           2 * s->test.origins * s->test.horizon + 12 * MOST_PHASES + STEPWISE_WORKSPACE +
            (s->inputs ? (MOST_TERMS + 1) * MOST_EFFECT_ROWS : 0);
 }
 
@@ -132,67 +134,38 @@ static bool seems_cyclic(const struct series *s, double echo_sd) {
            rise < CYCLIC_RISE * summarise(s->n, s->values).sd;
 }
 
-/* The values of ordinary days follow the effects in memory. */
-static void set_special_days_apart(struct workspace work, struct series *s) {
-    double *ordinary = s->special.effects + s->n + s->steps;
-    find_special_days(work, s->days, s->week, s->n, s->values, s->steps, ordinary, &s->special);
-    s->values = ordinary;
+/* Finds the seasons too: after the holidays, and before the closed steps. The values of ordinary
+ * steps follow the effects in memory. */
+static void set_special_steps_apart(struct workspace work, struct series *s) {
+    struct special_days *special = &s->special;
+    double *ordinary = special->effects ? special->effects + s->n + s->steps : NULL;
+    if (ordinary) {
+        find_special_days(work, s->days, s->week, s->n, s->values, s->steps, ordinary, special);
+        s->values = ordinary;
+    }
+    find_seasons(work, s->n, s->values, s->any_season, &s->seasons);
+    s->open_share =
+        ordinary && special->multiplies
+            ? set_closed_steps_apart(work, &s->seasons, s->n, ordinary, s->steps, special->effects)
+            : 1;
 }
 
-/* Whether step t is one at which each of the latest cycles was 0, as a shop is on Sundays. */
-static bool is_closed(const struct series *s, size_t period, size_t t) {
-    size_t zeros = 0, back = (t - s->n) / period + 1;
-    for (; back * period <= t && zeros < CLOSED_CYCLES; back++) {
-        double value = s->observed[t - back * period];
-        if (value != 0 && !isnan(value))
-            return false;
-        zeros += value == 0;
-    }
-    return zeros == CLOSED_CYCLES;
-}
-
-/* Closed steps are 0 for certain, and all of the noise belongs to the others. Where those are often
- * 0 as well, the zeros may be chance. */
-static void keep_closed_steps(struct series *s) {
-    size_t period = 0, open = 0, zeros = 0;
-    for (size_t i = 0; i < s->seasons.count; i++)
-        if (s->seasons.periods[i] == floor(s->seasons.periods[i]) &&
-            CLOSED_CYCLES * s->seasons.periods[i] <= (double)s->n)
-            period = (size_t)s->seasons.periods[i];
-    for (size_t phase = 0; phase < period; phase++) {
-        bool is_open = !is_closed(s, period, s->n + phase);
-        open += is_open;
-        for (size_t back = 1; back <= CLOSED_CYCLES && is_open; back++)
-            zeros += s->observed[s->n + phase - back * period] == 0;
-    }
-    if (open == period || (double)zeros >= CHANCE_ZEROS * CLOSED_CYCLES * (double)open)
-        return;
-    for (size_t h = 0; h < s->steps; h++) {
-        bool is_open = !is_closed(s, period, s->n + h % period);
-        s->ahead.mean[h] = is_open ? s->ahead.mean[h] : 0;
-        s->ahead.sd[h] = is_open ? s->ahead.sd[h] * sqrt((double)period / (double)open) : 0;
-    }
-}
-
+/* All of the noise belongs to the steps that are open. */
 void series_finish(struct series *s) {
-    for (size_t h = 0; h < s->steps && s->special.count; h++) {
-        size_t t = s->n + h;
-        s->ahead.mean[h] = on_special_day(&s->special, t, s->ahead.mean[h]);
-        s->ahead.sd[h] *= s->special.multiplies ? s->special.effects[t] : 1;
+    for (size_t h = 0; h < s->steps && s->special.effects; h++) {
+        s->ahead.mean[h] = on_special_day(&s->special, s->n + h, s->ahead.mean[h]);
+        if (s->special.multiplies)
+            s->ahead.sd[h] *= s->special.effects[s->n + h] / sqrt(s->open_share);
     }
-    if (!s->inputs)
-        keep_closed_steps(s);
 }
 
 void series_forecast(struct workspace work, struct series *s) {
-    if (s->days)
-        set_special_days_apart(work, s);
     struct backtest *test = &s->test;
     size_t horizon = test->horizon;
     double *sds = workspace_take(&work, test->origins * horizon);
     double *echoes = workspace_take(&work, test->origins * horizon);
     double *echo = workspace_take(&work, s->steps);
-    find_seasons(work, s->n, s->values, s->any_season, &s->seasons);
+    set_special_steps_apart(work, s);
     double echo_sd =
         forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
     repair(work, s);

@@ -17,9 +17,11 @@ struct series {
     bool any_season;                 /* seasons of other lengths are sought */
     const struct day_classes *days;  /* from values[0] on; NULL where none are special */
     size_t week;                     /* in steps, for those */
+    bool may_close;                  /* steps that are always 0 are sought */
     /* The results. With special days, `values` and all forecasts are those of ordinary ones. */
     const double *observed;
     struct special_days special;
+    double open_share; /* of the steps */
     struct baseline ahead;
     struct backtest test;
     double autoregression_share, network_share;
@@ -34,7 +36,7 @@ double *series_allot(struct series *s, double *memory);
 size_t series_workspace(const struct series *s);
 
 void series_forecast(struct workspace work, struct series *s);
-/* After any network has had its share: puts the special days back, and keeps closed steps at 0. */
+/* After any network has had its share: puts the special days and closed steps back. */
 void series_finish(struct series *s);
 
 /* What repairs added to the last value before an origin. */

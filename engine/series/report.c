@@ -129,7 +129,7 @@ static void note_special_days(struct forecast_job *job) {
         count += job->series[i].special.count;
     if (count)
         fit_note(&job->fit, "special_days", target,
-                 "'%.100s' stands out on %zu days that return each month or year, and will again",
+                 "'%.100s' stands out at %zu steps that return each month or year, and will again",
                  target, count);
 }
 

@@ -33,7 +33,7 @@ static const struct {
 
 #define MARGIN 4.0
 /* Two years show a holiday only twice, which is enough where it is beyond all noise. */
-#define GROSS_MARGIN 0.5
+#define GROSS_MARGIN 1.0
 #define GROSS_DEVIATIONS 5.0
 #define MEDIAN_DEVIATIONS 0.6745 /* of a normal distribution's absolute values */
 
@@ -46,8 +46,37 @@ static double easter_sunday(int year) {
     return date_seconds((struct date_day){year, 3, 21 + moon + to_sunday});
 }
 
+/* From 1, counting from the week `before` the one that starts on the feast or up to six days ahead
+ * of it. */
+static uint16_t week_class(double time, double feast, int before, int after) {
+    double weeks = ceil(floor((time - feast) / DAY_SECONDS) / 7);
+    return (uint16_t)(weeks >= -before && weeks <= after ? 1 + before + weeks : 0);
+}
+
+/* Weeks are counted from Christmas, Easter and November's fourth Thursday, which Black Friday
+ * follows. */
+static struct day_classes classify_week(double time) {
+    int year = date_day_of(time).year;
+    double easter = easter_sunday(year), christmas = date_seconds((struct date_day){year, 12, 25});
+    double thursday = date_seconds((struct date_day){year, 11, 28});
+    thursday -= fmod(thursday - easter - 4 * DAY_SECONDS, 7 * DAY_SECONDS);
+    uint16_t november = week_class(time, thursday, 0, 1);
+    if (time > christmas) /* the week of New Year's Day is the next year's first */
+        christmas = date_seconds((struct date_day){year + 1, 12, 25});
+    return (struct day_classes){{
+        [DAY_OF_YEAR] = november ? 0 : week_class(time, christmas, 52, 0),
+        [DAYS_FROM_EASTER] = week_class(time, easter, 1, 1),
+        [NTH_WEEKDAY_OF_MONTH] = november,
+    }};
+}
+
 void classify_days(const struct calendar *calendar, double first, size_t count,
                    struct day_classes *out) {
+    if (calendar->step > DAY_SECONDS) {
+        for (size_t t = 0; t < count; t++)
+            out[t] = classify_week(calendar_advance(calendar, first, (double)t));
+        return;
+    }
     struct date_day before = date_day_of(calendar_advance(calendar, first, -1));
     struct date_day day = date_day_of(first);
     double easter = easter_sunday(day.year);
@@ -139,7 +168,8 @@ static double class_effect(const struct search *s, enum day_rule rule, double la
         effects[m] = s->multiplies ? s->x[t] / s->usual[t] : s->x[t] - s->usual[t];
         latest = s->spare[t];
     }
-    if (m < rules[rule].fewest_days || !stands_out(s, rules[rule].classes, m, departures))
+    if (m < rules[rule].fewest_days ||
+        !stands_out(s, rules[rule].classes * (double)s->week / 7, m, departures))
         return NAN;
     return (select_quantile(m, effects, 0.499) + select_quantile(m, effects, 0.501)) / 2;
 }
@@ -192,7 +222,7 @@ void find_special_days(struct workspace work, const struct day_classes *classes,
     for (size_t t = 0; t < n + steps; t++)
         out->effects[t] = none;
     bool changed = true;
-    for (enum day_rule rule = 0; rule < DAY_RULES && n >= FEWEST_WEEKS * week; rule++) {
+    for (enum day_rule rule = 0; classes && rule < DAY_RULES && n >= FEWEST_WEEKS * week; rule++) {
         if (changed)
             measure_departures(&s);
         changed = apply_rule(&s, classes, rule, steps, out->effects);

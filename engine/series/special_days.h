@@ -1,4 +1,4 @@
-/* Days of a daily series that the calendar sets apart: holidays, paydays, the month's end. */
+/* Days or weeks that the calendar sets apart: holidays, paydays, the month's end. */
 #ifndef SERIES_SPECIAL_DAYS_H
 #define SERIES_SPECIAL_DAYS_H
 
@@ -20,25 +20,25 @@ struct day_classes {
     uint16_t of[DAY_RULES];
 };
 
-/* For `count` steps of a daily calendar, from the time `first` on. */
+/* For `count` steps of a daily or weekly calendar, from the time `first` on. */
 void classify_days(const struct calendar *calendar, double first, size_t count,
                    struct day_classes *out);
 
 struct special_days {
-    size_t count;    /* among the values; without any, `effects` is not set */
+    size_t count;    /* among the values */
     bool multiplies; /* the effects are factors, and not terms */
-    double *effects; /* at each value, and at the steps after them */
+    double *effects; /* at each value, and at the steps after them; NULL for none */
 };
 
-/* Sets `ordinary` to the n values without the effects. A week has `week` steps. Takes 3 n of the
- * workspace. */
+/* Sets `ordinary` to the n values without the effects. A week has `week` steps. `classes` may be
+ * NULL. Takes 3 n of the workspace. */
 void find_special_days(struct workspace work, const struct day_classes *classes, size_t week,
                        size_t n, const double *values, size_t steps, double *ordinary,
                        struct special_days *out);
 
 /* What step t comes to, if an ordinary day would have this value. */
 static inline double on_special_day(const struct special_days *days, size_t t, double value) {
-    return days->count == 0   ? value
+    return !days->effects     ? value
            : days->multiplies ? value * days->effects[t]
                               : value + days->effects[t];
 }

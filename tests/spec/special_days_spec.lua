@@ -70,9 +70,27 @@ describe("a daily forecast", function()
         assert.is_true(found < 40) -- of 16,000
     end)
 
+    it("lets the seasons multiply although a weekday is closed", function()
+        local function truth(t) return t % 7 == 0 and 0 or WEEK[t % 7] * (1 + 0.6 * math.sin(t / 58.13)) end
+        assert.is_true(series.error(continued(1150, 60, truth):column "y", truth, 1150) < 5)
+    end)
+
     it("is exactly 0 on a weekday that is always closed", function()
         local ahead = continued(140, 7, function(t) return t % 7 == 0 and 0 or WEEK[t % 7] end)
         assert.same({ series.day(147), 0, 0, 0 }, ahead:row(7))
         assert.is_true(ahead:row(6)[3] > 140)
+    end)
+end)
+
+describe("a weekly forecast", function()
+    it("puts the peaks in the weeks of Black Friday and before Christmas", function()
+        math.randomseed(2)
+        local function monday(t, format) return series.day(7 * t - 6, format) end
+        local function truth(t)
+            local date = monday(t, "%m%d")
+            return date >= "1212" and date <= "1218" and 300 or date >= "1119" and date <= "1125" and 200 or 100
+        end
+        local ahead = radial.forecast(series.dated("week", 200, monday, series.noisy(truth, 5)), { steps = 60 })
+        assert.is_true(series.error(ahead:column "y", truth, 200) < 5)
     end)
 end)
