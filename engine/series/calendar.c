@@ -62,6 +62,30 @@ static double anchor_months(struct calendar *c, size_t count, const double *time
     return (double)best / (double)tried;
 }
 
+/* The start of the day of the given half, from 0, of a month that may run over its year. */
+static double half_monthly_day(const int days[2], int year, int month, int half) {
+    return monthly_day(&(struct calendar){.day = days[half]}, year, month);
+}
+
+/* As wages are paid: on the 1st and the 15th or 16th, or on the 15th and the last. */
+static bool anchor_half_months(struct calendar *c, size_t count, const double *times) {
+    static const int rules[][2] = {{1, 15}, {1, 16}, {15, 31}};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        size_t t = 0;
+        for (; t < min_size(count, ANCHOR_TIMES); t++) {
+            struct date_day day = date_day_of(times[t]);
+            if (half_monthly_day(rules[i], day.year, day.month, day.day != rules[i][0]) !=
+                times[t] - time_of_day(times[t]))
+                break;
+        }
+        if (t == min_size(count, ANCHOR_TIMES)) {
+            c->twice_on[0] = rules[i][0], c->twice_on[1] = rules[i][1];
+            return true;
+        }
+    }
+    return false;
+}
+
 static double share_of_multiples(size_t count, const double *gaps, double step, double tolerance) {
     double whole = 0;
     for (size_t i = 0; i < count; i++)
@@ -92,9 +116,12 @@ static void find_step(struct calendar *c, size_t count, const double *times, siz
     double months = round(shortest / MONTH);
     bool is_dated = c->kind >= CLOCK_MONTH_NUMBERS;
     c->step = shortest;
-    if (is_dated && months >= 1 &&
-        share_of_multiples(gap_count, gaps, months * MONTH, 0.2 / months) >= EVEN_SHARE &&
-        (anchor_months(c, count, times) == 1 || even < EVEN_SHARE)) {
+    if (is_dated && round(2 * shortest / MONTH) == 1 && even < 1 &&
+        anchor_half_months(c, count, times)) {
+        c->step = MONTH / 2;
+    } else if (is_dated && months >= 1 &&
+               share_of_multiples(gap_count, gaps, months * MONTH, 0.2 / months) >= EVEN_SHARE &&
+               (anchor_months(c, count, times) == 1 || even < EVEN_SHARE)) {
         c->months = (int)months;
         c->step = months * MONTH;
     } else if (even < EVEN_SHARE) {
@@ -171,6 +198,13 @@ double calendar_advance(const struct calendar *c, double from, double steps) {
             own.day = day.day, own.on_working_days = false;
         return monthly_day(&own, day.year, day.month + (int)steps * c->months) + time_of_day(from);
     }
+    if (c->twice_on[0] && fabs(steps) < 24 * 10000) {
+        struct date_day day = date_day_of(from);
+        double halves = steps + (day.day > c->twice_on[0] + 7), months = floor(halves / 2);
+        return half_monthly_day(c->twice_on, day.year, day.month + (int)months,
+                                halves != 2 * months) +
+               time_of_day(from);
+    }
     if (!c->days_open)
         return from + steps * c->step;
     double place = round(open_steps(c, from)) + steps;
@@ -205,8 +239,8 @@ const char *calendar_step_name(radial_context *ctx, const struct calendar *c) {
                  {"day", DAY},   {"hour", HOUR},         {"minute", 60},   {"second", 1}};
     double seconds = c->step * (c->kind == CLOCK_YEARS ? YEAR : 1);
     size_t i = 0;
-    if (c->kind < CLOCK_YEARS)
-        return NULL;
+    if (c->kind < CLOCK_YEARS || c->twice_on[0])
+        return c->twice_on[0] ? "half month" : NULL;
     while (i + 1 < COUNT_OF(units) && (seconds < units[i].seconds / 2 ||
                                        fabs(remainder(seconds / units[i].seconds, 1)) > 1e-6))
         i++;

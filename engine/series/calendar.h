@@ -11,6 +11,7 @@ struct calendar {
     /* Steps of whole months, if not 0, fall on this day or the nearest working day in its month. */
     int months, day;
     bool on_working_days;
+    int twice_on[2]; /* unless 0, two steps to a month fall on these days; 31 is its end */
     /* Unless days_open is 0, there are steps only on some days of the week or hours of the day. */
     int days_open, open_before[8]; /* the days that are open before each, from Monday */
     double opens_at, steps_per_day;
