@@ -27,7 +27,7 @@ static double log_t(size_t d, const double *z, const double *psi, double dof) {
 /* Predicts each of Helmert's contrasts of the rows from those before it, under an inverse Wishart
  * law with the mean `shared` that is worth `strength` rows. The rows are D apart. */
 static double chain_rule(size_t d, const double *x, const double *shared, double strength) {
-    double psi[D * D];
+    double psi[D * D] = {0};
     double sum = 0;
     for (size_t i = 0; i < d * d; i++)
         psi[i] = strength * shared[i];
