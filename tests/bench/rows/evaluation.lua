@@ -39,14 +39,11 @@ local function add_scores(n, classes, wide)
 end
 
 local function add_explanations(n, d, wide)
-    for name, explain in pairs {
-        importance = function(net, data)
-            net:importance(data, { rows = n })
-        end,
-        effect = function(net, data)
-            net:effect(data, "x1", { rows = n })
-        end,
+    for _, case in ipairs {
+        { "importance", function(net, data) net:importance(data, { rows = n }) end },
+        { "effect", function(net, data) net:effect(data, "x1", { rows = n }) end },
     } do
+        local name, explain = table.unpack(case)
         bench.row {
             name = ("%s, %d rows of %d inputs"):format(name, n, d),
             wide = wide,
