@@ -171,6 +171,8 @@ static void a_fork_leaves_the_hosts_openmp_threads_be(void **state) {
 
 static void a_forked_child_can_fit(void **state) {
     (void)state;
+    if (getenv("RADIAL_EMULATED")) /* qemu 7 aborts when a forked child starts a thread */
+        skip();
     double mean, again;
     assert_ok(context, fit_large(context, 2, (radial_callback){0}, &mean));
     pid_t child = fork();

@@ -20,12 +20,13 @@ $(FUZZ)/%.o: %.cc
 
 $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZED:$(BUILD)/%=$(FUZZ)/%) \
 		$(filter-out $(FUZZED),$(ENGINE_OBJECTS))
-	clang++ $(FUZZ_FLAGS) $^ $(ENGINE_LIBS) -l:libgomp.so.1 -o $@
+	clang++ $(FUZZ_FLAGS) $^ $(ENGINE_LIBS) -o $@
 
 .PHONY: fuzz
 fuzz: $(FUZZERS:%=$(FUZZ)/%)
 	set -e; for name in $(FUZZERS); do \
 	    mkdir -p $(FUZZ)/corpus/$$name; \
 	    $(FUZZ)/$$name -max_total_time=$(FUZZ_SECONDS) -timeout=120 -verbosity=0 -print_final_stats=1 \
-	        -artifact_prefix=$(FUZZ)/$$name- $(FUZZ)/corpus/$$name tests/fuzz/seeds/$$name; \
+	        -artifact_prefix=$(FUZZ)/$$name- $(FUZZ)/corpus/$$name \
+	        $$(test $$name = model && echo tests/spec/models-v* || echo tests/fuzz/seeds/$$name); \
 	done

@@ -32,7 +32,7 @@ make -s -j"$(nproc)" BUILD="$real" CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gn
     all test-programs
 
 # The specs start programs, so each gets a stand-in that goes through qemu.
-emulate="qemu-aarch64 -cpu cortex-a72 -L $root -U OPENBLAS_CORETYPE -E LD_LIBRARY_PATH=$search"
+emulate="qemu-aarch64 -cpu cortex-a72 -L $root -U OPENBLAS_CORETYPE -E RADIAL_EMULATED=1 -E LD_LIBRARY_PATH=$search"
 for program in radial examples/host_plain examples/host_lua examples/host_confined; do
     mkdir -p "$(dirname "$build/$program")"
     printf '#!/bin/sh\nexec %s %s "$@"\n' "$emulate" "$real/$program" >"$build/$program"

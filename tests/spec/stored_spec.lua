@@ -1,4 +1,4 @@
--- Files that version 1 wrote must give the same answers for good: never write them anew.
+-- Files that a release wrote must give the same answers for good: never write them anew.
 local radial = require "radial"
 local support = require "support"
 
@@ -36,6 +36,37 @@ describe("a version 1 file", function()
         it("still gives its answers: " .. name, function()
             local model = radial.load("tests/spec/models-v1/" .. name .. ".json")
             support.close(expected, ask(name, model), 1e-11)
+        end)
+    end
+end)
+
+local ANSWERS_2 = {
+    classifier = { 0.9920257316433, 0.0293928920480515 },
+    forecaster = { 0.992670746809001, 0.999709812520156 },
+    mixture = { -11.6079450516838, 2.37472616057994e-13 },
+    regression = { 5.35293897257295, 4.26754785442044 },
+    surface = { 0.0461467932500554, -1.89366922889675 },
+}
+
+local ROW_2 = { a = 3.5, b = 6, colour = "blé", town = "town7", day = "15/06/2024" }
+
+local function ask_2(name, model)
+    if name == "mixture" then
+        return { model:log_density(ROW_2), model:posterior({ a = 4.4, b = 0, colour = "red" })[1] }
+    elseif name == "classifier" then
+        local odd = { a = 0 / 0, colour = "pink", town = "town3", day = "03/01/2024" }
+        return { model:probabilities(ROW_2)[1], model:probabilities(odd)[2] }
+    elseif name == "forecaster" then
+        return model:forecast(radial.mackey_glass { n = 200 }, 2):column(1)
+    end
+    return { model:predict(ROW_2), model:interval(ROW_2, 0.9)[1] }
+end
+
+describe("a version 2 file", function()
+    for name, expected in pairs(ANSWERS_2) do
+        it("still gives its answers: " .. name, function()
+            local model = radial.load("tests/spec/models-v2/" .. name .. ".json")
+            support.close(expected, ask_2(name, model), 1e-9)
         end)
     end
 end)
