@@ -119,7 +119,7 @@ bench.row {
 }
 
 bench.row {
-    name = "choosing K=1000 in 100000x10, 12 times K=100", goal = 1, wide = true,
+    name = "choosing K=1000 in 100000x10, 12 times K=100", goal = 1, no_peer = true, wide = true,
     run = function()
         local seconds, found = {}, {}
         for i, k in ipairs { 100, 1000 } do
