@@ -1,5 +1,5 @@
 -- What the REPL prints for a value: a glimpse of a dataset's rows, a model's gist, or a table.
-local article = require("radial.article")
+local help_entry = require("radial.help_entry")
 local reference = require("radial.reference")
 
 local show = {}
@@ -62,7 +62,7 @@ function show.value(value)
     end
     local entry = type(value) == "function" and reference.entry_of(value)
     if entry then
-        return table.concat(article.usages(entry), "\n") .. "\n" .. article.summary(entry)
+        return table.concat(help_entry.usages(entry), "\n") .. "\n" .. help_entry.summary(entry)
     end
     return is_list_of_records(value) and radial.tabulate(value) or radial.inspect(value)
 end

@@ -1,5 +1,5 @@
 -- Prints doc/reference.md. `make reference` runs it in the interpreter.
-local article = require("radial.article")
+local help_entry = require("radial.help_entry")
 local reference = require("radial.reference")
 
 ---@param cell string
@@ -8,7 +8,7 @@ local function escape(cell)
     return (cell:gsub("|", "\\|"))
 end
 
----@param block radial.article.Block
+---@param block radial.help_entry.Block
 ---@return string
 local function as_table(block)
     local lines = { ("| %s | type | |\n|---|---|---|"):format(block.heading) }
@@ -32,7 +32,7 @@ local parts = {
 for _, section in ipairs(reference.sections) do
     local links = {}
     for i, entry in ipairs(section.entries) do
-        local title = article.title(entry)
+        local title = help_entry.title(entry)
         links[i] = ("[%s](#%s)"):format(title, (title:gsub("[.:]", "")))
     end
     parts[#parts + 1] = ("**%s:**\n%s"):format(section.title, table.concat(links, ",\n"))
@@ -40,11 +40,11 @@ end
 for _, section in ipairs(reference.sections) do
     parts[#parts + 1] = "## " .. section.title
     for _, entry in ipairs(section.entries) do
-        parts[#parts + 1] = "### " .. article.title(entry)
+        parts[#parts + 1] = "### " .. help_entry.title(entry)
         if not entry.variable then
-            parts[#parts + 1] = "`" .. table.concat(article.usages(entry), "`<br>\n`") .. "`"
+            parts[#parts + 1] = "`" .. table.concat(help_entry.usages(entry), "`<br>\n`") .. "`"
         end
-        for _, block in ipairs(article.blocks(entry)) do
+        for _, block in ipairs(help_entry.blocks(entry)) do
             parts[#parts + 1] = block.text and block.text:gsub("doc/([%w-]+%.md)", "[%1](%1)")
                 or block.items and as_table(block)
                 or "```lua\n" .. block.code .. "\n```"

@@ -96,20 +96,20 @@ static size_t list_usable(const radial_dataset *data, const struct column *weigh
     for (size_t first = 0; first < data->rows; first += TILE_ROWS) {
         size_t rows = min_size(TILE_ROWS, data->rows - first);
         double cells[TILE_ROWS];
-        bool gap[TILE_ROWS] = {0};
+        bool is_incomplete[TILE_ROWS] = {0};
         for (size_t i = 0; i < count; i++) {
             column_read(&data->columns[needed[i]], first, rows, cells);
             for (size_t t = 0; t < rows; t++)
-                gap[t] |= isnan(cells[t]) != 0;
+                is_incomplete[t] |= isnan(cells[t]) != 0;
         }
         if (weights)
             column_read(weights, first, rows, cells);
         for (size_t t = 0; t < rows; t++) {
             bool weighs = !weights || cells[t] > 0;
-            *incomplete += weighs && gap[t];
-            if (kept && weighs && !gap[t])
+            *incomplete += weighs && is_incomplete[t];
+            if (kept && weighs && !is_incomplete[t])
                 kept[usable] = first + t;
-            usable += weighs && !gap[t];
+            usable += weighs && !is_incomplete[t];
         }
     }
     return usable;

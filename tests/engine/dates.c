@@ -41,7 +41,7 @@ static double first_of(const char *const *texts) {
 
 static void check_spelling(const char *format, const time_t *times, size_t count) {
     char cells[ROWS][64];
-    const char *texts[ROWS];
+    const char *texts[ROWS] = {0};
     double seconds[ROWS];
     for (size_t t = 0; t < count; t++) {
         struct tm parts;

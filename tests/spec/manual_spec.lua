@@ -1,5 +1,5 @@
 -- The manual against the product: its code runs, and its reference is whole and current.
-local article = require "radial.article"
+local help_entry = require "radial.help_entry"
 local native = require "radial.native"
 local reference = require "radial.reference"
 local support = require "support"
@@ -106,7 +106,7 @@ describe("the reference", function()
         for _, section in ipairs(reference.sections) do
             for _, entry in ipairs(section.entries) do
                 local counts = not entry.variable and not entry.name:find "^writer:"
-                documented[entry.name] = counts and #article.summary(entry) > 0 or nil
+                documented[entry.name] = counts and #help_entry.summary(entry) > 0 or nil
             end
         end
         assert.same(real, documented)
@@ -133,17 +133,21 @@ describe("the reference", function()
     end)
 
     it("lists only values that their options take", function()
-        local data = radial.noisy_xor { n = 40 }
+        local data, tried = radial.noisy_xor { n = 40 }, 0
         for _, name in ipairs { "mixture", "rbf" } do
             local entry = reference.entries["radial." .. name]
             for _, option in ipairs(reference.options(entry, false)) do
                 for _, value in ipairs(reference.values(option)) do
-                    local options = { [option.name] = value.name:sub(2, -2), iterations = 1 }
-                    local _, message = pcall(radial[name], data, options)
-                    assert.not_matches("unknown", tostring(message))
+                    local word = value.name:sub(2, -2)
+                    local options = { [option.name] = word, iterations = 1 }
+                    options.method = option.name == "schedule" and "byy" or options.method
+                    local ok, message = pcall(radial[name], data, options)
+                    assert(ok, ("%s = %s: %s"):format(option.name, value.name, message))
+                    tried = tried + 1
                 end
             end
         end
+        assert.is_true(tried > 30)
     end)
 end)
 

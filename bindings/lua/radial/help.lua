@@ -1,5 +1,5 @@
 -- radial.help: the reference, laid out for a terminal.
-local article = require("radial.article")
+local help_entry = require("radial.help_entry")
 local reference = require("radial.reference")
 local text = require("radial.text")
 
@@ -60,7 +60,7 @@ end
 local function index(entries)
     local items = {}
     for i, entry in ipairs(entries) do
-        items[i] = { name = article.title(entry), text = article.summary(entry) }
+        items[i] = { name = help_entry.title(entry), text = help_entry.summary(entry) }
     end
     return list(items, "  ")
 end
@@ -68,9 +68,9 @@ end
 ---@param entry radial.reference.Entry
 ---@return string
 local function page(entry)
-    local parts = { entry.variable and article.title(entry) or nil }
-    parts[1] = parts[1] or table.concat(article.usages(entry), "\n")
-    for _, block in ipairs(article.blocks(entry)) do
+    local parts = { entry.variable and help_entry.title(entry) or nil }
+    parts[1] = parts[1] or table.concat(help_entry.usages(entry), "\n")
+    for _, block in ipairs(help_entry.blocks(entry)) do
         if block.code and entry.variable then
             parts[#parts + 1] = "functions:\n"
                 .. index(find(function(other)

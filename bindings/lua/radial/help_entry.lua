@@ -1,9 +1,9 @@
 -- What is said about one reference entry, in blocks that `help` and doc/reference.md each lay out.
 local reference = require("radial.reference")
 
-local article = {}
+local help_entry = {}
 
----@class radial.article.Block
+---@class radial.help_entry.Block
 ---@field text string? a paragraph of Markdown
 ---@field code string?
 ---@field heading string? of the items
@@ -27,20 +27,20 @@ end
 
 ---@param entry radial.reference.Entry
 ---@return string title the name under which a user looks for it
-function article.title(entry)
+function help_entry.title(entry)
     return entry.variable and entry.name ~= "radial" and plain(entry.name) or entry.name
 end
 
 ---@param entry radial.reference.Entry
 ---@return string
-function article.summary(entry)
+function help_entry.summary(entry)
     local paragraph = entry.text:gsub("\n\n.*", ""):gsub("\n", " ")
     return paragraph:match("^(.-%.) %u") or paragraph
 end
 
 ---@param entry radial.reference.Entry
 ---@return string[] usages how the function is called, and what it returns
-function article.usages(entry)
+function help_entry.usages(entry)
     local usages = {}
     for i, signature in ipairs(entry.variable and {} or entry.signatures) do
         local names = {}
@@ -57,7 +57,7 @@ function article.usages(entry)
     return usages
 end
 
----@param blocks radial.article.Block[]
+---@param blocks radial.help_entry.Block[]
 ---@param heading string
 ---@param class radial.reference.Entry
 local function add_fields(blocks, heading, class)
@@ -70,7 +70,7 @@ local function add_fields(blocks, heading, class)
     blocks[#blocks + 1] = #items > 0 and { heading = heading, items = items } or nil
 end
 
----@param blocks radial.article.Block[]
+---@param blocks radial.help_entry.Block[]
 ---@param entry radial.reference.Entry
 local function add_tables(blocks, entry)
     local function add(heading, type)
@@ -94,8 +94,8 @@ local function add_tables(blocks, entry)
 end
 
 ---@param entry radial.reference.Entry
----@return radial.article.Block[]
-function article.blocks(entry)
+---@return radial.help_entry.Block[]
+function help_entry.blocks(entry)
     local blocks = {}
     for paragraph in (entry.text .. "\n\n"):gmatch("(.-)\n\n") do
         blocks[#blocks + 1] = { text = paragraph }
@@ -105,4 +105,4 @@ function article.blocks(entry)
     return blocks
 end
 
-return article
+return help_entry
