@@ -10,9 +10,9 @@ local function label_count(data)
 end
 
 -- Sums the figures that `measure` returns for each labelled set.
-local function over_sets(measure)
+local function over_sets(folder, measure)
     local sums = { sets = 0 }
-    for _, path in ipairs(bench.files "clusters") do
+    for _, path in ipairs(bench.files(folder)) do
         sums.sets = sums.sets + 1
         for name, figure in pairs(measure(radial.read(path, { target = "label" }))) do
             sums[name] = (sums[name] or 0) + figure
@@ -25,7 +25,7 @@ bench.row {
     name = "choosing K, labelled sets", goal = 50, needs_data = true,
     run = function()
         radial.threads(1) -- on sets this small, the peer is slower with more
-        local sums = over_sets(function(data)
+        local sums = over_sets("clusters", function(data)
             local seconds, mix = bench.time(function() return radial.mixture(data) end)
             local peer, k = bench.python("search_peers", "sweep", bench.file("data.npy", data)), label_count(data)
             return { seconds = seconds, ari = mix:evaluate(data).ari, right = mix.k == k and 1 or 0,
@@ -37,12 +37,29 @@ bench.row {
     end,
 }
 
+for _, folder in ipairs { "shapes", "anomalies" } do
+    bench.row {
+        name = "choosing K, " .. folder, goal = 20, needs_data = true,
+        run = function()
+            radial.threads(1)
+            local slowest = 0
+            local sums = over_sets(folder, function(data)
+                local seconds = bench.time(function() return radial.mixture(data) end)
+                slowest = math.max(slowest, seconds)
+                local peer = bench.python("search_peers", "sweep", bench.file("data.npy", data))
+                return { seconds = seconds, peer_seconds = peer.seconds }
+            end)
+            return sums.seconds, { ["scikit-learn"] = sums.peer_seconds }, ("slowest set %.2f s"):format(slowest)
+        end,
+    }
+end
+
 bench.row {
     name = "choosing K by BIC, unseen rows", needs_data = true, wide = true,
     run = function()
         radial.threads(1)
         local leads = {}
-        local sums = over_sets(function(data)
+        local sums = over_sets("clusters", function(data)
             local rows = { {}, {} }
             for i = 1, #data do
                 table.insert(rows[i % 5 == 0 and 2 or 1], i)
