@@ -19,6 +19,9 @@ enum {
 };
 /* An error this many times the one of that rank is worth a second fit, to judge it fairly. */
 static const double STANDS_OUT = 4;
+/* In standard deviations: a row this far beyond all others in an input may be missed by this much.
+ */
+static const double EDGE_GAP = 0.25, EDGE_ERROR = 6;
 static const double NO_WEIGHT = 1e-12; /* as a job's weights must be positive */
 
 struct suspects {
@@ -123,6 +126,24 @@ static radial_status find_errors(const struct rbf_job *job, const struct network
     return RADIAL_OK;
 }
 
+/* Whether the other rows can only extrapolate to this one, so that its error says little. */
+static bool is_on_the_edge(const struct rbf_job *job, size_t row, double error) {
+    for (size_t a = 0; a < job->view.inputs && fabs(error) < EDGE_ERROR; a++) {
+        const struct feature *input = &job->view.features[a];
+        double cell = feature_value(input, row);
+        double gap = EDGE_GAP * sqrt(job->profiles[a].variance) / input->scale;
+        bool is_least = !input->indicator && gap > 0 && !isnan(cell), is_greatest = is_least;
+        for (size_t t = 0; t < job->view.rows && (is_least || is_greatest); t++) {
+            double other = t == row ? NAN : feature_value(input, t);
+            is_least &= !(other < cell + gap);
+            is_greatest &= !(other > cell - gap);
+        }
+        if (is_least || is_greatest)
+            return true;
+    }
+    return false;
+}
+
 /* A row whose error stands out, or SIZE_MAX. A network may bend to meet a typo, so
  * held-out errors count where there are any. */
 static radial_status find_worst(const struct rbf_job *job, const struct network *net,
@@ -138,6 +159,10 @@ static radial_status find_worst(const struct rbf_job *job, const struct network 
         for (size_t t = 0; t < rows; t++)
             sizes[t] = weights[t] > NO_WEIGHT ? fabs(errors[t]) : 0;
         size_t top = argmax(sizes, rows, 1), near = 0;
+        while (sizes[top] > 1 && is_on_the_edge(job, top, sizes[top])) {
+            sizes[top] = 0;
+            top = argmax(sizes, rows, 1);
+        }
         for (size_t t = 0; t < rows; t++)
             near += sizes[t] * factor > sizes[top];
         *row = sizes[top] > 1 && near < rank ? top : *row;
@@ -160,7 +185,8 @@ static radial_status confirm(struct rbf_job *job, const struct network *net, dou
             s.count = is_explained_by(view->features[a].column, view->rows, s) ? 0 : s.count;
         fresh = (struct suspects){0, s.rows};
         for (size_t i = 0; i < s.count; i++)
-            if (weights[s.rows[i]] > NO_WEIGHT)
+            if (weights[s.rows[i]] > NO_WEIGHT &&
+                !is_on_the_edge(job, s.rows[i], errors[s.rows[i]]))
                 weights[fresh.rows[fresh.count++] = s.rows[i]] = NO_WEIGHT;
         name_typos(&job->fit, target, fresh, "what the other rows predict");
         *found |= fresh.count > 0;

@@ -341,6 +341,19 @@ describe("a typo in the target", function()
     end)
 end)
 
+describe("one true row far beyond the others", function()
+    it("is no typo, and does not leave the rest to a line", function()
+        local function curve(x) return math.sin(2 * x[1]) + x[1] ^ 2 / 2 end
+        for seed = 1, 4 do
+            local few = draw(60, 1, seed, noisy(0.1, curve))
+            few[61] = { 4, curve { 4 } }
+            local net = radial.rbf(table_of(few))
+            assert.is_nil(table.concat(net.report.notes):find "skipped")
+            below(0.12, net:evaluate(table_of(draw(500, 1, 9, curve))).rmse)
+        end
+    end)
+end)
+
 describe("a classifier", function()
     for _, rare in ipairs { 0, 3 } do
         it("gives probabilities near the true ones, at log odds of -" .. rare, function()

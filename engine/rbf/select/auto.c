@@ -92,12 +92,25 @@ static radial_status blend(struct rbf_job *job, double price, struct part *a, st
     return network_add(ctx, &a->net, &b.net, &a->net);
 }
 
+/* As in the search for smooth units, the first ones must beat the tail by a standard error. */
+static radial_status are_worth_it(radial_context *ctx, const struct part *tail,
+                                  const struct part *units, bool *out) {
+    double *shares = SCRATCH(ctx, double, tail->score.rows->targets);
+    struct score both;
+    TRY(score_blend(ctx, &tail->score, &units->score, 0, shares, &both));
+    *out = score_margin(&both, &tail->score) > 1;
+    return RADIAL_OK;
+}
+
 static radial_status conclude(struct rbf_job *job, const struct folds *folds, struct part tail,
                               struct part units, struct network *out) {
     struct part *best = &tail;
+    bool blends = false;
     if (units.units > 0 && job->tail != TAIL_LINEAR)
         best = &units;
     else if (units.units > 0)
+        TRY(are_worth_it(job->fit.ctx, &tail, &units, &blends));
+    if (blends)
         TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail,
                   units));
     TRY(solve_part(job, best));

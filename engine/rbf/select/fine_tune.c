@@ -110,15 +110,17 @@ static radial_status tune_without_noise(struct rbf_job *job, const struct plan *
     return ctx->status;
 }
 
-/* No member of a series' committee has seen its last rows, so each takes one more stage. */
+/* No member has seen the last rows of a series, or a quarter of a table so small that all its rows
+ * validate. So each takes one more stage, on all the rows. */
 static radial_status tune_members(struct rbf_job *job, const struct plan *plan,
                                   struct committee *committee) {
     double before = committee->score.value;
     struct random random = random_stream(job->options.fit.seed, 6);
     struct view rows;
     TRY(tune_without_noise(job, plan, committee));
-    if (!job->is_series || committee->score.value < before ||
-        committee->folds->count < job->view.rows)
+    const struct folds *folds = committee->folds;
+    size_t all = job->is_series ? folds->count : folds->validation.rows;
+    if (committee->score.value < before || all < job->view.rows)
         return RADIAL_OK;
     TRY(shuffle_rows(job, &random, &rows));
     for (size_t m = 0; m < committee->averaged; m++)

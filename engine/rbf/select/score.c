@@ -1,6 +1,8 @@
 #include "rbf/select/score.h"
 
 enum { SHARE_STEPS = 16 }; /* near its least, a blend's loss is flat */
+/* Among fewer rows, normal noise too may give one of them half the squared error. */
+enum { FEWEST_TO_OUTVOTE = 20 };
 
 radial_status score_new(radial_context *ctx, const struct loss *loss, const struct view *rows,
                         struct score *out) {
@@ -13,14 +15,33 @@ static size_t span_of(const struct score *score) {
     return loss_span(score->loss, score->rows->targets);
 }
 
+/* The rows' losses: the largest, and the sum of the others. */
+struct tally {
+    double largest, others;
+};
+
+static void tally_add(struct tally *tally, double loss) {
+    tally->others += loss > tally->largest ? tally->largest : loss;
+    tally->largest = loss > tally->largest ? loss : tally->largest;
+}
+
+/* The largest counts for no more than all the others. A row far out in the inputs, once held out,
+ * is missed by every network, and which of them misses it least is chance. */
+static double bearable(const struct score *score, struct tally tally) {
+    return score->loss == &squared_loss && score->rows->rows >= FEWEST_TO_OUTVOTE
+               ? fmin(tally.largest, tally.others)
+               : tally.largest;
+}
+
 static double mean_loss(const struct score *score, const double *outputs, size_t first) {
     const struct view *rows = score->rows;
     size_t span = span_of(score);
-    double sum = 0;
+    struct tally tally = {0};
     for (size_t t = 0; t < rows->rows; t++)
-        sum += gathered_weight(rows, t) *
-               score->loss->of_row(rows, t, first, span, outputs + t * rows->targets);
-    return sum / rows->weight + EXACT_LOSS;
+        tally_add(&tally,
+                  gathered_weight(rows, t) *
+                      score->loss->of_row(rows, t, first, span, outputs + t * rows->targets));
+    return (tally.others + bearable(score, tally)) / rows->weight + EXACT_LOSS;
 }
 
 /* Sets the score's outputs from `first` on to (1 - share) a + share b, and returns their loss. */
@@ -64,12 +85,19 @@ double row_loss(const struct score *score, const double *outputs, size_t row) {
            score->loss->of_row(rows, row, 0, rows->targets, outputs + row * rows->targets);
 }
 
+static double row_limit(const struct score *score) {
+    struct tally tally = {0};
+    for (size_t t = 0; t < score->rows->rows; t++)
+        tally_add(&tally, row_loss(score, score->outputs, t));
+    return bearable(score, tally);
+}
+
 double score_margin(const struct score *challenger, const struct score *holder) {
     size_t rows = holder->rows->rows;
-    double sum = 0, squares = 0;
+    double sum = 0, squares = 0, limits[] = {row_limit(holder), row_limit(challenger)};
     for (size_t t = 0; t < rows; t++) {
-        double gain =
-            row_loss(holder, holder->outputs, t) - row_loss(challenger, challenger->outputs, t);
+        double gain = fmin(limits[0], row_loss(holder, holder->outputs, t)) -
+                      fmin(limits[1], row_loss(challenger, challenger->outputs, t));
         sum += gain;
         squares += gain * gain;
     }
