@@ -14,6 +14,8 @@
 enum {
     MOST_ROWS = 8192,
     COVERED_ROWS = 1024,
+    MOST_CELLS =
+        1 << 18, /* of training rows that stand in for held-out ones, beyond COVERED_ROWS */
     FEWEST_FOR_CURVES = 30,
     ROWS_FOR_A_KNOT =
         100, /* in the prediction; twice as many in an input, which has half as many */
@@ -26,19 +28,22 @@ static const double LEAST_EVIDENCE = 2.5; /* standard deviations, for a curve in
 static const double LARGEST_CUT = 0.8;    /* of the scale, in one step */
 static const double ELASTICITY = 2.5; /* of the share beyond a quantile: normal 3.7, Laplace 2.5 */
 
-/* Some of a job's rows in the finished network's units, gathered. */
-static radial_status restore_rows(const struct rbf_job *job, const radial_rbf *net,
-                                  const struct view *view, size_t most, struct view *out) {
-    radial_context *ctx = job->fit.ctx;
-    struct view rows;
-    TRY(view_sample(ctx, view, most, job->options.fit.seed, &rows));
-    for (size_t a = 0; a < rows.inputs + rows.targets; a++) {
+/* Takes rows that were just gathered to the finished network's units, in place. */
+static void restore_units(const struct rbf_job *job, const radial_rbf *net, struct view *rows) {
+    for (size_t a = 0; a < rows->inputs + rows->targets; a++) {
         const struct feature *trained = &job->view.features[a];
-        rows.features[a].shift =
-            ((a < rows.inputs ? net->centre[a] : 0) - trained->shift) * trained->scale;
-        rows.features[a].scale = 1 / trained->scale;
+        double shift = ((a < rows->inputs ? net->centre[a] : 0) - trained->shift) * trained->scale;
+        double scale = 1 / trained->scale, *cells = (double *)gathered_cells(rows, a);
+        for (size_t t = 0; t < rows->rows; t++)
+            cells[t] = (cells[t] - shift) * scale;
     }
-    return view_gather(ctx, &rows, NULL, rows.rows, out);
+}
+
+static radial_status training_rows(const struct rbf_job *job, const radial_rbf *net, size_t most,
+                                   struct view *out) {
+    TRY(view_sample(job->fit.ctx, &job->view, most, job->options.fit.seed, out));
+    restore_units(job, net, out);
+    return RADIAL_OK;
 }
 
 /* At most MOST_ROWS of the held-out rows, and outputs x rows predictions. */
@@ -59,7 +64,8 @@ static radial_status held_out_rows(const struct rbf_job *job, const radial_rbf *
         }
     }
     TRY(view_gather(ctx, all, picked, count, rows));
-    return restore_rows(job, net, rows, count, rows);
+    restore_units(job, net, rows);
+    return RADIAL_OK;
 }
 
 struct predicting {
@@ -228,12 +234,14 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
     if (fitted >= job->view.weight)
         return RADIAL_OK;
     TRY(noise_new(ctx, &net->object.pool, net->inputs.count, d, outputs, MOST_BALLS, &net->noise));
-    TRY(restore_rows(job, net, &job->view, COVERED_ROWS, &rows));
+    TRY(training_rows(job, net, COVERED_ROWS, &rows));
     TRY(cover_fit(job, &rows, net));
     if (job->held_out.outputs) {
         TRY(held_out_rows(job, net, &rows, &y));
     } else {
-        TRY(restore_rows(job, net, &job->view, MOST_ROWS / 2, &rows));
+        size_t most = min_size(job->view.rows, min_size(MOST_ROWS / 2, MOST_CELLS / d));
+        if (most > rows.rows)
+            TRY(training_rows(job, net, most, &rows));
         TRY(predict_rows(ctx, net, &rows, &y));
     }
     if (job->options.init)
