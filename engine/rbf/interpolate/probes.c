@@ -8,6 +8,8 @@
 /* Of the upper quartiles of the two distances. It is 1 for random sites and 0.5 on a grid, and
  * reaches this where tracks are 4 times as far apart as the sites along them. */
 static const double GAP_RATIO = 1.6;
+/* Three standard errors below that, for MOST_FITS probes. */
+static const double HINT_RATIO = 1.15;
 /* Below this share of the targets' variance, errors are rounding and say nothing. */
 static const double LEAST_VARIANCE = 1e-22;
 
@@ -59,8 +61,8 @@ static struct nearest nearest_sites(const struct site_tree *tree, const double *
     return found;
 }
 
-radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
-                           const double *scales, size_t count, struct probes *out) {
+static radial_status place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
+                           const double *scales, size_t count, double ratio, struct probes *out) {
     struct random random = random_stream(fit->options.seed, PROBE_STREAM);
     size_t d = sites->d;
     struct keyed *gaps = SCRATCH(fit->ctx, struct keyed, count);
@@ -83,8 +85,19 @@ radial_status probes_place(struct fit *fit, const struct site_tree *tree, const 
     TRY(sort_keyed(fit->ctx, spacings, count));
     out->median_distance = gaps[count / 2].key;
     out->finds_gaps = sites->count >= LEAST_SITES_FOR_GAPS &&
-                      gaps[count * 3 / 4].key > GAP_RATIO * spacings[count * 3 / 4].key;
+                      gaps[count * 3 / 4].key > ratio * spacings[count * 3 / 4].key;
     return RADIAL_OK;
+}
+
+/* Among few sites the probes would cost more than the solve, so the first ones look for a hint. */
+radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
+                           const double *scales, size_t count, struct probes *out) {
+    if (sites->count < count && count > MOST_FITS) {
+        TRY(place(fit, tree, sites, scales, MOST_FITS, HINT_RATIO, out));
+        if (!out->finds_gaps)
+            return RADIAL_OK;
+    }
+    return place(fit, tree, sites, scales, count, GAP_RATIO, out);
 }
 
 struct probing {

@@ -17,7 +17,8 @@ struct probes {
     bool finds_gaps; /* they are much farther from the sites than those are from each other */
 };
 
-/* The tree is of `sites` times `scales`. A seed gives the same places at any scales. */
+/* The tree is of `sites` times `scales`. A seed gives the same places at any scales. Fewer
+ * sites than `count` get fewer probes, unless they may have gaps. */
 radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
                            const double *scales, size_t count, struct probes *out);
 
