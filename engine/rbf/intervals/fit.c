@@ -140,6 +140,8 @@ static radial_status fit_curves(radial_context *ctx, const struct view *rows, si
                                 struct output_noise *noise) {
     size_t n = rows->rows;
     size_t knots = min_size(CURVE_KNOTS, 2 + (size_t)errors->count / ROWS_FOR_A_KNOT);
+    /* The greatest that chance gives among d inputs is about sqrt(2 ln d). */
+    double evidence = fmax(LEAST_EVIDENCE, sqrt(2 * log((double)d + 1)));
     double *ratios = SCRATCH(ctx, double, n);
     bool *matters = SCRATCH(ctx, bool, d);
     TRY(ctx->status);
@@ -150,8 +152,8 @@ static radial_status fit_curves(radial_context *ctx, const struct view *rows, si
         for (size_t a = 0; a < d; a++) {
             struct curve curve =
                 round ? noise->curves[a] : curve_over(n, gathered_cells(rows, a), 1 + knots / 2);
-            if ((round == 0 || matters[a]) && scale_step(errors, gathered_cells(rows, a), ratios,
-                                                         round ? 1 : LEAST_EVIDENCE, &curve)) {
+            if ((round == 0 || matters[a]) &&
+                scale_step(errors, gathered_cells(rows, a), ratios, round ? 1 : evidence, &curve)) {
                 noise->curves[a] = curve;
                 matters[a] = true;
             }
