@@ -112,6 +112,8 @@ static radial_status sample_has_duplicates(radial_context *ctx, const struct vie
     struct view sample;
     size_t distinct = 0;
     TRY(view_sample(ctx, view, SAMPLE_ROWS, 0, &sample));
+    sample.inputs += sample.targets; /* a copy has the same targets too */
+    sample.targets = 0;
     TRY(view_count_distinct(ctx, &sample, SAMPLE_ROWS, &distinct));
     *found = (SAMPLE_ROWS - distinct) * RARE_DUPLICATES >= SAMPLE_ROWS;
     pool_rewind(&ctx->scratch, mark);
