@@ -142,6 +142,7 @@ static void progress_is_heard_before_the_first_step(void **state) {
     radial_mixture_release(mix);
 }
 
+#ifndef __SANITIZE_THREAD__ /* which sees no OpenMP barrier, and allows a child no threads */
 static int own_value;
 #pragma omp threadprivate(own_value)
 
@@ -185,6 +186,7 @@ static void a_forked_child_can_fit(void **state) {
     assert_int_equal(0, status);
     assert_true(same);
 }
+#endif
 
 struct settings {
     void (*handlers[SIGSYS])(int);
@@ -329,7 +331,7 @@ int main(void) {
         cmocka_unit_test(eight_threads_give_the_bits_of_one),
         cmocka_unit_test(another_thread_cancels_a_fit),
         cmocka_unit_test(progress_is_heard_before_the_first_step),
-#ifndef __SANITIZE_THREAD__ /* which sees no OpenMP barrier, and allows a child no threads */
+#ifndef __SANITIZE_THREAD__
         cmocka_unit_test(a_forked_child_can_fit),
         cmocka_unit_test(a_fork_leaves_the_hosts_openmp_threads_be),
 #endif

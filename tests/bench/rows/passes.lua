@@ -42,9 +42,9 @@ local function em(shape, size)
     end)
 end
 
-em("full", { 200000, 2, 16, goal = 20 })
-em("full", { 200000, 8, 16, goal = 20 })
-em("full", { 50000, 32, 16, goal = 20 })
+em("full", { 200000, 3, 16, goal = 30 })
+em("full", { 200000, 9, 16, goal = 20 })
+em("full", { 50000, 30, 16, goal = 15 })
 em("diagonal", { 200000, 16, 32, goal = 20 })
 for _, size in ipairs { { 100, 1, 2 }, { 1003, 7, 3 }, { 500009, 3, 5 }, { 5003, 256, 3 }, { 5003, 3, 1000 } } do
     em("full", size)
@@ -72,7 +72,7 @@ bench.row {
     end,
 }
 
-for _, size in ipairs { { 200000, 8, 64, goal = 4 }, { 100000, 64, 64, goal = 2 }, { 100, 2, 2 }, { 1000000, 1, 3 },
+for _, size in ipairs { { 200000, 7, 64, goal = 5 }, { 100000, 60, 64, goal = 3 }, { 100, 2, 2 }, { 1000000, 1, 3 },
     { 1000000, 2, 17 }, { 30011, 256, 5 }, { 30011, 33, 1000 }, { 20011, 256, 257 } } do
     row("k-means pass", size, function(n, d, k)
         local data, start, data_file, start_file = problem(n, d, k)
@@ -112,7 +112,8 @@ for _, case in ipairs {
     end)
 end
 
-for _, size in ipairs { { 200000, 4, 64, goal = 15 }, { 200000, 16, 256, goal = 6 }, { 100, 1, 2 }, { 1000000, 1, 7 },
+for _, size in ipairs { { 200000, 5, 64, goal = 15 }, { 200000, 15, 256, goal = 12 }, { 100, 1, 2 },
+    { 1000000, 1, 7 },
     { 20011, 256, 33 }, { 20011, 256, 1000 }, { 50021, 63, 501 } } do
     row("RBF prediction", size, function(n, d, k)
         local data, centers, data_file, centers_file = problem(n, d, k)
