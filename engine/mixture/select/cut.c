@@ -6,6 +6,8 @@
 #include "mixture/select/cut.h"
 
 #include "core/linalg.h"
+#include "kernels/gaussian.h"
+#include "kernels/products.h"
 
 #include <string.h>
 
@@ -34,17 +36,30 @@ struct cut {
     double excess;
 };
 
+/* A number for each row comes with zeros after it, up to a whole number of TILE_PADDING. */
 struct pursuit {
     size_t n, d;
+    enum isa isa;
     const double *floors;
-    double *z, *w; /* the centred rows, an input after another, and their weights */
+    double *z, *w; /* the centred rows, in tiles, and their weights */
     double weight;
     double *variances;
-    double *whitener; /* F, with F'F the inverse covariance; NULL: the variances serve */
+    double *covariance; /* NULL unless the rows are to be whitened */
+    double *whitener;   /* F, with F'F the inverse covariance; NULL: the variances serve */
     double *direction, *spare;
     double *line, *best_line; /* a number for each row */
+    double *weighted;         /* room for a tile */
     struct cut best;
 };
+
+/* The tile that starts at row t, and its padded rows. */
+static double *tile_at(const struct pursuit *p, size_t t) {
+    return p->z + t / TILE_ROWS * p->d * TILE_STRIDE;
+}
+
+static size_t rows_at(const struct pursuit *p, size_t t) {
+    return round_up(min_size(p->n - t, TILE_ROWS), TILE_PADDING);
+}
 
 static double weighted_dot(size_t n, const double *w, const double *a, const double *b) {
     double sum = 0;
@@ -57,39 +72,58 @@ static double weighted_dot(size_t n, const double *w, const double *a, const dou
 static radial_status pursuit_begin(radial_context *ctx, const struct subsample *sample,
                                    const size_t *rows, size_t n, struct pursuit *p) {
     size_t d = sample->view.inputs;
-    double *memory = pool_raw(ctx, &ctx->scratch, (d + 3) * n + 3 * d, sizeof *memory);
+    size_t padded = round_up(n, TILE_PADDING);
+    size_t tiles = round_up(n, TILE_ROWS) / TILE_ROWS;
+    *p = (struct pursuit){n, d, ctx->isa, sample->floors, .best.excess = -INFINITY};
+    p->weighted = pool_raw(ctx, &ctx->scratch, (tiles + 1) * d * TILE_STRIDE, sizeof(double));
+    p->w = SCRATCH(ctx, double, 3 * (padded + d));
     TRY(check_cancelled(ctx));
-    double *vectors = memory + (d + 3) * n;
-    *p = (struct pursuit){n,
-                          d,
-                          sample->floors,
-                          .w = memory,
-                          .line = memory + n,
-                          .best_line = memory + 2 * n,
-                          .z = memory + 3 * n,
-                          .variances = vectors,
-                          .direction = vectors + d,
-                          .spare = vectors + 2 * d,
-                          .best.excess = -INFINITY};
+    p->z = p->weighted + d * TILE_STRIDE;
+    p->line = p->w + padded;
+    p->best_line = p->line + padded;
+    p->variances = p->best_line + padded;
+    p->direction = p->variances + d;
+    double *restrict mean = p->spare = p->direction + d;
     for (size_t i = 0; i < n; i++) {
-        p->weight += p->w[i] = sample->weights[rows[i]];
-        p->line[i] = 1;
+        double w = p->w[i] = sample->weights[rows[i]];
+        p->weight += w;
+#pragma omp simd
         for (size_t a = 0; a < d; a++)
-            p->z[a * n + i] = sample->cells[rows[i] * d + a];
+            mean[a] += w * sample->cells[rows[i] * d + a];
+    }
+    for (size_t a = 0; a < d; a++)
+        mean[a] /= p->weight;
+    for (size_t i = 0; i < padded; i++) {
+        const double *row = i < n ? sample->cells + rows[i] * d : mean;
+        double *z = tile_at(p, i) + i % TILE_ROWS;
+        for (size_t a = 0; a < d; a++)
+            z[a * TILE_STRIDE] = row[a] - mean[a];
     }
     for (size_t a = 0; a < d; a++) {
-        double *z = p->z + a * n;
-        double mean = weighted_dot(n, p->w, z, p->line) / p->weight;
-#pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            z[i] -= mean;
-        p->variances[a] = weighted_dot(n, p->w, z, z) / p->weight + p->floors[a];
+        p->variances[a] = p->floors[a];
+        for (size_t t = 0; t < n; t += TILE_ROWS) {
+            const double *z = tile_at(p, t) + a * TILE_STRIDE;
+            p->variances[a] += weighted_dot(rows_at(p, t), p->w + t, z, z) / p->weight;
+        }
     }
     return RADIAL_OK;
 }
 
-/* Finds the best threshold on a centred line, and keeps it if it is the best so far. */
-static void try_line(struct pursuit *p, const double *line, double floor) {
+/* Adds to `out` the mean of z z', in which each row counts by its `weights`. */
+static void add_second_moments(const struct pursuit *p, const double *weights, double *out) {
+    const struct products_kernels *kernels = products_kernels(p->isa);
+    for (size_t t = 0; t < p->n; t += TILE_ROWS) {
+        kernels->weigh(p->d, rows_at(p, t), weights + t, tile_at(p, t), p->weighted);
+        kernels->gram(p->d, p->d, rows_at(p, t), p->weighted, tile_at(p, t), true, out, p->d);
+    }
+    mirror_lower(p->d, out);
+    for (size_t i = 0; i < p->d * p->d; i++)
+        out[i] /= p->weight;
+}
+
+/* Finds the best threshold on the line, and keeps it if it is the best so far. */
+static void try_line(struct pursuit *p, double floor) {
+    const double *line = p->line;
     double low = 0;
     double high = 0;
 #pragma omp simd reduction(min : low) reduction(max : high)
@@ -130,19 +164,23 @@ static void try_line(struct pursuit *p, const double *line, double floor) {
     p->best = best;
 }
 
-static void project(struct pursuit *p) {
-    double *restrict line = memset(p->line, 0, p->n * sizeof *line);
+static void try_inputs(struct pursuit *p) {
     for (size_t a = 0; a < p->d; a++) {
-        double along = p->direction[a];
-#pragma omp simd
-        for (size_t i = 0; i < p->n; i++)
-            line[i] += along * p->z[a * p->n + i];
+        for (size_t t = 0; t < p->n; t += TILE_ROWS)
+            memcpy(p->line + t, tile_at(p, t) + a * TILE_STRIDE, rows_at(p, t) * sizeof *p->line);
+        try_line(p, p->floors[a]);
     }
+}
+
+static void project(struct pursuit *p) {
+    for (size_t t = 0; t < p->n; t += TILE_ROWS)
+        products_kernels(p->isa)->combine(1, p->d, p->direction, p->d, rows_at(p, t), tile_at(p, t),
+                                          false, p->line + t);
 }
 
 static void try_direction(struct pursuit *p) {
     project(p);
-    try_line(p, p->line, weighted_dot(p->d, p->floors, p->direction, p->direction));
+    try_line(p, weighted_dot(p->d, p->floors, p->direction, p->direction));
 }
 
 /* direction = F' whitened */
@@ -157,9 +195,14 @@ static void unwhiten(struct pursuit *p, const double *whitened) {
 /* The direction along which the rows best predict `line`. */
 static void regress(struct pursuit *p) {
     size_t d = p->d;
+    const struct products_kernels *kernels = products_kernels(p->isa);
+    memset(p->direction, 0, d * sizeof *p->direction);
+    for (size_t t = 0; t < p->n; t += TILE_ROWS) {
+        kernels->weigh(1, rows_at(p, t), p->w + t, p->line + t, p->weighted);
+        kernels->gram(1, d, rows_at(p, t), p->weighted, tile_at(p, t), false, p->direction, d);
+    }
     for (size_t a = 0; a < d; a++)
-        p->direction[a] = weighted_dot(p->n, p->w, p->z + a * p->n, p->line) / p->weight /
-                          (p->whitener ? 1 : p->variances[a]);
+        p->direction[a] /= p->weight * (p->whitener ? 1 : p->variances[a]);
     for (size_t a = 0; p->whitener && a < d; a++)
         p->spare[a] = dot(a + 1, p->whitener + a * d, p->direction);
     if (p->whitener)
@@ -177,14 +220,24 @@ static void sharpen(struct pursuit *p, int steps) {
     }
 }
 
+/* Projects and regresses, which the covariance can do without the rows. */
+static void turn_to_principal_axis(struct pursuit *p) {
+    if (!p->covariance) {
+        project(p);
+        regress(p);
+        return;
+    }
+    for (size_t a = 0; a < p->d; a++)
+        p->spare[a] = dot(p->d, p->covariance + a * p->d, p->direction) / p->variances[a];
+    memcpy(p->direction, p->spare, p->d * sizeof *p->spare);
+}
+
 static void try_principal_axis(struct pursuit *p) {
     for (size_t i = 0; i < p->n; i++)
         p->line[i] = (double)(i * i * 2654435761U % 4093) - 2000; /* any start will do */
-    for (int step = 0; step < POWER_STEPS; step++) {
-        if (step > 0)
-            project(p);
-        regress(p);
-    }
+    regress(p);
+    for (int step = 1; step < POWER_STEPS; step++)
+        turn_to_principal_axis(p);
     try_direction(p);
     sharpen(p, 2);
 }
@@ -204,31 +257,25 @@ static void try_skew_axis(struct pursuit *p) {
 /* Clusters that lie side by side hide from the variance, but not from the fourth moments of the
  * whitened rows (Cardoso 1989): the least kurtosis shows halves, the greatest a small group. */
 static radial_status try_whitened_axes(radial_context *ctx, struct pursuit *p) {
-    size_t n = p->n;
     size_t d = p->d;
-    double *factor = SCRATCH(ctx, double, (2 * d + 1) * d);
-    double *y = pool_raw(ctx, &ctx->scratch, 2 * n * d, sizeof *y);
+    double *factor = p->covariance;
+    double *axes = SCRATCH(ctx, double, (2 * d + 2) * d);
     TRY(check_cancelled(ctx));
-    double *weighted = y + n * d;
-    double *axes = factor + d * d;
-    for (size_t a = 0; a < d; a++)
-        for (size_t i = 0; i < n; i++)
-            weighted[a * n + i] = p->w[i] * p->z[a * n + i];
-    multiply(d, d, n, 1 / p->weight, weighted, false, p->z, true, 0, factor);
+    double *half_whitened = axes + (d + 1) * d;
+    const double *origin = half_whitened + d * d;
     for (size_t a = 0; a < d; a++)
         factor[a * d + a] = p->variances[a] * (1 + 1e-9);
     if (!cholesky(d, factor))
         return RADIAL_OK;
     lower_invert(d, p->whitener = factor);
-    multiply(d, n, d, 1, factor, false, p->z, false, 0, y);
-    memset(p->line, 0, n * sizeof *p->line);
-    for (size_t a = 0; a < d; a++)
-        for (size_t i = 0; i < n; i++)
-            p->line[i] += y[a * n + i] * y[a * n + i];
-    for (size_t a = 0; a < d; a++)
-        for (size_t i = 0; i < n; i++)
-            weighted[a * n + i] = p->w[i] * p->line[i] * y[a * n + i];
-    multiply(d, d, n, 1 / p->weight, weighted, false, y, true, 0, axes);
+    for (size_t t = 0; t < p->n; t += TILE_ROWS) {
+        gaussian_kernels(p->isa)->mahalanobis(d, factor, origin, rows_at(p, t), tile_at(p, t),
+                                              p->line + t);
+        products_kernels(p->isa)->weigh(1, rows_at(p, t), p->w + t, p->line + t, p->line + t);
+    }
+    add_second_moments(p, p->line, axes);
+    multiply(d, d, d, 1, factor, false, axes, false, 0, half_whitened);
+    multiply(d, d, d, 1, half_whitened, false, factor, true, 0, axes);
     TRY(symmetric_eigen(ctx, d, axes, axes + d * d));
     if (d > 2)
         try_skew_axis(p);
@@ -266,12 +313,15 @@ static radial_status halve(radial_context *ctx, const struct subsample *sample, 
     struct pool mark = ctx->scratch;
     struct pursuit p;
     TRY(pursuit_begin(ctx, sample, rows, n, &p));
+    if (p.d > 1 && p.d <= MOST_WHITENED && n > ROWS_PER_INPUT * p.d && p.weight > 0)
+        p.covariance = SCRATCH(ctx, double, p.d *p.d);
+    TRY(check_cancelled(ctx));
+    if (p.covariance)
+        add_second_moments(&p, p.w, p.covariance);
     if (p.d > 1)
         try_principal_axis(&p);
-    TRY(check_cancelled(ctx));
-    for (size_t a = 0; a < p.d; a++)
-        try_line(&p, p.z + a * n, p.floors[a]);
-    if (p.d > 1 && p.d <= MOST_WHITENED && n > ROWS_PER_INPUT * p.d && p.weight > 0)
+    try_inputs(&p);
+    if (p.covariance)
         TRY(try_whitened_axes(ctx, &p));
     *out = (struct halves){p.best};
     if (p.best.excess > -INFINITY)
