@@ -43,6 +43,7 @@ struct search {
     struct record *records;  /* by size */
     double record_rows;      /* the weight of the sample on which they were scored */
     size_t overshoot;        /* the size that the last splits reached, if they gained nothing */
+    double exhausted;        /* the score of a best whose splits were made, and gained nothing */
     bool misfit;             /* the last splits proposed met a component that is not Gaussian */
     double work;             /* multiply-adds so far */
     bool enlarged; /* the sample is not the first, and too large for moves that promise nothing */

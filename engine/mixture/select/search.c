@@ -142,9 +142,15 @@ radial_status search_improve(struct search *s, bool thorough) {
         struct pool mark = *scratch;
         double before = s->best->score;
         size_t k = candidate_size(s->best);
+        bool repeats = s->exhausted == before;
+        if (repeats && !(thorough && may_explore(s)))
+            break;
         struct moves splits;
         TRY(propose_splits(s, s->best, &splits));
-        TRY(grow(s, s->best, splits));
+        if (!repeats)
+            TRY(grow(s, s->best, splits));
+        if (s->best->score == before)
+            s->exhausted = before;
         if (thorough && s->best->score == before && may_explore(s))
             TRY(try_singly(s, splits));
         pool_rewind(scratch, mark);
@@ -331,6 +337,7 @@ radial_status search_run(struct search *s) {
     const struct view *view = &s->view;
     size_t most_rows = MOST_CELLS / (view->inputs + 8);
     TRY(pool_defer(ctx, &ctx->scratch, free_slots, s));
+    s->exhausted = NAN;
     /* Unequal weights make each row worth less. */
     double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
     TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
