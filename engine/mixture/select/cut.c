@@ -8,6 +8,7 @@
 #include "core/linalg.h"
 #include "kernels/gaussian.h"
 #include "kernels/products.h"
+#include "kernels/tails.h"
 
 #include <string.h>
 
@@ -124,33 +125,30 @@ static void add_second_moments(const struct pursuit *p, const double *weights, d
 /* Finds the best threshold on the line, and keeps it if it is the best so far. */
 static void try_line(struct pursuit *p, double floor) {
     const double *line = p->line;
-    double low = 0;
-    double high = 0;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < p->n; i++) {
-        low = line[i] < low ? line[i] : low;
-        high = line[i] > high ? line[i] : high;
-    }
-    double per_bin = (BINS - 1e-6) / (high - low);
+    double middle = 0;
+    double radius = 0;
+    tails_kernels(p->isa)->span(p->n, line, &middle, &radius);
+    double low = middle - radius;
+    double per_bin = (BINS - 1e-6) / (2 * radius);
     double variance = weighted_dot(p->n, p->w, line, line) / p->weight + floor;
     if (!(per_bin < INFINITY && variance < INFINITY))
         return;
-    double weights[BINS] = {0};
-    double sums[BINS] = {0};
+    struct bin {
+        double weight, sum;
+    } bins[BINS] = {0};
     for (size_t i = 0; i < p->n; i++) {
-        int bin = (int)((line[i] - low) * per_bin);
-        weights[bin] += p->w[i];
-        sums[bin] += p->w[i] * line[i];
+        struct bin *bin = &bins[(int)((line[i] - low) * per_bin) & (BINS - 1)];
+        *bin = (struct bin){bin->weight + p->w[i], bin->sum + p->w[i] * line[i]};
     }
     struct cut best = p->best;
     double share = 0;
     double sum = 0;
     for (int bin = 0; bin < BINS - 1; bin++) {
-        share += weights[bin] / p->weight;
-        sum += sums[bin] / p->weight;
+        share += bins[bin].weight / p->weight;
+        sum += bins[bin].sum / p->weight;
         double explained = sum * sum / (share * (1 - share) * variance);
         /* Bounds on the two logarithms spare most of them. */
-        if (weights[bin] == 0 || share > 1 - 1e-9 ||
+        if (bins[bin].weight == 0 || share > 1 - 1e-9 ||
             explained / sqrt(1 - explained) / 2 - GAUSSIAN_GAIN * 4 * M_LN2 * share * (1 - share) <
                 best.excess)
             continue;

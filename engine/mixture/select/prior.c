@@ -48,12 +48,15 @@ static size_t step_in(const struct prior *p, struct spread_of_rows s) {
 }
 
 static double trace_with(const struct prior *p, const double *matrix, struct spread_of_rows s) {
-    size_t size = size_of(p);
+    size_t d = p->d;
     size_t step = step_in(p, s);
     double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < size; i++)
-        sum += matrix[i] * s.scatter[i * step];
+    if (p->choices.diagonal)
+        for (size_t a = 0; a < d; a++)
+            sum += matrix[a] * s.scatter[a * step];
+    else /* both are symmetric */
+        for (size_t a = 0, row = 0; a < d; a++, row += d)
+            sum += 2 * dot(a, matrix + row, s.scatter + row) + matrix[row + a] * s.scatter[row + a];
     return sum;
 }
 
@@ -62,6 +65,7 @@ static double *blend(const struct prior *p, struct spread_of_rows s, double of_s
                      double of_shared, double *out) {
     size_t size = size_of(p);
     size_t step = step_in(p, s);
+#pragma omp simd
     for (size_t i = 0; i < size; i++)
         out[i] = of_scatter * s.scatter[i * step] + of_shared * p->shared[i];
     for (size_t i = 0; !p->choices.diagonal && i < size; i += p->d + 1)
@@ -219,6 +223,7 @@ static struct spread_of_rows pool_scatters(struct prior *p, const struct moments
         struct spread_of_rows s = cluster(m, j);
         double factor = weigh ? exp(typical) / volume_of(p, s) : 1;
         size_t step = step_in(p, s);
+#pragma omp simd
         for (size_t i = 0; i < size; i++)
             sum[i] += factor * s.scatter[i * step];
         dof += s.dof;
