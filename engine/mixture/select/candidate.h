@@ -10,8 +10,10 @@
 /* Of EM: when the budget is spent, for a look, and for a verdict. */
 enum { FEWEST_PASSES = 2, FEW_PASSES = 5, MANY_PASSES = 20 };
 
-/* Multiply-adds, about a second's worth, after which only moves that promise a gain are tried, and
- * each gets the fewest passes. */
+/* Multiply-adds after which only moves that promise a gain are tried. The others help small models;
+ * on generated sets of up to 200 clusters, seven times as much left the mean ARI within 0.001. */
+#define EXPLORING_BUDGET 3e9
+/* And about a second's worth, after which each move gets the fewest passes. */
 #define WORK_BUDGET 2e10
 
 struct candidate {
@@ -42,7 +44,8 @@ struct search {
     struct components rough; /* k-means centres, if the time ran out before there was a best */
     struct record *records;  /* by size */
     double record_rows;      /* the weight of the sample on which they were scored */
-    size_t overshoot;        /* the size that the last splits reached, if they gained nothing */
+    size_t reached;          /* the size that the last splits reached */
+    size_t overshoot;        /* the same if they gained nothing, or else 0 */
     double exhausted;        /* the score of a best whose splits were made, and gained nothing */
     bool misfit;             /* the last splits proposed met a component that is not Gaussian */
     double work;             /* multiply-adds so far */

@@ -52,8 +52,13 @@ static bool is_starved(const struct search *s) {
            s->sample.view.rows < STARVED_ROWS * candidate_size(s->best);
 }
 
+/* With a fixed k, only moves that promise nothing lead out of a local maximum. */
+static bool is_spent(const struct search *s) {
+    return s->work >= (s->least < s->most ? EXPLORING_BUDGET : WORK_BUDGET);
+}
+
 static bool may_explore(const struct search *s) {
-    return !is_starved(s) && s->work < WORK_BUDGET && !s->enlarged && !search_is_over(s);
+    return !is_starved(s) && !is_spent(s) && !s->enlarged && !search_is_over(s);
 }
 
 /* Whether the best has gained more than a few further passes of EM would. */
@@ -89,10 +94,10 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
     for (size_t level = 1; splits.promising > 0 && !search_is_over(s); level++) {
         size_t k = candidate_size(c);
         TRY(apply_splits(s, c, splits.list, splits.promising, &c));
-        size_t reached = candidate_size(c);
+        s->reached = candidate_size(c);
         TRY(candidate_fit(s, c, FEW_PASSES));
         TRY(search_prune(s, &c));
-        s->overshoot = gained(s, before) ? 0 : reached;
+        s->overshoot = gained(s, before) ? 0 : s->reached;
         if (gained(s, before) || level == LOOK_AHEAD || candidate_size(c) <= k || !may_explore(s))
             break;
         TRY(propose_splits(s, c, &splits));
@@ -136,6 +141,11 @@ static radial_status refit_best(struct search *s) {
     return candidate_fit(s, c, MANY_PASSES);
 }
 
+/* Pruning undid a quarter of the last splits' pieces, so they were past the clusters already. */
+static bool is_saturated(const struct search *s) {
+    return is_spent(s) && s->least < s->most && 4 * candidate_size(s->best) < 3 * s->reached;
+}
+
 radial_status search_improve(struct search *s, bool thorough) {
     struct pool *scratch = &s->job->fit.ctx->scratch;
     for (size_t round = 0; round < MOST_ROUNDS && !search_is_over(s); round++) {
@@ -154,7 +164,8 @@ radial_status search_improve(struct search *s, bool thorough) {
         if (thorough && s->best->score == before && may_explore(s))
             TRY(try_singly(s, splits));
         pool_rewind(scratch, mark);
-        if (!gained(s, before) || (!may_explore(s) && candidate_size(s->best) < k + k / 8 + 1))
+        if (!gained(s, before) || is_saturated(s) ||
+            (!may_explore(s) && candidate_size(s->best) < k + k / 8 + 1))
             break;
         if (s->work < WORK_BUDGET)
             TRY(refit_best(s));
@@ -192,8 +203,8 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
 }
 
 /* Comes down from a surplus of k-means centres, twice if the clusters overlap much, and again for
- * as long as that finds more. */
-static radial_status restart(struct search *s) {
+ * as long as that finds more. It `agrees` if it ends at the best's size and score. */
+static radial_status restart(struct search *s, bool *agrees) {
     size_t starts = s->job->options.starts;
     bool more = true;
     for (size_t start = 1; starts ? start < starts && !search_is_over(s) : more && may_explore(s);
@@ -207,15 +218,20 @@ static radial_status restart(struct search *s) {
         TRY(seed(s, surplus, start, &c));
         if (c)
             TRY(search_prune(s, &c));
+        *agrees = c && candidate_size(c) == k && c->score > s->best->score - 1;
         more = candidate_size(s->best) > k ||
                (start == 1 && s->best->em.moments.entropy > CROWDED * s->sample.view.weight);
     }
     return RADIAL_OK;
 }
 
-bool search_is_clear(const struct search *s) {
+static bool is_well_parted(const struct search *s) {
     const struct em *best = &s->best->em;
-    return best->model.k > 1 && !s->misfit && best->moments.entropy < CLEAR * best->view->weight;
+    return best->model.k > 1 && best->moments.entropy < CLEAR * best->view->weight;
+}
+
+bool search_is_clear(const struct search *s) {
+    return is_well_parted(s) && !s->misfit;
 }
 
 static radial_status search_afresh(struct search *s) {
@@ -233,10 +249,10 @@ static radial_status search_afresh(struct search *s) {
         TRY(grow(s, c, splits));
     }
     double before = s->best->score;
-
-    TRY(restart(s));
-    return search_is_clear(s) && !gained(s, before) && s->least == 1 ? RADIAL_OK
-                                                                     : search_improve(s, true);
+    bool agrees = false;
+    TRY(restart(s, &agrees));
+    bool settled = !may_explore(s) || (is_well_parted(s) && (agrees || !s->misfit));
+    return settled && !gained(s, before) && s->least == 1 ? RADIAL_OK : search_improve(s, true);
 }
 
 static radial_status draw(struct search *s, size_t rows) {
