@@ -185,6 +185,20 @@ describe("a mixture", function()
         end
     end)
 
+    it("keeps a variance finite where a component has no value of the column", function()
+        math.randomseed(16)
+        local rows = {}
+        for i = 1, 138 do
+            rows[i] = { math.sin(i), math.sin(i), math.cos(i), math.random(0, 1), math.exp(3 * normal()),
+                -math.floor(math.exp(2 * normal())), -math.floor(math.exp(2 * normal())) }
+            for a = 8, 11 do
+                rows[i][a] = i % 50 == 0 and normal() or 0 / 0
+            end
+        end
+        local data = radial.dataset(rows)
+        assert.is_true(math.abs(radial.mixture(data):evaluate(data).log_likelihood) < math.huge)
+    end)
+
     it("fails rather than overrun its time limit in one long step", function()
         local data = radial.blobs { centers = support.matrix(2, 1200, 1), n = 400, sd = 1 }
         support.fails(function() radial.mixture(data, { k = 8, covariance = "full", time_limit = 1e-3 }) end,

@@ -20,6 +20,24 @@ static void add_floors(struct em *em) {
         moments_blur(&em->moments, j, em->floors);
 }
 
+/* A component with no value of an input fills in its own variance, which the shrunk estimate then
+ * raises by n / (n - 1 + s) at every pass. No values could vary by more than their range. */
+static void bound_scatters(struct em *em) {
+    struct moments *m = &em->moments;
+    for (size_t j = 0; j < m->k; j++)
+        for (size_t a = 0; a < m->d; a++) {
+            double range = em->prior.profiles[a].max - em->prior.profiles[a].min;
+            double most = m->counts[j] * range * range;
+            double *squares = squares_of(m, j, a);
+            if (*squares <= most)
+                continue;
+            double factor = sqrt(most / *squares);
+            for (size_t b = 0; !m->diagonal && b < m->d; b++)
+                scatter_of(m, j)[b * m->d + a] = scatter_of(m, j)[a * m->d + b] *= factor;
+            *squares = most;
+        }
+}
+
 radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *assignments) {
     struct expect_options options = {em->dof > 0 ? &em->dof : NULL,
                                      em->shrunk ? em->floors : NULL,
@@ -28,6 +46,8 @@ radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *a
                                      .background = &em->background,
                                      .local = em->local};
     TRY(expect(ctx, em->view, &em->model, options, &em->moments));
+    if (em->shrunk && em->view->has_missing)
+        bound_scatters(em);
     add_floors(em);
     return RADIAL_OK;
 }
