@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/limits.h>
 #include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>

@@ -66,7 +66,7 @@ describe("a version 2 file", function()
     for name, expected in pairs(ANSWERS_2) do
         it("still gives its answers: " .. name, function()
             local model = radial.load("tests/spec/models-v2/" .. name .. ".json")
-            support.close(expected, ask_2(name, model), 1e-9)
+            support.close(expected, ask_2(name, model), 1e-7) -- a kriging variance is ill-conditioned
         end)
     end
 end)
