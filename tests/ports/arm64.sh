@@ -1,6 +1,7 @@
 #!/bin/sh
 # arm64.sh FOLDER: cross-compiles for ARM64 and runs the tests under qemu. The libraries are unpacked
-# below the folder, so that the system gets no second architecture. SOURCES and SPEC narrow the tests.
+# below the folder, so that the system gets no second architecture. SOURCES narrows the engine's
+# tests. SPEC names other specs: all of them would take an hour.
 set -eu
 mkdir -p "$1"
 build=$(cd "$1" && pwd)
@@ -46,5 +47,5 @@ done
 export LUA_CPATH="$libraries/lua/5.4/?.so"
 rm -rf "$build/scratch"
 # shellcheck disable=SC2046,SC2086 # one word for each spec
-RADIAL_BUILD=$build "$build/radial" tests/spec/run.lua --exclude-tags=native \
-    $(for name in ${SPEC-}; do echo "tests/spec/${name}_spec.lua"; done)
+RADIAL_BUILD=$build "$build/radial" tests/spec/run.lua \
+    $(for name in ${SPEC:-stored em kmeans read write npy export evaluation}; do echo "tests/spec/${name}_spec.lua"; done)

@@ -38,7 +38,7 @@ static double seconds_each(const arma::mat &data, const arma::mat &means, const 
                            arma::uword iterations) {
     double one = HUGE_VAL;
     double more = HUGE_VAL;
-    for (int round = 0; round == 0 || (round < 3 && more < 0.1); round++) {
+    for (int round = 0; (round < 3 && more < 0.1) || (round < 20 && more <= one); round++) {
         one = std::min(one, seconds_for<Model>(data, means, spread, 1));
         more = std::min(more, seconds_for<Model>(data, means, spread, 1 + iterations));
     }
