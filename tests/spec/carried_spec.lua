@@ -12,13 +12,7 @@ local function written(data)
     return support.contents(path)
 end
 
-local function lines(count, line)
-    local all = {}
-    for i = 1, count do
-        all[i] = line(i) .. "\n"
-    end
-    return table.concat(all)
-end
+local lines = support.lines
 
 local function same_lines(expected, actual)
     local next_line = actual:gmatch "[^\n]*"

@@ -22,13 +22,7 @@ local function cells(data)
     return rows
 end
 
-local function lines(count, line)
-    local all = {}
-    for i = 1, count do
-        all[i] = line(i) .. "\n"
-    end
-    return table.concat(all)
-end
+local lines = support.lines
 
 describe("amounts", function()
     it("are numbers, and come back as they were", function()

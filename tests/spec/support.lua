@@ -89,6 +89,15 @@ function support.path(name)
     return ("%s/%d-%s"):format(folder, made, name)
 end
 
+-- The text of `count` lines, of which line(i) gives each.
+function support.lines(count, line)
+    local all = {}
+    for i = 1, count do
+        all[i] = line(i) .. "\n"
+    end
+    return table.concat(all)
+end
+
 -- Writes a scratch file and returns its path.
 function support.file(name, contents)
     local path = support.path(name)
