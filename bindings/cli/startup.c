@@ -1,5 +1,6 @@
 /* OpenBLAS maps a buffer for each core as it loads, and under `ulimit -v` would try for ever. This
  * runs before it, and so before the C library has set up its own state. */
+#include <radial.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 129 << 20, MOST_BUFFERS = 128 };
+enum { MOST_BUFFERS = 128 };
 
 static size_t count_buffers(char **environment) {
     static const char setting[] = "OMP_NUM_THREADS=";
@@ -29,7 +30,7 @@ static void check_address_space(int argc, char **argv, char **environment) {
     (void)argc, (void)argv;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return;
-    size_t size = count_buffers(environment) * BUFFER_BYTES;
+    size_t size = count_buffers(environment) * RADIAL_BLAS_BUFFER_BYTES;
     void *probe = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (probe == MAP_FAILED) {
         (void)!write(STDERR_FILENO, complaint, strlen(complaint));

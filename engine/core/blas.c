@@ -1,5 +1,7 @@
 #include "core/blas.h"
 
+#include "radial/context.h"
+
 #include <cblas.h>
 #include <lapack.h>
 #include <pthread.h>
@@ -23,7 +25,7 @@ static pthread_mutex_t count_lock = PTHREAD_MUTEX_INITIALIZER;
 static int count_holders, hosts_count;
 
 static bool can_map(size_t buffers) {
-    size_t size = buffers * BLAS_BUFFER_BYTES;
+    size_t size = buffers * RADIAL_BLAS_BUFFER_BYTES;
     void *probe = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return probe != MAP_FAILED && munmap(probe, size) == 0;

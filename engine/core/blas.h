@@ -10,8 +10,6 @@
 
 #include <stdbool.h>
 
-enum { BLAS_BUFFER_BYTES = 129 << 20 };
-
 /* Makes sure of one buffer, once for the process. If false, OpenBLAS must not be called. */
 bool blas_has_room(void);
 

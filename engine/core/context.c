@@ -156,7 +156,7 @@ void call_begin(radial_context *ctx) {
     if (!blas_has_room())
         fail(ctx, RADIAL_NO_MEMORY,
              "out of memory: the limit on address space (ulimit -v) leaves no %d MB for OpenBLAS",
-             BLAS_BUFFER_BYTES >> 20);
+             RADIAL_BLAS_BUFFER_BYTES >> 20);
 }
 
 void *call_keep(radial_context *ctx, const void *object) {

@@ -30,6 +30,11 @@ void options_reset(const radial_option *table, void *options);
 /* Each size and number must be in range or still at its initial value, each matrix finite. */
 radial_status options_check(radial_context *ctx, const radial_option *table, const void *options);
 
+/* An option that a method cannot honour is an error, not something to ignore: fails if one has been
+ * set that the words of `accepted`, such as "k init", do not name. */
+radial_status options_accept(radial_context *ctx, const radial_option *table, const void *options,
+                             const char *method, const char *accepted);
+
 radial_status option_store_number(radial_context *ctx, const radial_option *option, void *options,
                                   double value);
 

@@ -1,7 +1,7 @@
 /* From a dataset and options to a method's job, and from its result to a mixture. */
 #include "mixture/job.h"
 
-#include "core/refuse.h"
+#include "core/options.h"
 #include "data/duplicates.h"
 #include "mixture/clusters.h"
 #include "mixture/inputs.h"

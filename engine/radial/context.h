@@ -15,6 +15,8 @@ extern "C" {
 #define RADIAL_MAX_INPUTS 4096 /* of a model, counting each level of a text input */
 #define RADIAL_MAX_SIZE 65536  /* components or units */
 #define RADIAL_MAX_THREADS 256
+/* The address space that OpenBLAS maps for each core as it loads, and for each call in progress. */
+#define RADIAL_BLAS_BUFFER_BYTES (129 << 20)
 
 typedef struct radial_context radial_context;
 typedef struct radial_dataset radial_dataset;

@@ -1,7 +1,7 @@
 /* From a dataset and options to a method's job, and from its result to a network. */
 #include "rbf/job.h"
 
-#include "core/refuse.h"
+#include "core/options.h"
 #include "data/duplicates.h"
 #include "features/survey.h"
 #include "mixture/model.h"

@@ -1,7 +1,7 @@
 /* centers = "all": chooses between one global solve and a surface of patches, and reports the error
  * that is to be expected between the sites. */
+#include "core/options.h"
 #include "core/random.h"
-#include "core/refuse.h"
 #include "rbf/interpolate/global.h"
 #include "rbf/interpolate/large.h"
 #include "rbf/interpolate/scaling.h"
