@@ -13,7 +13,6 @@
 #include "rbf/train/calibrate.h"
 #include "rbf/typos.h"
 #include "rbf/warp.h"
-#include "series/network.h"
 
 #include <string.h>
 
@@ -317,16 +316,4 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
 radial_status rbf_fit(radial_context *ctx, const radial_dataset *data,
                       const radial_rbf_options *options, radial_rbf **out) {
     return fit_rbf(ctx, data, *options, out);
-}
-
-static radial_status fit_and_backtest(radial_context *ctx, const radial_dataset *data,
-                                      radial_rbf_options options, radial_rbf **out) {
-    TRY(fit_rbf(ctx, data, options, out));
-    return series_backtest_network(ctx, data, &options, *out);
-}
-
-radial_status radial_rbf_fit(radial_context *ctx, const radial_dataset *data,
-                             const radial_rbf_options *options, radial_rbf **out) {
-    return CALL_MAKING(
-        ctx, out, fit_and_backtest(ctx, data, options ? *options : radial_rbf_defaults(), out));
 }

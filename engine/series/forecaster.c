@@ -1,5 +1,6 @@
 #include "series/forecaster.h"
 
+#include "core/options.h"
 #include "core/value.h"
 #include "rbf/model.h"
 
@@ -93,9 +94,15 @@ radial_status forecaster_read(radial_context *ctx, const radial_rbf *net, struct
         blend->horizon)
         fail_on(r, "error_ratios");
     f->pooled = get(r, "pooled", RADIAL_VALUE_FLAG)->number != 0;
+    double values = get(r, "values", RADIAL_VALUE_COUNT)->number;
+    if (values >= 0 && values <= MAX_COUNT)
+        f->values = (size_t)values;
+    else
+        fail_on(r, "values");
     get_numbers(r, "range", 2, -DBL_MAX, DBL_MAX, range);
     f->least = range[0], f->most = range[1];
-    f->values = (size_t)fmin(fmax(get(r, "values", RADIAL_VALUE_COUNT)->number, 0), 1e15);
+    if (f->values && f->least > f->most)
+        fail_on(r, "range");
     f->seasons.count = get_numbers(r, "seasons", MOST_SEASONS, 2, DBL_MAX, f->seasons.periods);
     for (size_t i = 1; i < f->seasons.count; i++)
         if (f->seasons.periods[i] <= f->seasons.periods[i - 1])

@@ -27,7 +27,7 @@ static inline void blend_whole(struct blend *blend, double error_ratio) {
 
 /* For a network that nobody else holds yet. */
 radial_status forecaster_attach(radial_context *ctx, const struct forecaster *f, radial_rbf *net);
-/* Checks each field, since the network may come from a file. The lists are in scratch memory. */
+/* Checks each field, for the loader of model files too. The lists are in scratch memory. */
 radial_status forecaster_read(radial_context *ctx, const radial_rbf *net, struct forecaster *out);
 
 #endif

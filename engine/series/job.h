@@ -6,6 +6,9 @@
 #include "series/local.h"
 #include "series/panel.h"
 
+/* From this many values on, a backtest can tell a modest gain from luck. */
+enum { LONG_SERIES = 200 };
+
 struct radial_forecast {
     struct object object;
     const radial_dataset *rows, *history;

@@ -3,8 +3,6 @@
  * grow when they are fed back, so a default network is backtested as in units.c, and its forecasts
  * lean on the baseline as far as that shows them to need it.
  */
-#include "series/network.h"
-
 #include "core/options.h"
 #include "rbf/model.h"
 #include "series/feedback.h"
@@ -168,7 +166,7 @@ static bool is_plain(const radial_rbf_options *o) {
            o->centers.values || o->center_mixture || o->center_rule || o->width.values || o->init;
 }
 
-radial_status series_backtest_network(radial_context *ctx, const radial_dataset *table,
+static radial_status backtest_network(radial_context *ctx, const radial_dataset *table,
                                       const radial_rbf_options *options, radial_rbf *net) {
     if (net->targets.count != 1 || !net->targets.fields[0].series || rbf_classifies(net) ||
         is_plain(options))
@@ -188,6 +186,19 @@ radial_status series_backtest_network(radial_context *ctx, const radial_dataset 
     if (find_latest(recent) && !table->roles[RADIAL_WEIGHTS].count)
         TRY(earn_share(ctx, recent, *options, net, f));
     return forecaster_attach(ctx, f, net);
+}
+
+static radial_status fit_and_backtest(radial_context *ctx, const radial_dataset *data,
+                                      radial_rbf_options options, radial_rbf **out) {
+    TRY(rbf_fit(ctx, data, &options, out));
+    return backtest_network(ctx, data, &options, *out);
+}
+
+/* It stands here, above the networks, because a network on lags is backtested as it is fitted. */
+radial_status radial_rbf_fit(radial_context *ctx, const radial_dataset *data,
+                             const radial_rbf_options *options, radial_rbf **out) {
+    return CALL_MAKING(
+        ctx, out, fit_and_backtest(ctx, data, options ? *options : radial_rbf_defaults(), out));
 }
 
 /* The baseline needs about as much of the past as it had in the backtest. */

@@ -8,7 +8,6 @@
 #include "rbf/model.h"
 #include "series/feedback.h"
 #include "series/lags.h"
-#include "series/network.h"
 
 #include <string.h>
 

@@ -232,7 +232,12 @@ describe("a model file", function()
         local mixture = support.contents(
             saved(radial.mixture { means = { { 1, 2 } }, covariances = { { { 4, 1 }, { 1, 3 } } } })
         )
+        local forecaster = support.contents "tests/spec/models-v2/forecaster.json"
         for _, case in ipairs {
+            { forecaster, '"pooled": false', '"pooled": 0', "forecaster.pooled" },
+            { forecaster, '"seasons": %[%]', '"seasons": [12, 4]', "forecaster.seasons" },
+            { forecaster, '"range": %b[]', '"range": [2, 1]', "forecaster.range" },
+            { forecaster, '"values": 182', '"values": -1', "forecaster.values" },
             { network, '"units": 2', '"units": 3', "'centers' must be an array of 6 numbers" },
             { network, '"units": 2', '"units": 1e9', "'units' must be a whole number" },
             { network, "1%.25", "-1.25", "width of unit 1" },

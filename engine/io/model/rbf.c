@@ -5,6 +5,7 @@
 #include "rbf/model.h"
 #include "rbf/warp.h"
 #include "rbf/widths.h"
+#include "series/forecaster.h"
 
 #include <string.h>
 
@@ -115,6 +116,7 @@ radial_status read_rbf(radial_context *ctx, const radial_value *root, radial_rbf
     TRY(read_schema(ctx, root, "inputs", &net->object.pool, &net->inputs));
     TRY(read_schema(ctx, root, "targets", &net->object.pool, &net->targets));
     TRY(member_report(ctx, root, &net->object.pool, &net->report));
+    TRY(forecaster_read(ctx, net, &(struct forecaster){0}));
     for (size_t i = 0; i < net->targets.count; i++) {
         const radial_field *target = &net->targets.fields[i];
         if (target->ignored || (target->level_count > 0 && net->targets.count > 1))
