@@ -167,7 +167,8 @@ radial_status additive_fit(radial_context *ctx, struct schema inputs, const stru
     for (struct walk w = walk_first(inputs); walk_goes_on(w); walk_next(&w))
         for (size_t i = 0; i < field_term_count(w.field); i++) {
             size_t a = walk_place(w, i);
-            size_t knots = w.field->is_date ? 2 : min_size(CURVE_KNOTS, 2 + n / ROWS_FOR_A_KNOT);
+            size_t knots =
+                field_is_time(w.field) ? 2 : min_size(CURVE_KNOTS, 2 + n / ROWS_FOR_A_KNOT);
             enum term_kind kind = field_term(w.field, i).kind;
             if (!has_effects(kind) && !(kind == TERM_LEVEL && field_effect_count(w.field)))
                 out->curves[a] = curve_over(n, gathered_cells(&out->sample, a), knots);

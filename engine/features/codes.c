@@ -12,15 +12,16 @@
 #include "core/hash_table.h"
 #include "core/random.h"
 #include "core/sort.h"
+#include "features/survey.h"
 #include "features/terms.h"
 
-enum { SAMPLED_ROWS = 8192, FEWEST_CODES = 25 /* units can tell fewer apart */ };
-static const double LEAST_EVIDENCE =
-    3.5; /* in standard deviations of ln F, which are sqrt(6 / jumps) */
+enum { SAMPLED_ROWS = 8192 };
+/* In standard deviations of ln F, which are sqrt(6 / jumps). */
+static const double LEAST_EVIDENCE = 3.5;
 /* The variance of the jumps over that of the means: 2 if they are independent, near 0 if smooth. */
 static const double LEAST_ROUGHNESS = 0.7;
 
-static const double MOST_UNIQUE = 0.25; /* the share of the rows whose value no other has */
+static const double MOST_UNIQUE = 0.5; /* the share of the rows whose value no other has */
 
 static size_t sampled_row(size_t i, size_t count, size_t rows) {
     return i * rows / count + scramble(i) % (rows / count);
@@ -66,8 +67,8 @@ static bool values_repeat(const struct keyed *sorted, size_t count, double times
     return distinct >= FEWEST_CODES && pow(unique / (double)count, times) <= MOST_UNIQUE;
 }
 
-static radial_status collect(radial_context *ctx, const struct column *column, size_t rows,
-                             struct labels *out) {
+radial_status codes_collect(radial_context *ctx, const struct column *column, size_t rows,
+                            struct labels *out) {
     size_t most = min_size(rows, MAX_FIELD_LEVELS);
     struct hash_tally tally;
     out->values = SCRATCH(ctx, double, most);
@@ -105,5 +106,5 @@ radial_status codes_find(radial_context *ctx, const struct view *view, const str
     for (size_t o = 0; may_be_codes && o < min_size(view->targets, MOST_EFFECTS); o++)
         found = found || jumps(sorted, count, &view->features[view->inputs + o]);
     pool_rewind(&ctx->scratch, mark);
-    return found ? collect(ctx, column, view->rows, out) : check_cancelled(ctx);
+    return found ? codes_collect(ctx, column, view->rows, out) : check_cancelled(ctx);
 }

@@ -17,7 +17,7 @@ _Static_assert((int)YEAR_FIRST == RADIAL_YEAR_FIRST && (int)DAY_FIRST == RADIAL_
                "the two lists of orders agree");
 
 enum { GLANCED_ROWS = 64, CACHED_MONTHS = 256 };
-static const double LEAST_DATES = 0.9;    /* share of the cells, for a column to hold dates */
+static const double LEAST_DATES = 0.9;    /* of a column's cells, or of its distinct texts */
 static const double MOST_CONTRARY = 0.05; /* texts in the other order that pass for typos */
 static const double LEAST_FILL = 0.8;     /* of its grid, for a reading to count as regular */
 static const double GRID_RATIO = 2;       /* of the grid points of two readings, to decide */
@@ -101,29 +101,40 @@ double date_of_text(const char *text, enum date_order order, double zone) {
                : NAN;
 }
 
-static bool is_date(const struct column *column, size_t row) {
+static bool is_date(const char *text) {
     struct date_text date;
     struct date_day day;
-    if (column->type != RADIAL_TEXT)
-        return day_of_number(column_number(column, row), &day);
-    return date_scan(column_text(column, row), &date) &&
+    return date_scan(text, &date) &&
            (date_resolve(&date, DAY_FIRST, &day) || date_resolve(&date, MONTH_FIRST, &day) ||
             date_resolve(&date, YEAR_FIRST, &day));
 }
 
-/* A look at a few cells, so that other columns cost next to nothing. */
+/* 0, -1 or 99991231 among numbers such as 20200331. */
+static bool is_placeholder(double number) {
+    return number == 0 || number == -1 || (number >= 99990000 && number < 1e8);
+}
+
+/* A look at a few distinct cells, so that other columns cost next to nothing. Numbers have no
+ * spelling to vouch for them, so all but placeholders must be dates. */
 static bool may_hold_dates(const struct column *column, size_t rows) {
-    size_t seen = 0;
-    size_t dates = 0;
-    for (size_t t = 0; t < rows; t++)
-        if (!isnan(column_number(column, t))) {
-            seen++;
-            dates += is_date(column, t);
-            t += rows / GLANCED_ROWS;
-            if (column->type != RADIAL_TEXT && dates < seen)
+    double seen[2 * GLANCED_ROWS];
+    size_t count = 0, dates = 0;
+    for (size_t t = 0; t < rows && count < COUNT_OF(seen); t++) {
+        double cell = column_number(column, t);
+        struct date_day day;
+        bool is_new = !isnan(cell), is_text = column->type == RADIAL_TEXT;
+        for (size_t i = 0; i < count && is_new; i++)
+            is_new = seen[i] != cell;
+        if (is_new) {
+            bool is_one = is_text ? is_date(column_text(column, t)) : day_of_number(cell, &day);
+            if (!is_one && !is_text && !is_placeholder(cell))
                 return false;
+            seen[count++] = cell;
+            dates += is_one;
         }
-    return 2 * dates > seen;
+        t += isnan(cell) ? 0 : rows / GLANCED_ROWS;
+    }
+    return 2 * dates > count;
 }
 
 /* Three numbers without a long year in front, such as 03/04/2020, need an order. */
@@ -284,18 +295,32 @@ static void join_zones(struct dates *dates, double zone, double *seconds, double
     }
 }
 
-static size_t count_unread(struct dates *dates, size_t rows) {
-    size_t present = 0;
-    for (size_t t = 0; t < rows; t++) {
+/* Counts the cells that are not dates, and says whether they are few, or of few kinds, as "open"
+ * or 0000-00-00 are. */
+static bool count_unread(radial_context *ctx, struct dates *dates, size_t rows) {
+    bool *seen = SCRATCH(ctx, bool, dates->seconds ? dates->column->levels->count : 0);
+    double present = 0, kinds = 0, unread_kinds = 0;
+    bool has_other_numbers = false;
+    for (size_t t = 0; t < rows && ctx->status == RADIAL_OK; t++) {
         double cell = column_number(dates->column, t);
         struct date_day day;
         if (isnan(cell))
             continue;
         present++;
-        if (dates->seconds ? isnan(dates->seconds[(size_t)cell]) : !day_of_number(cell, &day))
+        bool is_read =
+            dates->seconds ? !isnan(dates->seconds[(size_t)cell]) : day_of_number(cell, &day);
+        if (!is_read)
             dates->first_unread = dates->unread++ ? dates->first_unread : t;
+        has_other_numbers |= !is_read && !dates->seconds && !is_placeholder(cell);
+        if (dates->seconds && !seen[(size_t)cell]) {
+            seen[(size_t)cell] = true;
+            kinds++;
+            unread_kinds += !is_read;
+        }
     }
-    return present;
+    if (!dates->seconds)
+        return !has_other_numbers;
+    return fmin((double)dates->unread / present, unread_kinds / kinds) <= 1 - LEAST_DATES + 1e-9;
 }
 
 static radial_status read_column(radial_context *ctx, const struct column *column,
@@ -322,16 +347,14 @@ radial_status dates_read(radial_context *ctx, const struct column *column, size_
     if (!may_hold_dates(column, rows))
         return RADIAL_OK;
     TRY(read_column(ctx, column, ANY_ORDER, NAN, out));
-    double present = (double)count_unread(out, rows);
-    /* Numbers have no spelling to vouch for them, so all must be dates. */
-    if ((double)out->unread > (out->seconds ? (1 - LEAST_DATES) * present + 1e-9 : 0))
+    if (!count_unread(ctx, out, rows))
         *out = (struct dates){0};
-    return RADIAL_OK;
+    return ctx->status;
 }
 
 radial_status dates_read_like(radial_context *ctx, const struct column *column, size_t rows,
                               enum date_order order, double zone, struct dates *out) {
     TRY(read_column(ctx, column, order, zone, out));
-    count_unread(out, rows);
-    return RADIAL_OK;
+    count_unread(ctx, out, rows);
+    return ctx->status;
 }

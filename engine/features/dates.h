@@ -19,8 +19,8 @@ struct dates {
     size_t unread, first_unread; /* the rows that are neither dates nor missing */
 };
 
-/* A column holds dates if nine tenths of its cells are. It is an error if their order is in doubt
- * and the dataset gives none. */
+/* A column holds dates if nine tenths of its cells or of its distinct texts are. It is an error if
+ * their order is in doubt and the dataset gives none. */
 radial_status dates_read(radial_context *ctx, const struct column *column, size_t rows,
                          struct dates *out);
 /* Reads a column that should hold dates, however few do, as a model's training column was read:

@@ -1,7 +1,7 @@
 /*
  * Let d_1 >= d_2 >= ... be the cells' distances from the median. The first k are gross if
  *
- *     d_k > LEAST_GAP d_(k+1)    and    k ln(d_k / d_(k+1)) > LEAST_SURPRISE gamma,
+ *     d_k > LEAST_GAP d_(k+1)    and    k ln(d_k / d_(k+1)) > LEAST_EVIDENCE gamma,
  *
  * where gamma is Hill's (1975) estimate of the tail index from the next distances. In a Pareto tail
  * the left side is gamma times an exponential variable, so a column that is merely heavy-tailed
@@ -26,11 +26,13 @@ enum {
     ROWS_FOR_TWO = 20
 };
 static const double LEAST_GAP = 8;
-static const double LEAST_SURPRISE = 9; /* one heavy-tailed column in 8,000 would pass */
+static const double LEAST_EVIDENCE = 9; /* one heavy-tailed column in 8,000 would pass */
 static const double UNKNOWN_TAIL = 1;   /* Cauchy's index, where too few distances show one */
 static const double MOST_GROSS = 0.02;  /* of the rows */
-static const double CODE_RANGES = 2;    /* between a code and the other cells, in ranges of those */
-static const double FILL_FROM = 1e30;
+/* Between a code and the other cells, in ranges of those. More is asked of a positive one, since a
+ * price may well be 999 again and again. */
+static const double CODE_RANGES = 2, POSITIVE_CODE_RANGES = 10;
+static const double FILL_FROM = 1e30; /* netCDF and others fill empty cells with such numbers */
 
 static size_t bin_of(double distance) {
     uint64_t bits = 0;
@@ -45,12 +47,17 @@ static double bin_start(size_t bin) {
     return distance;
 }
 
+static bool is_within(const struct gross *bounds, double cell) {
+    return cell >= bounds->low && cell <= bounds->high;
+}
+
 /* The median of a sample, and a distance from it that well over MOST_GROSS of the cells reach. */
-static double sample_median(const struct column *column, size_t rows, double *reach) {
+static double sample_median(const struct column *column, size_t rows, const struct gross *bounds,
+                            double *reach) {
     double cells[SAMPLED_ROWS];
     size_t count = 0;
     for (size_t t = 0; t < rows && count < SAMPLED_ROWS; t++)
-        if (!isnan(cells[count] = column_number(column, t)))
+        if (is_within(bounds, cells[count] = column_number(column, t)))
             t = max_size(t, ++count * (rows / SAMPLED_ROWS) - (rows >= SAMPLED_ROWS));
     sort_numbers(cells, count);
     double median = count ? cells[count / 2] : 0;
@@ -84,7 +91,7 @@ static double find_gap(const size_t *bins, size_t rows) {
         if (!bins[bin])
             continue;
         double gap = beyond > 0 ? bin_start(outer) / bin_start(bin) : 0;
-        if (gap > LEAST_GAP && beyond * log(gap) > LEAST_SURPRISE * tail_index(bins, bin, wanted))
+        if (gap > LEAST_GAP && beyond * log(gap) > LEAST_EVIDENCE * tail_index(bins, bin, wanted))
             bound = sqrt(bin_start(outer)) * sqrt(bin_start(bin + 1));
         beyond += (double)bins[bin];
         outer = bin;
@@ -94,23 +101,16 @@ static double find_gap(const size_t *bins, size_t rows) {
     return bound;
 }
 
-static struct gross cells_beyond(const struct column *column, size_t rows, double low,
-                                 double high) {
-    struct gross gross = {.low = low, .high = high};
-    for (size_t t = 0; t < rows; t++) {
-        double cell = column_number(column, t);
-        if ((cell < low || cell > high) && gross.count++ == 0)
-            gross.first_row = t;
-    }
-    return gross;
-}
+struct extent {
+    double least, most;
+};
 
-static radial_status find_beyond_gap(radial_context *ctx, const struct column *column, size_t rows,
-                                     double min, double max, struct gross *out) {
+/* Narrows the bounds to the gap, if there is one among the cells within them. */
+static radial_status bound_by_gap(radial_context *ctx, const struct column *column, size_t rows,
+                                  struct extent extent, struct gross *bounds) {
     double reach = 0;
-    double median = sample_median(column, rows, &reach);
-    *out = (struct gross){.low = -DBL_MAX, .high = DBL_MAX};
-    if (!(fmax(max - median, median - min) > LEAST_GAP * reach))
+    double median = sample_median(column, rows, bounds, &reach);
+    if (!(fmax(extent.most - median, median - extent.least) > LEAST_GAP * reach))
         return RADIAL_OK;
     struct pool mark = ctx->scratch;
     size_t *bins = SCRATCH(ctx, size_t, BINS);
@@ -120,30 +120,31 @@ static radial_status find_beyond_gap(radial_context *ctx, const struct column *c
         size_t count = min_size(TILE_ROWS, rows - first);
         column_read(column, first, count, cells);
         for (size_t t = 0; t < count; t++)
-            bins[isnan(cells[t]) ? 0 : bin_of(cells[t] - median)]++;
+            bins[is_within(bounds, cells[t]) ? bin_of(cells[t] - median) : 0]++;
     }
-    double bound = find_gap(bins, rows);
+    double distance = find_gap(bins, rows);
     pool_rewind(&ctx->scratch, mark);
-    if (bound == 0 || !isfinite(fabs(median) + bound))
-        return check_cancelled(ctx);
-    *out = cells_beyond(column, rows, median - bound, median + bound);
+    if (distance > 0 && isfinite(fabs(median) + distance)) {
+        bounds->low = fmax(bounds->low, median - distance);
+        bounds->high = fmin(bounds->high, median + distance);
+    }
     return check_cancelled(ctx);
 }
 
-struct extent {
-    double least, most;
-};
-
-/* Of the cells other than `except`. */
-static struct extent extent_of(const struct column *column, size_t rows, double except) {
+/* Of the cells that lie strictly between the two. */
+static struct extent extent_between(const struct column *column, size_t rows, double low,
+                                    double high) {
     double least = INFINITY, most = -INFINITY;
     for (size_t first = 0; first < rows; first += TILE_ROWS) {
         double cells[TILE_ROWS];
         size_t count = min_size(TILE_ROWS, rows - first);
         column_read(column, first, count, cells);
+#pragma omp simd reduction(min : least) reduction(max : most)
         for (size_t t = 0; t < count; t++) {
-            least = cells[t] < least && cells[t] != except ? cells[t] : least;
-            most = cells[t] > most && cells[t] != except ? cells[t] : most;
+            double above = isgreater(cells[t], low) ? cells[t] : INFINITY;
+            double below = isless(cells[t], high) ? cells[t] : -INFINITY;
+            least = above < least ? above : least;
+            most = below > most ? below : most;
         }
     }
     return (struct extent){least, most};
@@ -158,32 +159,69 @@ static bool looks_like_a_code(double value) {
 }
 
 /* The distance from a code to the other cells; 0 if it is none, or is not far enough. */
-static double gap_to_code(const struct column *column, size_t rows, double value) {
-    if (!looks_like_a_code(value))
-        return 0;
-    struct extent rest = extent_of(column, rows, value);
-    double gap = fmax(value - rest.most, rest.least - value);
-    return rest.most > rest.least && gap > CODE_RANGES * (rest.most - rest.least) ? gap : 0;
+static double gap_to_code(double value, struct extent rest, double ranges) {
+    double gap = fmax(value - rest.most, rest.least - value), range = rest.most - rest.least;
+    return looks_like_a_code(value) && range > 0 && gap > ranges * range ? gap : 0;
+}
+
+/* Without the ends that look like codes. */
+static struct extent extent_of_rest(const struct column *column, size_t rows, struct extent all) {
+    bool is_low = looks_like_a_code(all.least), is_high = looks_like_a_code(all.most);
+    if (!is_low && !is_high)
+        return all;
+    return extent_between(column, rows, is_low ? all.least : nextafter(all.least, -INFINITY),
+                          is_high ? all.most : nextafter(all.most, INFINITY));
 }
 
 double find_missing_code(const struct column *column, size_t rows) {
-    struct extent all = extent_of(column, rows, NAN);
-    return gap_to_code(column, rows, all.least) > 0  ? all.least
-           : gap_to_code(column, rows, all.most) > 0 ? all.most
-                                                     : NAN;
+    struct extent all = extent_between(column, rows, -INFINITY, INFINITY);
+    struct extent rest = extent_of_rest(column, rows, all);
+    return gap_to_code(all.least, rest, CODE_RANGES) > 0  ? all.least
+           : gap_to_code(all.most, rest, CODE_RANGES) > 0 ? all.most
+                                                          : NAN;
 }
 
-/* Only a negative code is sure enough here: a price may well be 999 again and again. */
+/* Narrows the bounds to shut out a code at either end of the cells within them. */
+static void bound_by_codes(const struct column *column, size_t rows, struct extent *extent,
+                           struct gross *bounds) {
+    struct extent all = *extent, rest = extent_of_rest(column, rows, all);
+    double below = all.least < 0 ? gap_to_code(all.least, rest, CODE_RANGES) : 0;
+    double above = all.most > 0 ? gap_to_code(all.most, rest, POSITIVE_CODE_RANGES) : 0;
+    /* Halfway across the gap on a log scale, as for other gross cells. */
+    double range = rest.most - rest.least;
+    if (below > 0)
+        bounds->low = (extent->least = rest.least) - sqrt(below) * sqrt(range);
+    if (above > 0)
+        bounds->high = (extent->most = rest.most) + sqrt(above) * sqrt(range);
+    bounds->is_code |= below > 0 || above > 0;
+}
+
+static void count_beyond(const struct column *column, size_t rows, struct gross *gross) {
+    for (size_t t = 0; t < rows && (gross->low > -DBL_MAX || gross->high < DBL_MAX); t++) {
+        double cell = column_number(column, t);
+        if ((cell < gross->low || cell > gross->high) && gross->count++ == 0)
+            gross->first_row = t;
+    }
+}
+
+/* Codes may hide a typo, and a typo may hide codes, so each is sought without the other. */
 radial_status find_gross(radial_context *ctx, const struct column *column, size_t rows, double min,
                          double max, struct gross *out) {
-    TRY(find_beyond_gap(ctx, column, rows, min, max, out));
-    if (out->count > 0)
-        return RADIAL_OK;
-    double least = isfinite(min) ? min : extent_of(column, rows, NAN).least;
-    double gap = least < 0 ? gap_to_code(column, rows, least) : 0;
-    struct gross coded = gap > 0 ? cells_beyond(column, rows, least + gap / 2, DBL_MAX) : *out;
-    coded.is_code = true;
-    *out = coded.count > 1 ? coded : *out;
+    struct extent extent = isfinite(min) ? (struct extent){min, max}
+                                         : extent_between(column, rows, -INFINITY, INFINITY);
+    *out = (struct gross){.low = -DBL_MAX, .high = DBL_MAX};
+    bound_by_codes(column, rows, &extent, out);
+    TRY(bound_by_gap(ctx, column, rows, extent, out));
+    if (!is_within(out, extent.least) || !is_within(out, extent.most)) {
+        extent = extent_between(column, rows, out->low, out->high);
+        bound_by_codes(column, rows, &extent, out);
+    }
+    count_beyond(column, rows, out);
+    if (out->count == 1 && out->is_code) { /* a code comes again and again */
+        *out = (struct gross){.low = -DBL_MAX, .high = DBL_MAX};
+        TRY(bound_by_gap(ctx, column, rows, (struct extent){min, max}, out));
+        count_beyond(column, rows, out);
+    }
     return RADIAL_OK;
 }
 

@@ -7,7 +7,7 @@
 struct gross {
     size_t count, first_row;
     double low, high; /* the other cells lie between these, with room to spare */
-    bool is_code;     /* they are one code for "no data", in any share of the rows */
+    bool is_code;     /* among them is a code for "no data", in any share of the rows */
 };
 
 /* `min` and `max` are those of the column, and spare most columns a pass. */

@@ -51,11 +51,18 @@ static radial_status plan_effects(const struct fitting *f, size_t i, radial_fiel
     encoding->count = 0;
     TRY(add_effects(f, TERM_EFFECT, field, encoding));
     size_t enough = max_size(ROWS_FOR_A_FLAG, 1 + f->table->data->rows / MOST_LEVEL_FLAGS);
-    for (size_t level = 0; level < field->level_count; level++) {
-        int32_t code = dictionary_find(input_column(f, i)->levels, field->levels[level]);
-        if (f->surveys[i].counts[code] >= enough)
-            encoding_add(encoding, TERM_LEVEL, (double)level);
+    const struct dictionary *texts = input_column(f, i)->levels;
+    bool *has_flag = SCRATCH(f->fit->ctx, bool, field->level_count);
+    TRY(f->fit->ctx->status);
+    for (size_t code = 0; code < texts->count; code++) {
+        double level =
+            f->surveys[i].counts[code] >= enough ? level_find(field, texts->texts[code]) : UNSEEN;
+        if (level >= 0)
+            has_flag[(size_t)level] = true;
     }
+    for (size_t level = 0; level < field->level_count; level++)
+        if (has_flag[level])
+            encoding_add(encoding, TERM_LEVEL, (double)level);
     return RADIAL_OK;
 }
 
@@ -64,22 +71,31 @@ static radial_status plan_levels(const struct fitting *f, size_t i, radial_field
     size_t most_flags = min_size(f->style == ENCODE_FREELY ? FLAGS_FOR_ALL : MOST_LEVEL_FLAGS,
                                  max_size(2, f->table->data->rows / 2));
     if (survey->levels <= most_flags || f->style != ENCODE_AS_GIVEN)
-        TRY(levels_collect(f->fit->ctx, input_column(f, i), survey->counts, MAX_FIELD_LEVELS,
-                           field));
-    if (f->style == ENCODE_FREELY && field->level_count <= MOST_LEVEL_FLAGS)
-        TRY(levels_drop_slips(f->fit->ctx, input_column(f, i), survey->counts, field));
+        TRY(levels_collect(f->fit->ctx, input_column(f, i), survey->counts,
+                           f->style == ENCODE_FREELY, field));
     field->ignored = field->level_count == 0;
     return field->level_count > most_flags ? plan_effects(f, i, field) : RADIAL_OK;
+}
+
+/* The size of an identifier means nothing, so its effects stand in its place. */
+static radial_status plan_codes(const struct fitting *f, size_t i, radial_field *field) {
+    struct radial_encoding *encoding = encoding_open(f->fit->ctx, field);
+    TRY(f->fit->ctx->status);
+    encoding->count = 0;
+    TRY(codes_collect(f->fit->ctx, input_column(f, i), f->table->data->rows, &encoding->codes));
+    return add_effects(f, TERM_CODE, field, encoding);
 }
 
 static radial_status plan_field(const struct fitting *f, size_t i, bool at_any_cost) {
     radial_field *field = &f->table->inputs.fields[i];
     const struct survey *survey = &f->surveys[i];
-    bool is_useful = survey->kind <= COLUMN_DATES ||
+    bool is_useful = survey->kind <= COLUMN_CODES ||
                      (survey->kind == COLUMN_CONSTANT && deserves_a_flag(f, survey->missing));
     field->ignored = !is_useful && !at_any_cost;
     if (survey->kind == COLUMN_DATES)
         field_of_dates(&survey->dates, field);
+    else if (survey->kind == COLUMN_CODES && f->style == ENCODE_FREELY)
+        return plan_codes(f, i, field);
     else if (!field->ignored && input_column(f, i)->type == RADIAL_TEXT)
         return plan_levels(f, i, field);
     return RADIAL_OK;
@@ -199,7 +215,7 @@ static radial_status guard_fields(const struct fitting *f, bool *changed) {
         if (field->ignored)
             continue;
         struct profile profile = table->profiles[a];
-        if (field->level_count == 0 && profile_varies(&profile))
+        if (field_term(field, 0).kind == TERM_NUMBER && profile_varies(&profile))
             TRY(find_gross_numbers(ctx, table, i, profile, &gross));
         if (dates->unread > 0)
             suspect(f, i, dates->first_unread, dates->unread, &undated);
@@ -230,7 +246,8 @@ static radial_status find_codes(const struct fitting *f, bool *found) {
         if (f->surveys[i].kind == COLUMN_NUMBERS && d + MOST_EFFECTS <= RADIAL_MAX_INPUTS)
             TRY(codes_find(ctx, &f->table->view, input_column(f, i), &codes));
         struct radial_encoding *encoding = codes.count ? encoding_open(ctx, field) : NULL;
-        f->names[i] = encoding ? field->name : NULL;
+        f->names[i] =
+            encoding || (field->encoding && field->encoding->codes.count) ? field->name : NULL;
         if (!encoding)
             continue;
         encoding->codes = codes;
@@ -243,19 +260,35 @@ static radial_status find_codes(const struct fitting *f, bool *found) {
     return ctx->status;
 }
 
+static radial_status find_times(const struct fitting *f, bool *found) {
+    for (struct walk w = walk_first(f->table->inputs); walk_goes_on(w); walk_next(&w)) {
+        size_t i = (size_t)(w.field - f->table->inputs.fields);
+        bool is_number = f->style == ENCODE_FREELY && f->surveys[i].kind == COLUMN_NUMBERS;
+        double day = w.field->is_date ? 1
+                     : is_number      ? day_in_numbers(w.field->name, &f->table->profiles[w.first])
+                                      : 0;
+        struct radial_encoding *encoding = day > 0 ? encoding_open(f->fit->ctx, w.field) : NULL;
+        if (encoding)
+            encoding->day = day;
+        *found |= encoding != NULL;
+    }
+    return f->fit->ctx->status;
+}
+
 /* Chooses cycles and estimates effects, which both need the target. */
 static radial_status learn_terms(const struct fitting *f, double **held_out) {
     radial_context *ctx = f->fit->ctx;
     struct training_table *table = f->table;
     struct additive model;
     bool wants_effects = false;
-    size_t d = table->view.inputs;
+    size_t d = schema_width(table->inputs);
     size_t responses = 0;
+    TRY(make_view(ctx, table));
     TRY(additive_responses(ctx, table->data, table->targets, &responses));
     TRY(additive_fit(ctx, table->inputs, &table->view, responses, &model));
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
         wants_effects |= field_effect_count(w.field) > 0;
-        if (w.field->is_date)
+        if (field_is_time(w.field))
             TRY(cycles_choose(ctx, &model, &model.view.features[w.first], w.field));
     }
     if (wants_effects && schema_width(table->inputs) > d) {
@@ -284,7 +317,7 @@ static radial_status use_held_out(radial_context *ctx, struct training_table *ta
 static void mark_far(struct training_table *table) {
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
         const struct profile *p = &table->profiles[w.first];
-        if (w.field->ignored || w.field->level_count > 0 || !profile_varies(p) ||
+        if (w.field->ignored || field_term(w.field, 0).kind != TERM_NUMBER || !profile_varies(p) ||
             !isfinite(p->variance))
             continue;
         double range = p->max - p->min, step = ldexp(1, ilogb(range));
@@ -318,16 +351,12 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
     TRY(plan_fields(&f));
     note_kinds(&f);
     TRY(read_table(fit, table));
-    bool learns = schema_encodes(table->inputs);
-    bool changed = false;
+    bool learns = schema_encodes(table->inputs), changed = false;
+    TRY(find_times(&f, &learns));
     if (style != ENCODE_AS_GIVEN)
         TRY(guard_fields(&f, &changed));
-    bool has_codes = false;
     if (style == ENCODE_FREELY)
-        TRY(find_codes(&f, &has_codes));
-    learns |= has_codes;
-    if (learns && (changed || has_codes))
-        TRY(make_view(ctx, table));
+        TRY(find_codes(&f, &learns));
     if (learns)
         TRY(learn_terms(&f, held_out));
     if (learns || changed) {
@@ -336,11 +365,31 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
         TRY(view_profile(ctx, &table->view, &table->profiles));
     }
     mark_far(table);
+    for (radial_field *field = table->inputs.fields; field < table->inputs.fields + count;
+         field++) {
+        bool gets_reach = style == ENCODE_FREELY && field->far_below < field->far_above;
+        struct radial_encoding *encoding = gets_reach ? encoding_open(ctx, field) : NULL;
+        if (encoding)
+            encoding->parameters[0] = REACH_OF_A_LINE;
+    }
     return schema_copy(ctx, pool, table->inputs, &table->inputs);
 }
 
+void inputs_set_reach(struct schema inputs, enum reach reach) {
+    for (radial_field *field = inputs.fields; field < inputs.fields + inputs.count; field++) {
+        struct radial_encoding *encoding = (struct radial_encoding *)field->encoding;
+        if (encoding && encoding->kinds[0] == TERM_NUMBER && encoding->parameters[0] > 0)
+            encoding->parameters[0] = reach;
+    }
+}
+
+/* The new rows are read without a reach, as they may well lie far from the old ones. */
 radial_status inputs_reuse(struct fit *fit, struct training_table *table) {
+    struct schema kept = table->inputs;
+    TRY(schema_copy(fit->ctx, &fit->ctx->scratch, kept, &table->inputs));
+    inputs_set_reach(table->inputs, REACH_OF_A_LAW);
     TRY(read_table(fit, table));
+    table->inputs = kept;
     mark_far(table);
     return RADIAL_OK;
 }

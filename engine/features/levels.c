@@ -1,12 +1,20 @@
 #include "features/levels.h"
 
-#include "data/labels.h"
+#include "core/sort.h"
+#include "features/terms.h"
 #include "kernels/tile.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    RARER = 10,    /* a spelling this many times rarer than another is a slip, whatever its shape */
+    KEY_BYTES = 6, /* as many as a double holds exactly */
+    DEEPEST_KEY = 4 * KEY_BYTES,
+    MOST_COMPARED = 4
+};
 
 size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows) {
     size_t *counts = SCRATCH(ctx, size_t, column->levels->count);
@@ -23,25 +31,6 @@ size_t *level_counts_new(radial_context *ctx, const struct column *column, size_
 
 static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-radial_status levels_collect(radial_context *ctx, const struct column *column, const size_t *counts,
-                             size_t most, radial_field *field) {
-    const struct dictionary *texts = column->levels;
-    const char **levels = SCRATCH(ctx, const char *, texts->count + 1);
-    TRY(ctx->status);
-    size_t found = SIZE_MAX;
-    for (size_t least = 1; found > most; least += 1 + least / 8) {
-        found = 0;
-        for (size_t code = 0; code < texts->count; code++)
-            if (counts[code] >= least)
-                levels[found++] = texts->texts[code];
-    }
-    qsort(levels, found, sizeof *levels, compare_texts);
-    field->levels = levels;
-    field->level_count = found;
-    field->level_order = level_order_new(ctx, &ctx->scratch, field);
-    return ctx->status;
 }
 
 /* The next byte in lower case, for ASCII and the accented letters of Latin-1; 0 where only spaces
@@ -69,29 +58,6 @@ static int compare_folded(const char *a, const char *b) {
     }
 }
 
-radial_status levels_drop_slips(radial_context *ctx, const struct column *column,
-                                const size_t *counts, radial_field *field) {
-    enum { RARER = 10 };
-    const char **kept = SCRATCH(ctx, const char *, field->level_count + 1);
-    size_t count = 0;
-    TRY(ctx->status);
-    for (size_t i = 0; i < field->level_count; i++) {
-        const char *level = field->levels[i];
-        size_t rows = counts[dictionary_find(column->levels, level)];
-        bool is_slip = false;
-        for (size_t j = 0; j < field->level_count; j++)
-            is_slip |= compare_folded(level, field->levels[j]) == 0 &&
-                       RARER * rows <= counts[dictionary_find(column->levels, field->levels[j])];
-        if (!is_slip)
-            kept[count++] = level;
-    }
-    field->levels = kept;
-    field->level_count = count;
-    field->level_order = NULL;
-    field->level_order = level_order_new(ctx, &ctx->scratch, field);
-    return ctx->status;
-}
-
 struct placed_text {
     const char *text;
     uint32_t place;
@@ -103,20 +69,119 @@ static int compare_placed(const void *a, const void *b) {
     return order ? order : strcmp(x->text, y->text);
 }
 
+/* KEY_BYTES of the folded text from `depth` on, as a number that orders as they do. */
+static double folded_key(const char *text, size_t depth) {
+    uint64_t key = 0;
+    int c = 1;
+    while (*text == ' ')
+        text++;
+    for (size_t i = 0; i < depth + KEY_BYTES; i++) {
+        c = c ? next_folded(&text, c) : 0;
+        key = i < depth ? 0 : key << 8 | (uint64_t)c;
+    }
+    return (double)key;
+}
+
+/* By radix on the first bytes, and by comparison among the few texts that share those. */
+static radial_status sort_folded(radial_context *ctx, const char *const *texts, struct keyed *items,
+                                 size_t count, size_t depth, struct placed_text *out) {
+    if (count <= MOST_COMPARED || depth >= DEEPEST_KEY) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = (struct placed_text){texts[items[i].index], (uint32_t)items[i].index};
+        if (count > 1)
+            qsort(out, count, sizeof *out, compare_placed);
+        return RADIAL_OK;
+    }
+    for (size_t i = 0; i < count; i++)
+        items[i].key = folded_key(texts[items[i].index], depth);
+    TRY(sort_keyed(ctx, items, count));
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && items[end].key == items[start].key)
+            end++;
+        TRY(sort_folded(ctx, texts, items + start, end - start, depth + KEY_BYTES, out + start));
+    }
+    return RADIAL_OK;
+}
+
+/* The texts that have rows, or without `counts` all, in scratch memory. Sets *count to theirs. */
+static struct placed_text *sorted_texts(radial_context *ctx, const char *const *texts,
+                                        const size_t *counts, size_t *count) {
+    struct keyed *items = pool_raw(ctx, &ctx->scratch, *count, sizeof *items);
+    struct placed_text *sorted = pool_raw(ctx, &ctx->scratch, *count, sizeof *sorted);
+    size_t found = 0;
+    for (size_t i = 0; sorted && i < *count; i++)
+        if (!counts || counts[i] > 0)
+            items[found++].index = i;
+    *count = found;
+    return sorted && sort_folded(ctx, texts, items, found, 0, sorted) == RADIAL_OK ? sorted : NULL;
+}
+
 uint32_t *level_order_new(radial_context *ctx, struct pool *pool, const radial_field *field) {
     size_t count = field->level_count;
     if (field->level_order)
         return pool_copy(ctx, pool, field->level_order, count, sizeof(uint32_t));
-    struct placed_text *sorted = SCRATCH(ctx, struct placed_text, count);
+    const struct placed_text *sorted = sorted_texts(ctx, field->levels, NULL, &count);
     uint32_t *order = NEW(ctx, pool, uint32_t, count);
-    if (!order)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (struct placed_text){field->levels[i], (uint32_t)i};
-    qsort(sorted, count, sizeof *sorted, compare_placed);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; sorted && order && i < count; i++)
         order[i] = sorted[i].place;
     return order;
+}
+
+/* It may in short codes, such as mW and MW, and in mixed case, such as the genotype AaBb. */
+static bool case_may_matter(const char *text) {
+    for (const char *c = text; *c; c++)
+        if (*c >= 'a' && *c <= 'z' && c[1] >= 'A' && c[1] <= 'Z')
+            return true;
+    text += strspn(text, " ");
+    return strlen(text) < 3 || !text[2 + strspn(text + 2, " ")];
+}
+
+/* Moves the rows of texts that fold alike to the commonest of them. */
+static void merge_spellings(const struct placed_text *alike, size_t count, size_t *counts) {
+    size_t *usual = &counts[alike->place];
+    bool may_matter = false;
+    for (size_t i = 0; i < count; i++) {
+        usual = counts[alike[i].place] > *usual ? &counts[alike[i].place] : usual;
+        may_matter |= case_may_matter(alike[i].text);
+    }
+    for (size_t i = 0, most = *usual; i < count; i++) {
+        size_t *rows = &counts[alike[i].place];
+        if (rows != usual && (!may_matter || RARER * *rows <= most)) {
+            *usual += *rows;
+            *rows = 0;
+        }
+    }
+}
+
+radial_status levels_collect(radial_context *ctx, const struct column *column, size_t *counts,
+                             bool merges, radial_field *field) {
+    size_t count = column->levels->count, found = SIZE_MAX;
+    const struct placed_text *sorted = sorted_texts(ctx, column->levels->texts, counts, &count);
+    const char **levels = SCRATCH(ctx, const char *, count + 1);
+    uint32_t *order = SCRATCH(ctx, uint32_t, count);
+    TRY(ctx->status);
+    for (size_t start = 0, end = 1; merges && start < count; start = end++) {
+        while (end < count && compare_folded(sorted[start].text, sorted[end].text) == 0)
+            end++;
+        if (end > start + 1)
+            merge_spellings(sorted + start, end - start, counts);
+    }
+    for (size_t least = 1; found > MAX_FIELD_LEVELS; least += 1 + least / 8) {
+        found = 0;
+        for (size_t i = 0; i < count; i++)
+            if (counts[sorted[i].place] >= least) {
+                order[found] = (uint32_t)found;
+                levels[found++] = sorted[i].text;
+            }
+    }
+    field->levels = levels;
+    field->level_count = found;
+    field->level_order = found > MOST_IN_BYTE_ORDER ? order : NULL;
+    if (!field->level_order) {
+        qsort(levels, found, sizeof *levels, compare_texts);
+        field->level_order = level_order_new(ctx, &ctx->scratch, field);
+    }
+    return ctx->status;
 }
 
 double level_find(const radial_field *field, const char *text) {

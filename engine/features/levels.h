@@ -5,18 +5,18 @@
 #include "data/column.h"
 #include "radial/fields.h"
 
-enum { UNSEEN = -1 };
+enum {
+    UNSEEN = -1,
+    MOST_IN_BYTE_ORDER = 1024 /* levels; more are sorted without regard to case */
+};
 
 /* The rows that each code of a text column has, in scratch memory. NULL on failure. */
 size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows);
-/* Gives the field the column's levels in byte order, less the rarest if there are more than `most`.
- * They last as scratch memory and the column do. */
-radial_status levels_collect(radial_context *ctx, const struct column *column, const size_t *counts,
-                             size_t most, radial_field *field);
-
-/* Drops each level that is a rare spelling of another, which level_find then gives in its place. */
-radial_status levels_drop_slips(radial_context *ctx, const struct column *column,
-                                const size_t *counts, radial_field *field);
+/* Gives the field the column's levels, less the rarest beyond MAX_FIELD_LEVELS. They last as
+ * scratch memory and the column do. If it `merges`, texts that differ just in case or in the spaces
+ * at their ends become one level, which level_find gives for all, and which gets their `counts`. */
+radial_status levels_collect(radial_context *ctx, const struct column *column, size_t *counts,
+                             bool merges, radial_field *field);
 
 /* The places of the field's levels, sorted without regard to case. NULL on failure. */
 uint32_t *level_order_new(radial_context *ctx, struct pool *pool, const radial_field *field);

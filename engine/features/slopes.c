@@ -14,7 +14,7 @@ radial_status schema_chain_slopes(radial_context *ctx, struct schema schema,
     for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w))
         for (size_t i = 0; w.field->encoding && i < field_term_count(w.field); i++) {
             struct term term = field_term(w.field, i);
-            bool has_none = i == 0 && term.kind == TERM_EFFECT;
+            bool has_none = i == 0 && has_effects(term.kind);
             if (!has_none && (i == 0 || !term_rows[term.kind].slope))
                 continue;
             for (size_t t = 0; t < data->rows; t++) {

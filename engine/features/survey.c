@@ -39,22 +39,54 @@ static bool is_listed(const char *word, const char *list) {
     return date_word_in(list, word, SIZE_MAX) > 0;
 }
 
-/* "id", "order_no" and "Unnamed: 0" are, whereas "time_id", "price_index" and "no_of_rooms" are
- * not. */
-static bool is_named_like_an_id(const char *name) {
+bool is_named_like_a_time(const char *name) {
     char word[16];
-    bool is_id = false, ends_so = strcmp(name, "#") == 0, all_so = true;
+    while (next_word(&name, word))
+        if (is_listed(word,
+                      "t time timestamp date datetime year quarter month week day hour minute "
+                      "second period step frame tick cycle epoch "))
+            return true;
+    return false;
+}
+
+/* What gets numbered. */
+static const char THINGS[] = "row record case obs observation line user customer client member "
+                             "account patient subject participant respondent student employee "
+                             "person passenger household order invoice ticket transaction "
+                             "booking policy claim loan item product store shop ";
+
+/* "id", "uuid" or "patientid". */
+static bool is_an_id_word(char word[16]) {
+    size_t length = strlen(word);
+    if (is_listed(word, "id ids uid uuid guid sku "))
+        return true;
+    if (length < 3 || strcmp(word + length - 2, "id") != 0)
+        return false;
+    word[length - 2] = '\0';
+    return is_listed(word, THINGS);
+}
+
+enum naming {
+    NAMED_OTHERWISE, /* "time_id", "price_index", "no_of_rooms" */
+    NAMED_NUMBER,    /* "order_no", "Unnamed: 0", "patient": these may also be ranks or counts */
+    NAMED_ID         /* "id", "customerID" */
+};
+
+static enum naming naming_of(const char *name) {
+    char word[16];
+    bool ends_so = strcmp(name, "#") == 0, all_so = true;
     size_t words = 0;
+    if (is_named_like_a_time(name))
+        return NAMED_OTHERWISE;
     for (; next_word(&name, word); words++) {
-        if (is_listed(word, "t time timestamp date year quarter month week day hour minute second "
-                            "period step frame tick cycle epoch "))
-            return false;
-        is_id |= is_listed(word, "id ids uid rowid userid itemid customerid orderid productid ");
-        ends_so = is_listed(word, "no nr number key serial ");
-        all_so &= is_listed(word, "row rows rownames rownum rownumber names name index idx unnamed "
-                                  "record case obs observation line num ");
+        if (is_an_id_word(word))
+            return NAMED_ID;
+        ends_so = is_listed(word, "no nr number key serial ref reference code ");
+        all_so &=
+            is_listed(word, THINGS) ||
+            is_listed(word, "rows rownames rownum rownumber names name index idx unnamed num ");
     }
-    return is_id || ends_so || (all_so && words > 0);
+    return ends_so || (all_so && words > 0) ? NAMED_NUMBER : NAMED_OTHERWISE;
 }
 
 /* Exact where a double is not, as for an account number of 19 digits. */
@@ -66,7 +98,8 @@ static uint64_t hash_of_cell(const struct column *column, size_t row) {
     return hash_number(scramble(magnitude), cell);
 }
 
-static bool holds_distinct_wholes(radial_context *ctx, const struct column *column, size_t rows) {
+static enum column_kind survey_labels(radial_context *ctx, const struct column *column, size_t rows,
+                                      enum naming naming) {
     struct pool mark = ctx->scratch;
     struct hash_tally tally = {0};
     size_t present = 0;
@@ -80,7 +113,10 @@ static bool holds_distinct_wholes(radial_context *ctx, const struct column *colu
         }
     }
     pool_rewind(&ctx->scratch, mark);
-    return whole && present > 1 && (double)tally.distinct >= LEAST_DISTINCT * (double)present;
+    if (whole && present > 1 && (double)tally.distinct >= LEAST_DISTINCT * (double)present)
+        return COLUMN_IDENTIFIER;
+    return whole && naming == NAMED_ID && tally.distinct >= FEWEST_CODES ? COLUMN_CODES
+                                                                         : COLUMN_NUMBERS;
 }
 
 /* Neighbouring rows that differ by less than a double can show are no measurements. */
@@ -102,10 +138,14 @@ static enum column_kind survey_numbers(radial_context *ctx, const struct column 
         first = isnan(first) ? cell : first;
         varies = cell < first || cell > first;
     }
-    bool is_suspect = (varies && is_named_like_an_id(column->name)) ||
+    enum naming naming = naming_of(column->name);
+    bool is_suspect = (varies && naming != NAMED_OTHERWISE) ||
                       (fabs(first) >= 0x1p53 && counts_up_unseen(column, rows));
-    if (is_suspect && !column->named && !column->series && holds_distinct_wholes(ctx, column, rows))
-        return COLUMN_IDENTIFIER;
+    if (is_suspect && !column->named && !column->series) {
+        enum column_kind kind = survey_labels(ctx, column, rows, naming);
+        if (kind != COLUMN_NUMBERS)
+            return kind;
+    }
     return varies ? COLUMN_NUMBERS : isnan(first) ? COLUMN_EMPTY : COLUMN_CONSTANT;
 }
 
@@ -166,9 +206,11 @@ void note_left_out(struct fit *fit, const radial_field *fields, const struct sur
                    size_t count) {
     static const char *const reasons[] = {
         [COLUMN_LEVELS] = "left out, with too many different texts",
+        [COLUMN_CODES] =
+            "left out as identifiers that repeat (name it in option 'inputs' to keep it)",
         [COLUMN_EMPTY] = "left out, with no values",
         [COLUMN_CONSTANT] = "left out as constant",
-        [COLUMN_IDENTIFIER] = "left out as an identifier (name it in 'inputs' to keep it)",
+        [COLUMN_IDENTIFIER] = "left out as an identifier (name it in option 'inputs' to keep it)",
         [COLUMN_FREE_TEXT] = "left out, as nearly every row has a text of its own"};
     const char **names = SCRATCH(fit->ctx, const char *, count);
     for (size_t kind = 0; names && kind < COUNT_OF(reasons); kind++) {

@@ -6,10 +6,13 @@
 #include "features/dates.h"
 #include "radial/fields.h"
 
+enum { FEWEST_CODES = 25 }; /* units can tell fewer values of a number apart */
+
 enum column_kind {
     COLUMN_NUMBERS,
     COLUMN_LEVELS,
     COLUMN_DATES,
+    COLUMN_CODES, /* like COLUMN_IDENTIFIER, but the numbers repeat, as those of customers do */
     COLUMN_EMPTY,
     COLUMN_CONSTANT,
     COLUMN_IDENTIFIER, /* distinct whole numbers under a name like "id", unless `inputs` named it */
@@ -21,7 +24,7 @@ struct survey {
     struct dates dates;
     size_t missing; /* of a text, or of a constant */
     size_t levels;  /* of a text, with the rows of each of its codes */
-    const size_t *counts;
+    size_t *counts;
 };
 
 radial_status column_survey(radial_context *ctx, const struct column *column, size_t rows,
@@ -29,6 +32,9 @@ radial_status column_survey(radial_context *ctx, const struct column *column, si
 /* The same, with dates taken for texts or numbers like any other. */
 radial_status column_survey_undated(radial_context *ctx, const struct column *column, size_t rows,
                                     struct survey *out);
+
+/* Whether a word of the name is "date", "time", "week" or the like. */
+bool is_named_like_a_time(const char *name);
 
 static inline void field_of_dates(const struct dates *dates, radial_field *field) {
     field->is_date = true;

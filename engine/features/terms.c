@@ -7,7 +7,7 @@ static const double TURN = 6.283185307179586;
 
 /* Infinity is let through, for the caller to refuse. */
 static inline bool is_known(const struct term *term, double v) {
-    return (v >= term->low && v <= term->high) || isinf(v);
+    return (isgreaterequal(v, term->low) & islessequal(v, term->high)) | (fabs(v) == INFINITY);
 }
 
 double phase_of(double days, double period) {
@@ -21,8 +21,10 @@ double weekday_of(double days) {
 }
 
 static void apply_number(const struct term *term, size_t count, const double *from, double *to) {
+    struct term bounds = *term;
+#pragma omp simd
     for (size_t t = 0; t < count; t++)
-        to[t] = is_known(term, from[t]) ? from[t] : NAN;
+        to[t] = is_known(&bounds, from[t]) ? from[t] : NAN;
 }
 
 static void apply_missing(const struct term *term, size_t count, const double *from, double *to) {
@@ -90,9 +92,9 @@ const struct term_row term_rows[TERM_KINDS] = {
     [TERM_MISSING] = {"missing", OF_NUMBERS | OF_LEVELS | OF_DATES, true, apply_missing, NULL, "0"},
     [TERM_LEVEL] = {"level", OF_LEVELS, true, apply_level, NULL, "!(v < p || v > p)"},
     [TERM_EFFECT] = {"effect", OF_LEVELS, false, apply_effect, NULL, "effect[(long)v]"},
-    [TERM_SINE] = {"sine", OF_DATES, false, apply_sine, slope_of_sine,
+    [TERM_SINE] = {"sine", OF_NUMBERS | OF_DATES, false, apply_sine, slope_of_sine,
                    "sin(6.283185307179586 * (v / p - floor(v / p)))"},
-    [TERM_COSINE] = {"cosine", OF_DATES, false, apply_cosine, slope_of_cosine,
+    [TERM_COSINE] = {"cosine", OF_NUMBERS | OF_DATES, false, apply_cosine, slope_of_cosine,
                      "cos(6.283185307179586 * (v / p - floor(v / p)))"},
     [TERM_WEEKDAY] = {"weekday", OF_DATES, true, apply_weekday, NULL,
                       "v + 3 - p - 7 * floor((v + 3 - p) / 7) < 1"},
@@ -111,6 +113,11 @@ struct term field_term(const radial_field *field, size_t i) {
     if (field->level_count && term.kind != TERM_MISSING) { /* an unseen level is not a blank */
         term.low = 0;
         term.high = (double)field->level_count - 1;
+    }
+    if (term.kind == TERM_NUMBER && term.parameter > 0) {
+        double margin = (term.parameter - 1) * (field->far_above / 2 - field->far_below / 2);
+        term.low = fmax(term.low, field->far_below - margin);
+        term.high = fmin(term.high, field->far_above + margin);
     }
     if (has_effects(term.kind)) {
         term.effects = encoding->effects + (size_t)term.parameter * field_effect_length(field);
@@ -196,11 +203,12 @@ static bool term_suits(const radial_field *field, size_t i) {
         return i < field->level_count ? kind == TERM_LEVEL && parameter == (double)i
                                       : kind == TERM_MISSING;
     switch (kind) {
-    case TERM_NUMBER: return i == 0;
+    case TERM_NUMBER:
+        return i == 0 &&
+               (parameter == 0 || (parameter >= 1 && field->far_below < field->far_above));
     case TERM_EFFECT: return is_index(parameter, field_effect_count(field));
     case TERM_CODE:
-        return i > 0 && field->encoding->codes.count > 0 &&
-               is_index(parameter, field_effect_count(field));
+        return field->encoding->codes.count > 0 && is_index(parameter, field_effect_count(field));
     case TERM_LEVEL: return is_index(parameter, field->level_count);
     case TERM_WEEKDAY: return i > 0 && is_index(parameter, 7);
     case TERM_SINE:

@@ -10,11 +10,11 @@
 #include "radial/fields.h"
 
 enum term_kind {
-    TERM_NUMBER,
+    TERM_NUMBER, /* with a `parameter` p > 0, missing outside p times the field's `far` span */
     TERM_MISSING,
     TERM_LEVEL,  /* 1 at the level `parameter` */
     TERM_EFFECT, /* the level's entry in row `parameter` of the field's effects */
-    TERM_SINE,   /* of a cycle of `parameter` days */
+    TERM_SINE,   /* of a cycle of length `parameter` */
     TERM_COSINE,
     TERM_WEEKDAY, /* 1 on the day `parameter`, from 0 for Monday */
     TERM_WEEKEND,
@@ -32,6 +32,7 @@ enum {
 /* A field without one has a flag for each of its levels, or else is its number. */
 struct radial_encoding {
     double low, high; /* a number outside these is taken as missing */
+    double day;       /* while a field of times is being fitted: a day in its numbers; else 0 */
     size_t count;
     enum term_kind kinds[MAX_FIELD_TERMS];
     double parameters[MAX_FIELD_TERMS];
@@ -67,6 +68,10 @@ static inline size_t field_width(const radial_field *field) {
 
 static inline size_t field_term_count(const radial_field *field) {
     return field->encoding && !field->ignored ? field->encoding->count : field_width(field);
+}
+
+static inline bool field_is_time(const radial_field *field) {
+    return field->encoding && field->encoding->day > 0;
 }
 
 struct term field_term(const radial_field *field, size_t i);

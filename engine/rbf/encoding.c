@@ -33,8 +33,7 @@ static radial_status describe_targets(struct rbf_job *job, const radial_dataset 
     radial_field field = net->targets.fields[0];
     field.level_count = classes.count;
     if (column->type == RADIAL_TEXT)
-        TRY(levels_collect(ctx, column, level_counts_new(ctx, column, data->rows), MAX_CLASSES,
-                           &field));
+        TRY(levels_collect(ctx, column, level_counts_new(ctx, column, data->rows), false, &field));
     else
         field.level_values = classes.values;
     return schema_copy(ctx, pool, (struct schema){&field, 1}, &net->targets);

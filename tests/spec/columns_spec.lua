@@ -52,6 +52,67 @@ describe("a column of numbers", function()
         assert.equal(net:predict { NAN, 1 }, net:predict { 99999, 1 })
     end)
 
+    it("takes a typo in a new row as missing, unless the network is a law or is plain", function()
+        local function curve()
+            local a, b = 10 * math.random(), normal()
+            return a, b, a + math.sin(2 * b) + normal() / 10
+        end
+        local names = { "a", "b", "y" }
+        local data, straight = table_of(names, 300, 1, curve), table_of(names, 300, 1, line())
+        local net = radial.load(saved(radial.rbf(data, SMALL)))
+        for _, typo in ipairs { 99999, -999, 75 } do
+            close(net:predict { NAN, 1 }, net:predict { typo, 1 }, 1e-12)
+        end
+        close(25, net:predict { 25, 0 }, 0.05)
+        close({ 300, 0 }, { radial.rbf(straight):predict { 100, 0 }, radial.rbf(straight):predict { 99999, 0 } }, 0.5)
+        close(3e5, radial.rbf(straight, { method = "tail" }):predict { 1e5, 0 }, 0.01)
+        close(2e6, radial.rbf(table_of({ "a", "y" }, 40, 1, function(i) return i, 2 * i end)):predict { 1e6 }, 1e-3)
+        local moved = table_of(names, 300, 2, function()
+            local a, b, y = curve()
+            return a + 100, b, y + 100
+        end)
+        below(0.3, radial.rbf(moved, { init = net }):evaluate(moved).rmse)
+    end)
+
+    it("takes codes for no data as missing, in any share, beside a typo, and after saving", function()
+        for _, codes in ipairs { { -999, -999 }, { 9.96921e36, 9.96921e36 }, { -99, 9999 }, { -999, 123456, 300 } } do
+            local net = radial.rbf(table_of({ "a", "b", "y" }, 300, 1, function(i)
+                local a, b, y = line()(i)
+                return i % (codes[3] or 11) == 0 and codes[2] or i % 7 == 0 and codes[1] or a, b, y
+            end), { method = "tail" })
+            net = radial.load(saved(net))
+            close(3, net:predict { 1, 0 } - net:predict { 0, 0 }, 0.05)
+            assert.equal(net:predict { NAN, 1 }, net:predict { codes[1], 1 })
+            assert.equal(net:predict { NAN, 1 }, net:predict { codes[2], 1 })
+        end
+    end)
+
+    it("gets the cycles of the calendar if it counts time", function()
+        local spellings = {
+            seen = function(time) return time end,
+            created = function(time) return 1000 * time end,
+            date = function(time) return time / DAY + 25569 end,
+        }
+        for name, spell in pairs(spellings) do
+            local function visits()
+                local time = 1600000000 + math.random(900 * DAY)
+                local turns = 2 * math.pi * time / DAY
+                return spell(time), math.sin(turns) + math.cos(turns / 7) + math.sin(turns / YEAR) + normal() / 10
+            end
+            local net = radial.load(saved(radial.rbf(table_of({ name, "y" }, 400, 1, visits), { max_units = 4 })))
+            below(0.12, net:evaluate(table_of({ name, "y" }, 300, 2, visits)).rmse)
+        end
+    end)
+
+    it("has effects in place of its size if it holds identifiers that repeat", function()
+        local net = radial.rbf(table_of({ "customer_id", "y" }, 300, 1, function(i)
+            return i // 5, i // 5 + normal() / 10
+        end), SMALL)
+        net = radial.load(saved(net))
+        close(50, net:predict { 50 }, 0.03)
+        close(30, net:predict { 70 }, 0.05)
+    end)
+
     it("survives one among a dozen rows, or in a flag that is seldom set", function()
         local few = table_of({ "a", "y" }, 12, 1, function(i) return i == 4 and 4000 or i, i end)
         local flag = table_of({ "a", "y" }, 90, 1, function(i) return i == 4 and 99999 or i // 88, i end)
@@ -103,7 +164,8 @@ describe("a column of numbers", function()
             local data = table_of({ name, "a", "y" }, 50, 1, function(i) return i, normal(), i end, options)
             return #radial.rbf(data, { method = "tail" }).inputs
         end
-        for _, name in ipairs { "id", "customerID", "Order No.", "Unnamed: 0", "row_number", "index" } do
+        local ids = { "id", "customerID", "Order No.", "Unnamed: 0", "row_number", "index", "patientid", "Ref" }
+        for _, name in ipairs(ids) do
             assert.equal(1, inputs(name), name)
         end
         for _, name in ipairs { "t", "time_id", "week_number", "price_index", "paid", "no_of_rooms" } do
@@ -190,6 +252,18 @@ describe("a column of texts", function()
         assert.same({ "sex=female", "sex=male" }, radial.rbf(data).features)
     end)
 
+    it("joins the spellings of a level however many levels there are, but not where case may matter", function()
+        local function features(make) return radial.rbf(table_of({ "x", "y" }, 480, 1, make), SMALL) end
+        local towns = features(function(i)
+            local town = "Town " .. i % 80
+            return ({ town, town:upper(), town:lower() .. " " })[i % 3 + 1], i % 80 + normal() / 10
+        end)
+        assert.equal(towns:predict { "Town 7" }, towns:predict { "TOWN 7" })
+        assert.equal(towns:predict { "Town 7" }, towns:predict { "tOWN 7" })
+        local kinds = { "mW", "MW", "AaBb", "AABB" }
+        assert.equal(4, #features(function(i) return kinds[i % 4 + 1], i % 4 end).features)
+    end)
+
     it("does not take an unseen level for a blank, where blanks predict", function()
         local net = radial.rbf(table_of({ "kind", "y" }, 300, 1, function(i)
             return i % 10 == 0 and NAN or i % 2 == 0 and "a" or "b", (i % 10 == 0 and 9 or -1) + normal() / 10
@@ -222,6 +296,16 @@ describe("a column of dates", function()
             local model = radial.rbf(table_of(names, 150, 1, sales(format, DAY)), { max_units = 4 })
             first = first or model:predict(new):column(1)
             assert.same(first, model:predict(new):column(1))
+        end
+    end)
+
+    it("may have a placeholder in any share of its rows", function()
+        for format, blank in pairs { ["%Y-%m-%d"] = "open", ["%d.%m.%Y"] = "00.00.0000", ["%Y%m%d"] = 0 } do
+            local model = radial.rbf(table_of({ "closed", "y" }, 200, 1, function(i)
+                local date = os.date("!" .. format, 1600000000 + i * DAY)
+                return i % 3 > 0 and blank or tonumber(date) or date, i % 3 > 0 and -50 or i
+            end), SMALL)
+            close({ -50, 100 }, { model:predict { NAN }, model:predict { "2020-12-22" } }, 0.02)
         end
     end)
 

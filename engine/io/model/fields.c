@@ -19,7 +19,7 @@ static void write_encoding(struct writer *w, const radial_field *field) {
         write_text(w, NULL, term_rows[encoding->kinds[i]].name);
     write_end(w, "]");
     write_matrix(w, "parameters", encoding->parameters, 1, encoding->count);
-    if (encoding->high < DBL_MAX)
+    if (encoding->low > -DBL_MAX || encoding->high < DBL_MAX)
         write_matrix(w, "bounds", (const double[]){encoding->low, encoding->high}, 1, 2);
     write_array(w, "codes", encoding->codes.values, encoding->codes.count, 8, 8);
     write_array(w, "effects", encoding->effects,

@@ -1,6 +1,7 @@
 /* The range that a target cannot leave: from 0 for counts and amounts, and up to 1 for shares. */
 #include "data/labels.h"
 #include "features/gross.h"
+#include "features/inputs.h"
 #include "rbf/encoding.h"
 #include "rbf/intervals/fit.h"
 
@@ -63,12 +64,11 @@ static void choose_range(struct shape s, double range[2]) {
 }
 
 /* A straight line without noise is a law, which holds beyond the values that were seen. */
-static bool is_a_law(const struct rbf_job *job, const radial_rbf *net, size_t o, double sd) {
+static bool is_a_law(const struct rbf_job *job, const radial_rbf *net, size_t o) {
     const struct view *view = &job->held_out.view;
-    double scale = job->view.features[job->view.inputs + o].scale;
     bool exact = net->network.units == 0 && job->held_out.outputs;
     for (size_t t = 0; exact && t < view->rows; t++)
-        exact = fabs(held_out_error(&job->held_out, t, o)) < EXACT * sd * scale;
+        exact = fabs(held_out_error(&job->held_out, t, o)) < EXACT;
     return exact;
 }
 
@@ -94,6 +94,12 @@ radial_status ranges_fit(struct rbf_job *job, radial_rbf *net) {
     radial_context *ctx = job->fit.ctx;
     const struct view *view = &job->view;
     const radial_rbf *init = job->options.init;
+    bool is_law = true;
+    for (size_t o = 0; o < view->targets; o++)
+        is_law &= is_a_law(job, net, o);
+    inputs_set_reach(net->inputs, is_law                   ? REACH_OF_A_LAW
+                                  : net->network.units > 0 ? REACH_OF_A_CURVE
+                                                           : REACH_OF_A_LINE);
     if (asks_for_plain_network(&job->options) || (init && !init->ranges))
         return RADIAL_OK;
     TRY(note_labels(job));
@@ -106,7 +112,7 @@ radial_status ranges_fit(struct rbf_job *job, radial_rbf *net) {
         struct shape shape = shape_of(view, target, gross);
         range[0] = init && shape.min >= init->ranges[2 * o] ? init->ranges[2 * o] : -DBL_MAX;
         range[1] = init && shape.max <= init->ranges[2 * o + 1] ? init->ranges[2 * o + 1] : DBL_MAX;
-        if (!init && !is_a_law(job, net, o, shape.sd))
+        if (!init && !is_a_law(job, net, o))
             choose_range(shape, range);
         if (gross.count > 0 && range[1] < DBL_MAX && !init) /* large amounts may be real */
             range[1] = DBL_MAX;
