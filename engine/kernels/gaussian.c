@@ -1,42 +1,104 @@
 #include "kernels/gaussian.h"
 
-#include "kernels/vector.h"
+#include "kernels/precision.h"
+
+#include <string.h>
+
+/* Products of three such numbers neither overflow nor become slow subnormals. */
+#define LEAST_NARROW 1e-12F
+#define GREATEST_NARROW 1e8F
+
+static bool narrow(size_t count, size_t rows, const double *x, double *out) {
+    wholes flaws = {0};
+    for (size_t j = 0; j < count; j++, x += TILE_STRIDE, out += TILE_STRIDE) {
+        for (size_t t = 0; t < rows; t += SINGLES) {
+            singles v = narrowed(load(x + t), load(x + t + LANES));
+            wholes size = (wholes)v & INT32_MAX; /* NaN is the greatest */
+            flaws |= size > (wholes)splat_single(GREATEST_NARROW);
+            store_singles((float *)out + t,
+                          (singles)((wholes)v & (size > (wholes)splat_single(LEAST_NARROW))));
+        }
+        if (rows % NARROW_PADDING)
+            memset(out + rows / 2, 0, TILE_PADDING * sizeof(float));
+    }
+    return memcmp(&flaws, &(wholes){0}, sizeof flaws) == 0;
+}
 
 /* Adds the squares of `height` entries of F x - offset, from entry `top` on. */
-INLINE void add_squares(size_t top, size_t height, size_t d, const double *factor,
-                        const double *offset, const double *x, vec q[STRIP]) {
-    vec y[BLOCK][STRIP];
+INLINE void add_squares(bool single, size_t top, size_t height, size_t d, const void *factor,
+                        const void *offset, const double *x, either q[STRIP]) {
+    either y[BLOCK][STRIP];
     UNROLLED (i, height)
         UNROLLED (v, STRIP)
-            y[i][v] = splat(-offset[top + i]);
+            y[i][v] = negated(either_entry(single, offset, top + i));
     for (size_t a = 0; a < top; a++)
         UNROLLED (v, STRIP) {
-            vec xa = load_once(x + a * TILE_STRIDE + v * LANES);
+            either xa = either_load(x + a * TILE_STRIDE + v * LANES);
             UNROLLED (i, height)
-                y[i][v] += factor[(top + i) * d + a] * xa;
+                y[i][v] = times_plus(either_entry(single, factor, (top + i) * d + a), xa, y[i][v]);
         }
     UNROLLED (a, height)
         UNROLLED (v, STRIP) {
-            vec xa = load_once(x + (top + a) * TILE_STRIDE + v * LANES);
+            either xa = either_load(x + (top + a) * TILE_STRIDE + v * LANES);
             UNROLLED (i, height)
                 if (i >= a)
-                    y[i][v] += factor[(top + i) * d + top + a] * xa;
-            q[v] += y[a][v] * y[a][v];
+                    y[i][v] = times_plus(either_entry(single, factor, (top + i) * d + top + a), xa,
+                                         y[i][v]);
+            q[v] = times_plus(y[a][v], y[a][v], q[v]);
         }
+}
+
+INLINE void mahalanobis_in(bool single, size_t d, const void *factor, const void *offset,
+                           size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < column_length(single, rows); t += STRIP_ROWS) {
+        either q[STRIP];
+        UNROLLED (v, STRIP)
+            q[v] = either_splat(0);
+        UNROLLED (odd, BLOCK)
+            if (odd > 0 && d % BLOCK == odd)
+                add_squares(single, 0, odd, d, factor, offset, x + t, q);
+        for (size_t top = d % BLOCK; top < d; top += BLOCK)
+            add_squares(single, top, BLOCK, d, factor, offset, x + t, q);
+        UNROLLED (v, STRIP)
+            store_doubles(single, out, t + v * LANES, q[v]);
+    }
 }
 
 static void mahalanobis(size_t d, const double *factor, const double *offset, size_t rows,
                         const double *x, double *out) {
-    for (size_t t = 0; t < rows; t += STRIP_ROWS) {
-        vec q[STRIP] = {0};
-        UNROLLED (odd, BLOCK)
-            if (odd > 0 && d % BLOCK == odd)
-                add_squares(0, odd, d, factor, offset, x + t, q);
-        for (size_t top = d % BLOCK; top < d; top += BLOCK)
-            add_squares(top, BLOCK, d, factor, offset, x + t, q);
+    mahalanobis_in(false, d, factor, offset, rows, x, out);
+}
+
+static void narrow_mahalanobis(size_t d, const float *factor, const float *offset, size_t rows,
+                               const double *x, double *out) {
+    mahalanobis_in(true, d, factor, offset, rows, x, out);
+}
+
+INLINE void distance_block(size_t count, size_t d, const float *scales, const float *offsets,
+                           const double *x, size_t t, double *out) {
+    singles sum[BLOCK][STRIP];
+    UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            store(out + t + v * LANES, q[v]);
-    }
+            sum[j][v] = splat_single(0);
+    for (size_t a = 0; a < d; a++)
+        UNROLLED (j, count)
+            UNROLLED (v, STRIP) {
+                singles z = (singles)load(x + a * TILE_STRIDE + t + v * LANES) * scales[j * d + a] -
+                            offsets[j * d + a];
+                sum[j][v] += z * z;
+            }
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            store_doubles(true, out + j * TILE_STRIDE, t + v * LANES,
+                          (either){.floats = sum[j][v]});
+}
+
+static void narrow_distances(size_t count, size_t d, const float *scales, const float *offsets,
+                             size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < column_length(true, rows); t += STRIP_ROWS)
+        IN_BLOCKS(
+            j, size, count, EVEN_BLOCK,
+            distance_block(size, d, scales + j * d, offsets + j * d, x, t, out + j * TILE_STRIDE));
 }
 
 INLINE void softmax_strip(size_t k, const double *peaks, const double *w, double *q,
@@ -106,32 +168,6 @@ static void best(size_t k, const double *offsets, double slope, size_t rows, con
     }
 }
 
-/* Adds the lanes of each of `count` vectors, a multiple of LANES, to a number of `totals`. */
-INLINE void sum_each(size_t count, vec *v, double *totals) {
-    UNROLLED (group, count / LANES)
-        store(totals + group * LANES, vsums(v + group * LANES));
-}
-
-INLINE void diagonal_block(size_t height, const double *mean, size_t rows, const double *x,
-                           const double *r, double *first, double *second) {
-    vec sum[2 * STRIP];
-    UNROLLED (i, 2 * STRIP)
-        sum[i] = splat(0);
-    for (size_t t = 0; t < rows; t += LANES)
-        UNROLLED (a, height) {
-            vec z = load(x + a * TILE_STRIDE + t) - mean[a];
-            vec weighted = load(r + t) * z;
-            sum[a] += weighted;
-            sum[STRIP + a] += weighted * z;
-        }
-    double totals[2 * STRIP];
-    sum_each(2 * STRIP, sum, totals);
-    UNROLLED (a, height) {
-        first[a] += totals[a];
-        second[a] += totals[STRIP + a];
-    }
-}
-
 static double total(size_t rows, const double *r) {
     vec sum[STRIP] = {0};
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
@@ -140,133 +176,5 @@ static double total(size_t rows, const double *r) {
     return vsum((sum[0] + sum[1]) + (sum[2] + sum[3]));
 }
 
-static void diagonal_moments(size_t d, const double *mean, size_t rows, const double *x,
-                             const double *r, double *count, double *first, double *second) {
-    *count += total(rows, r);
-    size_t a = 0;
-    for (; a + STRIP <= d; a += STRIP)
-        diagonal_block(STRIP, mean + a, rows, x + a * TILE_STRIDE, r, first + a, second + a);
-    for (; a + 2 <= d; a += 2)
-        diagonal_block(2, mean + a, rows, x + a * TILE_STRIDE, r, first + a, second + a);
-    if (a < d)
-        diagonal_block(1, mean + a, rows, x + a * TILE_STRIDE, r, first + a, second + a);
-}
-
-INLINE void fixed_moments(size_t d, const double *mean, size_t rows, const double *x,
-                          const double *r, double *count, double *first, double *second) {
-    enum { MOST = 24 }; /* 1 + d + d (d + 1) / 2, in whole vectors */
-    vec sum[MOST];
-    UNROLLED (i, MOST)
-        sum[i] = splat(0);
-    for (size_t t = 0; t < rows; t += LANES) {
-        vec z[FEW_INPUTS];
-        sum[0] += load(r + t);
-        UNROLLED (a, d) {
-            z[a] = load(x + a * TILE_STRIDE + t) - mean[a];
-            vec weighted = load(r + t) * z[a];
-            sum[1 + a] += weighted;
-            UNROLLED (b, a + 1)
-                sum[1 + d + a * (a + 1) / 2 + b] += weighted * z[b];
-        }
-    }
-    double totals[MOST];
-    sum_each(whole_vectors(1 + d + d * (d + 1) / 2), sum, totals);
-    *count += totals[0];
-    UNROLLED (a, d) {
-        first[a] += totals[1 + a];
-        UNROLLED (b, a + 1)
-            second[a * MAX_LANES + b] += totals[1 + d + a * (a + 1) / 2 + b];
-    }
-}
-
-static void few_moments(size_t d, const double *mean, size_t rows, const double *x, const double *r,
-                        double *count, double *first, double *second) {
-    UNROLLED (i, FEW_INPUTS)
-        if (d == i + 1)
-            fixed_moments(i + 1, mean, rows, x, r, count, first, second);
-}
-
-/* Lists the rows whose share counts, without a branch that would mispredict. */
-INLINE size_t rows_above(size_t rows, const double *r, double negligible, uint32_t *list,
-                         double *shares) {
-    size_t count = 0;
-#ifdef __AVX512F__
-    __m256i index = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    for (size_t t = 0; t < rows; t += LANES) {
-        unsigned above = lanes_above(load(r + t), splat(negligible));
-        _mm256_storeu_si256((void *)(list + count),
-                            _mm256_maskz_compress_epi32((__mmask8)above, index));
-        store(shares + count, _mm512_maskz_compress_pd((__mmask8)above, load(r + t)));
-        count += (size_t)__builtin_popcount(above);
-        index = _mm256_add_epi32(index, _mm256_set1_epi32(LANES));
-    }
-#else
-    for (size_t t = 0; t < rows; t++) {
-        list[count] = (uint32_t)t;
-        shares[count] = r[t];
-        count += r[t] > negligible;
-    }
-#endif
-    store(shares + count, splat(0));
-    return count;
-}
-
-enum { OUTER_HEIGHT = LANES > 4 ? LANES : 4, OUTER_WIDTH = 3 };
-
-/* second += z'z, over OUTER_HEIGHT rows from `a` and `vectors` vectors of columns from `b`. */
-INLINE void outer_block(size_t a, size_t b, size_t vectors, size_t count, size_t width,
-                        const double *z, double *second) {
-    vec sum[OUTER_HEIGHT][OUTER_WIDTH];
-    UNROLLED (i, OUTER_HEIGHT)
-        UNROLLED (v, vectors)
-            sum[i][v] = load(second + (a + i) * width + b + v * LANES);
-    for (const double *row = z; count-- > 0; row += batch_stride(width)) {
-        vec right[OUTER_WIDTH];
-        UNROLLED (v, vectors)
-            right[v] = load_once(row + b + v * LANES);
-        UNROLLED (i, OUTER_HEIGHT)
-            UNROLLED (v, vectors)
-                sum[i][v] += row[a + i] * right[v];
-    }
-    UNROLLED (i, OUTER_HEIGHT)
-        UNROLLED (v, vectors)
-            store(second + (a + i) * width + b + v * LANES, sum[i][v]);
-}
-
-static void add_outer_products(size_t count, size_t width, const double *z, double *second) {
-    for (size_t a = 0; a < width; a += OUTER_HEIGHT)
-        IN_BLOCKS(b, vectors, (a + OUTER_HEIGHT) / LANES, OUTER_WIDTH,
-                  outer_block(a, b * LANES, vectors, count, width, z, second));
-}
-
-/* The rows go through in batches that fit the nearest cache, each scaled by the root of its share.
- */
-static void full_moments(size_t width, const double *mean, size_t rows, const double *x,
-                         const double *r, double negligible, double *count, double *first,
-                         double *second, double *z) {
-    uint32_t list[TILE_ROWS + MAX_LANES];
-    double roots[TILE_ROWS + MAX_LANES];
-    size_t listed = rows_above(rows, r, negligible, list, roots);
-    if (listed == 0)
-        return;
-    *count += total(rows, r);
-    for (size_t i = 0; i < listed; i += LANES)
-        store(roots + i, vsqrt(load(roots + i)));
-    for (size_t start = 0; start < listed; start += MOMENT_BATCH) {
-        size_t batch = listed - start < MOMENT_BATCH ? listed - start : MOMENT_BATCH;
-        for (size_t a = 0; a < width; a += LANES) {
-            vec centre = load(mean + a);
-            vec sum = {0};
-            for (size_t i = 0; i < batch; i++) {
-                vec scaled = roots[start + i] * (load(x + list[start + i] * width + a) - centre);
-                store(z + i * batch_stride(width) + a, scaled);
-                sum += roots[start + i] * scaled;
-            }
-            store(first + a, load(first + a) + sum);
-        }
-        add_outer_products(batch, width, z, second);
-    }
-}
-
-DEFINE_KERNELS(gaussian) = {mahalanobis,      softmax,     best,        total,
-                            diagonal_moments, few_moments, full_moments};
+DEFINE_KERNELS(gaussian) = {mahalanobis, narrow, narrow_mahalanobis, narrow_distances, softmax,
+                            best,        total};

@@ -10,8 +10,9 @@
 
 enum {
     TILE_ROWS = 256,
-    TILE_STRIDE = 264, /* not a power of two, or all columns would fall in the same cache sets */
-    TILE_PADDING = 32, /* kernels take row counts that are multiples of this */
+    TILE_STRIDE = 264,   /* not a power of two, or all columns would fall in the same cache sets */
+    TILE_PADDING = 32,   /* kernels take row counts that are multiples of this */
+    NARROW_PADDING = 64, /* a column of floats is padded with zeros to a multiple of this */
     MAX_LANES = 8
 };
 

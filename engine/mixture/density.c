@@ -6,6 +6,11 @@
 #include <math.h>
 #include <string.h>
 
+/* Single precision leaves q an error of about FLT_EPSILON sqrt(d condition). */
+#define WORST_SINGLE_CONDITION 1e4
+#define LEAST_SINGLE_VARIANCE 1e-8 /* far above the square of a cell that narrowing clears */
+enum { FEWEST_SINGLE_INPUTS = 6 }; /* with fewer, most of the time goes to the exponentials */
+
 /* Replaces a covariance by its inverse factor, and returns ln |covariance|; NaN if it has none. */
 static double factorise(size_t d, bool diagonal, double *covariance) {
     if (!diagonal) {
@@ -87,9 +92,46 @@ radial_status density_allow_missing(radial_context *ctx, struct density *density
     return RADIAL_OK;
 }
 
+static double condition_of(const struct components *c, const struct density *density, size_t j) {
+    size_t d = c->d;
+    const double *factor = density_factor(density, j);
+    double sum = 0;
+    for (size_t a = 0; a < d; a++) {
+        double variance = covariance_entry(c, j, a, a);
+        double precision = c->diagonal ? 1 / variance : 0;
+        for (size_t b = a; b < d && !c->diagonal; b++)
+            precision += factor[b * d + a] * factor[b * d + a];
+        double mean = density->means[j * density->width + a];
+        sum += variance < LEAST_SINGLE_VARIANCE ? INFINITY : (mean * mean + variance) * precision;
+    }
+    return sum / (double)d;
+}
+
+static float *narrow_copy(radial_context *ctx, size_t count, const double *values) {
+    float *copy = pool_raw(ctx, &ctx->scratch, count, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = fabs(values[i]) < 1e-20 ? 0 : (float)values[i]; /* no slow subnormals */
+    return copy;
+}
+
+radial_status density_allow_single(radial_context *ctx, const struct components *c,
+                                   struct density *density) {
+    if (c->d < FEWEST_SINGLE_INPUTS)
+        return RADIAL_OK;
+    for (size_t j = 0; j < c->k; j++)
+        density->condition = fmax(density->condition, condition_of(c, density, j));
+    if (density->condition > WORST_SINGLE_CONDITION || density->metric.expansion.linear ||
+        whitens_once(density))
+        return RADIAL_OK;
+    density->narrow_factors =
+        c->diagonal ? narrow_copy(ctx, c->k * c->d, density->scales)
+                    : narrow_copy(ctx, covariance_count(c) * covariance_size(c), density->factors);
+    density->narrow_offsets = narrow_copy(ctx, c->k * c->d, density->offsets);
+    return ctx->status;
+}
+
 size_t density_work_count(const struct density *density) {
-    return max_size(whitens_once(density) ? density->d * TILE_STRIDE : 0,
-                    missing_work_count(&density->missing));
+    return max_size(density->d * TILE_STRIDE, missing_work_count(&density->missing));
 }
 
 size_t density_cost(const struct density *density) {
@@ -105,27 +147,52 @@ bool row_is_incomplete(const struct tile *tile, size_t d, size_t row) {
     return incomplete;
 }
 
+struct density_rows density_rows(const struct density *density, enum isa isa,
+                                 const struct tile *tile, double *work) {
+    bool narrow = density->narrow_factors &&
+                  gaussian_kernels(isa)->narrow(density->d, tile->padded, tile->x, work);
+    return (struct density_rows){tile->padded, narrow ? work : tile->x, narrow};
+}
+
+void density_measure(const struct density *density, enum isa isa, struct density_rows rows,
+                     size_t j, double *q) {
+    const struct gaussian_kernels *kernels = gaussian_kernels(isa);
+    size_t d = density->d;
+    size_t matrix = density->shared ? 0 : j * d * d;
+    if (rows.narrow && density->diagonal)
+        kernels->narrow_distances(1, d, density->narrow_factors + j * d,
+                                  density->narrow_offsets + j * d, rows.padded, rows.x, q);
+    else if (rows.narrow)
+        kernels->narrow_mahalanobis(d, density->narrow_factors + matrix,
+                                    density->narrow_offsets + j * d, rows.padded, rows.x, q);
+    else if (density->diagonal)
+        products_kernels(isa)->distances(1, d, density->scales + j * d, density->offsets + j * d,
+                                         rows.padded, rows.x, q);
+    else
+        kernels->mahalanobis(d, density->factors + matrix, density->offsets + j * d, rows.padded,
+                             rows.x, q);
+}
+
 void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
                        double *q, double *work) {
-    const struct products_kernels *products = products_kernels(isa);
+    size_t k = density->k;
     size_t d = density->d;
-    bool whitened = whitens_once(density);
+    struct density_rows rows = density_rows(density, isa, tile, work);
     if (d == 0) {
-        memset(q, 0, density->k * TILE_STRIDE * sizeof *q);
-        return;
+        memset(q, 0, k * TILE_STRIDE * sizeof *q);
+    } else if (whitens_once(density)) {
+        products_kernels(isa)->combine(d, d, density->factors, d, rows.padded, rows.x, false, work);
+        metric_distances(&density->metric, isa, 0, k, rows.padded, work, q);
+    } else if (!density->diagonal) {
+        for (size_t j = 0; j < k; j++)
+            density_measure(density, isa, rows, j, q + j * TILE_STRIDE);
+    } else if (rows.narrow) {
+        gaussian_kernels(isa)->narrow_distances(k, d, density->narrow_factors,
+                                                density->narrow_offsets, rows.padded, rows.x, q);
+    } else {
+        metric_distances(&density->metric, isa, 0, k, rows.padded, rows.x, q);
     }
-    if (whitened)
-        products->combine(d, d, density->factors, d, tile->padded, tile->x, false, work);
-    if (whitened || density->diagonal)
-        metric_distances(&density->metric, isa, 0, density->k, tile->padded,
-                         whitened ? work : tile->x, q);
-    else
-        for (size_t j = 0; j < density->k; j++)
-            gaussian_kernels(isa)->mahalanobis(d, density_factor(density, j),
-                                               density->offsets + j * d, tile->padded, tile->x,
-                                               q + j * TILE_STRIDE);
     for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
         if (row_is_incomplete(tile, d, t))
-            missing_kernels(isa)->distances(&density->missing, density->k, tile->x + t, q + t,
-                                            work);
+            missing_kernels(isa)->distances(&density->missing, k, tile->x + t, q + t, work);
 }

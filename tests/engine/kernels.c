@@ -5,6 +5,7 @@
 #include "core/random.h"
 #include "kernels/basis.h"
 #include "kernels/gaussian.h"
+#include "kernels/moments.h"
 #include "kernels/pack.h"
 #include "kernels/products.h"
 #include "kmeans/screen.h"
@@ -147,21 +148,20 @@ static void softmax(enum isa isa, size_t k, size_t spread) {
 static void moments(enum isa isa, size_t form, size_t d) {
     static double rows[ROWS * MOST];
     static double work[2 * TILE_ROWS * MOST];
-    const struct gaussian_kernels *kernels = gaussian_kernels(isa);
+    const struct moments_kernels *kernels = moments_kernels(isa);
     size_t width = round_up(d, MAX_LANES);
     double mean[MOST] = {0};
     double first[MOST] = {0};
     double second[MOST * MOST] = {0};
-    double count = 0;
     bool diagonal = form % 3 == 0;
     memcpy(mean, small, d * sizeof *mean);
     pack_kernels(isa)->to_rows(d, ROWS, x, width, rows);
     if (diagonal)
-        kernels->diagonal_moments(d, mean, ROWS, x, w, &count, first, second);
+        kernels->diagonal(d, mean, ROWS, x, w, first, second);
     else if (form % 3 == 1 && d <= FEW_INPUTS)
-        kernels->few_moments(d, mean, ROWS, x, w, &count, first, second);
+        kernels->few(d, mean, ROWS, x, w, first, second);
     else
-        kernels->full_moments(width, mean, ROWS, rows, w, 0, &count, first, second, work);
+        kernels->full(width, mean, ROWS, rows, w, 0, first, second, work);
     for (size_t a = 0; a < d; a++)
         for (size_t b = diagonal ? a : 0; b <= a; b++) {
             double sums[3] = {0};
@@ -170,7 +170,7 @@ static void moments(enum isa isa, size_t form, size_t d) {
                 sums[1] += w[t] * (AT(x, a, t) - mean[a]);
                 sums[2] += w[t] * (AT(x, a, t) - mean[a]) * (AT(x, b, t) - mean[b]);
             }
-            assert_close(sums[0], count, 1e-13);
+            assert_close(sums[0], gaussian_kernels(isa)->total(ROWS, w), 1e-13);
             assert_close(sums[1], first[a], 1e-13);
             assert_close(sums[2], second[diagonal ? a : a * width + b], 1e-12);
         }

@@ -26,7 +26,7 @@ static void draw(radial_context *ctx, struct problem *p, double apart, double mi
             c->means[j * d + a] = apart * random_normal(&random);
             for (size_t b = c->diagonal ? a : 0; b < (c->diagonal ? a + 1 : d); b++)
                 covariance_of(c, j)[c->diagonal ? a : a * d + b] =
-                    (a == b) + tilt * cos((double)a - (double)b);
+                    (a == b) * (1 + (double)(a * j % 3) / 4) + tilt * cos((double)a - (double)b);
         }
     }
     for (size_t t = 0, j = 0; t < ROWS; t++, j = j + 1 < c->k ? j + 1 : 0)
@@ -84,52 +84,94 @@ static void take_off_row(const struct components *c, const double *x, struct mom
     }
 }
 
+static radial_status view_of(radial_context *ctx, const struct problem *p, struct view *view) {
+    size_t d = p->c.d;
+    struct column *columns = SCRATCH(ctx, struct column, d);
+    TRY(view_new(ctx, ROWS, d, 0, view));
+    for (size_t a = 0; a < d; a++) {
+        columns[a] = (struct column){.cells = (const char *)(p->x + a),
+                                     .stride = (ptrdiff_t)(d * sizeof(double))};
+        view->features[a] = plain_feature(&columns[a]);
+    }
+    return RADIAL_OK;
+}
+
 static radial_status compare(radial_context *ctx, struct components shape, bool diagonal,
-                             double apart, double missing) {
+                             double apart, double missing, bool single) {
     static struct problem p;
     size_t d = shape.d;
     p.c = shape;
     draw(ctx, &p, apart, missing);
     struct view view;
-    struct column columns[MOST];
     struct moments m;
-    TRY(view_new(ctx, ROWS, d, 0, &view));
+    TRY(view_of(ctx, &p, &view));
     view.has_missing = missing > 0;
-    for (size_t a = 0; a < d; a++) {
-        columns[a] = (struct column){.cells = (const char *)(p.x + a),
-                                     .stride = (ptrdiff_t)(d * sizeof(double))};
-        view.features[a] = plain_feature(&columns[a]);
-    }
     TRY(moments_new(ctx, shape.k, d, diagonal, &m));
-    TRY(expect(ctx, &view, &p.c, (struct expect_options){0}, &m));
+    TRY(expect(ctx, &view, &p.c, (struct expect_options){.single = single}, &m));
     double drift[MOST_K * MOST] = {0};
     for (size_t t = 0; t < ROWS; t++)
         take_off_row(&p.c, p.x + t * d, &m, drift);
     size_t scatter_cells = shape.k * (diagonal ? d : d * d);
     double left = dot(shape.k, m.counts, m.counts) + dot(shape.k * d, drift, drift) +
                   dot(scatter_cells, m.scatters, m.scatters);
-    assert_close(0, sqrt(left) + fabs(m.log_likelihood) + fabs(m.entropy), 1e-10 * (1 + apart));
+    double error = sqrt(left) + fabs(m.log_likelihood) + fabs(m.entropy);
+    bool rounds = single && d > 5 && apart < 100;
+    assert_close(0, error, rounds ? 3e-4 * ROWS : 1e-10 * (1 + apart));
+    if (rounds && !shape.shared && missing == 0)
+        assert_true(error > 1e-8); /* or single precision was not tested */
     return RADIAL_OK;
 }
 
 static void matches_the_formulas(void **state) {
     (void)state;
-    const size_t sizes[][2] = {{1, 1}, {3, 2}, {9, 5}, {2, 7}, {10, 8}, {5, MOST}};
+    const size_t sizes[][2] = {{1, 1}, {3, 2}, {9, 5}, {2, 7}, {10, 8}, {3, 6}, {5, MOST}};
     const double aparts[] = {0.5, 4, 1e4}; /* overlapping, apart, and far from the origin */
     radial_context *ctx = radial_context_new(NULL);
     for (ctx->isa = ISA_BASELINE; ctx->isa <= isa_detect(); ctx->isa++)
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
-            for (unsigned form = 0; form < 16; form++) {
+            for (unsigned form = 0; form < 32; form++) {
                 struct components shape = {sizes[i][0], sizes[i][1], .shared = form & 1,
                                            .diagonal = form & 2};
                 assert_ok(ctx,
                           CALL(ctx, compare(ctx, shape, form & 4, aparts[(form + i + ctx->isa) % 3],
-                                            form & 8 ? 0.2 : 0)));
+                                            form & 8 ? 0.2 : 0, form & 16)));
             }
     radial_context_free(ctx);
 }
 
+/* The model is well conditioned, so it cannot warn that the rows lie in a plane. */
+static radial_status collapse(radial_context *ctx) {
+    static struct problem p;
+    p.c = (struct components){8, 12};
+    draw(ctx, &p, 0.5, 0);
+    for (size_t i = 0; i < ROWS * p.c.d; i++)
+        p.x[i] = i % p.c.d < 2 ? p.x[i]
+                 : i % 2       ? 1.1
+                               : 0.3 * p.x[i - 2] - 0.9 * p.x[i / p.c.d * p.c.d + 1];
+    struct view view;
+    struct moments m;
+    TRY(view_of(ctx, &p, &view));
+    TRY(moments_new(ctx, p.c.k, p.c.d, false, &m));
+    TRY(expect(ctx, &view, &p.c, (struct expect_options){.single = true}, &m));
+    for (size_t j = 0; j < m.k; j++) {
+        for (size_t a = 0; a < m.d; a++)
+            *squares_of(&m, j, a) += 1e-10;
+        assert_true(cholesky(m.d, scatter_of(&m, j)));
+    }
+    return RADIAL_OK;
+}
+
+static void single_precision_leaves_no_scatter_indefinite(void **state) {
+    (void)state;
+    radial_context *ctx = radial_context_new(NULL);
+    for (ctx->isa = ISA_BASELINE; ctx->isa <= isa_detect(); ctx->isa++)
+        assert_ok(ctx, CALL(ctx, collapse(ctx)));
+    radial_context_free(ctx);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_formulas)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(matches_the_formulas),
+        cmocka_unit_test(single_precision_leaves_no_scatter_indefinite)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

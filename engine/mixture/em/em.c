@@ -2,7 +2,8 @@
 
 #include "core/linalg.h"
 
-#define PLAIN_FLOOR 1e-9 /* of an input's variance */
+#define PLAIN_FLOOR 1e-9       /* of an input's variance */
+#define LEAST_SINGLE_GAIN 1e-6 /* in the mean log-likelihood: a smaller one might be rounding */
 
 radial_status em_allocate(radial_context *ctx, struct pool *pool, struct em *em, size_t k) {
     size_t d = em->prior.d = em->view->inputs;
@@ -44,7 +45,8 @@ radial_status em_expect(radial_context *ctx, struct em *em, struct assignment *a
                                      assignments,
                                      em->costs,
                                      .background = &em->background,
-                                     .local = em->local};
+                                     .local = em->local,
+                                     .single = em->single};
     TRY(expect(ctx, em->view, &em->model, options, &em->moments));
     if (em->shrunk && em->view->has_missing)
         bound_scatters(em);
@@ -89,8 +91,12 @@ radial_status em_start(radial_context *ctx, struct em *em, const struct componen
 bool trend_settles(struct trend *trend, double value, double tolerance) {
     double gain = fabs(value - trend->value);
     double ratio = fmin(gain / trend->gain, 0.999);
-    *trend = (struct trend){value, gain};
+    *trend = (struct trend){value, gain, ratio};
     return gain < tolerance * (1 - ratio);
+}
+
+bool trend_is_steep(struct trend trend, double tolerance, size_t left) {
+    return left >= 2 && trend.gain * trend.ratio * trend.ratio > fmax(tolerance, LEAST_SINGLE_GAIN);
 }
 
 const double *plain_floors(struct mixture_job *job) {

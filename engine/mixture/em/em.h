@@ -16,7 +16,7 @@ struct em {
     struct components model;
     double *costs; /* if shrunk: see prior_estimate */
     struct background background;
-    bool local; /* see expect_options */
+    bool local, single; /* see expect_options */
 };
 
 /* Gives a copy of another's state, or one whose settings are made, arrays for k components. */
@@ -30,9 +30,12 @@ radial_status em_start(radial_context *ctx, struct em *em, const struct componen
 
 /* Whether a rising sequence will gain less than `tolerance` from here on. Start it as NaNs. */
 struct trend {
-    double value, gain;
+    double value, gain, ratio;
 };
 bool trend_settles(struct trend *trend, double value, double tolerance);
+/* Whether the next pass may be in single precision, with `left` more allowed after it. The last
+ * two never are: one gives the model, and one its score. */
+bool trend_is_steep(struct trend trend, double tolerance, size_t left);
 
 /* The option `ridge` in the view's units, or else a floor that only prevents a collapse. */
 const double *plain_floors(struct mixture_job *job);

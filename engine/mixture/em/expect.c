@@ -244,6 +244,8 @@ static radial_status prepare(radial_context *ctx, const struct view *view,
     const struct expect_options *options = &e->options;
     e->offsets = SCRATCH(ctx, double, c->k + 2 * (c->d + 1));
     TRY(density_prepare(ctx, &ctx->scratch, c, NULL, &e->density));
+    if (options->single)
+        TRY(density_allow_single(ctx, c, &e->density));
     e->peaks = e->offsets + c->k;
     e->misfits = e->peaks + c->d + 1;
     for (size_t j = 0; options->blur && j < c->k; j++) {

@@ -35,6 +35,9 @@ struct expect_options {
     /* Competes for the rows as component k, and has its share estimated anew. */
     struct background *background;
     bool local; /* successive rows lie close together, so that each tile need meet few components */
+    /* Allows single precision where the components are well conditioned. The mean log-likelihood
+     * is then good to about 1e-6, and the covariances to 3e-4 at worst. */
+    bool single;
 };
 
 /* One sweep: divides the rows among the components, and fills `out`, made by moments_new. */

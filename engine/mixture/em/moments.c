@@ -7,16 +7,20 @@
 #include "mixture/em/moments.h"
 
 #include "kernels/gaussian.h"
+#include "kernels/moments.h"
 #include "kernels/pack.h"
 #include "mixture/em/regroup.h"
 
+#include <float.h>
 #include <math.h>
 
-/* Rows weigh about 1, so responsibilities below this are lost in the rounding of the sums anyway.
- */
+/* Rows weigh about 1, so less responsibility than this is lost in the rounding of the sums. */
 #define NEGLIGIBLE 0x1p-46
-#define MOST_RAW_REMOTENESS 1e3
-enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48, PRODUCTS_AT_ONCE = 12 };
+#define NEGLIGIBLE_IN_SINGLE 0x1p-26
+#define MOST_RAW_REMOTENESS 1e3 /* which costs three digits */
+/* Of a covariance, from single precision. It costs a row d / 4 times its square in likelihood. */
+#define MOST_SINGLE_ERROR 3e-4
+enum { FEWEST_RAW_COMPONENTS = 3, MOST_RAW_INPUTS = 48 }; /* as timed */
 
 radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal,
                           struct moments *out) {
@@ -24,55 +28,62 @@ radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal
     return moments_allocate(ctx, &ctx->scratch, out);
 }
 
-static bool by_rows(const struct density *density, bool diagonal) {
-    return !diagonal && density->d > FEW_INPUTS;
-}
-
-/* The terms 1, then x_a, then x_a^2 or x_a x_b for b <= a; 0 if raw moments are not to be used. */
-static size_t raw_terms(const struct density *density, bool diagonal) {
-    size_t d = density->d;
-    if (density->k < FEWEST_RAW_COMPONENTS || density->remoteness > MOST_RAW_REMOTENESS ||
-        d <= FEW_INPUTS || (!diagonal && d > MOST_RAW_INPUTS))
-        return 0;
-    return 1 + d + (diagonal ? d : d * (d + 1) / 2);
-}
-
 /* The sums are a block for each component, then those of the incomplete rows, then the raw ones. */
+struct layout {
+    const struct density *density;
+    bool diagonal;
+    bool by_rows; /* the centred kernel takes row-major tiles */
+    size_t block_size, raw_start;
+    size_t raw_stride; /* 0 if raw moments are not to be used */
+    /* If raw moments are in single precision, exceeds their rounding, relative to the diagonal. */
+    double rounding;
+};
+
+static struct layout layout_of(const struct density *density, bool diagonal) {
+    size_t d = density->d;
+    struct layout l = {density, diagonal, !diagonal && d > FEW_INPUTS};
+    l.block_size = (1 + (diagonal    ? 1
+                         : l.by_rows ? density->width
+                                     : d)) *
+                       density->width +
+                   MAX_LANES;
+    l.raw_start = density->k * l.block_size + density->missing.k * (1 + d + (diagonal ? d : d * d));
+    if (density->k < FEWEST_RAW_COMPONENTS || density->remoteness > MOST_RAW_REMOTENESS ||
+        d <= FEW_INPUTS || (l.by_rows && d > MOST_RAW_INPUTS))
+        return l;
+    l.raw_stride = raw_stride(d, diagonal);
+    double rounding = 4 * FLT_EPSILON * sqrt((double)d);
+    if (density->condition > 0 && density->condition * rounding < MOST_SINGLE_ERROR)
+        l.rounding = rounding;
+    return l;
+}
+
 struct block {
     double *first, *second, *count;
 };
 
-static size_t block_size(const struct density *density, bool diagonal) {
-    size_t second_rows = diagonal ? 1 : by_rows(density, diagonal) ? density->width : density->d;
-    return (1 + second_rows) * density->width + MAX_LANES;
+static struct block block_of(const struct layout *l, double *sums, size_t j) {
+    double *first = sums + j * l->block_size;
+    return (struct block){first, first + l->density->width, first + l->block_size - MAX_LANES};
 }
 
-static struct block block_of(const struct density *density, bool diagonal, double *sums, size_t j) {
-    double *first = sums + j * block_size(density, diagonal);
-    return (struct block){first, first + density->width,
-                          first + block_size(density, diagonal) - MAX_LANES};
-}
-
-static struct block gap_block(const struct density *density, bool diagonal, double *sums) {
-    double *count = sums + density->k * block_size(density, diagonal);
-    size_t lanes = density->missing.k;
-    return (struct block){count + lanes, count + lanes + density->d * lanes, count};
-}
-
-static size_t raw_start(const struct density *density, bool diagonal) {
-    size_t d = density->d;
-    return density->k * block_size(density, diagonal) +
-           density->missing.k * (1 + d + (diagonal ? d : d * d));
+/* Here the component is the last index. */
+static struct block incomplete_block(const struct layout *l, double *sums) {
+    double *count = sums + l->density->k * l->block_size;
+    size_t lanes = l->density->missing.k;
+    return (struct block){count + lanes, count + lanes + l->density->d * lanes, count};
 }
 
 size_t moment_sum_count(const struct density *density, bool diagonal) {
-    return raw_start(density, diagonal) + raw_terms(density, diagonal) * density->k;
+    struct layout l = layout_of(density, diagonal);
+    return l.raw_start + l.raw_stride * round_up(density->k, RAW_GROUP);
 }
 
 size_t moment_work_count(const struct density *density, bool diagonal) {
-    size_t rows =
-        by_rows(density, diagonal) ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width) : 0;
-    return max_size(rows, PRODUCTS_AT_ONCE * TILE_STRIDE) +
+    size_t rows = layout_of(density, diagonal).by_rows
+                      ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width)
+                      : 0;
+    return max_size(rows, (density->d + RAW_WORK) * TILE_STRIDE) +
            (density->missing.k ? density->d * TILE_STRIDE + missing_work_count(&density->missing)
                                : 0);
 }
@@ -81,15 +92,18 @@ size_t moment_cost(const struct density *density, bool diagonal) {
     return density->k * density->d * (diagonal ? 3 : 2 + density->d / 4);
 }
 
-/* Adds the incomplete rows, and copies the tile to `x` with zeros for its missing cells. */
-static void add_gaps(const struct density *density, bool diagonal, enum isa isa,
-                     const struct tile *tile, double *r, struct block sums, double *x) {
+/* Also copies the tile to `x`, with zeros for its missing cells. */
+static void add_incomplete(const struct layout *l, enum isa isa, const struct tile *tile, double *r,
+                           double *sums, double *x) {
+    const struct density *density = l->density;
+    struct block to = incomplete_block(l, sums);
     size_t d = density->d;
     for (size_t t = 0; t < tile->rows; t++) {
         if (!row_is_incomplete(tile, d, t))
             continue;
-        missing_kernels(isa)->moments(&density->missing, density->k, tile->x + t, r + t, !diagonal,
-                                      sums.count, sums.first, sums.second, x + d * TILE_STRIDE);
+        missing_kernels(isa)->moments(&density->missing, density->k, tile->x + t, r + t,
+                                      !l->diagonal, to.count, to.first, to.second,
+                                      x + d * TILE_STRIDE);
         for (size_t j = 0; j < density->k; j++)
             r[j * TILE_STRIDE + t] = 0;
     }
@@ -98,128 +112,131 @@ static void add_gaps(const struct density *density, bool diagonal, enum isa isa,
             x[i] = isnan(tile->x[i]) ? 0 : tile->x[i];
 }
 
-/* Compares the two ways' work for a row, in multiply-adds, judging the overlap by the first rows.
- */
-static bool raw_is_faster(const struct density *density, bool diagonal, const double *r) {
-    size_t terms = raw_terms(density, diagonal);
-    if (terms == 0 || diagonal)
-        return terms > 0;
-    size_t shares = 0;
-    for (size_t j = 0; j < density->k; j++)
-        for (size_t t = 0; t < MAX_LANES; t++)
-            shares += r[j * TILE_STRIDE + t] > NEGLIGIBLE;
-    size_t width = density->width;
-    return terms * (round_up(density->k, 4) + 2) <
-           shares * (width * (width + 20) / 2 + 64) / MAX_LANES;
+static double negligible(const struct layout *l) {
+    return l->density->narrow_factors ? NEGLIGIBLE_IN_SINGLE : NEGLIGIBLE;
 }
 
-static void add_raw(const struct density *density, bool diagonal, enum isa isa, size_t rows,
-                    const double *x, const double *r, double *sums, double *work) {
-    const struct products_kernels *products = products_kernels(isa);
-    size_t k = density->k;
-    size_t d = density->d;
+/* Compares the two ways' multiply-adds for a row, judging the overlap by the first rows. */
+static bool raw_is_faster(const struct layout *l, const double *r) {
+    if (l->raw_stride == 0 || l->diagonal)
+        return l->raw_stride > 0;
+    size_t k = l->density->k;
+    size_t width = l->density->width;
+    size_t counted = 0;
     for (size_t j = 0; j < k; j++)
-        sums[j] += gaussian_kernels(isa)->total(rows, r + j * TILE_STRIDE);
-    products->gram(d, k, rows, x, r, false, sums + k, k);
-    sums += (1 + d) * k;
-    for (size_t a = 0, made = 0; a < d; a++)
-        for (size_t b = diagonal ? a : 0; b <= a; b++) {
-            products->weigh(1, rows, x + a * TILE_STRIDE, x + b * TILE_STRIDE,
-                            work + made * TILE_STRIDE);
-            if (++made == PRODUCTS_AT_ONCE || b + 1 == d) {
-                products->gram(made, k, rows, work, r, false, sums, k);
-                sums += made * k;
-                made = 0;
-            }
-        }
+        for (size_t t = 0; t < MAX_LANES; t++)
+            counted += r[j * TILE_STRIDE + t] > negligible(l);
+    return l->raw_stride * (k + 2) / (l->rounding > 0 ? 2 : 1) <
+           counted * (width * (width + 20) / 2 + 64) / MAX_LANES;
+}
+
+static void add_raw(const struct layout *l, enum isa isa, size_t rows, const double *x, double *r,
+                    double *sums, double *work) {
+    const struct gaussian_kernels *kernels = gaussian_kernels(isa);
+    size_t k = l->density->k;
+    size_t d = l->density->d;
+    double *narrow = work + RAW_WORK * TILE_STRIDE;
+    for (size_t j = 0; j < k; j++) {
+        double count = kernels->total(rows, r + j * TILE_STRIDE);
+        block_of(l, sums, j).count[0] += count;
+        block_of(l, sums, j).count[1] += count; /* of the raw rows alone */
+    }
+    bool single = l->rounding > 0 && kernels->narrow(d, rows, x, narrow);
+    if (single)
+        kernels->narrow(k, rows, r, r);
+    moments_kernels(isa)->raw(single, k, d, l->diagonal, rows, single ? narrow : x, r,
+                              sums + l->raw_start, work);
 }
 
 /* A NULL list means the first `count` components. */
-static void add_centred(const struct density *density, bool diagonal, enum isa isa, size_t rows,
-                        const double *x, size_t count, const uint32_t *list, const double *r,
-                        double *sums, double *work) {
-    const struct gaussian_kernels *kernels = gaussian_kernels(isa);
-    size_t d = density->d;
-    size_t width = density->width;
-    if (by_rows(density, diagonal))
+static void add_centred(const struct layout *l, enum isa isa, size_t rows, const double *x,
+                        size_t count, const uint32_t *list, const double *r, double *sums,
+                        double *work) {
+    const struct moments_kernels *kernels = moments_kernels(isa);
+    size_t d = l->density->d;
+    size_t width = l->density->width;
+    if (l->by_rows)
         pack_kernels(isa)->to_rows(d, rows, x, width, work);
     for (size_t i = 0; i < count; i++, r += TILE_STRIDE) {
         size_t j = list ? list[i] : i;
-        struct block to = block_of(density, diagonal, sums, j);
-        const double *mean = density->means + j * width;
-        if (diagonal)
-            kernels->diagonal_moments(d, mean, rows, x, r, to.count, to.first, to.second);
-        else if (!by_rows(density, diagonal))
-            kernels->few_moments(d, mean, rows, x, r, to.count, to.first, to.second);
-        else
-            kernels->full_moments(width, mean, rows, work, r, NEGLIGIBLE, to.count, to.first,
-                                  to.second, work + width * TILE_ROWS);
+        struct block to = block_of(l, sums, j);
+        const double *mean = l->density->means + j * width;
+        *to.count += l->by_rows ? kernels->full(width, mean, rows, work, r, negligible(l), to.first,
+                                                to.second, work + width * TILE_ROWS)
+                                : gaussian_kernels(isa)->total(rows, r);
+        if (!l->by_rows)
+            (l->diagonal ? kernels->diagonal : kernels->few)(d, mean, rows, x, r, to.first,
+                                                             to.second);
     }
 }
 
 void moments_add(const struct density *density, bool diagonal, enum isa isa,
                  const struct tile *tile, double *r, double *sums, double *work) {
+    struct layout l = layout_of(density, diagonal);
     const double *x = tile->x;
     if (tile->has_missing) {
-        add_gaps(density, diagonal, isa, tile, r, gap_block(density, diagonal, sums), work);
+        add_incomplete(&l, isa, tile, r, sums, work);
         x = work;
         work += density->d * TILE_STRIDE;
     }
-    if (raw_is_faster(density, diagonal, r))
-        add_raw(density, diagonal, isa, tile->padded, x, r, sums + raw_start(density, diagonal),
-                work);
+    if (raw_is_faster(&l, r))
+        add_raw(&l, isa, tile->padded, x, r, sums, work);
     else
-        add_centred(density, diagonal, isa, tile->padded, x, density->k, NULL, r, sums, work);
+        add_centred(&l, isa, tile->padded, x, density->k, NULL, r, sums, work);
 }
 
 void moments_add_listed(const struct density *density, bool diagonal, enum isa isa,
                         const struct tile *tile, size_t count, const uint32_t *list,
                         const double *r, double *sums, double *work) {
-    add_centred(density, diagonal, isa, tile->padded, tile->x, count, list, r, sums, work);
+    struct layout l = layout_of(density, diagonal);
+    add_centred(&l, isa, tile->padded, tile->x, count, list, r, sums, work);
 }
 
-static void fold_in_gaps(const struct density *density, bool diagonal, double *sums, size_t j) {
-    struct block from = gap_block(density, diagonal, sums);
-    struct block to = block_of(density, diagonal, sums, j);
-    size_t d = density->d;
-    size_t lanes = density->missing.k;
+static void fold_in_incomplete(const struct layout *l, double *sums, size_t j) {
+    struct block from = incomplete_block(l, sums);
+    struct block to = block_of(l, sums, j);
+    size_t d = l->density->d;
+    size_t lanes = l->density->missing.k;
     *to.count += from.count[j];
     for (size_t a = 0; a < d; a++) {
         to.first[a] += from.first[a * lanes + j];
-        if (diagonal)
+        if (l->diagonal)
             to.second[a] += from.second[a * lanes + j];
-        for (size_t b = 0; !diagonal && b <= a; b++)
-            to.second[a * density->width + b] += from.second[(a * d + b) * lanes + j];
+        for (size_t b = 0; !l->diagonal && b <= a; b++)
+            to.second[a * l->density->width + b] += from.second[(a * d + b) * lanes + j];
     }
 }
 
-static void fold_in_raw(const struct density *density, bool diagonal, double *sums, size_t j) {
-    struct block to = block_of(density, diagonal, sums, j);
-    size_t k = density->k;
-    const double *mean = density->means + j * density->width;
-    const double *count = sums + raw_start(density, diagonal) + j;
-    const double *first = count + k;
-    const double *second = first + density->d * k;
-    *to.count += *count;
-    for (size_t a = 0; a < density->d; a++) {
-        double deviation = first[a * k] - *count * mean[a];
+/* The diagonal gains the bound on its rounding, or a scatter that collapses in this very pass might
+ * come out indefinite. */
+static void fold_in_raw(const struct layout *l, double *sums, size_t j) {
+    struct block to = block_of(l, sums, j);
+    const double *mean = l->density->means + j * l->density->width;
+    const double *term = sums + l->raw_start + raw_place(l->raw_stride, j, 0);
+    double firsts[MOST_RAW_INPUTS];
+    for (size_t a = 0; a < l->density->d && to.count[1] > 0; a++, term += RAW_GROUP) {
+        size_t before = l->diagonal ? 0 : a;
+        double *row = to.second + before * l->density->width;
+        double first = firsts[before] = term[(before + 1) * RAW_GROUP];
+        double deviation = first - to.count[1] * mean[a];
         to.first[a] += deviation;
-        for (size_t b = diagonal ? a : 0; b <= a; b++, second += k)
-            to.second[diagonal ? a : a * density->width + b] +=
-                *second - mean[a] * first[b * k] - deviation * mean[b];
+        row[a] += l->rounding * term[before * RAW_GROUP];
+        for (size_t i = 0, b = a - before; b <= a; i++, b++, term += RAW_GROUP)
+            row[b] += *term - mean[a] * firsts[i] - deviation * mean[b];
     }
 }
 
 void moments_finish(const struct density *density, double *sums, struct moments *out) {
+    struct layout l = layout_of(density, out->diagonal);
     size_t d = out->d = density->d;
     out->k = density->k;
     for (size_t j = 0; j < density->k; j++) {
         if (density->missing.k > 0)
-            fold_in_gaps(density, out->diagonal, sums, j);
-        if (raw_terms(density, out->diagonal) > 0)
-            fold_in_raw(density, out->diagonal, sums, j);
-        struct block from = block_of(density, out->diagonal, sums, j);
-        double *scatter = out->scatters + j * (out->diagonal ? d : d * d);
+            fold_in_incomplete(&l, sums, j);
+        if (l.raw_stride > 0)
+            fold_in_raw(&l, sums, j);
+        struct block from = block_of(&l, sums, j);
+        double *scatter = scatter_of(out, j);
         out->counts[j] = *from.count;
         for (size_t a = 0; a < d; a++) {
             double step = *from.count > 0 ? from.first[a] / *from.count : 0;

@@ -23,7 +23,7 @@ radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal
 size_t moment_sum_count(const struct density *density, bool diagonal);
 size_t moment_work_count(const struct density *density, bool diagonal);
 size_t moment_cost(const struct density *density, bool diagonal);
-/* `r` has a column of responsibilities for each component. Those of incomplete rows are cleared. */
+/* `r` has a column of responsibilities for each component. It is overwritten. */
 void moments_add(const struct density *density, bool diagonal, enum isa isa,
                  const struct tile *tile, double *r, double *sums, double *work);
 /* The same for a tile without missing cells, where `r` has a column for each listed component. */

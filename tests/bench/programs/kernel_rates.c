@@ -2,6 +2,7 @@
 #include "core/blas.h"
 #include "core/context.h"
 #include "kernels/gaussian.h"
+#include "kernels/moments.h"
 #include "kernels/products.h"
 
 #include <cblas.h>
@@ -43,8 +44,8 @@ static size_t mahalanobis(size_t d, size_t k) {
 
 static size_t moments(size_t d, size_t k) {
     for (size_t j = 0; j < k; j++)
-        gaussian_kernels(isa)->full_moments(d, y, TILE_ROWS, x, y, 0, out, out + MOST,
-                                            out + 2 * MOST + j * d * d, out + CELLS / 2);
+        moments_kernels(isa)->full(d, y, TILE_ROWS, x, y, 0, out + MOST, out + 2 * MOST + j * d * d,
+                                   out + CELLS / 2);
     return d * (d + 3) / 2 * k * TILE_ROWS;
 }
 
@@ -60,7 +61,9 @@ static void measure(const char *name, size_t (*run)(size_t d, size_t k), size_t 
 }
 
 int main(void) {
-    blas_enter(); /* one thread */
+    if (!blas_has_room()) /* which also learns how blas_enter can hold it to one thread */
+        return 1;
+    blas_enter();
     isa = isa_detect();
     for (size_t i = 0; i < CELLS; i++)
         x[i] = y[i] = 1 + sin((double)i) / 2;
