@@ -2,7 +2,7 @@
 #ifndef MIXTURE_COMPONENTS_H
 #define MIXTURE_COMPONENTS_H
 
-#include "core/context.h"
+#include "data/view.h"
 
 struct components {
     size_t k, d;
@@ -37,5 +37,10 @@ static inline double covariance_entry(const struct components *c, size_t j, size
 /* Gives `c`, whose sizes and flags are set, cleared arrays. */
 radial_status components_allocate(radial_context *ctx, struct pool *pool, struct components *c);
 size_t components_free_parameters(const struct components *c);
+
+/* Equal weights and one spherical covariance, in scratch memory, so that assigning a row finds
+ * the nearest of `means`. `error` is the weighted sum of squared distances. */
+radial_status components_of_centres(radial_context *ctx, const struct view *view, size_t k,
+                                    const double *means, double error, struct components *out);
 
 #endif
