@@ -147,7 +147,10 @@ static radial_status gradient(radial_context *ctx, const radial_rbf *net,
 static radial_status gradient_by_columns(radial_context *ctx, const radial_rbf *net,
                                          const radial_dataset *data, double *out) {
     size_t outputs = net->layer.outputs;
-    double *slopes = pool_raw(ctx, &ctx->scratch, data->rows, outputs * net->layer.d * sizeof *out);
+    double *slopes =
+        net->layer.d == schema_row_width(net->inputs)
+            ? out
+            : pool_raw(ctx, &ctx->scratch, data->rows, outputs * net->layer.d * sizeof *out);
     TRY(ctx->status);
     TRY(gradient(ctx, net, data, slopes));
     return schema_chain_slopes(ctx, net->inputs, data, outputs, slopes, out);
