@@ -45,6 +45,24 @@ describe("EM", function()
     local start = radial.mixture { weights = { 0.3, 0.7 }, means = { { 0, 1 }, { 2, 2 } },
         covariances = { { { 1, 0.3 }, { 0.3, 2 } }, { { 2, 0 }, { 0, 1 } } } }
 
+    for _, shape in ipairs { "full", "diagonal" } do
+        it("ends where exact steps do, though its early " .. shape .. " passes are in single precision", function()
+            local centers = support.matrix(5, 9, 1, support.normal)
+            local data = radial.blobs { centers = centers, n = 3001, sd = 1.2 }
+            local function fit(init, iterations)
+                return radial.mixture(data,
+                    { method = "em", covariance = shape, init = init, iterations = iterations, tolerance = 0 })
+            end
+            local stepped = fit(centers, 1)
+            local whole = fit(stepped, 15)
+            for _ = 1, 15 do -- the first and the last passes are always exact
+                stepped = fit(stepped, 1)
+            end
+            support.close(parameters(stepped), parameters(whole), 1e-4)
+            support.close(stepped:evaluate(data).log_likelihood, whole:evaluate(data).log_likelihood, 1e-7)
+        end)
+    end
+
     for index, shape in ipairs(SHAPES) do
         it("takes the textbook step for " .. shape .. " covariances", function()
             local rows = overlapping(1)
