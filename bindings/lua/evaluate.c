@@ -29,38 +29,19 @@ static void push_class(lua_State *L, const radial_field *target, size_t place) {
         push_whole(L, target->level_values[place]);
 }
 
-/* The place of the class on top. A number may be given as text, as a command line has it. */
-static size_t read_class(struct scope *scope, const radial_field *target) {
-    lua_State *L = scope->L;
-    for (size_t c = 0; !target->levels && lua_isnumber(L, -1) && c < target->level_count; c++)
-        if (target->level_values[c] == lua_tonumber(L, -1))
-            return c;
-    if (!lua_isstring(L, -1))
-        raise_expected(L, -1, "option 'class'", "a string or a number");
-    lua_tostring(L, -1);
-    const char *name = read_text(scope, -1, "option 'class'");
-    const char **names = SCOPE_NEW(scope, const char *, target->level_count, 1);
-    for (size_t c = 0; c < target->level_count; c++) {
-        push_class(L, target, c);
-        lua_tostring(L, -1);
-        names[c] = read_text(scope, -1, "a class");
-        lua_pop(L, 1);
-    }
-    size_t place;
-    scope_check(scope, radial_choose(scope->ctx, "class", name, names, target->level_count,
-                                     sizeof *names, &place));
-    return place;
-}
-
 /* From the third argument. */
 static radial_decision read_decision(struct scope *scope, const radial_rbf *net,
                                      const struct options *options) {
+    lua_State *L = scope->L;
     radial_decision decision = {RADIAL_NO_CLASS, NAN};
-    const radial_field *target = first_target(net);
     read_options(scope, 3, options, &decision);
-    if (get_field(scope->L, 3, "class") != LUA_TNIL)
-        decision.positive = target->level_count ? read_class(scope, target) : 0;
-    lua_pop(scope->L, 1);
+    if (get_field(L, 3, "class") != LUA_TNIL) {
+        if (!lua_tostring(L, -1))
+            raise_expected(L, -1, "option 'class'", "a string or a number");
+        const char *name = read_text(scope, -1, "option 'class'");
+        scope_check(scope, radial_rbf_class(scope->ctx, net, name, &decision.positive));
+    }
+    lua_pop(L, 1);
     return decision;
 }
 

@@ -2,8 +2,8 @@
 #include "evaluate/ranking.h"
 #include "evaluate/scores.h"
 
-/* Ranking keeps every probability. Beyond this many (256 MB) it takes a sample of the rows. */
-enum { MOST_RANKED_CELLS = 1 << 25 };
+/* Over all the classes that are ranked. Each takes 56 bytes, so ranking stays under 60 MB. */
+enum { MOST_THRESHOLDS = 1 << 20 };
 /* Of two classes the second is positive, as is the custom, unless the first is clearly the rarer.
  * The margin keeps the choice the same from one sample of balanced rows to the next. */
 #define CLEARLY_RARER 0.4
@@ -15,126 +15,115 @@ struct class_sums {
 
 struct tally {
     const struct truth *truth;
+    struct predictions *predictions;
     radial_decision decision;
+    double *confusion;
+    bool lists_all; /* every row offers a threshold, and not just the class's own */
     struct class_sums *sums;
+    size_t *class_rows;
+    struct ranking *rankings;
+    size_t first_scored, end_scored; /* the positive class, or else all */
     long double weight, loss;
     size_t rows;
-    double *confusion;
-    struct scored_rows ranked;
-    size_t most_ranked, run, next_ranked; /* see sampled_row */
 };
 
 static radial_status count_classes(radial_context *ctx, struct tally *tally) {
     const struct truth *truth = tally->truth;
     for (size_t first = 0; first < truth->weighed.rows; first += TILE_ROWS) {
-        double y[TILE_ROWS];
-        double w[TILE_ROWS];
-        size_t count = min_size(TILE_ROWS, truth->weighed.rows - first);
-        TRY(truth_read(ctx, truth, 0, first, count, y));
-        rows_weights(&truth->weighed, first, count, w);
-        for (size_t t = 0; t < count; t++)
-            if (!isnan(y[t]) && w[t] > 0) {
-                tally->sums[(size_t)y[t]].actual += w[t];
-                tally->rows++;
-            }
+        struct known tile;
+        TRY(truth_read(ctx, truth, 0, first, &tile));
+        for (size_t t = 0; t < tile.count; t++) {
+            tally->sums[(size_t)tile.values[t]].actual += tile.weights[t];
+            tally->class_rows[(size_t)tile.values[t]] += tile.weights[t] > 0;
+        }
     }
-    for (size_t c = 0; c < truth->classes; c++)
+    for (size_t c = 0; c < truth->classes; c++) {
         tally->weight += tally->sums[c].actual;
-    if (tally->decision.positive == RADIAL_NO_CLASS && truth->classes == 2)
-        tally->decision.positive = tally->sums[0].actual >= CLEARLY_RARER * tally->weight;
+        tally->rows += tally->class_rows[c];
+    }
+    size_t *positive = &tally->decision.positive;
+    if (*positive == RADIAL_NO_CLASS && truth->classes == 2)
+        *positive = tally->sums[0].actual >= CLEARLY_RARER * tally->weight;
+    tally->first_scored = *positive == RADIAL_NO_CLASS ? 0 : *positive;
+    tally->end_scored = *positive == RADIAL_NO_CLASS ? truth->classes : *positive + 1;
     return tally->rows > 0 ? RADIAL_OK : fail_no_target(ctx, truth, 0);
 }
 
-static bool is_ranked(struct tally *tally, size_t row) {
-    size_t rows = tally->truth->weighed.rows;
-    if (rows == tally->most_ranked)
-        return true;
-    if (row != tally->next_ranked)
-        return false;
-    if (++tally->run < tally->most_ranked)
-        tally->next_ranked = sampled_row(rows, tally->most_ranked, tally->run, 0);
-    return true;
-}
-
-static radial_status add_tile(radial_context *ctx, struct tally *tally, size_t first, size_t count,
-                              double *probabilities) {
+static void add_tile(struct tally *tally, const struct known *tile, const double *probabilities) {
     size_t classes = tally->truth->classes;
-    struct scored_rows *ranked = &tally->ranked;
-    double y[TILE_ROWS];
-    double w[TILE_ROWS];
-    TRY(truth_read(ctx, tally->truth, 0, first, count, y));
-    rows_weights(&tally->truth->weighed, first, count, w);
     double loss = 0;
-    for (size_t t = 0; t < count; t++, probabilities += classes) {
-        bool keep = is_ranked(tally, first + t);
-        if (isnan(y[t]) || w[t] == 0)
+    for (size_t t = 0; t < tile->count; t++, probabilities += classes) {
+        double weight = tile->weights[t];
+        if (weight == 0)
             continue;
-        size_t actual = (size_t)y[t];
-        if (keep) {
-            memcpy(ranked->probabilities + ranked->count * classes, probabilities,
-                   classes * sizeof *probabilities);
-            ranked->weights[ranked->count] = w[t];
-            ranked->truths[ranked->count++] = (uint32_t)actual;
-        }
-        loss += w[t] * log_loss_of(probabilities[actual]);
+        size_t actual = (size_t)tile->values[t];
         size_t predicted = decide(tally->decision, probabilities, classes);
-        tally->sums[predicted].predicted += w[t];
-        tally->sums[predicted].right += w[t] * (predicted == actual);
+        size_t offering = tally->lists_all ? tally->first_scored : actual;
+        if (offering >= tally->first_scored && offering < tally->end_scored)
+            ranking_offer(&tally->rankings[offering], probabilities[offering]);
+        loss += weight * log_loss_of(probabilities[actual]);
+        tally->sums[predicted].predicted += weight;
+        tally->sums[predicted].right += weight * (predicted == actual);
         if (tally->confusion)
             tally->confusion[actual * classes + predicted]++;
     }
     tally->loss += loss;
-    return RADIAL_OK;
 }
 
-/* Completes a tally that has its truth, decision and confusion. */
-static radial_status tally_rows(radial_context *ctx, const radial_rbf *net,
-                                const radial_dataset *data, struct tally *tally) {
-    size_t classes = tally->truth->classes;
-    size_t batch = batch_rows(data->rows, classes);
-    size_t most = tally->most_ranked = min_size(data->rows, MOST_RANKED_CELLS / classes);
-    tally->next_ranked = sampled_row(data->rows, most, 0, 0);
-    tally->sums = SCRATCH(ctx, struct class_sums, classes);
-    tally->ranked.classes = classes;
-    tally->ranked.probabilities = pool_raw(ctx, &ctx->scratch, most * classes, sizeof(double));
-    tally->ranked.weights = pool_raw(ctx, &ctx->scratch, most, sizeof(double));
-    tally->ranked.truths = pool_raw(ctx, &ctx->scratch, most, sizeof(uint32_t));
-    double *probabilities = pool_raw(ctx, &ctx->scratch, batch * classes, sizeof(double));
-    TRY(ctx->status);
-    TRY(count_classes(ctx, tally));
-    if (tally->confusion)
-        memset(tally->confusion, 0, classes * classes * sizeof *tally->confusion);
-    for (size_t first = 0; first < data->rows; first += batch) {
-        size_t count = min_size(batch, data->rows - first);
-        TRY(predict_rows(ctx, net, data, first, count, probabilities));
-        for (size_t t = 0; t < count; t += TILE_ROWS)
-            TRY(add_tile(ctx, tally, first + t, min_size(TILE_ROWS, count - t),
-                         probabilities + t * classes));
+static void rank_tile(struct tally *tally, const struct known *tile, const double *probabilities) {
+    for (size_t c = tally->first_scored; c < tally->end_scored; c++)
+        ranking_count(&tally->rankings[c], tile, probabilities, tally->truth->classes, c);
+}
+
+static radial_status pass(radial_context *ctx, struct tally *tally,
+                          void visit(struct tally *, const struct known *, const double *)) {
+    for (size_t first = 0; first < tally->truth->weighed.rows; first += TILE_ROWS) {
+        struct known tile;
+        const double *probabilities = predictions_at(ctx, tally->predictions, first);
+        TRY(ctx->status);
+        TRY(truth_read(ctx, tally->truth, 0, first, &tile));
+        visit(tally, &tile, probabilities);
     }
     return RADIAL_OK;
 }
 
-static bool is_scored(const struct tally *tally, size_t c) {
-    return tally->decision.positive == RADIAL_NO_CLASS || tally->decision.positive == c;
+/* Completes a tally that has the fields up to `lists_all`. */
+static radial_status tally_rows(radial_context *ctx, struct tally *tally) {
+    size_t classes = tally->truth->classes;
+    tally->sums = SCRATCH(ctx, struct class_sums, classes);
+    tally->class_rows = SCRATCH(ctx, size_t, classes);
+    tally->rankings = SCRATCH(ctx, struct ranking, classes);
+    TRY(ctx->status);
+    TRY(count_classes(ctx, tally));
+    size_t scored = tally->rows > MOST_THRESHOLDS ? tally->end_scored - tally->first_scored : 1;
+    for (size_t c = tally->first_scored; c < tally->end_scored; c++)
+        TRY(ranking_new(ctx, tally->lists_all ? tally->rows : tally->class_rows[c],
+                        MOST_THRESHOLDS / scored, &tally->rankings[c]));
+    TRY(pass(ctx, tally, add_tile));
+    for (size_t c = tally->first_scored; c < tally->end_scored; c++)
+        TRY(ranking_sort(ctx, &tally->rankings[c]));
+    return pass(ctx, tally, rank_tile);
 }
 
-/* Means are over the classes that occur or are predicted, and 0 / 0 is 0, as in scikit-learn. */
+/* Means are over the classes that occur or are predicted, and 0 / 0 is 0, as in scikit-learn. But a
+ * positive class that no row has gets no scores: its zeros would drag down a mean over folds. */
 static void score_labels(const struct tally *tally, const struct class_sums *sums,
                          radial_rbf_scores *out) {
     long double right = 0;
-    size_t counted = 0;
-    out->precision = out->recall = 0;
-    for (size_t c = 0; c < tally->truth->classes; c++) {
+    for (size_t c = 0; c < tally->truth->classes; c++)
         right += sums[c].right;
-        if (!is_scored(tally, c) || sums[c].actual + sums[c].predicted == 0)
-            continue;
+    out->accuracy = (double)(right / tally->weight);
+    if (tally->decision.positive != RADIAL_NO_CLASS && sums[tally->decision.positive].actual == 0)
+        return;
+    double counted = 0;
+    out->precision = out->recall = 0;
+    for (size_t c = tally->first_scored; c < tally->end_scored; c++) {
         out->precision += sums[c].right > 0 ? (double)(sums[c].right / sums[c].predicted) : 0;
         out->recall += sums[c].right > 0 ? (double)(sums[c].right / sums[c].actual) : 0;
-        counted++;
+        counted += sums[c].actual + sums[c].predicted > 0;
     }
-    out->accuracy = (double)(right / tally->weight);
-    out->precision /= (double)max_size(counted, 1);
-    out->recall /= (double)max_size(counted, 1);
+    out->precision /= counted;
+    out->recall /= counted;
 }
 
 static radial_status score_baseline(radial_context *ctx, const struct tally *tally,
@@ -157,19 +146,12 @@ static radial_status score_baseline(radial_context *ctx, const struct tally *tal
 }
 
 /* A constant ties all rows: its AUC is a half, and its average precision the class's share. */
-static radial_status score_rankings(radial_context *ctx, const struct tally *tally,
-                                    radial_assessment *out) {
+static void score_rankings(const struct tally *tally, radial_assessment *out) {
     struct areas sum = {0};
     double shares = 0;
     double counted = 0;
-    for (size_t c = 0; c < tally->truth->classes; c++) {
-        if (!is_scored(tally, c) || tally->sums[c].actual == 0)
-            continue;
-        struct pool mark = ctx->scratch;
-        struct ranking ranking;
-        TRY(ranking_new(ctx, &tally->ranked, c, &ranking));
-        struct areas areas = ranking_areas(&ranking);
-        pool_rewind(&ctx->scratch, mark);
+    for (size_t c = tally->first_scored; c < tally->end_scored; c++) {
+        struct areas areas = ranking_areas(&tally->rankings[c]);
         if (isnan(areas.auc))
             continue;
         sum.auc += areas.auc;
@@ -183,33 +165,33 @@ static radial_status score_rankings(radial_context *ctx, const struct tally *tal
         out->baseline.auc = 0.5;
         out->baseline.average_precision = shares / counted;
     }
-    return RADIAL_OK;
 }
 
-radial_status score_classes(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
-                            const struct truth *truth, radial_decision decision,
+radial_status score_classes(radial_context *ctx, const struct truth *truth,
+                            struct predictions *predictions, radial_decision decision,
                             radial_assessment *out, double *confusion) {
-    struct tally tally = {truth, decision};
-    tally.confusion = confusion;
-    TRY(tally_rows(ctx, net, data, &tally));
+    struct tally tally = {truth, predictions, decision, confusion};
+    if (confusion)
+        memset(confusion, 0, truth->classes * truth->classes * sizeof *confusion);
+    TRY(tally_rows(ctx, &tally));
     out->rows = tally.rows;
     out->positive = tally.decision.positive;
     out->model.log_loss = (double)(tally.loss / tally.weight);
     score_labels(&tally, tally.sums, &out->model);
-    TRY(score_baseline(ctx, &tally, &out->baseline));
-    return score_rankings(ctx, &tally, out);
+    score_rankings(&tally, out);
+    return score_baseline(ctx, &tally, &out->baseline);
 }
 
 static radial_status thresholds(radial_context *ctx, const radial_rbf *net,
                                 const radial_dataset *data, size_t positive, radial_dataset **out) {
     struct truth truth;
-    struct ranking ranking;
-    struct tally tally = {&truth, {positive, NAN}};
+    struct predictions predictions;
+    struct tally tally = {&truth, &predictions, {positive, NAN}, .lists_all = true};
     TRY(decision_check(ctx, net, tally.decision));
     TRY(truth_open(ctx, net, data, &truth));
-    TRY(tally_rows(ctx, net, data, &tally));
-    TRY(ranking_new(ctx, &tally.ranked, tally.decision.positive, &ranking));
-    *out = ranking_table(ctx, &ranking);
+    TRY(predictions_open(ctx, net, data, &predictions));
+    TRY(tally_rows(ctx, &tally));
+    *out = ranking_table(ctx, &tally.rankings[tally.decision.positive]);
     return ctx->status;
 }
 

@@ -2,9 +2,7 @@
  * Each v is a cell of the column, so numbers, levels and dates all go the same way. */
 #include "core/options.h"
 #include "core/sort.h"
-#include "evaluate/truth.h"
-#include "features/schema.h"
-#include "radial/evaluate.h"
+#include "evaluate/probe.h"
 
 enum {
     USUAL_ROWS = 1024,       /* the mean is then within 3% of the predictions' deviation */
@@ -58,31 +56,26 @@ static radial_status choose_values(radial_context *ctx, struct column *column, s
 }
 
 /* The place in the data of the input that the network, or else the data, calls `name`. */
-static radial_status find_input(radial_context *ctx, const radial_rbf *net,
-                                const radial_dataset *data, const char *name, size_t *place) {
-    struct schema inputs = {0};
-    inputs.fields = (radial_field *)radial_rbf_inputs(net, &inputs.count);
-    const struct column **columns = SCRATCH(ctx, const struct column *, inputs.count);
-    TRY(ctx->status);
-    TRY(schema_match(ctx, inputs, data, RADIAL_INPUT, columns));
+static radial_status find_input(radial_context *ctx, const struct probe *probe, const char *name,
+                                size_t *place) {
+    size_t count = 0;
+    const radial_field *fields = radial_rbf_inputs(probe->net, &count);
+    for (size_t i = 0; i < count; i++) {
+        *place = probe->places[i];
+        if (*place != UNUSED_INPUT && strcmp(probe->data->columns[*place].name, name) == 0)
+            return RADIAL_OK;
+    }
     size_t input = 0;
-    while (input < inputs.count && !(columns[input] && strcmp(columns[input]->name, name) == 0))
-        input++;
-    if (input == inputs.count)
-        TRY(choose(ctx, "input", name, &inputs.fields->name, inputs.count, sizeof *inputs.fields,
-                   &input));
-    if (!columns[input])
-        return dataset_find(ctx, data, name, place);
-    *place = (size_t)(columns[input] - data->columns);
-    return RADIAL_OK;
+    TRY(choose(ctx, "input", name, &fields->name, count, sizeof *fields, &input));
+    *place = probe->places[input];
+    return *place == UNUSED_INPUT ? dataset_find(ctx, probe->data, name, place) : RADIAL_OK;
 }
 
 /* Columns for the outputs, named as by predict or probabilities, after the one of the values. */
 static radial_status name_outputs(radial_context *ctx, const radial_rbf *net,
                                   const radial_dataset *data, struct column *columns, size_t count,
                                   double **cells) {
-    size_t targets = 0;
-    const radial_field *target = radial_rbf_targets(net, &targets);
+    const radial_field *target = first_target(net);
     const radial_dataset *row = dataset_slice(ctx, data, 0, 1);
     radial_dataset *answer = NULL;
     NESTED(ctx, (target->level_count ? radial_rbf_probabilities : radial_rbf_predict)(ctx, net, row,
@@ -97,59 +90,37 @@ static radial_status name_outputs(radial_context *ctx, const radial_rbf *net,
     return ctx->status;
 }
 
-/* The outputs with a column's cell in every row taken from row `value` of `values`. */
-static radial_status predict_at(radial_context *ctx, const radial_rbf *net,
-                                const radial_dataset *data, size_t place, struct column values,
-                                size_t value, double *out) {
-    struct pool mark = ctx->scratch;
-    struct column *columns =
-        pool_copy(ctx, &ctx->scratch, data->columns, data->count, sizeof *columns);
-    size_t *same = SCRATCH(ctx, size_t, data->rows);
-    TRY(ctx->status);
-    for (size_t t = 0; t < data->rows; t++)
-        same[t] = value;
-    columns[place] = values;
-    TRY(columns_select(ctx, &columns[place], 1, same, data->rows));
-    const radial_dataset *altered = dataset_like(ctx, data, data->rows, columns, data->count);
-    TRY(ctx->status);
-    TRY(predict_rows(ctx, net, altered, 0, data->rows, out));
-    pool_rewind(&ctx->scratch, mark);
-    return RADIAL_OK;
-}
-
 static radial_status effect(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
                             const char *name, radial_explain_options options,
                             radial_dataset **out) {
+    struct probe probe;
     size_t place = 0;
     size_t count = 0;
-    struct view weighed;
     TRY(options_check(ctx, radial_explain_option_table, &options));
-    TRY(rows_weigh(ctx, data, &weighed));
-    TRY(find_input(ctx, net, data, name, &place));
-    const radial_field *target = radial_rbf_targets(net, &count);
-    size_t outputs = target->level_count ? target->level_count : count;
     const radial_dataset *surveyed = rows_sample(ctx, data, MOST_SURVEYED, options.seed);
     data = rows_sample(ctx, data, options.rows ? options.rows : USUAL_ROWS, options.seed);
     TRY(ctx->status);
-    struct column *columns = SCRATCH(ctx, struct column, 1 + outputs);
-    double **means = SCRATCH(ctx, double *, outputs);
-    double *weights = SCRATCH(ctx, double, data->rows);
-    double *predictions = SCRATCH(ctx, double, data->rows *outputs);
-    TRY(rows_weigh(ctx, data, &weighed));
-    rows_weights(&weighed, 0, data->rows, weights);
+    TRY(probe_open(ctx, net, data, &probe));
+    struct column *columns = SCRATCH(ctx, struct column, 1 + probe.outputs);
+    double **means = SCRATCH(ctx, double *, probe.outputs);
+    size_t *same = SCRATCH(ctx, size_t, data->rows);
+    TRY(ctx->status);
+    TRY(find_input(ctx, &probe, name, &place));
     columns[0] = surveyed->columns[place];
     TRY(choose_values(ctx, &columns[0], surveyed->rows, &count));
     TRY(name_outputs(ctx, net, data, columns, count, means));
     for (size_t value = 0; value < count; value++) {
-        TRY(predict_at(ctx, net, data, place, columns[0], value, predictions));
-        for (size_t o = 0; o < outputs; o++) {
+        for (size_t t = 0; t < data->rows; t++)
+            same[t] = value;
+        TRY(probe_predict(ctx, &probe, place, columns[0], same));
+        for (size_t o = 0; o < probe.outputs; o++) {
             double sum = 0;
             for (size_t t = 0; t < data->rows; t++)
-                sum += weights[t] * predictions[t * outputs + o];
-            means[o][value] = sum / weighed.weight;
+                sum += probe.weights[t] * probe.predictions[t * probe.outputs + o];
+            means[o][value] = sum;
         }
     }
-    *out = dataset_new(ctx, count, columns, 1 + outputs);
+    *out = dataset_new(ctx, count, columns, 1 + probe.outputs);
     return ctx->status;
 }
 

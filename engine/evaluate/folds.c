@@ -3,7 +3,6 @@
 #include "core/sort.h"
 #include "data/labels.h"
 #include "evaluate/rows.h"
-#include "radial/evaluate.h"
 
 enum {
     USUAL_FOLDS = 5,
@@ -26,6 +25,10 @@ radial_fold_options radial_fold_defaults(void) {
     return options;
 }
 
+size_t radial_fold_count(const radial_fold_options *options) {
+    return !isnan(options->hold_out) ? 1 : options->folds ? options->folds : USUAL_FOLDS;
+}
+
 /* A hold-out is the first of two parts of unequal size. */
 struct division {
     const radial_dataset *data;
@@ -41,9 +44,8 @@ static double share_of(const struct division *d, size_t part) {
     return isnan(held) ? 1 / (double)d->parts : part == 0 ? held : 1 - held;
 }
 
-static size_t held_rows(const struct division *d) {
-    double rows = (double)d->data->rows;
-    return (size_t)fmin(fmax(round(d->options.hold_out * rows), 1), rows - 1);
+static size_t held_rows(const struct division *d, size_t rows) {
+    return (size_t)fmin(fmax(round(d->options.hold_out * (double)rows), 1), (double)rows - 1);
 }
 
 static radial_status find_classes(radial_context *ctx, struct division *d) {
@@ -84,7 +86,7 @@ static radial_status deal_rows(radial_context *ctx, struct division *d) {
     for (size_t t = 0; t < rows; t++)
         line[t].key = (double)d->class_of[line[t].index];
     TRY(sort_keyed(ctx, line, rows));
-    size_t held = isnan(d->options.hold_out) ? 0 : held_rows(d);
+    size_t held = isnan(d->options.hold_out) ? 0 : held_rows(d, rows);
     for (size_t t = 0, owed = rows / 2; t < rows; t++) {
         owed = owed % rows + held;
         d->part_of[line[t].index] = held ? owed < rows : t % d->parts;
@@ -237,28 +239,37 @@ static size_t between_times(const struct keyed *sorted, size_t rows, size_t cut)
     return cut;
 }
 
+/* A table often ends in the rows that are still to be predicted, which would fill the last fold. */
+static size_t rows_to_last_target(const radial_dataset *data) {
+    size_t end = data->roles[RADIAL_TARGET].count > 0 ? data->rows : 0;
+    while (end > 0 && isnan(column_number(role_column(data, RADIAL_TARGET, 0), end - 1)))
+        end--;
+    return end > 1 ? end : data->rows;
+}
+
 /* The rows fall into parts + 1 runs. Each but the first is tested on all that came before it. */
 static radial_status fold_in_order(radial_context *ctx, const struct division *d, size_t index,
                                    radial_dataset **train, radial_dataset **test) {
     const radial_dataset *data = d->data;
-    size_t rows = data->rows;
     struct keyed *sorted = NULL;
     if (d->options.time) {
-        size_t *order = SCRATCH(ctx, size_t, rows);
+        size_t *order = SCRATCH(ctx, size_t, data->rows);
         TRY(sort_rows(ctx, data, d->options.time, true, &sorted));
-        for (size_t t = 0; t < rows; t++)
+        for (size_t t = 0; t < data->rows; t++)
             order[t] = sorted[t].index;
-        data = dataset_select(ctx, data, order, rows);
+        data = dataset_select(ctx, data, order, data->rows);
         TRY(ctx->status);
     }
+    size_t rows = rows_to_last_target(data);
     bool once = !isnan(d->options.hold_out);
-    size_t first = once ? rows - held_rows(d) : rows * (index + 1) / (d->parts + 1);
+    size_t first = once ? rows - held_rows(d, rows) : rows * (index + 1) / (d->parts + 1);
     size_t end = once ? rows : rows * (index + 2) / (d->parts + 1);
     first = between_times(sorted, rows, first);
     end = between_times(sorted, rows, end);
     if (first == 0 || first == end)
-        return fail(ctx, RADIAL_INVALID, "column '%.100s' has too few different times for %s",
-                    d->options.time, once ? "rows to be held out" : "so many folds");
+        return fail(ctx, RADIAL_INVALID,
+                    "the rows with a target have too few different times for %s",
+                    once ? "some to be held out" : "so many folds");
     *train = dataset_slice(ctx, data, 0, first);
     *test = dataset_slice(ctx, data, first, end - first);
     return ctx->status;
@@ -270,7 +281,7 @@ static radial_status fold(radial_context *ctx, const radial_dataset *data,
     TRY(options_check(ctx, radial_fold_option_table, &options));
     bool once = !isnan(options.hold_out);
     bool ordered = options.ordered > 0 || options.time;
-    struct division d = {data, options, once ? 2 : options.folds ? options.folds : USUAL_FOLDS};
+    struct division d = {data, options, once ? 2 : radial_fold_count(&options)};
     size_t most = data->rows - (ordered && !once && data->rows > 0);
     if (once && options.folds)
         return fail(ctx, RADIAL_INVALID, "give a number of folds or a share to hold out, not both");
@@ -283,7 +294,7 @@ static radial_status fold(radial_context *ctx, const radial_dataset *data,
     if (d.parts > most)
         return fail(ctx, RADIAL_INVALID, "the folds must be from 2 to %zu for these rows, not %zu",
                     most, d.parts);
-    if (index >= (once ? 1 : d.parts))
+    if (index >= radial_fold_count(&options))
         return fail(ctx, RADIAL_INVALID, "there is no fold %zu", index + 1);
     radial_dataset *held = NULL;
     TRY((ordered ? fold_in_order(ctx, &d, index, train, &held)

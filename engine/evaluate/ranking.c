@@ -1,86 +1,115 @@
 /*
- * With TP and FP the weights of the positives and negatives at or above each distinct probability,
- * and P and N their totals:
+ * With TP and FP the weights of the positives and negatives in bin i and above, and P and N their
+ * totals:
  *   AUC = sum (FP_i - FP_i-1) (TP_i + TP_i-1) / (2 P N), in which a tie counts a half;
  *   average precision = sum (TP_i - TP_i-1) / P * TP_i / (TP_i + FP_i).
+ * Both are exact if every positive row's probability is a threshold. With m thresholds drawn from
+ * those, the rows between two count as tied, which moves the AUC by at most about 1 / m.
  */
 #include "evaluate/ranking.h"
 
-#include "data/dataset.h"
+enum { NEGATIVE, POSITIVE };
 
-#include <math.h>
-
-/* A walk down the thresholds. Long sums keep 12 digits over any number of rows. */
-struct walk {
-    size_t next;
-    long double true_positives, false_positives;
-};
-
-static inline struct walk step_down(const struct ranking *ranking, struct walk walk) {
-    double key = ranking->items[walk.next].key;
-    for (; walk.next < ranking->count && ranking->items[walk.next].key == key; walk.next++) {
-        double weight = ranking->items[walk.next].weight;
-        double if_positive = (weight + fabs(weight)) / 2; /* a branch would be mispredicted */
-        walk.true_positives += if_positive;
-        walk.false_positives += if_positive - weight;
-    }
-    return walk;
+radial_status ranking_new(radial_context *ctx, size_t offers, size_t most, struct ranking *out) {
+    *out = (struct ranking){.stride = max_size((offers + most - 1) / most, 1)};
+    out->offered = pool_raw(ctx, &ctx->scratch, min_size(offers, most), sizeof *out->offered);
+    return ctx->status;
 }
 
-radial_status ranking_new(radial_context *ctx, const struct scored_rows *rows, size_t positive,
-                          struct ranking *out) {
-    struct keyed *items = pool_raw(ctx, &ctx->scratch, rows->count, sizeof *items);
+static double comparable(double probability) {
+    return isnan(probability) ? 0 : probability;
+}
+
+void ranking_offer(struct ranking *ranking, double probability) {
+    if (ranking->stride == 1 || ranking->offers++ % ranking->stride == 0)
+        ranking->offered[ranking->count++] = (struct keyed){-comparable(probability)};
+}
+
+radial_status ranking_sort(radial_context *ctx, struct ranking *ranking) {
+    TRY(sort_keyed(ctx, ranking->offered, ranking->count));
+    double *thresholds = pool_raw(ctx, &ctx->scratch, ranking->count + 1, sizeof *thresholds);
     TRY(ctx->status);
-    long double positives = 0;
-    long double negatives = 0;
-    for (size_t t = 0; t < rows->count; t++) {
-        double probability = rows->probabilities[t * rows->classes + positive];
-        double if_positive = rows->weights[t] * (rows->truths[t] == positive);
-        items[t] = (struct keyed){isnan(probability) ? 0 : -probability,
-                                  .weight = 2 * if_positive - rows->weights[t]};
-        positives += if_positive;
-        negatives += rows->weights[t] - if_positive;
-    }
-    *out = (struct ranking){items, rows->count, (double)positives, (double)negatives};
-    return sort_keyed(ctx, items, rows->count);
+    size_t distinct = 0;
+    for (size_t i = 0; i < ranking->count; i++)
+        if (i == 0 || ranking->offered[i].key != ranking->offered[i - 1].key)
+            thresholds[distinct++] = -ranking->offered[i].key;
+    thresholds[distinct] = -INFINITY;
+    ranking->count = distinct;
+    ranking->thresholds = thresholds;
+    ranking->bins = (double(*)[2])SCRATCH(ctx, double, 2 * (2 * distinct + 1));
+    return ctx->status;
 }
 
+/* The rows' binary searches go in step and without branches, so their cache misses overlap. Most
+ * rows of other classes lie below every threshold, and need no search. */
+void ranking_count(struct ranking *ranking, const struct known *tile, const double *probabilities,
+                   size_t classes, size_t positive) {
+    const double *thresholds = ranking->thresholds;
+    double lowest = ranking->count > 0 ? thresholds[ranking->count - 1] : INFINITY;
+    double own[TILE_ROWS];
+    size_t rows[TILE_ROWS];
+    size_t above[TILE_ROWS] = {0};
+    size_t count = 0;
+    double weight_below = 0;
+    for (size_t t = 0; t < tile->count; t++) {
+        own[count] = comparable(probabilities[t * classes + positive]);
+        rows[count] = t;
+        size_t is_searched = (own[count] >= lowest) | (tile->values[t] == (double)positive);
+        weight_below += tile->weights[t] * (double)(int)(1 - is_searched);
+        count += is_searched;
+    }
+    ranking->bins[2 * ranking->count][NEGATIVE] += weight_below;
+    for (size_t span = ranking->count + 1; span > 1; span -= span / 2)
+        for (size_t i = 0; i < count; i++)
+            above[i] += span / 2 * (thresholds[above[i] + span / 2 - 1] > own[i]);
+    for (size_t i = 0; i < count; i++) {
+        size_t bin = 2 * above[i] + (thresholds[above[i]] == own[i]);
+        ranking->bins[bin][tile->values[rows[i]] == (double)positive] += tile->weights[rows[i]];
+    }
+}
+
+/* Long sums keep 12 digits over any number of rows. */
 struct areas ranking_areas(const struct ranking *ranking) {
-    if (ranking->positives == 0 || ranking->negatives == 0)
-        return (struct areas){NAN, NAN};
+    long double hits = 0;
+    long double false_alarms = 0;
     long double auc = 0;
     long double precision = 0;
-    for (struct walk above = {0}; above.next < ranking->count;) {
-        struct walk at = step_down(ranking, above);
-        auc += (at.false_positives - above.false_positives) *
-               (at.true_positives + above.true_positives);
-        precision += (at.true_positives - above.true_positives) * at.true_positives /
-                     (at.true_positives + at.false_positives);
-        above = at;
+    for (size_t i = 0; i <= 2 * ranking->count; i++) {
+        const double *bin = ranking->bins[i];
+        auc += bin[NEGATIVE] * (hits + bin[POSITIVE] / 2);
+        hits += bin[POSITIVE];
+        false_alarms += bin[NEGATIVE];
+        if (bin[POSITIVE] > 0)
+            precision += bin[POSITIVE] * hits / (hits + false_alarms);
     }
-    return (struct areas){(double)(auc / 2 / ranking->positives / ranking->negatives),
-                          (double)(precision / ranking->positives)};
+    if (hits == 0 || false_alarms == 0)
+        return (struct areas){NAN, NAN};
+    return (struct areas){(double)(auc / hits / false_alarms), (double)(precision / hits)};
 }
 
 radial_dataset *ranking_table(radial_context *ctx, const struct ranking *ranking) {
     enum { THRESHOLD, PRECISION, RECALL, FALSE_POSITIVE_RATE, SELECTED, COLUMNS };
     static const char *const names[] = {"threshold", "precision", "recall", "false_positive_rate",
                                         "selected"};
-    size_t rows = 0;
-    for (size_t t = 0; t < ranking->count; t++)
-        rows += t == 0 || ranking->items[t].key != ranking->items[t - 1].key;
+    double totals[2] = {0};
+    for (size_t i = 0; i <= 2 * ranking->count; i++) {
+        totals[NEGATIVE] += ranking->bins[i][NEGATIVE];
+        totals[POSITIVE] += ranking->bins[i][POSITIVE];
+    }
     double *cells[COLUMNS];
-    radial_dataset *table = dataset_of_numbers(ctx, rows, names, COLUMNS, cells);
-    struct walk at = {0};
-    for (size_t row = 0; table && row < rows; row++) {
-        cells[THRESHOLD][row] = -ranking->items[at.next].key;
-        at = step_down(ranking, at);
-        double hits = (double)at.true_positives;
-        double selected = (double)(at.true_positives + at.false_positives);
-        cells[PRECISION][row] = hits / selected;
-        cells[RECALL][row] = hits / ranking->positives;
-        cells[FALSE_POSITIVE_RATE][row] = (double)at.false_positives / ranking->negatives;
-        cells[SELECTED][row] = selected / (ranking->positives + ranking->negatives);
+    radial_dataset *table = dataset_of_numbers(ctx, ranking->count, names, COLUMNS, cells);
+    double hits = 0;
+    double false_alarms = 0;
+    for (size_t i = 0; table && i < 2 * ranking->count; i++) {
+        hits += ranking->bins[i][POSITIVE];
+        false_alarms += ranking->bins[i][NEGATIVE];
+        if (i % 2 == 0)
+            continue;
+        cells[THRESHOLD][i / 2] = ranking->thresholds[i / 2];
+        cells[PRECISION][i / 2] = hits / (hits + false_alarms);
+        cells[RECALL][i / 2] = hits / totals[POSITIVE];
+        cells[FALSE_POSITIVE_RATE][i / 2] = false_alarms / totals[NEGATIVE];
+        cells[SELECTED][i / 2] = (hits + false_alarms) / (totals[POSITIVE] + totals[NEGATIVE]);
     }
     return table;
 }

@@ -15,16 +15,13 @@ static radial_status find_mean(radial_context *ctx, const struct truth *truth, s
     long double sum = 0;
     long double weight = 0;
     for (size_t first = 0; first < truth->weighed.rows; first += TILE_ROWS) {
-        double y[TILE_ROWS];
-        double w[TILE_ROWS];
-        size_t count = min_size(TILE_ROWS, truth->weighed.rows - first);
-        TRY(truth_read(ctx, truth, target, first, count, y));
-        rows_weights(&truth->weighed, first, count, w);
-        for (size_t t = 0; t < count; t++)
-            if (!isnan(y[t]) && w[t] > 0) {
-                origin = isnan(origin) ? y[t] : origin;
-                sum += w[t] * (y[t] - origin);
-                weight += w[t];
+        struct known tile;
+        TRY(truth_read(ctx, truth, target, first, &tile));
+        for (size_t t = 0; t < tile.count; t++)
+            if (tile.weights[t] > 0) {
+                origin = isnan(origin) ? tile.values[t] : origin;
+                sum += tile.weights[t] * (tile.values[t] - origin);
+                weight += tile.weights[t];
                 errors->rows++;
             }
     }
@@ -33,32 +30,27 @@ static radial_status find_mean(radial_context *ctx, const struct truth *truth, s
     return weight > 0 ? RADIAL_OK : fail_no_target(ctx, truth, target);
 }
 
-static radial_status add_tile(radial_context *ctx, const struct truth *truth, size_t target,
-                              size_t first, size_t count, const double *predictions,
-                              struct errors *errors) {
-    double y[TILE_ROWS];
-    double w[TILE_ROWS];
-    TRY(truth_read(ctx, truth, target, first, count, y));
-    rows_weights(&truth->weighed, first, count, w);
+static void add_tile(const struct known *tile, const double *outputs, size_t stride,
+                     struct errors *errors) {
     double squared = 0;
     double absolute = 0;
     double baseline_squared = 0;
     double baseline_absolute = 0;
-    for (size_t t = 0; t < count; t++) {
-        if (isnan(y[t]) || w[t] == 0)
+    for (size_t t = 0; t < tile->count; t++) {
+        double weight = tile->weights[t];
+        if (weight == 0)
             continue;
-        double error = predictions[t * truth->outputs + target] - y[t];
-        double deviation = errors->mean - y[t];
-        squared += w[t] * error * error;
-        absolute += w[t] * fabs(error);
-        baseline_squared += w[t] * deviation * deviation;
-        baseline_absolute += w[t] * fabs(deviation);
+        double error = outputs[t * stride] - tile->values[t];
+        double deviation = errors->mean - tile->values[t];
+        squared += weight * error * error;
+        absolute += weight * fabs(error);
+        baseline_squared += weight * deviation * deviation;
+        baseline_absolute += weight * fabs(deviation);
     }
     errors->squared += squared;
     errors->absolute += absolute;
     errors->baseline_squared += baseline_squared;
     errors->baseline_absolute += baseline_absolute;
-    return RADIAL_OK;
 }
 
 static void finish(const struct errors *errors, size_t targets, radial_assessment *out) {
@@ -80,24 +72,21 @@ static void finish(const struct errors *errors, size_t targets, radial_assessmen
     baseline->rmse = sqrt(baseline->mse);
 }
 
-radial_status score_regression(radial_context *ctx, const radial_rbf *net,
-                               const radial_dataset *data, const struct truth *truth,
-                               radial_assessment *out) {
-    size_t targets = truth->targets;
-    size_t batch = batch_rows(data->rows, targets);
-    struct errors *errors = SCRATCH(ctx, struct errors, targets);
-    double *predictions = pool_raw(ctx, &ctx->scratch, batch * targets, sizeof *predictions);
+radial_status score_regression(radial_context *ctx, const struct truth *truth,
+                               struct predictions *predictions, radial_assessment *out) {
+    struct errors *errors = SCRATCH(ctx, struct errors, truth->targets);
     TRY(ctx->status);
-    for (size_t o = 0; o < targets; o++)
+    for (size_t o = 0; o < truth->targets; o++)
         TRY(find_mean(ctx, truth, o, &errors[o]));
-    for (size_t first = 0; first < data->rows; first += batch) {
-        size_t count = min_size(batch, data->rows - first);
-        TRY(predict_rows(ctx, net, data, first, count, predictions));
-        for (size_t t = 0; t < count; t += TILE_ROWS)
-            for (size_t o = 0; o < targets; o++)
-                TRY(add_tile(ctx, truth, o, first + t, min_size(TILE_ROWS, count - t),
-                             predictions + t * targets, &errors[o]));
+    for (size_t first = 0; first < truth->weighed.rows; first += TILE_ROWS) {
+        const double *outputs = predictions_at(ctx, predictions, first);
+        TRY(ctx->status);
+        for (size_t o = 0; o < truth->targets; o++) {
+            struct known tile;
+            TRY(truth_read(ctx, truth, o, first, &tile));
+            add_tile(&tile, outputs + o, truth->targets, &errors[o]);
+        }
     }
-    finish(errors, targets, out);
+    finish(errors, truth->targets, out);
     return RADIAL_OK;
 }

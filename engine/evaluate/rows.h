@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "data/view.h"
+#include "radial/evaluate.h"
 
 /* Makes a public call within this one, and keeps its failure. */
 #define NESTED(ctx, call) ((ctx)->status == RADIAL_OK ? (ctx)->status = (call) : (ctx)->status)

@@ -3,7 +3,6 @@
 #define EVALUATE_STABILITY_H
 
 #include "evaluate/rows.h"
-#include "radial/evaluate.h"
 
 /* The cluster of each of some consecutive rows, counted from 0. */
 radial_status assign_rows(radial_context *ctx, const radial_mixture *mix,

@@ -2,7 +2,9 @@
 
 #include "features/levels.h"
 #include "features/schema.h"
-#include "radial/evaluate.h"
+
+/* 16 MB. The scores of classes pass over the rows twice, and predict once if they fit in this. */
+enum { BATCH_CELLS = 1 << 21 };
 
 static radial_status index_texts(radial_context *ctx, struct truth *truth) {
     const struct dictionary *texts = truth->columns[0]->levels;
@@ -17,7 +19,6 @@ radial_status truth_open(radial_context *ctx, const radial_rbf *net, const radia
     *out = (struct truth){0};
     out->fields = radial_rbf_targets(net, &out->targets);
     out->classes = out->fields->level_count;
-    out->outputs = out->classes ? out->classes : out->targets;
     out->columns = SCRATCH(ctx, const struct column *, out->targets);
     TRY(rows_weigh(ctx, data, &out->weighed));
     struct schema targets = {(radial_field *)out->fields, out->targets};
@@ -53,13 +54,19 @@ static radial_status fail_cell(radial_context *ctx, const struct truth *truth,
 }
 
 radial_status truth_read(radial_context *ctx, const struct truth *truth, size_t target,
-                         size_t first, size_t count, double *out) {
+                         size_t first, struct known *out) {
     const struct column *column = truth->columns[target];
     bool is_text = column->type == RADIAL_TEXT;
-    TRY(read_cells(ctx, truth, target, first, count, out));
-    for (size_t t = 0; t < count; t++)
-        if (truth->classes ? out[t] == UNSEEN : is_text ? !isnan(out[t]) : isinf(out[t]))
+    out->count = min_size(TILE_ROWS, truth->weighed.rows - first);
+    TRY(read_cells(ctx, truth, target, first, out->count, out->values));
+    rows_weights(&truth->weighed, first, out->count, out->weights);
+    for (size_t t = 0; t < out->count; t++) {
+        double value = out->values[t];
+        if (isnan(value))
+            out->values[t] = out->weights[t] = 0;
+        else if (truth->classes ? value == UNSEEN : is_text || isinf(value))
             return fail_cell(ctx, truth, column, first + t);
+    }
     return RADIAL_OK;
 }
 
@@ -68,14 +75,30 @@ radial_status fail_no_target(radial_context *ctx, const struct truth *truth, siz
                 truth->columns[target]->name);
 }
 
-radial_status predict_rows(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
-                           size_t first, size_t count, double *out) {
-    struct pool mark = ctx->scratch;
-    const radial_dataset *rows = count < data->rows ? dataset_slice(ctx, data, first, count) : data;
-    if (NESTED(ctx, radial_rbf_predict_into(ctx, net, rows, out)) == RADIAL_INVALID && first > 0)
-        fail_within(ctx, "counting from row %zu", first + 1);
-    pool_rewind(&ctx->scratch, mark);
+radial_status predictions_open(radial_context *ctx, const radial_rbf *net,
+                               const radial_dataset *data, struct predictions *out) {
+    size_t outputs = output_count(net);
+    size_t rows = round_up(BATCH_CELLS / outputs + 1, TILE_ROWS);
+    double *batch =
+        pool_raw(ctx, &ctx->scratch, min_size(rows, data->rows) * outputs, sizeof *batch);
+    *out = (struct predictions){net, data, outputs, rows, SIZE_MAX, batch};
     return ctx->status;
+}
+
+const double *predictions_at(radial_context *ctx, struct predictions *p, size_t row) {
+    size_t first = row - row % p->batch_rows;
+    if (first != p->first) {
+        struct pool mark = ctx->scratch;
+        size_t count = min_size(p->batch_rows, p->data->rows - first);
+        const radial_dataset *rows =
+            count < p->data->rows ? dataset_slice(ctx, p->data, first, count) : p->data;
+        NESTED(ctx, radial_rbf_predict_into(ctx, p->net, rows, p->batch));
+        if (ctx->status == RADIAL_INVALID && first > 0)
+            fail_within(ctx, "counting from row %zu", first + 1);
+        pool_rewind(&ctx->scratch, mark);
+        p->first = first;
+    }
+    return ctx->status == RADIAL_OK ? p->batch + (row - first) * p->outputs : NULL;
 }
 
 static radial_status scorable(radial_context *ctx, const radial_rbf *net,

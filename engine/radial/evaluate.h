@@ -4,6 +4,7 @@
 
 #include "mixture.h"
 #include "options.h"
+#include "rbf.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +31,10 @@ typedef struct radial_decision {
     double threshold; /* the positive class wins from this probability on; NaN: the likeliest */
 } radial_decision;
 
+/* The place of a class among the target's levels. A class that is a number is given as its text. */
+radial_status radial_rbf_class(radial_context *ctx, const radial_rbf *net, const char *name,
+                               size_t *out);
+
 typedef struct radial_assessment {
     radial_rbf_scores model;
     radial_rbf_scores baseline; /* of always giving these rows' mean, or their classes' shares */
@@ -53,8 +58,8 @@ radial_status radial_rbf_scorable(radial_context *ctx, const radial_rbf *net,
 radial_status radial_rbf_decide(radial_context *ctx, const radial_rbf *net,
                                 const radial_dataset *data, radial_decision decision,
                                 radial_dataset **out);
-/* A row for each distinct probability of the positive class, the highest first: threshold,
- * precision, recall, false_positive_rate, and the share of the rows selected. */
+/* A row for each distinct probability of the positive class, or for a sample of a million, the
+ * highest first: threshold, precision, recall, false_positive_rate, and the share selected. */
 radial_status radial_rbf_thresholds(radial_context *ctx, const radial_rbf *net,
                                     const radial_dataset *data, size_t positive,
                                     radial_dataset **out);
@@ -72,10 +77,24 @@ typedef struct radial_fold_options {
 } radial_fold_options;
 
 radial_fold_options radial_fold_defaults(void);
+size_t radial_fold_count(const radial_fold_options *options);
 /* The rows of fold `index`, and those to train on. The caller owns both. */
 radial_status radial_validation_fold(radial_context *ctx, const radial_dataset *data,
                                      const radial_fold_options *options, size_t index,
                                      radial_dataset **train, radial_dataset **test);
+
+typedef struct radial_validation {
+    radial_rbf_scores model, baseline; /* means over the folds that have the score */
+    radial_rbf_scores sd;              /* of the model's, from fold to fold */
+    size_t rows, unscored;             /* scored in all; of a class that their network lacked */
+} radial_validation;
+
+/* Fits a network for each fold, and scores it on that fold. `fit` and `folds` may be NULL.
+ * `positive` names a class; with NULL, the first fold chooses. `threshold` may be NaN. */
+radial_status radial_rbf_cross_validate(radial_context *ctx, const radial_dataset *data,
+                                        const radial_rbf_options *fit,
+                                        const radial_fold_options *folds, const char *positive,
+                                        double threshold, radial_validation *out);
 
 /* Explanations */
 

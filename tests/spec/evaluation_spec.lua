@@ -98,6 +98,12 @@ describe("net:evaluate", function()
         close(0.76025, net:evaluate(data).auc, 0.003) -- the normal distribution at 1 / sqrt 2
     end)
 
+    it("gives no recall for a class that no row has, so as not to lower a mean over folds", function()
+        local data = labelled(90, 3, 2)
+        local others = data:where(function(row) return row.y ~= "c3" end)
+        assert.same({}, four(radial.rbf(data, { method = "tail" }):evaluate(others, { class = "c3" })))
+    end)
+
     it("lists thresholds that do what they say", function()
         local data = labelled(150, 3, 5)
         local net = radial.rbf(data, { method = "tail" })
@@ -160,6 +166,16 @@ describe("a network's explanation", function()
             end
         end
         close(1, claimed / math.sqrt(squares - sum ^ 2), 0.4)
+    end)
+
+    it("weighs several targets alike, whatever their units", function()
+        local both = data:add { big = function(row) return 1e6 * row.noise end }
+            :with { inputs = { "a", "b", "noise", "kind" }, target = { "y", "big" } }
+        local linear, falls = radial.rbf(both, { method = "tail" }), {}
+        for _, entry in ipairs(linear:importance(both)) do
+            falls[entry.name] = entry.importance / linear:evaluate(both).baseline.mse
+        end
+        close({ 1, 12 / 18 }, { falls.noise, falls.kind }, 0.1) -- the fall in the mean of the two r2
     end)
 
     it("puts dates in order", function()

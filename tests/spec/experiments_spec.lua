@@ -43,6 +43,16 @@ describe("cross_validate", function()
         assert.same({ size = 4, train = { 1, 2, 3, 4, 5, 6 }, test = { 7, 8, 9, 10 } }, folds[2])
     end)
 
+    it("ends the last fold at the last row that has a target", function()
+        local rows = {}
+        for i = 1, 12 do
+            rows[i] = { i, i <= 8 and i or 0 / 0 }
+        end
+        local unfinished = radial.dataset(rows, { target = 2 })
+        local _, folds = radial.cross_validate(unfinished, spy, { hold_out = 0.25, time = 1 })
+        assert.same({ 7, 8 }, folds[1].test)
+    end)
+
     it("spreads each class evenly, and keeps each group in one fold", function()
         local rows = {}
         for i = 1, 200 do
