@@ -78,7 +78,7 @@ local notes = {}
 
 ---@param data radial.Dataset
 ---@return fun(): radial.Dataset?, radial.Dataset?
-local function folds(data)
+local function divide(data)
     local division = {
         folds = given.folds,
         hold_out = not given.folds and (given.hold_out or USUAL_HOLD_OUT) or nil,
@@ -91,21 +91,21 @@ local function folds(data)
         notes[#notes + 1] = not given.ordered and "the held-out rows are the last ones" or nil
         division.ordered, division.hold_out = true, given.hold_out or MOST_HELD_OUT / #data
     end
-    return validation.folds(data, division)
+    return validation.divide(data, division)
 end
 
 ---@param train radial.Dataset
 ---@param test radial.Dataset? or else the table of --test
----@return radial.Trial
-local function try(train, test)
+---@return radial.Fold
+local function fit_fold(train, test)
     local net = radial.rbf(train, settings)
     if not net.classes and (given.class or given.threshold) then
         error("--class and --threshold need a classifier: add --classify")
     end
-    local trial = validation.trial(net, train, test or tables.read(given.test, given, net))
+    local fold = validation.fold(net, train, test or tables.read(given.test, given, net))
     local task = net.classes and "classify" or settings.task
-    trial.linear = radial.rbf(train, { method = "tail", task = task })
-    return trial
+    fold.linear = radial.rbf(train, { method = "tail", task = task })
+    return fold
 end
 
 local data = tables.read(given[1], given)
@@ -114,16 +114,16 @@ if given.groups and not given.inputs then -- a held-out group is never one that 
     data = data:with({ ignore = tables.column(data, given.groups) }):with(kept)
 end
 
-local trials = {}
+local folds = {}
 if given.test then
-    trials[1] = try(data)
+    folds[1] = fit_fold(data)
 else
-    for train, test in folds(data) do
-        trials[#trials + 1] = try(train, test)
+    for train, test in divide(data) do
+        folds[#folds + 1] = fit_fold(train, test)
     end
 end
-local last = trials[#trials]
-local facts = judge.network(trials, given, { target_like_labels = " with --classify" })
+local last = folds[#folds]
+local facts = judge.network(folds, given, { target_like_labels = " with --classify" })
 if facts.units == 0 and given.method ~= "tail" then
     notes[#notes + 1] = "units brought no clear gain, so the network too is linear"
 end
@@ -140,5 +140,5 @@ if given.model then
         command.count(judge.count_rows(data), "row")
     )
 end
-command.page(given.report, "network", facts, trials)
+command.page(given.report, "network", facts, folds)
 command.plot(given.plot, last.model, { data = last.test })

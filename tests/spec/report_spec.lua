@@ -46,6 +46,9 @@ describe("radial.report", function()
         holds(text, "ROC curve", "Calibration", "Confusion", "Which columns matter", "Each column's effect")
         holds(text, ("|AUC|%.3f|"):format(net:evaluate(labelled).auc))
         holds(text, ODD .. "title", ODD .. "column", ODD .. "class")
+        local at = net:evaluate(labelled, { threshold = 0.3 })
+        local selected = (at.confusion[1][1] + at.confusion[2][1]) / 3
+        holds(text, ("|0.3|%.1f%%|%.3f|%.3f|"):format(selected, at.precision, at.recall))
     end)
 
     it("does so for regression, with a map of two inputs, and writes a file", function()

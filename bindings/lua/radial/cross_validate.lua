@@ -24,23 +24,23 @@ return function(data, fit, given)
         options.refuse(1, "cross_validate takes a dataset, then a function that fits a model")
     end
     local settings = options.check(given, OPTIONS)
-    local divided, folds = pcall(validation.folds, data, settings)
+    local divided, parts = pcall(validation.divide, data, settings)
     if not divided then
-        options.refuse(1, "%s", validation.cause(folds))
+        options.refuse(1, "%s", validation.cause(parts))
     end
     local decision = { class = settings.class, threshold = settings.threshold }
     local scores, baselines, unscored = {}, {}, 0
-    for train, test in folds do
+    for train, test in parts do
         local model = fit(train)
         if type(model) ~= "table" and type(model) ~= "userdata" or not model.evaluate then
             options.refuse(1, "the fitting function must return a model, not %s", type(model))
         elseif next(decision) and radial.type(model) ~= "rbf" then
             options.refuse(1, "only a classifier has a class and a threshold")
         end
-        local trial = validation.trial(model, train, test)
-        scores[#scores + 1] = validation.score(model, trial.test, decision)
+        local fold = validation.fold(model, train, test)
+        scores[#scores + 1] = validation.score(model, fold.test, decision)
         baselines[#baselines + 1] = scores[#scores].baseline
-        unscored = unscored + trial.unscored
+        unscored = unscored + fold.unscored
     end
     ---@type table<string, any>
     local means = statistics(scores)

@@ -39,13 +39,13 @@ local OPTIONS = {
     height = "integer",
 }
 
----@param picture fun(trials: radial.Trial[], class: any): radial.plot.Figure
+---@param picture fun(folds: radial.Fold[], class: any): radial.plot.Figure
 ---@return table kind
 local function of_classifier(picture)
     local function compose(subject)
         local net = subject.model
         local class = net.classes and net:evaluate(subject.data).class
-        local figure = picture({ validation.trial(net, nil, subject.data) }, class)
+        local figure = picture({ validation.fold(net, nil, subject.data) }, class)
         figure.title = class and ("%s = %s"):format(net.targets[1], class) or figure.title
         return figure
     end

@@ -33,8 +33,8 @@ local function compose(thing, given)
     elseif sort == "mixture" then
         return require("radial.report.clusters")(thing, data, thing:describe(data))
     end
-    local trials = { validation.trial(thing, nil, data) }
-    return require("radial.report.network")(judge.network(trials, given), trials)
+    local folds = { validation.fold(thing, nil, data) }
+    return require("radial.report.network")(judge.network(folds, given), folds)
 end
 
 ---@param thing any

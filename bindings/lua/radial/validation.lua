@@ -4,10 +4,10 @@ local radial = require("radial.core")
 
 local validation = {}
 
-validation.USUAL_FOLDS = 5
+local USUAL_FOLDS = 5
 
----A model, and rows that it has not seen.
----@class radial.Trial
+---A model, and its validation set: rows that it has not seen.
+---@class radial.Fold
 ---@field model any
 ---@field test radial.Dataset
 ---@field unscored integer further rows, of a class that the model does not know
@@ -23,8 +23,8 @@ end
 ---@param model any
 ---@param train radial.Dataset?
 ---@param test radial.Dataset
----@return radial.Trial
-function validation.trial(model, train, test)
+---@return radial.Fold
+function validation.fold(model, train, test)
     local rows = radial.type(model) == "rbf" and native.scorable(model, test) or test
     if #rows == 0 then
         error(
@@ -37,8 +37,8 @@ end
 
 ---@param data radial.Dataset
 ---@param settings radial.ValidationOptions
----@return fun(): radial.Dataset?, radial.Dataset? folds the training and test rows of each
-function validation.folds(data, settings)
+---@return fun(): radial.Dataset?, radial.Dataset? parts the training and test rows of each
+function validation.divide(data, settings)
     local function name_of(column)
         return math.type(column) and (data.names[column] or tostring(column)) or column
     end
@@ -50,7 +50,7 @@ function validation.folds(data, settings)
         ordered = settings.ordered,
         time = name_of(settings.time),
     }
-    local count, done = settings.hold_out and 1 or settings.folds or validation.USUAL_FOLDS, 0
+    local count, done = settings.hold_out and 1 or settings.folds or USUAL_FOLDS, 0
     local train, test = native.fold(data, 1, options) -- now, to find mistakes before any fit
     return function()
         done = done + 1
@@ -62,7 +62,7 @@ function validation.folds(data, settings)
     end
 end
 
----Every trial is scored on the same class, and the first chooses it unless `decision` does.
+---Every fold is scored on the same class, and the first chooses it unless `decision` does.
 ---@param model any
 ---@param test radial.Dataset
 ---@param decision radial.Decision

@@ -9,13 +9,13 @@ local judge = {}
 local FEWEST_IN_FOLD = 10
 local ROUTINE_NOTES = { levels = true, dates = true, missing_values = true }
 
----Means over the trials; counts are sums.
+---Means over the folds; counts are sums.
 ---@class radial.report.Judgement
 ---@field targets string[]
 ---@field inputs string[]
----@field units integer of the last trial's network
+---@field units integer of the last fold's network
 ---@field folds integer
----@field training_rows integer? of the last trial
+---@field training_rows integer? of the last fold
 ---@field scored_rows integer
 ---@field unscored_rows integer
 ---@field scores table<string, number>
@@ -49,32 +49,34 @@ local function sum_confusion(results)
             places[class] = places[class] or #classes
         end
     end
+    local zeros = {}
     for i = 1, #classes do
-        counts[i] = {}
-        for j = 1, #classes do
-            counts[i][j] = 0
-        end
+        zeros[i] = 0
+    end
+    for i = 1, #classes do
+        counts[i] = table.move(zeros, 1, #classes, 1, {})
     end
     for _, scores in ipairs(results) do
+        local own = scores.classes
         for i, row in ipairs(scores.confusion) do
-            local sums = counts[places[scores.classes[i]]]
+            local sums = counts[places[own[i]]]
             for j, count in ipairs(row) do
-                sums[places[scores.classes[j]]] = sums[places[scores.classes[j]]] + count
+                sums[places[own[j]]] = sums[places[own[j]]] + count
             end
         end
     end
     return classes, counts
 end
 
----@param trials radial.Trial[]
+---@param folds radial.Fold[]
 ---@param results radial.RbfScores[]
 ---@param seed integer?
 ---@return radial.Importance[]
-local function mean_importance(trials, results, seed)
+local function mean_importance(folds, results, seed)
     local lists, entries, by_name = {}, {}, {}
-    for i, trial in ipairs(trials) do
+    for i, fold in ipairs(folds) do
         lists[#lists + 1] = results[i].rows > 1
-                and trial.model:importance(trial.test, { seed = seed })
+                and fold.model:importance(fold.test, { seed = seed })
             or nil
     end
     for _, list in ipairs(lists) do
@@ -108,10 +110,10 @@ end
 
 ---A few rows are too close to their own mean to be a baseline, and may well lack a class.
 ---@param facts radial.report.Judgement
----@param trial radial.Trial
-local function pool(facts, trial)
-    local all = validation.trial(trial.model, nil, trial.test:append(trial.train)).test
-    local baseline = trial.model:evaluate(all).baseline
+---@param fold radial.Fold
+local function pool(facts, fold)
+    local all = validation.fold(fold.model, nil, fold.test:append(fold.train)).test
+    local baseline = fold.model:evaluate(all).baseline
     facts.baseline, facts.sd = baseline, nil
     for _, scores in ipairs({ facts.scores, baseline, facts.linear }) do
         scores.auc, scores.average_precision, scores.precision, scores.recall = nil, nil, nil, nil
@@ -131,15 +133,15 @@ function judge.count_rows(data)
     return #data - missing
 end
 
----@param trials radial.Trial[]
+---@param folds radial.Fold[]
 ---@param decision radial.Decision
 ---@return table facts the scores of a judgement
----@return radial.RbfScores[] results of each trial
-local function score_trials(trials, decision)
+---@return radial.RbfScores[] results of each fold
+local function score_folds(folds, decision)
     local results, baselines, linear, scored, fewest = {}, {}, {}, 0, math.huge
-    for i, trial in ipairs(trials) do
-        results[i] = validation.score(trial.model, trial.test, decision)
-        linear[i] = trial.linear and validation.score(trial.linear, trial.test, decision)
+    for i, fold in ipairs(folds) do
+        results[i] = validation.score(fold.model, fold.test, decision)
+        linear[i] = fold.linear and validation.score(fold.linear, fold.test, decision)
         baselines[i] = results[i].baseline
         scored, fewest = scored + results[i].rows, math.min(fewest, results[i].rows)
     end
@@ -147,33 +149,33 @@ local function score_trials(trials, decision)
     local facts = {
         scored_rows = scored,
         scores = scores,
-        sd = trials[2] and sds,
+        sd = folds[2] and sds,
         linear = linear[1] and average(linear),
         baseline = average(baselines),
     }
-    if trials[2] and trials[1].train and fewest < FEWEST_IN_FOLD then
-        pool(facts, trials[#trials])
+    if folds[2] and folds[1].train and fewest < FEWEST_IN_FOLD then
+        pool(facts, folds[#folds])
     end
     return facts, results
 end
 
----Rows that dominate the error are scored both ways, and then left out of the trials.
----@param trials radial.Trial[]
+---Rows that dominate the error are scored both ways, and then left out of the folds.
+---@param folds radial.Fold[]
 ---@param settings { class: any, threshold: number?, seed: integer? }
 ---@param advice table<string, string>? what to add to a note, by its code
 ---@return radial.report.Judgement
-function judge.network(trials, settings, advice)
-    local last, odd_cells, unscored = trials[#trials], {}, 0
+function judge.network(folds, settings, advice)
+    local last, odd_cells, unscored = folds[#folds], {}, 0
     local decision = { class = settings.class, threshold = settings.threshold }
-    local facts, results = score_trials(trials, decision)
-    for _, trial in ipairs(trials) do
-        judge.count_odd_cells(trial.model, trial.test, odd_cells)
-        unscored = unscored + trial.unscored
+    local facts, results = score_folds(folds, decision)
+    for _, fold in ipairs(folds) do
+        judge.count_odd_cells(fold.model, fold.test, odd_cells)
+        unscored = unscored + fold.unscored
     end
     local net, notes = last.model, notes_of(last.model, advice or {})
     facts.targets, facts.inputs, facts.units, facts.notes =
         net.targets, net.inputs, net.units, notes
-    facts.folds, facts.class, facts.threshold = #trials, decision.class, decision.threshold
+    facts.folds, facts.class, facts.threshold = #folds, decision.class, decision.threshold
     facts.training_rows, facts.unscored_rows = last.train and judge.count_rows(last.train), unscored
     for _, note in ipairs(judge.odd_cell_notes(odd_cells)) do
         notes[#notes + 1] = note
@@ -182,16 +184,16 @@ function judge.network(trials, settings, advice)
         local note = "not scoring %s whose '%s' is in no training row"
         table.insert(notes, 1, note:format(judge.count(unscored, "held-out row"), net.targets[1]))
     end
-    local where = not net.classes and outliers.remove(trials, results)
+    local where = not net.classes and outliers.remove(folds, results)
     if where then
-        facts.without, results = score_trials(trials, decision)
+        facts.without, results = score_folds(folds, decision)
         facts.without.rows = where
         local note = "nearly all the squared error is in %s: a typo? Importance omits it"
         table.insert(notes, 1, note:format(where))
     elseif net.classes then
         facts.classes, facts.confusion = sum_confusion(results)
     end
-    facts.importance = mean_importance(trials, results, settings.seed)
+    facts.importance = mean_importance(folds, results, settings.seed)
     return facts
 end
 

@@ -10,6 +10,7 @@ local statistics = require("radial.statistics")
 local THRESHOLDS = { 0.1, 0.2, 0.3, 0.5, 0.7, 0.9 }
 local MOST_IN_MATRIX, MOST_MISTAKES, MOST_COLUMNS, MOST_EFFECTS = 12, 15, 25, 9
 local MOST_LEVELS, MOST_OUTPUTS_IN_TABLE, MOST_TARGETS = 10, 4, 4
+local MOST_BESIDE = 4 -- classes in a confusion matrix that has half the page
 local HALF, THIRD = 420, 300 -- the least widths of cards
 
 local NAMES = {
@@ -81,78 +82,77 @@ local function confusion(facts)
     )
 end
 
----@param scores radial.RbfScores
----@return integer rows that were given its class
-local function rows_given(scores)
-    local count = 0
-    for place, class in ipairs(scores.classes) do
-        for _, row in ipairs(class == scores.class and scores.confusion or {}) do
-            count = count + row[place]
+---@param list radial.Dataset from net:thresholds
+---@param threshold number
+---@return number selected, number precision, number recall with that threshold
+local function at_threshold(list, threshold)
+    local reached, beyond = 0, #list + 1
+    while beyond - reached > 1 do
+        local middle = (reached + beyond) // 2
+        if list:row(middle)[1] >= threshold then
+            reached = middle
+        else
+            beyond = middle
         end
     end
-    return count
+    local _, precision, recall, _, selected = table.unpack(list:row(math.max(reached, 1)))
+    local kept = math.min(reached, 1)
+    return kept * selected, precision, kept * recall
 end
 
 ---@param class any
----@param trials radial.Trial[]
+---@param rankings radial.plot.Ranking[] one for each fold
 ---@return radial.report.Markup
-local function thresholds(class, trials)
+local function thresholds(class, rankings)
     local rows = {}
     for i, threshold in ipairs(THRESHOLDS) do
-        local decision, precision, given = { class = class, threshold = threshold }, 0, 0
-        local results = {}
-        for fold, trial in ipairs(trials) do
-            results[fold] = trial.model:evaluate(trial.test, decision)
-            local count = rows_given(results[fold]) -- with none, precision says nothing
-            precision, given = precision + count * results[fold].precision, given + count
+        local given, right, recalls = 0, 0, {}
+        for fold, ranking in ipairs(rankings) do
+            local selected, precision, recall = at_threshold(ranking.thresholds, threshold)
+            given, right = given + selected, right + selected * precision
+            recalls[fold] = { recall = recall == recall and recall or nil }
         end
-        local means = statistics(results)
+        local recall = statistics(recalls).recall
         rows[i] = {
             tostring(threshold),
-            html.figure(given),
-            html.figure(given > 0 and ("%.3f"):format(precision / given)),
-            html.figure(("%.3f"):format(means.recall)),
+            html.figure(html.percent(given / #rankings)),
+            html.figure(given > 0 and ("%.3f"):format(right / given)),
+            html.figure(recall and ("%.3f"):format(recall)),
         }
     end
     local remark = ("If '%s' is given from this probability on."):format(class)
     return html.card(
         "Choosing a threshold",
         remark,
-        html.table({ "Threshold", "Rows", "Precision", "Recall" }, rows)
+        html.table({ "Threshold", "Selected", "Precision", "Recall" }, rows)
     )
 end
 
 ---@param facts radial.report.Judgement
----@param trials radial.Trial[]
+---@param folds radial.Fold[]
 ---@return radial.report.Markup
-local function classifier_cards(facts, trials)
+local function classifier_cards(facts, folds)
     local class = facts.class
-    return html.grid({
-        html.card(
-            "ROC curve",
-            "Further above the diagonal is better.",
-            chart(judging.roc(trials, class))
-        ),
-        html.card(
-            "Precision and recall",
-            "What each threshold trades.",
-            chart(judging.precision(trials, class))
-        ),
-        html.card(
-            "Calibration",
-            "On the diagonal, a probability is true.",
-            chart(judging.calibration(trials, class))
-        ),
-    }, THIRD)
+    local rankings = judging.rankings(folds, class)
+    local roc, calibration = judging.roc(folds, class, rankings), judging.calibration(folds, class)
+    local precision = judging.precision(rankings)
+    local curves = {
+        html.card("ROC curve", "Further above the diagonal is better.", chart(roc)),
+        html.card("Precision and recall", "What each threshold trades.", chart(precision)),
+        html.card("Calibration", "On the diagonal, a probability is true.", chart(calibration)),
+    }
+    local tables = { confusion(facts), class and thresholds(class, rankings) }
+    local width = class and #facts.classes <= MOST_BESIDE and HALF or nil
+    return html.raw("%s%s", html.grid(curves, THIRD), html.grid(tables, width))
 end
 
 ---@param facts radial.report.Judgement
----@param trials radial.Trial[]
+---@param folds radial.Fold[]
 ---@return radial.report.Markup
-local function regression_cards(facts, trials)
+local function regression_cards(facts, folds)
     local cards = {}
     for place, name in ipairs(table.move(facts.targets, 1, MOST_TARGETS, 1, {})) do
-        local points = judging.outcomes(trials, place)
+        local points = judging.outcomes(folds, place)
         local parity, residuals = judging.parity(points, name), judging.residuals(points, name)
         parity.height, residuals.height = 300, 300
         cards[#cards + 1] = html.card(
@@ -219,17 +219,17 @@ end
 
 ---All share one scale, so that a column of little effect looks flat.
 ---@param facts radial.report.Judgement
----@param trial radial.Trial
+---@param fold radial.Fold
 ---@return radial.report.Markup?
-local function effects(facts, trial)
-    local net, outputs, found, values, cards = trial.model, {}, {}, {}, {}
+local function effects(facts, fold)
+    local net, outputs, found, values, cards = fold.model, {}, {}, {}, {}
     for place, output in ipairs(net.classes or net.targets) do
         outputs[#outputs + 1] = (not facts.class or output == facts.class) and place + 1 or nil
     end
     outputs = net.classes and outputs or { 2 }
     for _, entry in ipairs(facts.importance) do
         if #found < MOST_EFFECTS and entry.importance > entry.sd then
-            local effect, kind = net:effect(trial.test, entry.name)
+            local effect, kind = net:effect(fold.test, entry.name)
             found[#found + 1] = { effect = effect, kind = kind }
             for _, output in ipairs(outputs) do
                 table.move(effect:column(output), 1, #effect, #values + 1, values)
@@ -260,10 +260,10 @@ local function effects(facts, trial)
         )
 end
 
----@param trial radial.Trial
+---@param fold radial.Fold
 ---@return radial.report.Markup?
-local function map(trial)
-    local net, data = trial.model, trial.test
+local function map(fold)
+    local net, data = fold.model, fold.test
     if #net.inputs ~= 2 or #columns.numeric(data, net.inputs) ~= 2 then
         return nil
     end
@@ -277,9 +277,9 @@ local function map(trial)
 end
 
 ---@param facts radial.report.Judgement
----@param trials radial.Trial[]
+---@param folds radial.Fold[]
 ---@return radial.report.Page
-return function(facts, trials)
+return function(facts, folds)
     local tiles, scores = comparison(facts)
     local remark = not facts.classes and "The baseline always gives the mean."
         or "The baseline always gives the classes' shares. The last four scores are "
@@ -289,20 +289,12 @@ return function(facts, trials)
                     and (", given from a probability of %g on."):format(facts.threshold)
                 or "."
             )
-    local tables =
-        { facts.classes and confusion(facts), facts.class and thresholds(facts.class, trials) }
-    local pictures = (facts.classes and classifier_cards or regression_cards)(facts, trials)
-    local body = {
-        tiles,
-        html.section("How well it does", remark, {
-            html.grid({ html.card(nil, nil, scores) }),
-            pictures,
-            tables[1] and html.grid(tables, tables[2] and #facts.classes <= 4 and HALF or nil),
-        }),
-    }
-    body[#body + 1] = map(trials[#trials])
+    local pictures = (facts.classes and classifier_cards or regression_cards)(facts, folds)
+    local overview = { html.grid({ html.card(nil, nil, scores) }), pictures }
+    local body = { tiles, html.section("How well it does", remark, overview) }
+    body[#body + 1] = map(folds[#folds])
     body[#body + 1] = facts.importance[1] and importance(facts)
-    body[#body + 1] = effects(facts, trials[#trials])
+    body[#body + 1] = effects(facts, folds[#folds])
     return {
         title = "Predicting " .. table.concat(facts.targets, ", "),
         lead = ("From %s; %s."):format(

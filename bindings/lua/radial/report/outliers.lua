@@ -7,10 +7,10 @@ local outliers = {}
 local MOST_ROWS, LEAST_SHARE, FEWEST_ROWS_FOR_EACH = 3, 0.9, 15
 local UNEVEN = 1.7 -- rmse over mae, below which none does, and the rows need not be looked at
 
----@param trial radial.Trial
+---@param fold radial.Fold
 ---@return number[] errors squared and weighted, by row; 0 where a target is missing
-local function squared_errors(trial)
-    local net, data, errors = trial.model, trial.test, {}
+local function squared_errors(fold)
+    local net, data, errors = fold.model, fold.test, {}
     local predicted, weights = net:predict(data), data.weights and data:column(data.weights) or {}
     for place, name in ipairs(net.targets) do
         local answers = predicted:column(place)
@@ -22,15 +22,15 @@ local function squared_errors(trial)
     return errors
 end
 
----@param trials radial.Trial[]
----@return { trial: radial.Trial, row: integer, error: number }[] rows the fewest that dominate
-local function find(trials)
+---@param folds radial.Fold[]
+---@return { fold: radial.Fold, row: integer, error: number }[] rows the fewest that dominate
+local function find(folds)
     local worst, total, count = {}, 0, 0
-    for _, trial in ipairs(trials) do
-        for row, squared in ipairs(squared_errors(trial)) do
+    for _, fold in ipairs(folds) do
+        for row, squared in ipairs(squared_errors(fold)) do
             total, count = total + squared, count + 1
             if not worst[MOST_ROWS] or squared > worst[MOST_ROWS].error then
-                table.insert(worst, { trial = trial, row = row, error = squared })
+                table.insert(worst, { fold = fold, row = row, error = squared })
                 table.sort(worst, function(a, b)
                     return a.error > b.error
                 end)
@@ -48,11 +48,11 @@ local function find(trials)
     return {}
 end
 
----Takes the rows that dominate out of the trials.
----@param trials radial.Trial[]
+---Takes the rows that dominate out of the folds.
+---@param folds radial.Fold[]
 ---@param results radial.RbfScores[] their scores
 ---@return string? where they were, such as "line 17"
-function outliers.remove(trials, results)
+function outliers.remove(folds, results)
     local places, dropped, unit, is_uneven = {}, {}, nil, false
     for _, scores in ipairs(results) do
         if scores.rows <= MOST_ROWS then
@@ -60,18 +60,18 @@ function outliers.remove(trials, results)
         end
         is_uneven = is_uneven or scores.rmse > UNEVEN * scores.mae
     end
-    for i, found in ipairs(is_uneven and find(trials) or {}) do
-        local line = found.trial.test:line(found.row)
+    for i, found in ipairs(is_uneven and find(folds) or {}) do
+        local line = found.fold.test:line(found.row)
         places[i], unit = line or found.row, line and "line" or "held-out row"
-        dropped[found.trial] = dropped[found.trial] or {}
-        dropped[found.trial][found.row] = true
+        dropped[found.fold] = dropped[found.fold] or {}
+        dropped[found.fold][found.row] = true
     end
-    for trial, is_dropped in pairs(dropped) do
+    for fold, is_dropped in pairs(dropped) do
         local kept = {}
-        for row = 1, #trial.test do
+        for row = 1, #fold.test do
             kept[#kept + 1] = not is_dropped[row] and row or nil
         end
-        trial.test = trial.test:rows(kept)
+        fold.test = fold.test:rows(kept)
     end
     table.sort(places)
     return unit and ("%s%s %s"):format(unit, places[2] and "s" or "", table.concat(places, ", "))
