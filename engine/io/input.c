@@ -10,12 +10,6 @@
 
 enum { RAW_BYTES = 64 << 10, PATIENCE_MILLISECONDS = 50 };
 
-struct inflater {
-    z_stream stream;
-    bool between_members; /* a file may hold several, one after another */
-    unsigned char compressed[RAW_BYTES];
-};
-
 static radial_status fail_input(radial_context *ctx) {
     return fail(ctx, RADIAL_IO, "cannot read the file: %s", strerror(errno));
 }
@@ -24,7 +18,9 @@ static void close_input(void *argument) {
     struct input *input = argument;
     if (input->raw)
         iconv_close(input->converter);
-    if (input->file >= 0)
+    if (input->compressed)
+        gzclose(input->compressed); /* and with it the file */
+    else if (input->file >= 0)
         close(input->file);
 }
 
@@ -64,20 +60,11 @@ bool has_magic(const struct input *input, const char *magic) {
     return memcmp(input->magic, magic, strlen(magic)) == 0;
 }
 
-static void end_inflating(void *stream) {
-    inflateEnd(stream);
-}
-
 radial_status input_decompress(radial_context *ctx, struct input *input) {
-    enum { GZIP_WRAPPER = 16 };
-    struct inflater *inflater = pool_raw(ctx, input->pool, 1, sizeof *inflater);
-    TRY(ctx->status);
-    inflater->stream = (z_stream){0};
-    inflater->between_members = false;
-    if (inflateInit2(&inflater->stream, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
+    if (!(input->compressed = gzdopen(input->file, "r")))
         return fail(ctx, RADIAL_NO_MEMORY, "out of memory");
-    input->inflater = inflater;
-    return pool_defer(ctx, input->pool, end_inflating, &inflater->stream);
+    gzbuffer(input->compressed, RAW_BYTES);
+    return RADIAL_OK;
 }
 
 static radial_status read_bytes(radial_context *ctx, struct input *input, void *bytes, size_t size,
@@ -98,38 +85,25 @@ static radial_status read_bytes(radial_context *ctx, struct input *input, void *
     return RADIAL_OK;
 }
 
-static radial_status read_inflated(radial_context *ctx, struct input *input, void *bytes,
-                                   size_t size, size_t *count) {
-    struct inflater *inflater = input->inflater;
-    z_stream *stream = &inflater->stream;
-    stream->next_out = bytes;
-    stream->avail_out = (uInt)size;
-    while (stream->avail_out > 0) {
-        if (stream->avail_in == 0) {
-            size_t got = 0;
-            TRY(read_bytes(ctx, input, inflater->compressed, RAW_BYTES, &got));
-            stream->next_in = inflater->compressed;
-            stream->avail_in = (uInt)got;
-        }
-        if (stream->avail_in == 0 && inflater->between_members)
-            break;
-        int result = inflate(stream, Z_NO_FLUSH);
-        inflater->between_members = result == Z_STREAM_END;
-        if (result == Z_STREAM_END)
-            inflateReset(stream);
-        else if (result == Z_MEM_ERROR)
-            return fail(ctx, RADIAL_NO_MEMORY, "out of memory");
-        else if (result != Z_OK)
-            return fail(ctx, RADIAL_INVALID, "the compressed file is damaged: %s",
-                        stream->msg ? stream->msg : "it ends too soon");
+static radial_status read_compressed(radial_context *ctx, struct input *input, void *bytes,
+                                     size_t size, size_t *count) {
+    int error = Z_OK;
+    *count = gzfread(bytes, 1, size, input->compressed);
+    gzerror(input->compressed, &error);
+    input->bytes_read = (size_t)gzoffset(input->compressed);
+    switch (error) {
+    case Z_OK: return check_cancelled(ctx);
+    case Z_ERRNO: return fail_input(ctx);
+    case Z_MEM_ERROR: return fail(ctx, RADIAL_NO_MEMORY, "out of memory");
+    default:
+        return fail(ctx, RADIAL_INVALID, "the compressed file is damaged%s",
+                    error == Z_BUF_ERROR ? ": it ends too soon" : "");
     }
-    *count = size - stream->avail_out;
-    return RADIAL_OK;
 }
 
 radial_status input_read(radial_context *ctx, struct input *input, void *bytes, size_t size,
                          size_t *count) {
-    TRY((input->inflater ? read_inflated : read_bytes)(ctx, input, bytes, size, count));
+    TRY((input->compressed ? read_compressed : read_bytes)(ctx, input, bytes, size, count));
     input->bytes_given += *count;
     return RADIAL_OK;
 }
@@ -215,7 +189,7 @@ static radial_status make_room(radial_context *ctx, struct input *input) {
                         "line %zu: the row is longer than the limit of %d MB, or a quote in it is "
                         "never closed",
                         input->line, MAX_ROW_BYTES >> 20);
-        bool small = !buffer && !input->raw && !input->inflater && input->size > 0 &&
+        bool small = !buffer && !input->raw && !input->compressed && input->size > 0 &&
                      input->size < WINDOW_BYTES;
         input->capacity = small ? input->size + 1 : max_size(WINDOW_BYTES, 4 * input->capacity);
         input->capacity = min_size(input->capacity, MAX_ROW_BYTES);

@@ -30,14 +30,14 @@ struct input {
     iconv_t converter;
     char *raw; /* bytes waiting for the converter; NULL if there is none */
     size_t raw_size;
-    struct inflater *inflater; /* NULL unless the file is compressed */
+    struct gzFile_s *compressed; /* NULL unless the file is */
 };
 
 /* `encoding` may be NULL for UTF-8. Freeing `pool` closes the file. NULL on failure.
  * The errors of these four do not name the path. */
 struct input *input_open(radial_context *ctx, struct pool *pool, const char *path,
                          const char *encoding);
-/* Before anything is read: takes the file to be in gzip's format. */
+/* Before anything is read: takes a regular file to be in gzip's format. */
 radial_status input_decompress(radial_context *ctx, struct input *input);
 /* Brings in more text after what is not yet consumed, in a wider window if need be. */
 radial_status input_fill(radial_context *ctx, struct input *input);

@@ -50,7 +50,7 @@ static radial_status open_source(radial_context *ctx, radial_reader *reader,
     struct input *input = input_open(ctx, pool, reader->path, options->encoding);
     TRY(ctx->status);
     if (!has_ending(reader->path, ".npy") && !has_magic(input, NPY_MAGIC)) {
-        if (has_magic(input, GZIP_MAGIC) || (input->size == 0 && has_ending(reader->path, ".gz")))
+        if (has_magic(input, GZIP_MAGIC))
             TRY(input_decompress(ctx, input));
         reader->table = table_open(ctx, input, options);
         return ctx->status;
