@@ -27,9 +27,5 @@ tables.stream(given[1], given, given[2], function(chunk)
     if not names[1] then
         error("no column is left to write")
     end
-    local kept = radial.dataset(chunk:column(names[1]), { names = { names[1] } })
-    for _, name in ipairs(names) do
-        kept = kept:add({ [name] = chunk })
-    end
-    return kept
+    return chunk:columns(names)
 end)

@@ -63,6 +63,21 @@ static int column(lua_State *L) {
     return 1;
 }
 
+static int pick_columns(lua_State *L) {
+    struct scope *scope = scope_open(L, 2);
+    const radial_dataset *data = pin_object(scope, 1, &dataset_type);
+    size_t count = read_length(L, 2, "the list of columns");
+    size_t *picked = SCOPE_NEW(scope, size_t, count, 1);
+    for (size_t j = 0; j < count; j++) {
+        lua_rawgeti(L, 2, (lua_Integer)j + 1);
+        picked[j] = read_column_index(scope, -1, data, "each column in the list");
+        lua_pop(L, 1);
+    }
+    scope_check(scope, radial_dataset_columns(scope->ctx, data, picked, count,
+                                              push_handle(L, &dataset_type)));
+    return 1;
+}
+
 static const char *const role_names[] = {
     [RADIAL_INPUT] = "input", [RADIAL_TARGET] = "target", [RADIAL_WEIGHTS] = "weights"};
 
@@ -133,6 +148,7 @@ static void release(void *data) {
 static const luaL_Reg methods[] = {{"row", row},
                                    {"line", line},
                                    {"column", column},
+                                   {"columns", pick_columns},
                                    {"summary", summary},
                                    {"with", dataset_with},
                                    {"add", dataset_add},

@@ -63,31 +63,30 @@ static const radial_dataset *read_addition(struct scope *scope, const radial_dat
     return other;
 }
 
-static const radial_dataset *join(struct scope *scope, const radial_dataset *data, const char *name,
-                                  const radial_dataset *other, size_t column) {
-    radial_dataset **joined = temporary(scope, &dataset_type);
-    scope_check(scope, radial_dataset_add(scope->ctx, data, name, other, column, joined));
-    return *joined;
-}
-
 int dataset_add(lua_State *L) {
     struct scope *scope = scope_open(L, 2);
-    const radial_dataset *data = pin_object(scope, 1, &dataset_type), *result = data;
+    const radial_dataset *data = pin_object(scope, 1, &dataset_type);
     if (test_handle(L, 2, &dataset_type)) {
         const radial_dataset *other = pin_object(scope, 2, &dataset_type);
-        for (size_t j = 0; j < radial_column_count(other); j++)
-            result = join(scope, result, radial_column_name(other, j), other, j);
-    } else {
-        size_t count, column;
-        const char **names = read_keys(scope, 2, "the new columns", &count);
-        for (size_t j = 0; j < count; j++) {
-            get_field(L, 2, names[j]);
-            const radial_dataset *other = read_addition(scope, data, names[j], &column);
-            result = join(scope, result, names[j], other, column);
-            lua_settop(L, scope->index);
-        }
+        scope_check(scope,
+                    radial_dataset_join(scope->ctx, data, other, push_handle(L, &dataset_type)));
+        return 1;
     }
-    push_object(L, &dataset_type, result);
+    size_t count, column;
+    const char **names = read_keys(scope, 2, "the new columns", &count);
+    radial_dataset **result = temporary(scope, &dataset_type);
+    *result = radial_dataset_retain(data);
+    for (size_t j = 0; j < count; j++) {
+        get_field(L, 2, names[j]);
+        const radial_dataset *other = read_addition(scope, data, names[j], &column);
+        radial_dataset *before = *result;
+        radial_status status =
+            radial_dataset_add(scope->ctx, before, names[j], other, column, result);
+        radial_dataset_release(before);
+        scope_check(scope, status);
+        lua_settop(L, scope->index);
+    }
+    push_object(L, &dataset_type, *result);
     return 1;
 }
 

@@ -65,8 +65,9 @@ radial_dataset *dataset_like(radial_context *ctx, const radial_dataset *like, si
         memcpy(data->roles[role].columns, from->columns, from->count * sizeof *from->columns);
         data->roles[role].count = from->count;
     }
+    struct role *inputs = &data->roles[RADIAL_INPUT];
     for (size_t i = like->count; i < count; i++)
-        dataset_set_role(data, i, RADIAL_INPUT);
+        inputs->columns[inputs->count++] = i;
     return data;
 }
 

@@ -1,4 +1,4 @@
-/* Datasets with other roles, a further column, or further rows. */
+/* Datasets with other roles, other columns, or further rows. */
 #include "data/dataset.h"
 #include "data/origin.h"
 
@@ -79,22 +79,55 @@ static radial_status with_dates(radial_context *ctx, const radial_dataset *data,
     return ctx->status;
 }
 
+/* The `added` columns, whose names differ, go last or in place of their namesakes. */
+static radial_status join(radial_context *ctx, const radial_dataset *data,
+                          const struct column *added, size_t count, size_t rows,
+                          radial_dataset **out) {
+    if (rows != data->rows)
+        return fail(ctx, RADIAL_INVALID,
+                    "column '%.100s' has %zu values, but the dataset has %zu rows", added->name,
+                    rows, data->rows);
+    size_t width = data->count;
+    struct column *columns = SCRATCH(ctx, struct column, width + count);
+    TRY(ctx->status);
+    memcpy(columns, data->columns, width * sizeof *columns);
+    for (size_t i = 0; i < count; i++) {
+        int32_t replaced = dictionary_find(data->names, added[i].name);
+        columns[replaced < 0 ? width++ : (size_t)replaced] = added[i];
+    }
+    *out = dataset_like(ctx, data, rows, columns, width);
+    return ctx->status;
+}
+
 static radial_status add(radial_context *ctx, const radial_dataset *data, const char *name,
                          const radial_dataset *other, size_t column, radial_dataset **out) {
     if (column >= other->count)
         return fail(ctx, RADIAL_INVALID, "there is no column %zu to add", column + 1);
     struct column joined = other->columns[column];
     joined.name = name ? name : joined.name;
-    if (other->rows != data->rows)
-        return fail(ctx, RADIAL_INVALID,
-                    "column '%.100s' has %zu values, but the dataset has %zu rows", joined.name,
-                    other->rows, data->rows);
-    struct column *columns = SCRATCH(ctx, struct column, data->count + 1);
+    return join(ctx, data, &joined, 1, other->rows, out);
+}
+
+static radial_status pick(radial_context *ctx, const radial_dataset *data, const size_t *picked,
+                          size_t count, radial_dataset **out) {
+    struct column *columns = SCRATCH(ctx, struct column, count);
+    size_t *places = SCRATCH(ctx, size_t, data->count); /* among the picked, from 1 */
     TRY(ctx->status);
-    memcpy(columns, data->columns, data->count * sizeof *columns);
-    int32_t replaced = dictionary_find(data->names, joined.name);
-    columns[replaced < 0 ? data->count : (size_t)replaced] = joined;
-    *out = dataset_like(ctx, data, data->rows, columns, data->count + (replaced < 0));
+    for (size_t i = 0; i < count; i++) {
+        if (picked[i] >= data->count)
+            return fail(ctx, RADIAL_INVALID, "there is no column %zu", picked[i] + 1);
+        columns[i] = data->columns[picked[i]];
+        places[picked[i]] = i + 1;
+    }
+    *out = dataset_new(ctx, data->rows, columns, count);
+    for (size_t role = 0; *out && role < RADIAL_UNUSED; role++) {
+        const struct role *from = &data->roles[role];
+        struct role *to = &(*out)->roles[role];
+        to->count = 0;
+        for (size_t i = 0; i < from->count; i++)
+            if (places[from->columns[i]])
+                to->columns[to->count++] = places[from->columns[i]] - 1;
+    }
     return ctx->status;
 }
 
@@ -175,6 +208,16 @@ radial_status radial_dataset_with_dates(radial_context *ctx, const radial_datase
 radial_status radial_dataset_add(radial_context *ctx, const radial_dataset *data, const char *name,
                                  const radial_dataset *other, size_t column, radial_dataset **out) {
     return CALL_MAKING(ctx, out, add(ctx, data, name, other, column, out));
+}
+
+radial_status radial_dataset_join(radial_context *ctx, const radial_dataset *data,
+                                  const radial_dataset *other, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, join(ctx, data, other->columns, other->count, other->rows, out));
+}
+
+radial_status radial_dataset_columns(radial_context *ctx, const radial_dataset *data,
+                                     const size_t *columns, size_t count, radial_dataset **out) {
+    return CALL_MAKING(ctx, out, pick(ctx, data, columns, count, out));
 }
 
 radial_status radial_dataset_append(radial_context *ctx, const radial_dataset *data,

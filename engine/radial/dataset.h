@@ -102,6 +102,12 @@ radial_status radial_dataset_fold(radial_context *ctx, const radial_dataset *dat
 /* Joins a column of `other` as a further input, or in place of the column of that name. */
 radial_status radial_dataset_add(radial_context *ctx, const radial_dataset *data, const char *name,
                                  const radial_dataset *other, size_t column, radial_dataset **out);
+/* The same for all the columns of `other`. */
+radial_status radial_dataset_join(radial_context *ctx, const radial_dataset *data,
+                                  const radial_dataset *other, radial_dataset **out);
+/* The listed columns, in that order and with their roles. */
+radial_status radial_dataset_columns(radial_context *ctx, const radial_dataset *data,
+                                     const size_t *columns, size_t count, radial_dataset **out);
 /* Copies the rows of both, matching columns by name. */
 radial_status radial_dataset_append(radial_context *ctx, const radial_dataset *data,
                                     const radial_dataset *more, radial_dataset **out);

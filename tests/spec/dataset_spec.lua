@@ -123,3 +123,30 @@ describe("a dataset", function()
             { summary.missing, summary.mean, summary.sd, summary.min, summary.max }, 1e-9)
     end)
 end)
+
+describe("many columns at once", function()
+    it("are picked in order, with their roles", function()
+        local data = radial.dataset({ { 1, 2, 3, 4 } }, { names = { "a", "b", "y", "w" }, target = "y", weights = "w" })
+        local picked = data:columns { "y", 2 }
+        assert.same({ { "y", "b" }, { "b" }, { "y" }, { 3, 2 } },
+            { picked.names, picked.inputs, picked.targets, picked:row(1) })
+        assert.is_nil(picked.weights)
+        support.fails(function() data:columns { "a", 1 } end, "both named 'a'")
+        support.fails(function() data:columns {} end, "from 1 to")
+    end)
+
+    it("are added in memory that grows with their number alone", function()
+        local row, names, keyed = {}, {}, {}
+        for j = 1, 400 do
+            row[j], names[j], keyed["n" .. j] = j, "n" .. j, { j }
+        end
+        local data, before, growth = radial.dataset { row }, radial.memory(), nil
+        keyed.z = function() -- the last to be added
+            growth = radial.memory() - before
+            return 0
+        end
+        assert.equal(801, #data:add(keyed).names)
+        assert.equal(800, #data:add(radial.dataset({ row }, { names = names })).names)
+        assert.is_true(growth < 4e6)
+    end)
+end)

@@ -128,6 +128,15 @@ function data:slice(first, last) end
 ---@return radial.Dataset
 function data:rows(indices) end
 
+---Picks columns by name or position, in the order given and with their roles.
+---
+---```lua
+---print(radial.noisy_xor():columns { "y", 1 })
+---```
+---@param columns (string|integer)[]
+---@return radial.Dataset
+function data:columns(columns) end
+
 ---@class radial.OrderOptions
 ---@field shuffle? boolean # Put the rows in random order first. Default: false.
 ---@field seed? integer # Of the shuffle, which it needs. Default: 1.
