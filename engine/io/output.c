@@ -16,10 +16,13 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* How much to write, and how long to wait, between two looks at whether to cancel. */
-enum { WRITE_BYTES = 8 << 20, PATIENCE_MILLISECONDS = 50 };
-
-enum { SPOOL_BLOCK = 256 << 10, MOST_LINKS = 40 };
+enum {
+    WRITE_BYTES = 8 << 20,      /* between two looks at whether to cancel */
+    PATIENCE_MILLISECONDS = 50, /* the same, while a pipe is full */
+    SPOOL_BLOCK = 256 << 10,
+    MOST_LINKS = 40,             /* as many as Linux follows */
+    LEAST_PREALLOCATED = 2 << 20 /* from here on ext4 saves more on filling than reserving costs */
+};
 
 struct output {
     int file;
@@ -194,8 +197,8 @@ bool output_reserve(struct output *output, size_t size, size_t *offset) {
     if (end < 0)
         return false;
     *offset = (size_t)end - size;
-    (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, (off_t)*offset,
-                     (off_t)size); /* then it fills faster */
+    if (size >= LEAST_PREALLOCATED)
+        (void)!fallocate(output->file, FALLOC_FL_KEEP_SIZE, (off_t)*offset, (off_t)size);
     return true;
 }
 

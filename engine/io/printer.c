@@ -1,6 +1,6 @@
 #include "io/printer.h"
 
-#include "io/csv/blocks.h"
+#include "io/blocks.h"
 #include "io/number.h"
 
 #include <stdarg.h>

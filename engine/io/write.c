@@ -1,7 +1,7 @@
 /* Writing datasets as CSV, TSV or .npy. */
 #include "io/write.h"
 
-#include "io/csv/blocks.h"
+#include "io/blocks.h"
 #include "io/input.h"
 
 #include <string.h>

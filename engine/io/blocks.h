@@ -1,6 +1,6 @@
-/* Writing many items: blocks of them are rendered in parallel and written in order. */
-#ifndef IO_CSV_BLOCKS_H
-#define IO_CSV_BLOCKS_H
+/* Writing many items: blocks of them are rendered in parallel. */
+#ifndef IO_BLOCKS_H
+#define IO_BLOCKS_H
 
 #include "io/output.h"
 
