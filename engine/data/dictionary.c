@@ -1,32 +1,37 @@
 #include "data/dictionary.h"
 
+#include "core/random.h"
+
 #include <string.h>
 
-enum { CACHED_TEXTS = 4096 };
-
-/* FNV-1a, with the high bits folded in because the table looks at the low ones. */
-static uint32_t hash_of(const char *text, size_t length) {
-    uint64_t h = 0xcbf29ce484222325;
-    for (size_t i = 0; i < length; i++)
-        h = (h ^ (unsigned char)text[i]) * 0x100000001b3;
-    return (uint32_t)(h ^ h >> 32);
+static uint32_t hash_of(struct substring text) {
+    uint64_t hash = text.length, word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.start + at, sizeof word);
+        hash = scramble(hash ^ word);
+    }
+    for (word = 0; at < text.length; at++)
+        word = word << 8 | (unsigned char)text.start[at];
+    return (uint32_t)scramble(hash ^ word);
 }
 
 struct wanted {
-    const char *const *texts, *text;
-    size_t length;
+    const char *const *texts;
+    struct substring text;
 };
 
 static bool is_wanted(const void *key, int32_t code) {
     const struct wanted *wanted = key;
     const char *held = wanted->texts[code];
-    return strncmp(held, wanted->text, wanted->length) == 0 && held[wanted->length] == '\0';
+    return strlen(held) == wanted->text.length &&
+           memcmp(held, wanted->text.start, wanted->text.length) == 0;
 }
 
 static struct hash_slot *slot_of(const struct dictionary *dictionary, uint32_t hash,
-                                 const char *text, size_t length) {
+                                 struct substring text) {
     return hash_table_slot(dictionary->table, hash, is_wanted,
-                           &(struct wanted){dictionary->texts, text, length});
+                           &(struct wanted){dictionary->texts, text});
 }
 
 static radial_status grow(radial_context *ctx, struct dictionary *dictionary) {
@@ -79,14 +84,13 @@ static char *keep_text(radial_context *ctx, struct dictionary *dictionary, const
     return copy;
 }
 
-int32_t dictionary_add(radial_context *ctx, struct dictionary *dictionary, const char *text,
-                       size_t length) {
+static int32_t add(radial_context *ctx, struct dictionary *dictionary, uint32_t hash,
+                   struct substring text) {
     if (dictionary->count == dictionary->capacity && grow(ctx, dictionary) != RADIAL_OK)
         return -1;
-    uint32_t hash = hash_of(text, length);
-    struct hash_slot *slot = slot_of(dictionary, hash, text, length);
+    struct hash_slot *slot = slot_of(dictionary, hash, text);
     if (slot->code < 0) {
-        const char *copy = keep_text(ctx, dictionary, text, length);
+        const char *copy = keep_text(ctx, dictionary, text.start, text.length);
         if (!copy)
             return -1;
         dictionary->texts[dictionary->count] = copy;
@@ -95,13 +99,25 @@ int32_t dictionary_add(radial_context *ctx, struct dictionary *dictionary, const
     return slot->code;
 }
 
-void dictionary_expect(const struct dictionary *dictionary, const char *text, size_t length) {
-    if (dictionary->count > CACHED_TEXTS)
-        __builtin_prefetch(
-            &dictionary->table.slots[hash_of(text, length) & dictionary->table.mask]);
+int32_t dictionary_add(radial_context *ctx, struct dictionary *dictionary, const char *text,
+                       size_t length) {
+    struct substring wanted = {text, length};
+    return add(ctx, dictionary, hash_of(wanted), wanted);
+}
+
+radial_status dictionary_add_batch(radial_context *ctx, struct dictionary *dictionary,
+                                   const struct substring *texts, size_t count, int32_t *codes) {
+    uint32_t hashes[DICTIONARY_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(texts[i]);
+        __builtin_prefetch(&dictionary->table.slots[hashes[i] & dictionary->table.mask]);
+    }
+    for (size_t i = 0; i < count; i++)
+        codes[i] = texts[i].start ? add(ctx, dictionary, hashes[i], texts[i]) : -1;
+    return ctx->status;
 }
 
 int32_t dictionary_find(const struct dictionary *dictionary, const char *text) {
-    size_t length = strlen(text);
-    return slot_of(dictionary, hash_of(text, length), text, length)->code;
+    struct substring wanted = {text, strlen(text)};
+    return slot_of(dictionary, hash_of(wanted), wanted)->code;
 }

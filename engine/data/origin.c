@@ -5,8 +5,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-radial_status line_index_start_run(radial_context *ctx, struct line_index *index, size_t row,
-                                   size_t line) {
+radial_status line_index_add(radial_context *ctx, struct line_index *index, size_t row,
+                             size_t line) {
+    const struct line_run *last = index->count ? &index->runs[index->count - 1] : NULL;
+    if (last && line - last->line == row - last->row)
+        return RADIAL_OK;
     if (index->count == index->capacity) {
         size_t capacity = 2 * index->capacity + 4;
         struct line_run *runs = pool_raw(ctx, &index->object.pool, capacity, sizeof *runs);
@@ -48,8 +51,7 @@ radial_status origin_itemise(radial_context *ctx, const struct column *column, s
     return ctx->status;
 }
 
-union spelling origin_keep(radial_context *ctx, const struct column *column, const char *text,
-                           size_t length) {
+struct dictionary *origin_texts(radial_context *ctx, const struct column *column) {
     struct origin *origin = (struct origin *)column->origin;
     if (!origin->texts) {
         struct pool mark = ctx->scratch;
@@ -57,8 +59,13 @@ union spelling origin_keep(radial_context *ctx, const struct column *column, con
         pool_hold(ctx, storage_pool(column), origin->texts);
         pool_rewind(&ctx->scratch, mark);
     }
-    int32_t code = ctx->status == RADIAL_OK ? dictionary_add(ctx, origin->texts, text, length) : 0;
-    return (union spelling){.verbatim = true, .code = (uint32_t)code};
+    return ctx->status == RADIAL_OK ? origin->texts : NULL;
+}
+
+static union spelling keep_text(radial_context *ctx, const struct column *column, const char *text,
+                                const char *end) {
+    struct dictionary *texts = origin_texts(ctx, column);
+    return verbatim_spelling(texts ? dictionary_add(ctx, texts, text, (size_t)(end - text)) : 0);
 }
 
 /* The spelling in `joined` of a cell of `part`. */
@@ -69,10 +76,9 @@ static union spelling carry_over(radial_context *ctx, const struct column *joine
     if (is_wide_integer(part->type) && column_magnitude(part, row, &magnitude)) {
         union spelling spelling = spelling_of_integer(magnitude);
         char digits[SPELLING_BYTES];
-        return spelling.place <= MOST_DIGITS
-                   ? spelling
-                   : origin_keep(ctx, joined, digits,
-                                 (size_t)snprintf(digits, sizeof digits, "%" PRIu64, magnitude));
+        if (spelling.place <= MOST_DIGITS)
+            return spelling;
+        return keep_text(ctx, joined, digits, digits + sprintf(digits, "%" PRIu64, magnitude));
     }
     if (part->type == RADIAL_TEXT && !isnan(value))
         return (union spelling){0};
@@ -81,11 +87,9 @@ static union spelling carry_over(radial_context *ctx, const struct column *joine
         return spelling;
     const char *text = part->origin->texts->texts[spelling.code];
     if (!has_decimal_comma(part, text, value))
-        return origin_keep(ctx, joined, text, strlen(text));
-    char *copy = pool_text(ctx, &ctx->scratch, text);
-    return copy ? origin_keep(ctx, joined, copy,
-                              (size_t)(use_decimal_point(copy, copy + strlen(copy)) - copy))
-                : spelling;
+        return keep_text(ctx, joined, text, text + strlen(text));
+    char *copy = pool_raw(ctx, &ctx->scratch, strlen(text), 1);
+    return copy ? keep_text(ctx, joined, copy, use_decimal_point(copy, text)) : spelling;
 }
 
 /* Whether any cell would be written otherwise from its double alone. */

@@ -28,25 +28,17 @@ struct origin {
     struct dictionary *texts;  /* of the verbatim cells */
 };
 
-radial_status line_index_start_run(radial_context *ctx, struct line_index *index, size_t row,
-                                   size_t line);
 /* Rows must be added in order. */
-static inline radial_status line_index_add(radial_context *ctx, struct line_index *index,
-                                           size_t row, size_t line) {
-    const struct line_run *last = index->count ? &index->runs[index->count - 1] : NULL;
-    return last && line - last->line == row - last->row
-               ? RADIAL_OK
-               : line_index_start_run(ctx, index, row, line);
-}
+radial_status line_index_add(radial_context *ctx, struct line_index *index, size_t row,
+                             size_t line);
 
 /* Gives a new, packed column a copy of `like`, whose spellings, if any, lie in the column's
  * storage. NULL on failure. */
 struct origin *origin_new(radial_context *ctx, struct column *column, struct origin like);
 /* Makes room for a spelling for each cell, if there is none. The first `rows` are USUAL. */
 radial_status origin_itemise(radial_context *ctx, const struct column *column, size_t rows);
-/* The spelling that stands for this text in the column. */
-union spelling origin_keep(radial_context *ctx, const struct column *column, const char *text,
-                           size_t length);
+/* Those of the column's verbatim cells, to be added to. NULL on failure. */
+struct dictionary *origin_texts(radial_context *ctx, const struct column *column);
 /* Gives a new column, which holds the rows of two others, their spellings. */
 radial_status origin_join(radial_context *ctx, struct column *joined, const struct column parts[2],
                           const size_t rows[2]);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *const missing_markers[MARKER_COUNT] = {"",    "NA",  "N/A",  "n/a",  "#N/A", "<NA>",
-                                                   "NaN", "nan", "NULL", "null", "?"};
+                                                   "NaN", "nan", "-nan", "NULL", "null", "?"};
 
 const double powers_of_ten[EXACT_POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                             1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -103,10 +103,22 @@ char *spelling_print(char *to, union spelling spelling, double value, char point
     return end + 2;
 }
 
-char *use_decimal_point(char *text, const char *end) {
-    char *to = text;
-    for (; text < end; text++)
-        if (*text != '.' && *text != ' ')
+size_t group_mark_length(const char *text, size_t length) {
+    /* A space, an apostrophe, and no-break, narrow and curly ones. */
+    static const char *const marks[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strlen(marks[i]) <= length && memcmp(text, marks[i], strlen(marks[i])) == 0)
+            return strlen(marks[i]);
+    return 0;
+}
+
+char *use_decimal_point(char *to, const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t dropped =
+            *text == '.' || *text == '\t' ? 1 : group_mark_length(text, (size_t)(end - text));
+        if (dropped == 0)
             *to++ = (char)(*text == ',' ? '.' : *text);
+        text += max_size(dropped, 1);
+    }
     return to;
 }

@@ -44,7 +44,7 @@ union spelling {
     };
 };
 
-enum { EMPTY_MARKER, NA_MARKER, MARKER_COUNT = 11, NO_MARKER = -1 };
+enum { EMPTY_MARKER, NA_MARKER, MARKER_COUNT = 12, NO_MARKER = -1 };
 extern const double powers_of_ten[EXACT_POWERS];
 extern const char *const missing_markers[MARKER_COUNT];
 
@@ -57,6 +57,10 @@ struct usual_spelling {
 /* With NO_MARKER, a cell has no text of its own, whether it is missing or not. */
 static inline union spelling marker_spelling(int marker) {
     return (union spelling){.notation = MARKER, .place = marker};
+}
+
+static inline union spelling verbatim_spelling(ptrdiff_t code) {
+    return (union spelling){.verbatim = true, .code = (uint32_t)code};
 }
 
 static inline bool is_numeral(union spelling spelling) {
@@ -75,7 +79,10 @@ char *spelling_print(char *to, union spelling spelling, double value, char point
 /* The same for a number that is USUAL, with a point. */
 char *spelling_print_usual(char *to, struct usual_spelling usual, double value);
 
-/* Turns 1.234,5 into 1234.5 in place, and returns its end. */
-char *use_decimal_point(char *text, const char *end);
+/* The bytes of the mark between thousands that the text starts with, other than '.' and ','; 0 if
+ * there is none. */
+size_t group_mark_length(const char *text, size_t length);
+/* Copies 1.234,5 as 1234.5, with no NUL, and returns the end of the copy. */
+char *use_decimal_point(char *to, const char *text);
 
 #endif

@@ -66,13 +66,13 @@ static void a_table_takes_less_than_twice_its_size_and_its_chunks_far_less(void 
     const char *path = file_of("", "1,2,3,4,5,6,7,8.5\n", ROWS);
     radial_context *ctx = radial_context_new(NULL);
     radial_dataset *data = NULL;
-    radial_set_memory_limit(ctx, (size_t)BYTES * 7 / 4);
+    radial_set_memory_limit(ctx, (size_t)BYTES * 3 / 2);
     assert_ok(ctx, radial_read(ctx, path, NULL, &data));
     radial_dataset_release(data);
 
     radial_reader *reader = NULL;
     size_t rows = 0;
-    radial_set_memory_limit(ctx, 24 << 20);
+    radial_set_memory_limit(ctx, 20 << 20);
     assert_ok(ctx, radial_reader_open(ctx, path, NULL, &reader));
     do {
         assert_ok(ctx, radial_reader_next(ctx, reader, &data));

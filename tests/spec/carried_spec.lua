@@ -92,6 +92,7 @@ describe("a cell keeps its text", function()
         local expected = "a,b,c\n1.50,1234.5,NA\n2.25,7.0,0.5\n"
         assert.equal(expected, written(european))
         assert.equal(expected, written(european:slice(1, 1):append(european:slice(2, 2))))
+        assert.equal("a,b\n1234.5,2345.5\n", written(read "a;b\n1\u{a0}234,5;2\u{202f}345,5\n"))
         assert.equal("a,b\nNA,-9.0\n", written(read("a,b\n-9,-9.0\n", { missing = -9, ignore = "b" })))
     end)
 

@@ -79,6 +79,19 @@ end)
 
 describe("read understands", function()
     local cases = {
+        ["C's spelling of a missing number"] = { "a\n1\n-nan\n", { { "a" }, { 1 }, { NA } } },
+        ["India's groups of digits"] = {
+            'a,b\n"1,00,000",1\n"12,34,56,789.5",2\n',
+            { { "a", "b" }, { 100000, 1 }, { 123456789.5, 2 } },
+        },
+        ["a factor of numbers and words"] = {
+            '"a","b"\n"5",1\n"2",2\n"some",3\n',
+            { { "a", "b" }, { "5", 1 }, { "2", 2 }, { "some", 3 } },
+        },
+        ["years in every row"] = {
+            "1990,1995\n2001,2004\n",
+            { { "x1", "x2" }, { 1990, 1995 }, { 2001, 2004 } },
+        },
         ["no header"] = {
             "1,2,x\n3,4,y\n",
             { { "x1", "x2", "x3" }, { 1, 2, "x" }, { 3, 4, "y" } },
@@ -225,6 +238,14 @@ describe("read refuses", function()
         ["decimals or thousands"] = { "a;b\n1.234;5\n", "line 2, column 1", "'decimal'" },
         ["one column or two"] = { "x\n1,5\n2,5\n", "line 2", "'decimal'", "'separator'" },
         ["names or a row of numbers"] = { "2020,2021\n" .. numbers, "line 1", "'header'" },
+        ["years over counts"] = { "land,2019,2020\nPeru,32,33\nChile,19,19\n", "line 1", "'header'" },
+        ["wavelengths"] = { "id,400.5,401.2,402,402.7,403.5\na,3,1,4,1,5\nb,9,2,6,5,3\n", "line 1", "'header'" },
+        ["positions over counts"] = { "0,1,2,3,4\n3,1,4,1,5\n9,2,6,5,3\n", "line 1", "'header'" },
+        ["a word where every cell is quoted"] = { '"a","b"\n"5","1"\n"2","2"\n"tbd","3"\n', "line 4", "'tbd'" },
+        ["a word among many quoted numbers"] = {
+            "a,b\n" .. numbers:gsub("[^,\n]+,", function(a) return ('"%s",'):format(a:sub(1, -2)) end) .. '"tbd",1\n',
+            "line 302",
+        },
         ["names or a row of text"] = { "red,a\nblue,b\nred,c\n", "line 1, column 1", "'header'" },
         ["another encoding"] = { "a,b\n1,x\n2,caf\xe9\n", "line 3, column 2", "'encoding'" },
         ["UTF-16"] = { "\xff\xfea\0\n\0001\0", "line 1", "'encoding'" },
@@ -325,6 +346,14 @@ describe("a table of several windows", function()
             assert.same({ 8999, "2\n7,x,,", NA, NA }, cells(data:slice(8999, 8999))[2])
             assert.equal("word", data:row(9000)[3])
             assert.equal(5, data:row(count)[4])
+        end
+    end)
+
+    it("may have more empty cells than a piece has room for", function()
+        local data = read("n" .. (",c"):rep(40) .. "\n" .. lines(30000, function(i) return i .. (","):rep(40) end))
+        assert.equal(30000, #data)
+        for i, n in ipairs(data:column "n") do
+            assert(n == i and data:line(i) == i + 1, i)
         end
     end)
 

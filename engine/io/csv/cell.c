@@ -8,8 +8,6 @@
 #define NO_BREAK_SPACE "\u00a0"
 
 static const char *const total_labels[] = {"total", "total:", "totals", "grand total", "sum"};
-/* Between thousands: a space, an apostrophe, and no-break, narrow and curly ones. */
-static const char *const group_marks[] = {" ", "'", NO_BREAK_SPACE, "\u202f", "\u2019"};
 static const char *const minus_signs[] = {"-", "\u2212"};
 static const char *const qualifiers[] = {"<=", ">=", "<", ">", "~", "\u2264", "\u2265"};
 static const char *const amount_prefixes[] = {"$", "-$", "\u20ac", "\u00a3", "\u00a5", "("};
@@ -94,7 +92,7 @@ bool cell_is_missing(struct cell cell, bool any_case) {
     if (cell.length == 0 || cell.length > strlen("NULL"))
         return cell.length == 0;
     char first = cell.text[0];
-    if ((first | 32) != 'n' && first != '#' && first != '<' && first != '?')
+    if ((first | 32) != 'n' && first != '#' && first != '<' && first != '?' && first != '-')
         return false;
     for (size_t i = 0; i < MARKER_COUNT; i++)
         if (cell_equals(cell, missing_markers[i], any_case))
@@ -137,22 +135,28 @@ bool cell_is_total(struct cell cell) {
     return false;
 }
 
-/* Copies digits without the marks between their thousands. Stops before a mark out of place. */
+static size_t count_digits(const char *p, const char *end) {
+    size_t count = 0;
+    while (p + count < end && is_digit(p[count]))
+        count++;
+    return count;
+}
+
+/* Copies digits without the marks between their thousands, or India's as in 12,34,567. Stops before
+ * a mark out of place. */
 static const char *copy_groups(const char *p, const char *end, char mark, char **to) {
-    const char *first = p;
-    while (p < end && is_digit(*p))
-        *(*to)++ = *p++;
-    if (p == first || p - first > 3 || *first == '0')
-        return p;
-    for (const char *group = p; group < end; p = group += 3) {
-        if (mark && *group == mark)
-            group++;
-        else if (!SKIP_ANY(&group, end, group_marks))
+    size_t count = count_digits(p, end);
+    bool leads = count >= 1 && count <= 3 && *p != '0';
+    bool indian = mark == ',' && count <= 2;
+    *to = mempcpy(*to, p, count);
+    for (p += count; leads && p < end;) {
+        const char *group = p + (mark && *p == mark ? 1 : group_mark_length(p, (size_t)(end - p)));
+        count = count_digits(group, end);
+        indian &= count == 2 && *p == mark && group + count < end && group[count] == mark;
+        if (count != 3 && !indian)
             break;
-        if (end - group < 3 || !is_digit(group[0]) || !is_digit(group[1]) || !is_digit(group[2]) ||
-            (end - group > 3 && is_digit(group[3])))
-            break;
-        *to = mempcpy(*to, group, 3);
+        *to = mempcpy(*to, group, count);
+        p = group + count;
     }
     return p;
 }
@@ -200,10 +204,10 @@ bool cell_is_number(struct cell cell) {
 }
 
 const char *cell_unit(struct cell cell) {
-    for (uint32_t at = 0; at < cell.length && !cannot_start_number(cell.text[at]); at++)
-        for (size_t i = 0; i < COUNT_OF(unit_signs) && !is_digit(cell.text[at]); i++)
-            if (skip_any(&(const char *){cell.text + at}, cell.text + cell.length, &unit_signs[i],
-                         1))
+    const char *end = cell.text + cell.length;
+    for (const char *p = cell.text; p < end && !cannot_start_number(*p); p++)
+        for (size_t i = 0; i < COUNT_OF(unit_signs) && (*p < '+' || *p > '9'); i++)
+            if (skip_any(&p, end, &unit_signs[i], 1))
                 return unit_signs[i];
     return NULL;
 }
@@ -211,10 +215,10 @@ const char *cell_unit(struct cell cell) {
 bool cell_number_in(struct cell cell, const char *unit, char point, bool grouped, double *value) {
     const char *p = cell.text, *end = p + cell.length;
     const char *sign = unit ? memmem(p, cell.length, unit, strlen(unit)) : NULL;
-    if (!unit || (!sign && cell_number(cell, point, grouped, value))) /* 0.05 may be 5% or 0.05% */
-        return unit ? *unit != '%' || *value == 0 : cell_number(cell, point, grouped, value);
+    if (!sign && cell_number(cell, point, grouped, value))
+        return !unit || *unit != '%' || *value == 0; /* 0.05 may be 5% or 0.05% */
     char plain[64];
-    if (cell.length < 2 || cell.length > sizeof plain)
+    if (!unit || cell.length < 2 || cell.length > sizeof plain)
         return false;
     char *to = plain;
     if (*p == '(' && end[-1] == ')') /* an accountant's minus */
@@ -313,7 +317,7 @@ size_t cell_print_size(const char *text) {
 }
 
 char *cell_print(char *to, const char *text, unsigned place) {
-    struct cell cell = {text, (uint32_t)strlen(text)};
+    struct cell cell = cell_of(text);
     double value = 0;
     bool quoted =
         (cell_is_missing(cell, false) && !(place & AMONG_CODES && strcmp(text, "NA") == 0)) ||

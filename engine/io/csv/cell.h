@@ -6,6 +6,8 @@
 #include "data/spelling.h"
 #include "io/input.h"
 
+#include <string.h>
+
 /* A separator is a character, or one of these. */
 enum {
     BLANKS = ' ', /* any run of spaces and tabs */
@@ -23,6 +25,7 @@ struct cell {
     const char *text; /* without its padding and outer quotes */
     uint32_t length;
     bool quoted;
+    unsigned char kind; /* in a sample */
 };
 
 enum ending {
@@ -65,6 +68,11 @@ static inline enum ending cell_finish(int separator, struct cursor *cursor, cons
 
 enum ending cell_scan(int separator, struct cursor *cursor, struct cell *cell);
 void skip_line(struct cursor *cursor);
+
+/* NULL gives an empty one. */
+static inline struct cell cell_of(const char *text) {
+    return (struct cell){text, text ? (uint32_t)strlen(text) : 0};
+}
 
 static inline bool cell_is_empty(struct cell cell) {
     return cell.length == 0 && !cell.quoted;

@@ -2,7 +2,7 @@
 
 #include "core/parallel.h"
 
-enum { LOOK_AHEAD = 8, ROWS_BETWEEN_POLLS = 1 << 16 };
+enum { ROWS_BETWEEN_POLLS = 1 << 16 };
 
 static void release_columns(void *argument) {
     struct chunk *chunk = argument;
@@ -26,8 +26,7 @@ static radial_status spell_out(radial_context *ctx, const struct chunk *chunk,
     const struct column *numbers = &growing->column;
     for (size_t t = 0; t < chunk->rows; t++) {
         char buffer[SPELLING_BYTES];
-        const char *text = column_spelling(numbers, t, buffer);
-        struct cell cell = {text, text ? (uint32_t)strlen(text) : 0};
+        struct cell cell = cell_of(column_spelling(numbers, t, buffer));
         bool missing = isnan(column_number(numbers, t)) &&
                        (cell_is_missing(cell, false) || !cell_is_missing(cell, true) ||
                         cell_is_marked(cell, &chunk->dialect->markers));
@@ -119,51 +118,81 @@ static void append_numbers(void *argument, size_t index, size_t worker) {
         }
 }
 
-static radial_status append_texts(radial_context *ctx, struct chunk *chunk,
-                                  const struct piece *piece, size_t i) {
+/* Looks at the first cell of each level. */
+static radial_status check_level(radial_context *ctx, struct chunk *chunk, size_t i,
+                                 struct substring text, int32_t code, size_t line) {
     struct growing *growing = &chunk->columns[i];
-    int32_t *codes = (int32_t *)growing->column.cells + piece->first_row;
-    bool used = chunk->dialect->fields[i].used;
-    for (size_t t = 0; t < piece->rows; t++) {
-        const union slot *row = piece->slots + t * (chunk->count + 1);
-        if (t + LOOK_AHEAD < piece->rows) {
-            const union slot *ahead = &row[LOOK_AHEAD * (chunk->count + 1) + i];
-            dictionary_expect(growing->levels, piece->base + ahead->span.offset,
-                              ahead->span.length);
-        }
-        codes[t] = -1;
-        if (row[i].span.missing)
-            continue;
-        struct cell cell = cell_unescape((struct cell){piece->base + row[i].span.offset,
-                                                       row[i].span.length, row[i].span.quoted});
-        size_t line = piece->first_line + row[chunk->count].line;
-        if (!cell_is_text(cell) && (used || memchr(cell.text, 0, cell.length)))
-            return fail_cell(ctx, line, i, growing->column.name, cell, "");
-        codes[t] = dictionary_add(ctx, growing->levels, cell.text, cell.length);
-        TRY(ctx->status);
-        growing->any_quoted |= cell.quoted;
-        if (!growing->word && !cell_is_number_in(cell, chunk->dialect->fields[i].unit)) {
-            growing->word = growing->levels->texts[codes[t]];
-            growing->word_line = line;
-        }
+    const struct field *field = &chunk->dialect->fields[i];
+    struct cell cell = {text.start, (uint32_t)text.length};
+    if (field->used ? !cell_is_text(cell) : memchr(cell.text, 0, cell.length) != NULL)
+        return fail_cell(ctx, line, i, growing->column.name, cell, "");
+    if (!growing->word && !cell_is_number_in(cell, field->unit)) {
+        growing->word = growing->levels->texts[code];
+        growing->word_line = line;
     }
     return RADIAL_OK;
 }
 
+/* These two take `count` rows of a piece, from its row `first`, in column `i`. */
+static radial_status append_texts(radial_context *ctx, struct chunk *chunk,
+                                  const struct piece *piece, size_t i, size_t first, size_t count) {
+    struct growing *growing = &chunk->columns[i];
+    struct substring texts[DICTIONARY_BATCH];
+    size_t stride = chunk->count + 1;
+    const union slot *slots = piece->slots + first * stride;
+    for (size_t t = 0; t < count; t++) {
+        union slot slot = slots[t * stride + i];
+        struct cell cell = {piece->base + slot.span.offset, slot.span.length, slot.span.quoted};
+        cell = slot.span.missing ? cell_of(NULL) : cell_unescape(cell);
+        texts[t] = (struct substring){cell.text, cell.length};
+        growing->any_quoted |= cell.quoted;
+    }
+    int32_t *codes = (int32_t *)growing->column.cells + piece->first_row + first;
+    int32_t fresh = (int32_t)growing->levels->count;
+    TRY(dictionary_add_batch(ctx, growing->levels, texts, count, codes));
+    for (size_t t = 0; t < count; t++)
+        if (codes[t] == fresh)
+            TRY(check_level(ctx, chunk, i, texts[t], fresh++,
+                            piece->first_line + slots[t * stride + chunk->count].line));
+    return RADIAL_OK;
+}
+
 static radial_status keep_verbatim(radial_context *ctx, const struct chunk *chunk,
-                                   const struct piece *piece, size_t i) {
+                                   const struct piece *piece, size_t i, size_t first,
+                                   size_t count) {
     const struct column *column = &chunk->columns[i].column;
-    union spelling *spellings = column->origin->spellings + piece->first_row;
-    for (size_t t = 0; t < piece->rows; t++) {
+    union spelling *spellings = column->origin->spellings + piece->first_row + first;
+    struct substring texts[DICTIONARY_BATCH] = {0};
+    int32_t codes[DICTIONARY_BATCH];
+    for (size_t t = 0; t < count; t++) {
         if (!spellings[t].verbatim)
             continue;
         struct cursor cursor = {piece->base + spellings[t].code, piece->cursor.end};
         struct cell cell;
         cell_scan(chunk->dialect->separator, &cursor, &cell);
         cell = cell_unescape(cell);
-        spellings[t] = origin_keep(ctx, column, cell.text, cell.length);
+        texts[t] = (struct substring){cell.text, cell.length};
     }
-    return ctx->status;
+    struct dictionary *kept = origin_texts(ctx, column);
+    TRY(kept ? dictionary_add_batch(ctx, kept, texts, count, codes) : ctx->status);
+    for (size_t t = 0; t < count; t++)
+        if (texts[t].start)
+            spellings[t] = verbatim_spelling(codes[t]);
+    return RADIAL_OK;
+}
+
+/* What needs memory, and so one thread. */
+static radial_status append_to_dictionaries(radial_context *ctx, struct chunk *chunk,
+                                            const struct piece *piece, size_t i) {
+    bool any_verbatim = piece->unions[i].verbatim, is_text = chunk->columns[i].levels;
+    for (size_t t = 0; t < piece->rows && (any_verbatim || is_text); t += DICTIONARY_BATCH) {
+        size_t count = min_size(DICTIONARY_BATCH, piece->rows - t);
+        if (any_verbatim)
+            TRY(keep_verbatim(ctx, chunk, piece, i, t, count));
+        if (is_text)
+            TRY(append_texts(ctx, chunk, piece, i, t, count));
+    }
+    return RADIAL_OK;
 }
 
 static radial_status append_lines(radial_context *ctx, const struct chunk *chunk,
@@ -191,12 +220,9 @@ radial_status chunk_append(radial_context *ctx, struct chunk *chunk, const struc
     for (const struct piece *piece = pieces; piece < end; piece++) {
         TRY(append_lines(ctx, chunk, piece));
         chunk->rows += piece->rows;
-        for (size_t i = 0; i < chunk->count && piece->rows > 0; i++) {
-            if (piece->unions[i].verbatim)
-                TRY(keep_verbatim(ctx, chunk, piece, i));
-            if (chunk->columns[i].levels)
-                TRY(append_texts(ctx, chunk, piece, i));
-        }
     }
+    for (size_t i = 0; i < chunk->count; i++)
+        for (const struct piece *piece = pieces; piece < end; piece++)
+            TRY(append_to_dictionaries(ctx, chunk, piece, i));
     return RADIAL_OK;
 }

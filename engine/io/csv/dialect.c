@@ -22,14 +22,16 @@ static radial_status add_name(radial_context *ctx, struct dialect *dialect,
     struct cell cell = header && place < header->used ? header->cells[place] : (struct cell){""};
     if (!cell_is_text(cell))
         return fail_cell(ctx, header->start.line, place, NULL, cell, "");
-    cell.text = pool_copy(ctx, &ctx->scratch, cell.text, cell.length, 1);
+    char *copy = SCRATCH(ctx, char, cell.length + 1);
     TRY(ctx->status);
+    cell.text = memcpy(copy, cell.text, cell.length);
     cell = cell_unescape(cell);
+    copy[cell.text - copy + cell.length] = '\0';
     dialect->row_names |= header && column == 0 && cell.length == 0 && dialect->count > 1;
-    const char *name =
-        cell.length > 0 ? pool_format(ctx, &ctx->scratch, "%.*s", (int)cell.length, cell.text)
-        : column == 0 && dialect->row_names ? ROW_NAMES
-                                            : pool_format(ctx, &ctx->scratch, "x%zu", column + 1);
+    const char *name = cell.length > 0 ? cell.text
+                       : column == 0 && dialect->row_names
+                           ? ROW_NAMES
+                           : pool_format(ctx, &ctx->scratch, "x%zu", column + 1);
     while (name && dictionary_find(dialect->names, name) >= 0)
         name = pool_format(ctx, &ctx->scratch, "%s_%zu", name, column + 1);
     if (name)
@@ -170,12 +172,17 @@ static struct usual_spelling guess_spelling(const struct layout *layout, size_t 
                                    marker == NO_MARKER ? EMPTY_MARKER : marker};
 }
 
-static bool quotes_every_cell(const struct layout *layout) {
-    for (size_t r = layout->first; r < layout->sample.count; r++)
-        for (size_t i = 0; i < layout->sample.records[r].used; i++)
-            if (layout->sample.records[r].kinds[i] != EMPTY &&
-                !layout->sample.records[r].cells[i].quoted)
-                return false;
+/* Whether all its first cells are in quotes; if `needlessly`, with no comma to protect. */
+static bool is_quoted(const struct layout *layout, size_t column, bool needlessly) {
+    for (size_t r = layout->first; r < layout->sample.count; r++) {
+        const struct record *record = &layout->sample.records[r];
+        enum kind kind = kind_at(record, column);
+        if (kind == EMPTY || (needlessly && kind == MISSING))
+            continue;
+        struct cell cell = record->cells[column];
+        if (!cell.quoted || (needlessly && kind == NUMBER && memchr(cell.text, ',', cell.length)))
+            return false;
+    }
     return true;
 }
 
@@ -204,13 +211,16 @@ static struct evidence weigh_marks(const struct layout *layout, size_t column, c
         struct cell cell = record->cells[column];
         if (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length))
             continue;
+        if (has_plain_fraction(cell)) {
+            evidence.points++;
+            continue;
+        }
         const char *unit = cell_unit(cell);
         double value = 0;
         /* Dollars, pounds, yen and rupees go with a point, so $1,000 is a thousand. */
         bool is_english = unit && unusual == ',' && !strstr("%\u20ac", unit) &&
                           cell_number_in(cell, unit, '.', true, &value);
-        bool comma = !is_english && !has_plain_fraction(cell) &&
-                     cell_number_in(cell, unit, ',', true, &value);
+        bool comma = !is_english && cell_number_in(cell, unit, ',', true, &value);
         bool point = !comma || cell_number_in(cell, unit, '.', true, &value);
         evidence.points += !comma;
         evidence.commas += !point;
@@ -262,7 +272,7 @@ static radial_status copy_markers(radial_context *ctx, struct pool *pool, const 
     markers->values = NEW(ctx, pool, double, markers->count);
     for (size_t i = 0; texts && i < markers->count && ctx->status == RADIAL_OK; i++) {
         markers->texts[i] = pool_text(ctx, pool, texts[i]);
-        struct cell cell = {texts[i], (uint32_t)strlen(texts[i])};
+        struct cell cell = cell_of(texts[i]);
         if (!cell_number(cell, '.', false, &markers->values[i]) &&
             !cell_number(cell, ',', false, &markers->values[i]))
             markers->values[i] = NAN;
@@ -306,16 +316,20 @@ static radial_status first_lines(radial_context *ctx, struct input *input, size_
 
 static radial_status describe_fields(radial_context *ctx, const struct layout *layout,
                                      const radial_read_options *options, struct dialect *dialect) {
+    dialect->quotes_all = true;
+    for (size_t i = 0; i < dialect->count; i++)
+        dialect->quotes_all &= is_quoted(layout, i, false);
     for (size_t i = 0; i < dialect->count; i++) {
         TRY(add_name(ctx, dialect, layout->header, i - layout->header_is_short));
-        dialect->fields[i] = (struct field){.type = guess_type(layout, i),
-                                            .unit = guess_unit(layout, i),
-                                            .point = *(options->decimal ? options->decimal : "."),
-                                            .grouped = true};
+        dialect->fields[i] =
+            (struct field){.type = guess_type(layout, i),
+                           .quoted = !dialect->quotes_all && is_quoted(layout, i, true),
+                           .unit = guess_unit(layout, i),
+                           .point = *(options->decimal ? options->decimal : "."),
+                           .grouped = true};
     }
     TRY(declare_types(ctx, options, dialect));
     find_used(options, dialect);
-    dialect->quotes_all = quotes_every_cell(layout);
     if (!options->decimal)
         TRY(guess_marks(ctx, layout, dialect));
     for (size_t i = 0; i < dialect->count; i++)

@@ -12,6 +12,7 @@ enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_UNSEEN /* every cell so far is
 struct field {
     enum field_type type;
     bool declared;    /* the type is not a guess */
+    bool quoted;      /* its first cells are, with no need, and those of another column are not */
     bool used;        /* otherwise nothing in it is an error */
     const char *unit; /* from cell_unit: that of the first numbers */
     char point;

@@ -1,17 +1,17 @@
 #include "io/csv/judge.h"
 
-enum { MOST_ALWAYS_STRAY = 3, LEVELS_BETWEEN_POLLS = 4096 };
-
-static struct cell cell_of(const char *text) {
-    return (struct cell){text, text ? (uint32_t)strlen(text) : 0};
-}
+enum {
+    MOST_ALWAYS_STRAY = 3,   /* kinds of word that are slips however short the column is */
+    MOST_FACTOR_LEVELS = 32, /* more distinct numbers than this are measurements, even in quotes */
+    LEVELS_BETWEEN_POLLS = 4096
+};
 
 radial_status fail_not_number(radial_context *ctx, const struct dialect *dialect, size_t line,
                               size_t column, struct cell cell) {
     double value = 0;
     const char *cause =
-        cell_number(cell, dialect->fields[column].point, true, &value) && isinf(value)
-            ? "is infinite; list it in option 'missing' if it stands for no value"
+        cell_number(cell, dialect->fields[column].point, true, &value) && !isfinite(value)
+            ? "is infinite or undefined; list it in option 'missing' if it stands for no value"
         : cell_is_number_in(cell, dialect->fields[column].unit)
             ? "has another decimal mark than the first rows; mend it, or set option 'decimal' or "
               "option 'types'"
@@ -26,14 +26,16 @@ radial_status fail_not_number(radial_context *ctx, const struct dialect *dialect
 /*
  * Slips and notes such as "tbd" come in few kinds however long the column is, while the codes among
  * ticket numbers grow with it. So w distinct words among n distinct cells are text if w^2 >= n.
- * They are also text if they are most of the cells and at least half of the distinct ones.
+ * They are also text if they are most of the cells and at least half of the distinct ones, or
+ * if the writer put a column of few levels in quotes, as R does a factor.
  */
 radial_status refuse_stray_words(radial_context *ctx, const struct chunk *chunk, size_t column) {
     const struct growing *growing = &chunk->columns[column];
     const struct field *field = &chunk->dialect->fields[column];
-    if (!growing->word || field->declared || !field->used)
-        return RADIAL_OK;
     const struct dictionary *levels = growing->levels;
+    if (!growing->word || field->declared || !field->used ||
+        (field->quoted && growing->any_quoted && levels->count <= MOST_FACTOR_LEVELS))
+        return RADIAL_OK;
     bool *numeric = SCRATCH(ctx, bool, levels->count);
     TRY(ctx->status);
     size_t words = 0;

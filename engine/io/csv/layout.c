@@ -3,6 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    EARLIEST_YEAR = 1800,
+    LATEST_YEAR = 2200,
+    LONG_AXIS = 5 /* so many random numbers rise evenly about once in 4,000 rows */
+};
+
 /* What a record holds in the columns of numbers. */
 struct tally {
     size_t numbers, words;
@@ -14,7 +20,7 @@ static struct tally tally_of(const struct sample *sample, const struct record *r
     const struct record *last = &sample->records[sample->count - 1];
     struct tally tally = {0};
     for (size_t i = 0; i < record->used; i++) {
-        enum kind kind = record->kinds[i];
+        enum kind kind = record->cells[i].kind;
         tally.filled += i > 0 && kind != EMPTY;
         if (!sample->numeric[i] || kind == EMPTY)
             continue;
@@ -78,7 +84,7 @@ static bool is_short_header(const struct sample *sample, size_t first) {
     for (size_t r = first; r < sample->count; r++) {
         const struct record *record = &sample->records[r];
         double value = 0;
-        if (record->used == 0 || record->cells[0].quoted || record->kinds[0] == WORD)
+        if (record->used == 0 || record->cells[0].quoted || record->cells[0].kind == WORD)
             continue;
         if (!is_whole(record->cells[0], &value) || value <= previous)
             return false;
@@ -87,24 +93,42 @@ static bool is_short_header(const struct sample *sample, size_t first) {
     return true;
 }
 
-/* Names such as 0 1 or 10 20 30 or 1990 2020: whole numbers that count up, or years. */
-static bool counts_up(const struct sample *sample, const struct record *record) {
-    enum { EARLIEST_YEAR = 1800 };
-    size_t count = 0;
+/* How the numbers of a record go from column to column, if they rise as the names on an axis do. */
+struct axis {
+    size_t count; /* 0 if they do not rise */
+    bool whole, years;
+    bool even; /* no step differs from the one before by more than a half */
+    double step;
+};
+
+static struct axis axis_of(const struct sample *sample, const struct record *record) {
+    struct axis axis = {0, true, true, true};
     double previous = 0;
-    double step = 0;
     for (size_t i = 0; i < record->used; i++) {
-        double value = 0;
-        if (!sample->numeric[i] || (i == 0 && record->kinds[0] == EMPTY))
+        double value = NAN;
+        if (!sample->numeric[i] || (i == 0 && record->cells[0].kind == EMPTY))
             continue;
-        if (!is_whole(record->cells[i], &value) || (count > 0 && value <= previous) ||
-            (count > 1 && value != previous + step && previous < EARLIEST_YEAR))
-            return false;
-        step = value - previous;
+        if (!cell_number(record->cells[i], '.', false, &value) ||
+            (axis.count > 0 && !(value > previous)))
+            return (struct axis){0};
+        axis.whole &= value == floor(value);
+        axis.years &= axis.whole && value >= EARLIEST_YEAR && value <= LATEST_YEAR;
+        axis.even &= axis.count < 2 || fabs(value - previous - axis.step) < axis.step / 2;
+        axis.step = value - previous;
         previous = value;
-        count++;
+        axis.count++;
     }
-    return count > 2 || (count == 2 && (step == 1 || previous - step >= EARLIEST_YEAR));
+    return axis;
+}
+
+/* Such as 0 1, or 10 20 30. */
+static bool counts_up(struct axis axis) {
+    return axis.whole && axis.even && (axis.count > 2 || (axis.count == 2 && axis.step == 1));
+}
+
+/* Years, or many wavelengths: what a row would seldom be by chance. */
+static bool is_striking(struct axis axis) {
+    return (axis.years && axis.count >= 2) || (axis.even && axis.count >= LONG_AXIS);
 }
 
 static bool mostly_fractions_below(const struct sample *sample, size_t first) {
@@ -120,11 +144,19 @@ static bool mostly_fractions_below(const struct sample *sample, size_t first) {
     return fractions >= 5 && 2 * fractions > sample->count - first;
 }
 
+static bool may_be_numeric_names(const struct sample *sample, size_t first) {
+    struct axis axis = axis_of(sample, &sample->records[first]);
+    bool stands_out = is_striking(axis) && first + 1 < sample->count;
+    for (size_t r = first + 1; stands_out && r < sample->count; r++)
+        stands_out = !is_striking(axis_of(sample, &sample->records[r]));
+    return stands_out || (counts_up(axis) && mostly_fractions_below(sample, first));
+}
+
 /* In a table of text alone, the column of a first cell that comes again below; else SIZE_MAX. */
 static size_t find_repeated(const struct sample *sample, const struct record *top) {
     for (const struct record *record = top + 1; record < sample->records + sample->count; record++)
         for (size_t i = 0; i < min_size(top->used, record->used); i++)
-            if (top->kinds[i] == WORD && top->cells[i].length == record->cells[i].length &&
+            if (top->cells[i].kind == WORD && top->cells[i].length == record->cells[i].length &&
                 memcmp(top->cells[i].text, record->cells[i].text, top->cells[i].length) == 0)
                 return i;
     return SIZE_MAX;
@@ -150,7 +182,7 @@ static radial_status refuse_doubtful_header(radial_context *ctx, const struct la
     if (repeated != SIZE_MAX)
         return fail_cell(ctx, top->start.line, repeated, NULL, top->cells[repeated],
                          "may be a name or a value; set option 'header'");
-    if (!layout->header && counts_up(sample, top) && mostly_fractions_below(sample, layout->first))
+    if (!layout->header && may_be_numeric_names(sample, layout->first))
         return fail(ctx, RADIAL_INVALID,
                     "line %zu may hold the columns' names or a row; set option 'header'",
                     top->start.line);
@@ -192,11 +224,13 @@ static radial_status place_table(radial_context *ctx, int has_header, struct lay
         header = &records[first - 1];
         layout->header_is_short = true;
     }
-    bool pandas_names = records[first].kinds[0] == EMPTY && counts_up(sample, &records[first]) &&
+    bool pandas_names = records[first].cells[0].kind == EMPTY &&
+                        counts_up(axis_of(sample, &records[first])) &&
                         records[first].cells[1].text[0] == '0';
     const struct record *comment = &sample->comment;
-    bool commented_names = first == 0 && comment->used > 0 && record_fits(sample, comment) &&
-                           count_kind(comment, WORD) + (comment->kinds[0] == EMPTY) == sample->used;
+    bool commented_names =
+        first == 0 && comment->used > 0 && record_fits(sample, comment) &&
+        count_kind(comment, WORD) + (comment->cells[0].kind == EMPTY) == sample->used;
     if (!header && has_header && (pandas_names || (has_header > 0 && !commented_names)))
         header = &records[first];
     layout->first = header ? (size_t)(header - records) + 1 : first;

@@ -26,7 +26,7 @@ static bool is_marked_value(const struct markers *markers, double value) {
 }
 
 static union spelling verbatim(const char *base, struct cell cell) {
-    return (union spelling){.verbatim = true, .code = (uint32_t)(cell.text - cell.quoted - base)};
+    return verbatim_spelling(cell.text - cell.quoted - base);
 }
 
 /* The user's own markers would read back as values, so only a column that is not used keeps them.
@@ -189,7 +189,7 @@ void piece_parse(const struct dialect *dialect, struct piece *shared, const char
     piece.cursor.line = piece.rows = 0;
     piece.fault = NO_FAULT;
     memset(piece.unions, 0, dialect->count * sizeof *piece.unions);
-    while (piece.cursor.at < piece.limit && !piece.fault) {
+    while (piece.cursor.at < piece.limit && !piece.fault && piece.rows < piece.capacity) {
         const char *first = skip_padding(dialect->separator, piece.cursor.at);
         bool plain = is_plain_comment(first);
         if (!plain)

@@ -29,7 +29,7 @@ struct piece {
     /* Beside each slot. The code of a verbatim one is its cell's offset from the base. */
     union spelling *spellings;
     union spelling *unions; /* for each field, the bits that any of its spellings has */
-    size_t rows;
+    size_t rows, capacity;
     size_t first_row, first_line; /* in the chunk and the file, once they are known */
 
     enum fault fault; /* of the row at the cursor */
@@ -38,12 +38,7 @@ struct piece {
     enum ending ending;
 };
 
-/* The slots needed when limit - start is at most `bytes`: each field takes a byte or more. */
-static inline size_t piece_slots(const struct dialect *dialect, size_t bytes) {
-    return (bytes / dialect->count + 2) * (dialect->count + 1);
-}
-
-/* Parses from `start` to the limit or the first fault. */
+/* Parses from `start` to the limit or the first fault, or until the piece is full. */
 void piece_parse(const struct dialect *dialect, struct piece *piece, const char *start);
 
 bool is_missing_number(const struct dialect *dialect, struct cell cell);

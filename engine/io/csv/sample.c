@@ -7,7 +7,8 @@ enum { SAMPLE_RECORDS = 200, LEAST_RECORDS = 8, SAMPLE_CELLS = 20000, CONVINCING
 struct sampler {
     struct sample *sample;
     const struct markers *markers;
-    struct cell *cells; /* room for one record */
+    struct cell *spare;
+    size_t spare_count;
 };
 
 static enum kind classify(struct cell cell, const struct markers *markers) {
@@ -21,16 +22,22 @@ static enum kind classify(struct cell cell, const struct markers *markers) {
 size_t count_kind(const struct record *record, enum kind kind) {
     size_t count = 0;
     for (size_t i = 0; i < record->used; i++)
-        count += record->kinds[i] == kind;
+        count += record->cells[i].kind == kind;
     return count;
 }
 
 /* A record that is broken, or too wide to be a row, ends with its first line. */
-static radial_status scan_record(radial_context *ctx, const struct sampler *sampler,
-                                 struct cursor start, struct record *record) {
-    *record = (struct record){.start = start, .next = start, .ending = CELL_FOLLOWS};
+static radial_status scan_record(radial_context *ctx, struct sampler *sampler, struct cursor start,
+                                 struct record *record) {
+    size_t widest = min_size((size_t)(start.end - start.at), RADIAL_MAX_COLUMNS) + 1;
+    if (sampler->spare_count < widest) {
+        sampler->spare_count = widest + min_size(widest, SAMPLE_CELLS);
+        sampler->spare = pool_raw(ctx, &ctx->scratch, sampler->spare_count, sizeof(struct cell));
+        TRY(ctx->status);
+    }
+    *record = (struct record){start, start, sampler->spare, .ending = CELL_FOLLOWS};
     while (record->ending == CELL_FOLLOWS && record->width <= RADIAL_MAX_COLUMNS) {
-        struct cell *cell = &sampler->cells[record->width++];
+        struct cell *cell = &record->cells[record->width++];
         record->ending = cell_scan(sampler->sample->separator, &record->next, cell);
         if (!cell_is_empty(*cell) || record->ending > ROW_ENDS)
             record->used = record->width;
@@ -39,14 +46,10 @@ static radial_status scan_record(radial_context *ctx, const struct sampler *samp
         record->next = start;
         skip_line(&record->next);
     }
-    if (record->used == 0)
-        return RADIAL_OK;
-    record->cells =
-        pool_raw(ctx, &ctx->scratch, record->used, sizeof *record->cells + sizeof *record->kinds);
-    TRY(ctx->status);
-    record->kinds = mempcpy(record->cells, sampler->cells, record->used * sizeof *record->cells);
+    sampler->spare += record->used;
+    sampler->spare_count -= record->used;
     for (size_t i = 0; i < record->used; i++)
-        record->kinds[i] = classify(record->cells[i], sampler->markers);
+        record->cells[i].kind = classify(record->cells[i], sampler->markers);
     return RADIAL_OK;
 }
 
@@ -62,8 +65,7 @@ static size_t foreign_comment_mark(const char *p) {
     return p[0] == '%' && (unsigned char)p[1] <= ' ' ? 1 : p[0] == '/' && p[1] == '/' ? 2 : 0;
 }
 
-static radial_status scan_records(radial_context *ctx, const struct sampler *sampler,
-                                  bool with_hashes) {
+static radial_status scan_records(radial_context *ctx, struct sampler *sampler, bool with_hashes) {
     struct sample *sample = sampler->sample;
     struct cursor cursor = sample->start;
     struct cursor comment = {0};
@@ -137,11 +139,9 @@ static radial_status find_numeric(radial_context *ctx, struct sample *sample) {
 
 radial_status sample_take(radial_context *ctx, struct cursor text, int separator,
                           const struct markers *markers, struct sample *sample) {
-    size_t widest = min_size((size_t)(text.end - text.at), RADIAL_MAX_COLUMNS) + 1;
     *sample = (struct sample){.separator = separator, .start = text};
     sample->records = pool_raw(ctx, &ctx->scratch, SAMPLE_RECORDS, sizeof *sample->records);
-    struct sampler sampler = {sample, markers,
-                              pool_raw(ctx, &ctx->scratch, widest, sizeof *sampler.cells)};
+    struct sampler sampler = {sample, markers};
     TRY(ctx->status);
     TRY(scan_records(ctx, &sampler, false));
     if (sample->count == 0 || (sample->count == 1 && !count_kind(sample->records, NUMBER)))

@@ -9,7 +9,6 @@ enum kind { EMPTY, MISSING, NUMBER, WORD };
 struct record {
     struct cursor start, next;
     struct cell *cells;
-    unsigned char *kinds;
     size_t width, used; /* cells in all, and up to the last that is not empty */
     enum ending ending;
     bool after_gap; /* an empty line is above it */
@@ -36,7 +35,7 @@ static inline bool record_fits(const struct sample *sample, const struct record 
 }
 
 static inline enum kind kind_at(const struct record *record, size_t column) {
-    return column < record->used ? record->kinds[column] : EMPTY;
+    return column < record->used ? record->cells[column].kind : EMPTY;
 }
 
 size_t count_kind(const struct record *record, enum kind kind);

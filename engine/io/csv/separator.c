@@ -19,7 +19,7 @@ static double leftovers(const struct record *record) {
     double worst = 0;
     for (size_t i = 0; i < record->used; i++) {
         struct cell cell = record->cells[i];
-        if (record->kinds[i] != WORD || cell.quoted)
+        if (record->cells[i].kind != WORD || cell.quoted)
             continue;
         bool numbers = memchr(cell.text, ' ', cell.length);
         for (const char *p = cell.text; p < cell.text + cell.length; p++) {

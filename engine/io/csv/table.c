@@ -17,6 +17,7 @@ struct table {
     struct input *input;
     struct dialect dialect;
     struct piece pieces[PIECES];
+    bool crowded; /* a piece has filled up, so they are now cut half as long */
     bool retyped; /* a column has changed its type for the next row, which belongs in this chunk */
     bool settled; /* rows have been handed out, so no column that is used may change its type */
 };
@@ -88,21 +89,24 @@ static radial_status handle_fault(radial_context *ctx, struct table *table, stru
 static radial_status cut_pieces(radial_context *ctx, struct table *table, size_t *count) {
     const struct input *input = table->input;
     size_t size = (size_t)(input->end - input->at);
-    *count = min_size(PIECES, (size + PIECE_BYTES - 1) / PIECE_BYTES);
+    size_t bytes = table->crowded ? PIECE_BYTES / 2 : PIECE_BYTES;
+    size_t width = table->dialect.count;
+    *count = min_size(PIECES, (size + bytes - 1) / bytes);
     for (size_t k = 0; k < *count; k++) {
         struct piece *piece = &table->pieces[k];
         if (!piece->slots) {
-            size_t bytes = input->drained ? min_size(size, PIECE_BYTES) : PIECE_BYTES;
-            size_t slots = piece_slots(&table->dialect, bytes);
+            /* A cell takes two bytes with its separator, or one if it is empty. */
+            piece->capacity =
+                min_size(input->drained ? size : SIZE_MAX, PIECE_BYTES / 2) / width + 2;
+            size_t slots = piece->capacity * (width + 1);
             piece->slots = pool_raw(ctx, input->pool, slots, sizeof *piece->slots);
-            piece->unions =
-                pool_raw(ctx, input->pool, table->dialect.count + slots, sizeof *piece->unions);
+            piece->unions = pool_raw(ctx, input->pool, width + slots, sizeof *piece->unions);
             TRY(ctx->status);
-            piece->spellings = piece->unions + table->dialect.count;
+            piece->spellings = piece->unions + width;
         }
         piece->base = input->at;
-        piece->start = input->at + k * PIECE_BYTES;
-        piece->limit = input->at + min_size(size, (k + 1) * PIECE_BYTES);
+        piece->start = input->at + k * bytes;
+        piece->limit = input->at + min_size(size, (k + 1) * bytes);
         piece->cursor.end = input->end;
     }
     return RADIAL_OK;
@@ -136,6 +140,7 @@ static radial_status read_round(radial_context *ctx, struct table *table, struct
         piece->first_row = rows;
         piece->first_line = input->line;
         rows += piece->rows;
+        table->crowded |= piece->rows == piece->capacity;
         input->at = piece->cursor.at;
         input->line += piece->cursor.line;
     } while (!table->pieces[kept++].fault && kept < count);
@@ -197,6 +202,8 @@ struct table *table_open(radial_context *ctx, struct input *input,
     if (!table)
         return NULL;
     table->input = input;
-    return dialect_find(ctx, input->pool, input, options, &table->dialect) == RADIAL_OK ? table
-                                                                                        : NULL;
+    struct pool mark = ctx->scratch;
+    dialect_find(ctx, input->pool, input, options, &table->dialect);
+    pool_rewind(&ctx->scratch, mark);
+    return ctx->status == RADIAL_OK ? table : NULL;
 }

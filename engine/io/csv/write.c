@@ -75,8 +75,8 @@ static radial_status csv_measure(radial_context *ctx, radial_writer *writer,
 static char *print_verbatim(char *to, const struct column *column, const char *text, double value,
                             unsigned place) {
     if (has_decimal_comma(column, text, value))
-        return use_decimal_point(to, stpcpy(to, text));
-    bool usual_marker = cell_is_missing((struct cell){text, (uint32_t)strlen(text)}, false);
+        return use_decimal_point(to, text);
+    bool usual_marker = cell_is_missing(cell_of(text), false);
     return usual_marker ? stpcpy(to, text) : cell_print(to, text, place);
 }
 
