@@ -33,7 +33,7 @@ static double total_cost(const struct sweep *pass) {
 }
 
 static size_t count_leaves(const struct sweep *pass, size_t tiles) {
-    double affordable = total_cost(pass) / (double)(LEAF_COST + 8 * CELL_COST * pass->sum_count);
+    double affordable = total_cost(pass) / (double)(LEAF_COST + 32 * CELL_COST * pass->sum_count);
     size_t most = pass->sum_count > SUMS_IN_FLIGHT / 8 ? 16 : MAX_LEAVES;
     size_t leaves = 1;
     while (2 * leaves <= min_size(tiles, most) && (double)(2 * leaves) <= affordable)
