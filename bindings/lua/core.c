@@ -133,6 +133,7 @@ int open_native(lua_State *L) {
                                          {"choose", choose},
                                          {"fold", validation_fold},
                                          {"scorable", rbf_scorable},
+                                         {"days", date_days},
                                          {"last_error", last_error},
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},

@@ -206,3 +206,8 @@ int mixture_describe(lua_State *L) {
     lua_setfield(L, -2, "overall");
     return 1;
 }
+
+int date_days(lua_State *L) {
+    lua_pushnumber(L, radial_field_value(&(radial_field){.is_date = true}, luaL_checkstring(L, 1)));
+    return 1;
+}

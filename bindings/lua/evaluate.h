@@ -11,9 +11,10 @@ int rbf_thresholds(lua_State *L);
 int rbf_importance(lua_State *L);
 int rbf_effect(lua_State *L);
 int mixture_describe(lua_State *L);
-/* For the module's Lua half: scorable(net, data), and fold(data, index, options). */
+/* For the Lua half: scorable(net, data); fold(data, index, options); and days(text), from 1970. */
 int rbf_scorable(lua_State *L);
 int validation_fold(lua_State *L);
+int date_days(lua_State *L);
 
 extern const struct options explain_options, describe_options;
 
