@@ -2,13 +2,14 @@
 #include "core/linalg.h"
 
 #include "core/blas.h"
+#include "core/triangle.h"
 
 #include <cblas.h>
 #include <lapack.h>
 #include <math.h>
 
-/* Up to this order, a call to LAPACK costs more than the arithmetic. */
-enum { SMALL = 16 };
+/* As timed: plain loops are the fastest up to the first order, and LAPACK beyond the second. */
+enum { SMALL = 16, MEDIUM = 400 };
 
 /* A pivot that is not positive leaves a diagonal that is not either. */
 static void small_cholesky(size_t n, double *a) {
@@ -36,6 +37,8 @@ bool cholesky(size_t n, double *a) {
     lapack_int info = 0;
     if (n <= SMALL)
         small_cholesky(n, a);
+    else if (n <= MEDIUM)
+        triangle_kernels(isa_detect())->cholesky(n, a);
     else
         WITH_BLAS(LAPACK_dpotrf("U", &order, a, &order, &info));
     for (size_t i = 0; i < n; i++) {
@@ -82,8 +85,16 @@ void lower_invert(size_t n, double *l) {
     lapack_int info = 0;
     if (n <= SMALL)
         small_invert(n, l);
+    else if (n <= MEDIUM)
+        triangle_kernels(isa_detect())->invert(n, l);
     else
         WITH_BLAS(LAPACK_dtrtri("U", "N", &order, l, &order, &info));
+}
+
+void times_lower_transposed(size_t count, size_t n, const double *l, double *b) {
+    if (count > 0 && n > 0)
+        WITH_BLAS(cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
+                              (int)count, (int)n, 1, l, (int)n, b, (int)n));
 }
 
 void multiply(size_t m, size_t n, size_t k, double alpha, const double *a, bool a_transposed,

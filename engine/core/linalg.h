@@ -16,10 +16,12 @@ double cholesky_log_determinant(size_t n, const double *l);
 void cholesky_solve(size_t n, const double *l, size_t count, double *b);
 /* Replaces the factor by the whole of A^-1. */
 void cholesky_invert(size_t n, double *l);
-/* Replaces L by L^-1. */
+/* Replaces L, whose upper triangle is clear, by L^-1. */
 void lower_invert(size_t n, double *l);
 /* Replaces the n x count matrix B by L^-1 B, or by L'^-1 B if transposed. */
 void lower_solve(size_t n, const double *l, bool transposed, size_t count, double *b);
+/* Replaces the count x n matrix B by B L'. */
+void times_lower_transposed(size_t count, size_t n, const double *l, double *b);
 
 /* C = alpha A B + beta C, with C m x n and k terms per sum. A or B may be stored transposed. */
 void multiply(size_t m, size_t n, size_t k, double alpha, const double *a, bool a_transposed,
