@@ -98,13 +98,37 @@ static void distances(size_t count, size_t d, const double *scales, const double
                                  out + j * TILE_STRIDE + t));
 }
 
-INLINE void expanded_block(size_t first, size_t count, size_t d, const struct expansion *terms,
-                           const double *squares, const double *x, vec q[BLOCK][STRIP]) {
+enum { INPUTS_AT_ONCE = 96 }; /* a strip of which stays in the nearest cache */
+
+/* Adds the terms of inputs `from` to `end` - 1. With `clamp`, a sum that rounds below 0 becomes 0.
+ */
+INLINE void expanded_block(size_t first, size_t count, size_t from, size_t end, size_t d,
+                           const struct expansion *terms, const double *squares, const double *x,
+                           bool clamp, size_t stride, double *out) {
+    vec q[BLOCK][STRIP];
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            q[j][v] = terms->factors[first + j] * load_once(squares + v * LANES) +
-                      terms->constants[first + j];
-    add_products(count, d, terms->linear + first * d, d, x, q);
+            q[j][v] = from > 0 ? load(out + j * stride + v * LANES)
+                               : terms->factors[first + j] * load(squares + v * LANES) +
+                                     terms->constants[first + j];
+    add_products(count, end - from, terms->linear + first * d + from, d, x + from * TILE_STRIDE, q);
+    UNROLLED (j, count)
+        UNROLLED (v, STRIP)
+            store(out + j * stride + v * LANES, clamp ? vmax(splat(0), q[j][v]) : q[j][v]);
+}
+
+/* Fills a strip of `count` columns that lie `stride` apart. */
+INLINE void expanded_strip(size_t first, size_t count, size_t d, const struct expansion *terms,
+                           const double *squares, const double *x, bool clamp, size_t stride,
+                           double *out) {
+    size_t end = (d - 1) % INPUTS_AT_ONCE + 1;
+    IN_BLOCKS(j, size, count, BLOCK,
+              expanded_block(first + j, size, 0, end, d, terms, squares, x, clamp && end == d,
+                             stride, out + j * stride));
+    for (end += INPUTS_AT_ONCE; end <= d; end += INPUTS_AT_ONCE)
+        IN_BLOCKS(j, size, count, BLOCK,
+                  expanded_block(first + j, size, end - INPUTS_AT_ONCE, end, d, terms, squares, x,
+                                 clamp && end == d, stride, out + j * stride));
 }
 
 static void sum_squares(size_t d, const double *scales, size_t rows, const double *x, double *out) {
@@ -125,13 +149,7 @@ static void expanded_distances(size_t first, size_t count, size_t d, const struc
     double squares[TILE_ROWS];
     sum_squares(d, terms->scales, rows, x, squares);
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, BLOCK, {
-            vec q[BLOCK][STRIP];
-            expanded_block(first + j, size, d, terms, squares + t, x + t, q);
-            UNROLLED (i, size)
-                UNROLLED (v, STRIP)
-                    store(out + (j + i) * TILE_STRIDE + t + v * LANES, vmax(splat(0), q[i][v]));
-        });
+        expanded_strip(first, count, d, terms, squares + t, x + t, true, TILE_STRIDE, out + t);
 }
 
 enum { RUN = 24 }; /* units whose exponents wait in the nearest cache */
@@ -158,17 +176,12 @@ static void add_gaussians(size_t count, size_t d, const struct expansion *terms,
                           const double *weights, size_t rows, const double *x, double *out) {
     double squares[TILE_ROWS];
     sum_squares(d, terms->scales, rows, x, squares);
-    for (size_t t = 0; t < rows; t += STRIP_ROWS)
-        for (size_t first = 0; first < count; first += RUN) {
+    for (size_t first = 0; first < count; first += RUN)
+        for (size_t t = 0; t < rows; t += STRIP_ROWS) {
             size_t run = count - first < RUN ? count - first : RUN;
             vec q[RUN][STRIP];
-            IN_BLOCKS(j, size, run, BLOCK, {
-                vec block[BLOCK][STRIP];
-                expanded_block(first + j, size, d, terms, squares + t, x + t, block);
-                UNROLLED (i, size)
-                    UNROLLED (v, STRIP)
-                        q[j + i][v] = block[i][v];
-            });
+            expanded_strip(first, run, d, terms, squares + t, x + t, false, STRIP_ROWS,
+                           (double *)q);
             add_powers(run, q, weights + first, out + t);
         }
 }

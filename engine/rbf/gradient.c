@@ -42,42 +42,47 @@ static void level_out_of_range(const radial_rbf *net, size_t rows, const double 
                 memset(slopes, 0, d * sizeof *slopes);
 }
 
-/* Fills the first rows of a column of `products` for each row of factors. */
-static void sum_units(const struct sloping *job, const struct layer_run *run, size_t first,
-                      double *products, double *work) {
+/* Fills a column of `products` for each row of factors. */
+static void sum_units(const struct sloping *job, const struct layer_run *run, double *products,
+                      double *work) {
     const struct layer *layer = &job->net->layer;
     size_t columns = layer->outputs * (layer->d + job->firsts);
-    struct tile strip = {.padded = TILE_PADDING, .x = run->tile.x + first};
     double *slopes = work + layer_work_count(layer);
     for (size_t j = run->first; j == run->first || j < run->end; j += UNITS_AT_ONCE) {
         size_t count = min_size(UNITS_AT_ONCE, run->end - j);
-        layer_activations(layer, job->isa, j, count, &strip, work, slopes);
+        layer_activations(layer, job->isa, j, count, &run->tile, work, slopes);
         products_kernels(job->isa)->combine(columns, count, job->factors + j, layer->units,
-                                            TILE_PADDING, slopes, j > run->first, products);
+                                            run->tile.padded, slopes, j > run->first, products);
     }
 }
 
-/* Adds the slopes of run `index` along input a, for the rows of a strip. */
+/* Adds the slopes of run `index` along input a to their columns of `slopes`. */
 static void add_slopes(const struct sloping *job, const struct tile *tile, size_t index,
-                       const struct layer_run *run, size_t first, size_t a,
-                       const double *products) {
+                       const struct layer_run *run, size_t a, const double *products,
+                       double *slopes) {
     const struct layer *layer = &job->net->layer;
-    size_t d = layer->d, size = layer->outputs * d;
-    size_t rows = min_size(TILE_PADDING, tile->rows - first), cell = a * TILE_STRIDE + first;
+    size_t d = layer->d;
+    const double *x = run->tile.x + a * TILE_STRIDE;
     double scale = job->firsts == d ? 1 : layer->scales[a] * layer->scales[a];
-    double stretch[TILE_PADDING] = {0}; /* the derivative of the warp's shift */
-    for (size_t t = 0; t < rows && index > 0; t++)
-        warp_shift(&layer->warps, d, index - 1, a, tile->x[cell + t], &stretch[t]);
+    double stretch[TILE_ROWS]; /* the derivative of the warp's shift */
+    for (size_t t = 0; t < tile->rows && index > 0; t++)
+        warp_shift(&layer->warps, d, index - 1, a, tile->x[a * TILE_STRIDE + t], &stretch[t]);
     for (size_t o = 0, i = a; o < layer->outputs; o++, i += d) {
         const double *second = products + (o * (d + job->firsts) + a) * TILE_STRIDE;
-        const double *rate = second + (job->firsts == d ? d : d - a) * TILE_STRIDE;
-        double *out = job->out + (tile->first + first) * size + i;
-        for (size_t t = 0; t < rows; t++, out += size) {
-            double slope = run->tile.x[cell + t] * scale * rate[t] - second[t];
-            *out = index == 0
-                       ? layer->slopes[i] + slope
-                       : *out + slope +
-                             (slope + layer->warps.slopes[(index - 1) * size + i]) * stretch[t];
+        const double *first = second + (job->firsts == d ? d : d - a) * TILE_STRIDE;
+        double *out = slopes + i * TILE_STRIDE;
+        double linear = index == 0 ? layer->slopes[i]
+                                   : layer->warps.slopes[(index - 1) * layer->outputs * d + i];
+        if (index == 0) {
+#pragma omp simd
+            for (size_t t = 0; t < tile->rows; t++)
+                out[t] = linear + (x[t] * scale * first[t] - second[t]);
+            continue;
+        }
+#pragma omp simd
+        for (size_t t = 0; t < tile->rows; t++) {
+            double slope = x[t] * scale * first[t] - second[t];
+            out[t] += slope + (slope + linear) * stretch[t];
         }
     }
 }
@@ -87,17 +92,19 @@ static void slope_tile(const void *user, const struct tile *tile, double *sums, 
     const struct layer *layer = &job->net->layer;
     size_t d = layer->d;
     size_t size = layer->outputs * d;
-    double *products = work + 2 * layer_work_count(layer);
+    double *slopes = work + 2 * layer_work_count(layer);
+    double *products = slopes + size * TILE_STRIDE;
     double *out = job->out + tile->first * size;
     (void)sums;
     for (size_t index = 0; index <= layer->warps.count; index++) {
         struct layer_run run = layer_run(layer, job->isa, index, tile, NULL, work);
-        for (size_t first = 0; first < tile->rows; first += TILE_PADDING) {
-            sum_units(job, &run, first, products, work);
-            for (size_t a = 0; a < d; a++)
-                add_slopes(job, tile, index, &run, first, a, products);
-        }
+        sum_units(job, &run, products, work);
+        for (size_t a = 0; a < d; a++)
+            add_slopes(job, tile, index, &run, a, products, slopes);
     }
+    for (size_t t = 0; t < tile->rows; t++)
+        for (size_t i = 0; i < size; i++)
+            out[t * size + i] = slopes[i * TILE_STRIDE + t];
     if (layer->surface)
         surface_add_tile(layer->surface, job->isa, tile, NULL, out);
     if (!rbf_classifies(job->net) && !job->net->ranges)
@@ -139,7 +146,8 @@ static radial_status gradient(radial_context *ctx, const radial_rbf *net,
     set_factors(layer, &job);
     return sweep(ctx,
                  &(struct sweep){&view, slope_tile, &job,
-                                 .work_count = 2 * layer_work_count(layer) + columns * TILE_STRIDE,
+                                 .work_count = 2 * layer_work_count(layer) +
+                                               (columns + layer->outputs * layer->d) * TILE_STRIDE,
                                  .cost = layer_cost(layer) + columns * (layer->units + 8)},
                  NULL);
 }

@@ -118,8 +118,8 @@ static void add_units(const struct layer *layer, enum isa isa, const struct laye
     }
     /* A few units on a few rows at a time, so that their activations stay in the nearest cache. */
     size_t step = layer->units <= 8 ? tile->padded : TILE_PADDING;
-    for (size_t t = 0; t < tile->padded; t += step)
-        for (size_t j = run->first; j < run->end; j += UNITS_AT_ONCE) {
+    for (size_t j = run->first; j < run->end; j += UNITS_AT_ONCE)
+        for (size_t t = 0; t < tile->padded; t += step) {
             size_t count = min_size(UNITS_AT_ONCE, run->end - j);
             layer_activations(layer, isa, j, count,
                               &(struct tile){.padded = step, .x = tile->x + t}, work, NULL);
