@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { LEAST_BLAS_WORK = 256 }; /* multiply-adds that repay a call */
+
 radial_status components_select(radial_context *ctx, const struct components *c,
                                 const size_t *inputs, size_t count, struct components *out) {
     *out = (struct components){c->k, count, .shared = c->shared, .diagonal = c->diagonal};
@@ -38,21 +40,26 @@ radial_status components_factorise(radial_context *ctx, struct components *c) {
     return check_cancelled(ctx);
 }
 
-void components_place(const struct components *factors, size_t j, size_t count, const double *z,
-                      double *x) {
+void components_place(const struct components *factors, size_t j, size_t count, double *x) {
     size_t d = factors->d;
     const double *factor = covariance_of(factors, j);
     const double *mean = factors->means + j * d;
-    bool by_blas = !factors->diagonal && d > 2 && count * d * d > 256;
-    if (by_blas)
-        multiply(count, d, d, 1, z, false, factor, true, 0, x);
-    for (size_t t = 0; t < count; t++, z += d, x += d)
-        for (size_t a = 0; a < d; a++) {
-            double step = by_blas ? x[a] : z[a] * factor[factors->diagonal ? a : a * d + a];
-            for (size_t b = 0; b < a && !by_blas && !factors->diagonal; b++)
-                step += z[b] * factor[a * d + b];
-            x[a] = mean[a] + step;
-        }
+    if (!factors->diagonal && d > 2 && count * d * d > LEAST_BLAS_WORK) {
+        times_lower_transposed(count, d, factor, x);
+        for (size_t t = 0; t < count; t++, x += d)
+#pragma omp simd
+            for (size_t a = 0; a < d; a++)
+                x[a] += mean[a];
+        return;
+    }
+    for (size_t a = d; a-- > 0;) {
+        double sd = covariance_entry(factors, j, a, a);
+        for (size_t t = 0; t < count; t++)
+            x[t * d + a] = mean[a] + x[t * d + a] * sd;
+        for (size_t b = 0; b < a && !factors->diagonal; b++)
+            for (size_t t = 0; t < count; t++)
+                x[t * d + a] += x[t * d + b] * factor[a * d + b];
+    }
 }
 
 /* The columns that a call names. */

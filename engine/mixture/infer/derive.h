@@ -9,8 +9,7 @@ radial_status components_select(radial_context *ctx, const struct components *c,
                                 const size_t *inputs, size_t count, struct components *out);
 /* Replaces each covariance by L, where it is L L'; a diagonal one by its square roots. */
 radial_status components_factorise(radial_context *ctx, struct components *c);
-/* Turns `count` rows of standard normal z into rows x of component j, given the factors. */
-void components_place(const struct components *factors, size_t j, size_t count, const double *z,
-                      double *x);
+/* Turns `count` rows of standard normal draws into rows of component j, given the factors. */
+void components_place(const struct components *factors, size_t j, size_t count, double *x);
 
 #endif

@@ -1,7 +1,7 @@
 /* How well a mixture fits some rows, and how well its clusters part them. */
 #include "data/labels.h"
 #include "kernels/products.h"
-#include "mixture/em/moments.h"
+#include "mixture/em/regroup.h"
 #include "mixture/infer/query.h"
 
 #include <string.h>
@@ -75,7 +75,9 @@ static void evaluate_tile(const struct query *query, const struct scored_tile *s
     weigh_clusters(query, scored);
     for (size_t t = 0; t < tile->rows; t++) {
         size_t cluster = (size_t)scored->row[t];
-        members[t] = likeliest_member(query->mix, cluster, scored->q + t);
+        members[t] = mixture_is_grouped(query->mix)
+                         ? likeliest_member(query->mix, cluster, scored->q + t)
+                         : cluster;
         if (e->labels.count > 0 && !isnan(tile->y[t]))
             table[cluster * e->labels.count + label_index(e->labels, tile->y[t])] += tile->w[t];
     }
@@ -96,37 +98,11 @@ static void size_evaluation(const struct query *query, struct sweep *pass) {
     pass->cost += moment_cost(density, e->moments.diagonal);
 }
 
-/* Adds the moments of component j to those at `place`. */
-static void join_moments(struct moments *m, size_t place, size_t j) {
-    size_t d = m->d;
-    size_t size = m->diagonal ? d : d * d;
-    double *mean = m->means + place * d;
-    const double *added = m->means + j * d;
-    double part = m->counts[j] > 0 ? m->counts[j] / (m->counts[place] + m->counts[j]) : 0;
-    for (size_t i = 0; i < size; i++) {
-        size_t a = m->diagonal ? i : i / d;
-        m->scatters[place * size + i] +=
-            m->scatters[j * size + i] +
-            m->counts[place] * part * ((added[a] - mean[a]) * (added[i % d] - mean[i % d]));
-    }
-    for (size_t a = 0; a < d; a++)
-        mean[a] += part * (added[a] - mean[a]);
-    m->counts[place] += m->counts[j];
-}
-
 /* From the moments of the components to those of the clusters. */
 static void join_members(const radial_mixture *mix, struct moments *m) {
-    size_t size = m->diagonal ? m->d : m->d * m->d;
-    for (size_t j = 1; j < mix->members.k; j++) {
-        size_t place = mix->cluster_of[j] - 1;
-        if (mix->cluster_of[j] == mix->cluster_of[j - 1]) {
-            join_moments(m, place, j);
-            continue;
-        }
-        m->counts[place] = m->counts[j];
-        memmove(m->means + place * m->d, m->means + j * m->d, m->d * sizeof(double));
-        memmove(m->scatters + place * size, m->scatters + j * size, size * sizeof(double));
-    }
+    for (size_t j = 1; j < mix->members.k; j++)
+        (mix->cluster_of[j] == mix->cluster_of[j - 1] ? moments_join : moments_copy)(
+            m, mix->cluster_of[j] - 1, m, j);
     m->k = mix->clusters.k;
 }
 

@@ -43,9 +43,11 @@ static void plan_draws(struct drawing *g) {
         size_t end =
             j + 1 < c->k ? min_size(g->count, (size_t)lround(share * (double)g->count)) : g->count;
         double sum = 0;
+        double growth = exp(range / (double)(end - first));
+        double e = exp(low) / sqrt(growth);
         for (size_t i = first; i < end; i++) {
             double place = ((double)(i - first) + 0.5) / (double)(end - first);
-            double e = exp(low + range * place);
+            e *= growth;
             double r = g->radii[i] = c->d > 0 ? mode + (e - 1 / e) / 2 : sqrt(-2 * log(place));
             double log_chi = mode > 0 ? mode * mode * (log(r / mode) + 0.5) : 0;
             g->labels[i] = j;
@@ -58,7 +60,7 @@ static void plan_draws(struct drawing *g) {
     }
 }
 
-/* Directions come in opposite pairs. */
+/* Leaves the rows in z. Their directions come in opposite pairs. */
 static void place_draws(const struct drawing *g, size_t first, double *z, double *x) {
     size_t d = g->factors.d;
     normal_kernels(g->ctx->isa)->draw(g->seed, first, TILE_ROWS / 2 * d, x);
@@ -74,7 +76,7 @@ static void place_draws(const struct drawing *g, size_t first, double *z, double
     for (size_t t = 0, end = 0; t < TILE_ROWS; t = end) {
         while (end < TILE_ROWS && labels[end] == labels[t])
             end++;
-        components_place(&g->factors, labels[t], end - t, z + t * d, x + t * d);
+        components_place(&g->factors, labels[t], end - t, z + t * d);
     }
 }
 
@@ -115,8 +117,8 @@ static radial_status score_draws(struct drawing *g) {
     double *work = q + density->k * TILE_STRIDE;
     for (size_t first = 0; first < g->count; first += TILE_ROWS) {
         place_draws(g, first, z, x);
-        pack_kernels(ctx->isa)->to_columns(d, TILE_ROWS, x, d, z);
-        density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, z}, q,
+        pack_kernels(ctx->isa)->to_columns(d, TILE_ROWS, z, d, x);
+        density_distances(density, ctx->isa, &(struct tile){first, TILE_ROWS, TILE_ROWS, x}, q,
                           work);
         if (texts > 0) /* a background's column falls in `work`, and is not used */
             add_levels(g, first, slots, q);

@@ -31,8 +31,11 @@ static void running_sums(size_t count, const double *values, double *out) {
         out[i] = values[i] + (i ? out[i - 1] : 0);
 }
 
-static size_t draw_index(struct labels bounds, struct random *random) {
-    return label_index(bounds, (1 - random_uniform(random)) * bounds.values[bounds.count - 1]);
+/* From a hash of the row's number, which unlike a stream's next draw waits for no other. */
+static size_t draw_index(struct labels bounds, uint64_t key, size_t row) {
+    double uniform =
+        (double)(int64_t)((scramble(key + row * 0x9e3779b97f4a7c15) >> 11) + 1) * 0x1p-53;
+    return label_index(bounds, uniform * bounds.values[bounds.count - 1]);
 }
 
 /* Draws each row's component, and gives it a place among the rows sorted by component.
@@ -40,12 +43,14 @@ static size_t draw_index(struct labels bounds, struct random *random) {
 static void deal(const struct sampling *s, size_t block, size_t rows, size_t *places,
                  size_t *ends) {
     struct random random = random_stream(s->seed, block);
+    uint64_t key = random_bits(&random);
+    struct labels bounds = s->bounds;
     size_t k = s->factors.k;
     memset(ends, 0, (k + 1) * sizeof *ends);
-    for (size_t t = 0; t < rows; t++) {
-        places[t] = draw_index(s->bounds, &random);
+    for (size_t t = 0; t < rows; t++)
+        places[t] = draw_index(bounds, key, t);
+    for (size_t t = 0; t < rows; t++)
         ends[places[t] + 1]++;
-    }
     for (size_t j = 1; j < k; j++)
         ends[j] += ends[j - 1];
     for (size_t t = 0; t < rows; t++)
@@ -58,9 +63,10 @@ static void draw_levels(const struct sampling *s, size_t block, size_t rows, con
     struct random random = random_stream(s->seed, ~(uint64_t)block);
     for (size_t c = 0; c < s->categories->count; c++) {
         struct labels bounds = {s->level_bounds[c], s->categories->columns[c].level_count};
+        uint64_t key = random_bits(&random);
         for (size_t j = 0, t = 0; j < s->factors.k; j++, bounds.values += bounds.count)
             for (; t < ends[j]; t++)
-                sorted[t] = draw_index(bounds, &random);
+                sorted[t] = draw_index(bounds, key, t);
         for (size_t t = 0; t < rows; t++)
             s->codes[c][block * s->block + t] = (int32_t)sorted[places[t]];
     }
@@ -72,15 +78,14 @@ static void draw_block(void *job, size_t block, size_t worker) {
     size_t rows = min_size(s->block, s->rows - block * s->block);
     size_t *places = s->indices + worker * s->index_count;
     size_t *ends = places + rows;
-    double *z = s->cells + worker * s->cell_count;
-    double *x = z + s->cell_count / 2;
+    double *x = s->cells + worker * s->cell_count;
     if (s->ctx->cancelled)
         return;
     deal(s, block, rows, places, ends);
     draw_levels(s, block, rows, places, ends, ends + s->factors.k + 1);
-    normal_kernels(s->ctx->isa)->draw(s->seed, block, rows * d, z);
+    normal_kernels(s->ctx->isa)->draw(s->seed, block, rows * d, x);
     for (size_t j = 0, first = 0; j < s->factors.k; first = ends[j++])
-        components_place(&s->factors, j, ends[j] - first, z + first * d, x + first * d);
+        components_place(&s->factors, j, ends[j] - first, x + first * d);
     for (size_t a = 0; a < d; a++) {
         double *column = s->columns[a] + block * s->block;
         for (size_t t = 0; t < rows; t++)
@@ -135,7 +140,7 @@ static radial_status sample(radial_context *ctx, const radial_mixture *mix, size
     TRY(prepare(ctx, mix, &s));
     size_t blocks = (rows + s.block - 1) / s.block;
     size_t threads = min_size(ctx->threads, max_size(1, rows / s.block));
-    s.cell_count = 2 * round_up(min_size(rows, s.block) * d, NORMALS_AT_ONCE);
+    s.cell_count = round_up(min_size(rows, s.block) * d, NORMALS_AT_ONCE);
     s.index_count = round_up(2 * min_size(rows, s.block) + s.factors.k + 1, MAX_LANES);
     s.cells = pool_raw(ctx, &ctx->scratch, threads * s.cell_count, sizeof *s.cells);
     s.indices = pool_raw(ctx, &ctx->scratch, threads * s.index_count, sizeof *s.indices);
