@@ -57,6 +57,25 @@ void curve_add(const struct curve *curve, double factor, size_t rows, const doub
     }
 }
 
+static void append_knot(struct curve *curve, double knot, double value) {
+    if (curve->count == 0 || knot > curve->knots[curve->count - 1]) {
+        curve->knots[curve->count] = knot;
+        curve->values[curve->count++] = value;
+    }
+}
+
+void curve_raise_ends(struct curve *curve, double first, double last, double span, double rise) {
+    struct curve old = *curve;
+    double end = old.values[old.count > 0 ? old.count - 1 : 0];
+    curve->count = 0;
+    append_knot(curve, first - span, old.values[0] + rise);
+    append_knot(curve, first, old.values[0]);
+    for (size_t k = 0; k < old.count; k++)
+        append_knot(curve, old.knots[k], old.values[k]);
+    append_knot(curve, last, end);
+    append_knot(curve, last + span, end + rise);
+}
+
 double curve_fit(struct curve *curve, size_t rows, const double *x, const double *y,
                  const double *w) {
     size_t count = curve->count;

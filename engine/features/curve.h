@@ -20,6 +20,10 @@ bool curve_is_zero(const struct curve *curve);
 void curve_add(const struct curve *curve, double factor, size_t rows, const double *x,
                double *sums);
 
+/* Makes the curve rise by `rise` over a `span` before `first` and after `last`. It must have room
+ * for four more knots. */
+void curve_raise_ends(struct curve *curve, double first, double last, double span, double rise);
+
 /* Fits the curve's values to y by least squares, with weights w (NULL: all 1), and shrinks them
  * towards 0 by the James-Stein rule. Returns how far the fit is beyond chance, roughly in standard
  * deviations. y should have a mean of about 0. */

@@ -93,6 +93,20 @@ describe("intervals", function()
         below(width(usual, { 6, 0 }), 5 * width(usual, { 0, 0 }))
     end)
 
+    it("widen after the training times as far as the past has drifted", function()
+        local function days(from, to, drift)
+            return radial.dataset(support.matrix(500, 3, from, function(i, a)
+                local day = from + (to - from) * i // 500
+                local y = day / 100 + drift * (math.sin(day / 13) + math.sin(day / 5)) + normal() / 5
+                return a == 1 and os.date("!%Y-%m-%d", 86400 * day) or a == 2 and normal() or y
+            end), { target = 3 })
+        end
+        local net = radial.rbf(days(0, 400, 1))
+        below(1, width(net, { "1970-12-01", 0 }))
+        below(coverage(net, days(410, 500, 1), 0.9), 0.8)
+        below(1, width(radial.rbf(days(0, 400, 0)), { "1971-03-01", 0 }))
+    end)
+
     it("widen for a missing input or an unseen level, though training had none", function()
         local new, blanks = draw(1000, 2, 2, usual_noise), {}
         for i = 1, #new do

@@ -5,8 +5,10 @@
  */
 #include "rbf/intervals/fit.h"
 
+#include "core/random.h"
 #include "core/sort.h"
 #include "data/sweep.h"
+#include "features/survey.h"
 #include "rbf/intervals/quantiles.h"
 
 #include <string.h>
@@ -27,6 +29,10 @@ static const double LARGEST_RATIO = 6;    /* an error counts as at most this man
 static const double LEAST_EVIDENCE = 2.5; /* standard deviations, for a curve in an input */
 static const double LARGEST_CUT = 0.8;    /* of the scale, in one step */
 static const double ELASTICITY = 2.5; /* of the share beyond a quantile: normal 3.7, Laplace 2.5 */
+
+/* Of the span of the training times: how far beyond it a drift has its full size. The units of the
+ * default network resolve about so much. */
+static const double DRIFT_SPAN = 1.0 / 32;
 
 /* Takes rows that were just gathered to the finished network's units, in place. */
 static void restore_units(const struct rbf_job *job, const radial_rbf *net, struct view *rows) {
@@ -212,6 +218,70 @@ static radial_status find_margin(radial_context *ctx, const struct errors *error
     return RADIAL_OK;
 }
 
+/* Of y on x, through the origin. */
+static double residual_variance(const struct view *rows, const double *x, const double *y) {
+    double xx = 0, xy = 0, yy = 0;
+    for (size_t t = 0; t < rows->rows; t++) {
+        double w = gathered_weight(rows, t);
+        xx += w * x[t] * x[t], xy += w * x[t] * y[t], yy += w * y[t] * y[t];
+    }
+    return xx > 0 ? fmax(0, yy - xy * xy / xx) / rows->weight : 0;
+}
+
+/* Past either end of the training times, the noise grows by the root of 1 + drift / variance. */
+static void widen_beyond(const struct rbf_job *job, size_t a, double drift, double variance,
+                         radial_rbf *net, struct curve *curve) {
+    const struct feature *time = &job->view.features[a];
+    double first = job->profiles[a].min / time->scale + time->shift - net->centre[a];
+    double last = job->profiles[a].max / time->scale + time->shift - net->centre[a];
+    if (variance > 0)
+        curve_raise_ends(curve, first, last, DRIFT_SPAN * (last - first),
+                         log1p(drift / variance) / 2);
+}
+
+/* Held-out rows lie among the training rows in time, so their errors lack the drift that later rows
+ * meet. It is measured as the change in the prediction from one row's time to another's, beyond
+ * what a straight trend explains. */
+static radial_status add_drift(const struct rbf_job *job, const struct view *rows,
+                               radial_rbf *net) {
+    radial_context *ctx = job->fit.ctx;
+    size_t n = rows->rows, outputs = net->layer.outputs;
+    double *y = NULL, *changes = NULL;
+    double *steps = SCRATCH(ctx, double, n), *drifts = SCRATCH(ctx, double, outputs);
+    size_t *others = SCRATCH(ctx, size_t, n);
+    struct random random = random_stream(0, 0);
+    TRY(ctx->status);
+    for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
+        if (w.first >= net->noise.curved || !(w.field->far_below < w.field->far_above) ||
+            !profile_varies(&job->profiles[w.first]) ||
+            !(field_is_time(w.field) || is_named_like_a_time(w.field->name)))
+            continue;
+        struct column times = *rows->features[w.first].column;
+        const double *cells = gathered_cells(rows, w.first);
+        random_order(&random, others, n);
+        times.rows = others;
+        if (!y)
+            TRY(predict_rows(ctx, net, rows, &y));
+        const struct column *own = rows->features[w.first].column;
+        rows->features[w.first].column = &times;
+        predict_rows(ctx, net, rows, &changes);
+        rows->features[w.first].column = own;
+        TRY(ctx->status);
+        for (size_t t = 0; t < n; t++)
+            steps[t] = cells[others[t]] - cells[t];
+        for (size_t o = 0; o < outputs; o++, changes += n) {
+            struct output_noise *noise = &net->noise.outputs[o];
+            for (size_t t = 0; t < n; t++)
+                changes[t] -= y[o * n + t];
+            double drift = residual_variance(rows, steps, changes);
+            widen_beyond(job, w.first, drift, noise->error * noise->error + drifts[o], net,
+                         &noise->curves[w.first]);
+            drifts[o] += drift; /* so that those of several columns add up as variances */
+        }
+    }
+    return RADIAL_OK;
+}
+
 static struct errors errors_new(radial_context *ctx, const struct view *rows) {
     double *weights = SCRATCH(ctx, double, rows->rows);
     double sum = 0;
@@ -238,6 +308,7 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
     TRY(noise_new(ctx, &net->object.pool, net->inputs.count, d, outputs, MOST_BALLS, &net->noise));
     TRY(training_rows(job, net, COVERED_ROWS, &rows));
     TRY(cover_fit(job, &rows, net));
+    struct view covered = rows;
     if (job->held_out.outputs) {
         TRY(held_out_rows(job, net, &rows, &y));
     } else {
@@ -270,5 +341,5 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
             TRY(fit_curves(ctx, &rows, net->noise.curved, y, &errors, noise));
         TRY(tabulate_quantiles(ctx, &errors, freedom, noise->quantiles));
     }
-    return RADIAL_OK;
+    return job->is_series || net->network.units == 0 ? RADIAL_OK : add_drift(job, &covered, net);
 }
