@@ -114,7 +114,7 @@ local function tabulate(rows)
 end
 
 if given.top and given.top < 1 then
-    error("--top must be at least 1")
+    command.misuse("--top must be at least 1")
 end
 local data = tables.read(given[1], given)
 local mix = radial.mixture(data, { time_limit = given.time_limit, seed = given.seed })
@@ -122,7 +122,6 @@ local mix = radial.mixture(data, { time_limit = given.time_limit, seed = given.s
 local scores = mix:anomaly(data)
 local oddest = find_oddest(scores, math.min(given.top or USUAL_TOP, #data))
 explain(oddest, mix, data)
-given.labels = given.scores -- so that the report makes way if that is standard output
 command.report(
     { ("the %d oddest of %s"):format(#oddest, command.count(#data, "row")), tabulate(oddest) },
     given,

@@ -6,6 +6,8 @@ local tables = require("cli.tables")
 local validation = require("radial.validation")
 
 local USUAL_HOLD_OUT = 0.2
+-- With fewer rows, those held out would be under ten, and so each takes its turn.
+local FEWEST_FOR_ONE_FOLD, USUAL_FOLDS = 50, 5
 -- A shuffle takes memory for every row, and a file this long may not fit in it.
 local MOST_SHUFFLED, MOST_HELD_OUT = 10000000, 1000000
 
@@ -87,7 +89,10 @@ local function divide(data)
         ordered = given.ordered,
         time = given.time and tables.column(data, given.time),
     }
-    if #data > MOST_SHUFFLED and not (given.folds or given.groups or given.time) then
+    local is_free = not (given.folds or given.groups or given.time)
+    if is_free and #data < FEWEST_FOR_ONE_FOLD and not (given.hold_out or given.ordered) then
+        division.folds, division.hold_out = math.max(2, math.min(USUAL_FOLDS, #data)), nil
+    elseif is_free and #data > MOST_SHUFFLED then
         notes[#notes + 1] = not given.ordered and "the held-out rows are the last ones" or nil
         division.ordered, division.hold_out = true, given.hold_out or MOST_HELD_OUT / #data
     end
@@ -127,7 +132,7 @@ local facts = judge.network(folds, given, { target_like_labels = " with --classi
 if facts.units == 0 and given.method ~= "tail" then
     notes[#notes + 1] = "units brought no clear gain, so the network too is linear"
 end
-facts.notes = table.move(notes, 1, #notes, #facts.notes + 1, facts.notes)
+facts.notes = table.move(facts.notes, 1, #facts.notes, #notes + 1, notes)
 command.report(screen.network(facts), given, facts)
 command.say_notes(facts.notes)
 

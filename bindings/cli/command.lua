@@ -6,11 +6,13 @@ local text = require("radial.text")
 
 local command = {}
 
-local MISUSE, MOST_NOTES = 2, 4
+local MISUSE, MOST_NOTES = 2, 6
 local ASK_FOR_SPEC = {} -- as a script's argument, makes command.parse raise its declaration
 
 ---@type cli.Command
 local running
+---@type table<string, string> its options by their keys
+local typed = {}
 
 ---A name, a placeholder and a description, such as { "--k", "N", "the number of clusters" }.
 ---The placeholder gives the kind of value (see KINDS); a flag's is "".
@@ -28,6 +30,9 @@ command.NAMES =
 
 command.JSON = { "--json", "", "print the results as JSON, for programs" }
 command.REPORT = { "--report", "OUT", "write one HTML page with the tables and pictures" }
+
+local THREADS = { "--threads", "N", "to compute on; results do not depend on it" }
+local OPTION_OF = { level = "interval" } -- where Lua has another name
 
 ---@type cli.Option[]
 local READ_OPTIONS = {
@@ -70,7 +75,7 @@ local KINDS = {
 ---@param format string
 function command.say(format, ...)
     io.stdout:flush()
-    io.stderr:write(format:format(...), "\n")
+    io.stderr:write(text.printable_lines(format:format(...)), "\n")
 end
 
 ---@param spec cli.Command
@@ -94,6 +99,7 @@ end
 local function print_help(spec)
     print(usage(spec) .. "\n\n" .. spec.about .. "\n")
     print_options(spec.options)
+    print_options({ THREADS })
     if spec.settings then
         print("\nradial chooses how to fit, unless you give:")
         print_options(spec.settings)
@@ -109,8 +115,9 @@ end
 ---@param spec cli.Command
 ---@return cli.Option[]
 local function options_of(spec)
-    local all = {}
-    for _, options in ipairs({ spec.options, spec.settings or {}, READ_OPTIONS }) do
+    local all = { THREADS }
+    local of_tables = spec.files[1] and READ_OPTIONS or {}
+    for _, options in ipairs({ spec.options, spec.settings or {}, of_tables }) do
         table.move(options, 1, #options, #all + 1, all)
     end
     return all
@@ -150,10 +157,11 @@ end
 ---@param before any what earlier uses of the option gave
 ---@return any
 local function read_value(option, word, before)
-    if not word or word:find("^%-%-") then
+    if not word or word:find("^%-%-") or word == "" and option[1] ~= "--missing" then
         error(("%s needs a value"):format(option[1]), 0)
     elseif option[2] == "A,B" then
-        local list = before or {}
+        local list = before or { whole = {} } -- as typed too, for a column with a comma in its name
+        table.insert(list.whole, word)
         for item in word:gmatch("[^,]+") do
             list[#list + 1] = item:match("^%s*(.-)%s*$")
         end
@@ -185,6 +193,8 @@ local function check_files(spec, given)
         local folder = placeholder == "OUT" and path:match("^.*/")
         if folder and not terminal.exists(folder) then
             error(("there is no folder '%s'"):format(folder), 0)
+        elseif placeholder == "OUT" and terminal.exists(path .. "/") then
+            error(("'%s' is a folder: name a file to write"):format(path), 0)
         end
         for i, other in ipairs(paths) do
             local clash = placeholder == "OUT" or written[i]
@@ -203,6 +213,9 @@ local function check_files(spec, given)
         elseif option[2] == "OUT" or option[2] == "FILE" then
             claim(option[2], given[key_of(option)])
         end
+    end
+    if given.plot and given.plot ~= "-" then
+        require("radial.plot.gnuplot").terminal_for(given.plot)
     end
 end
 
@@ -253,12 +266,17 @@ function command.parse(spec, ...)
         error(spec)
     end
     running = spec
+    for _, option in ipairs(options_of(spec)) do
+        typed[key_of(option)] = option[1]
+    end
     local ok, given = pcall(read_words, spec, { ... })
     if not ok then
         command.misuse(given)
     elseif not given then
         print_help(spec)
         os.exit(0, true)
+    elseif given.threads then
+        radial.threads(given.threads)
     end
     return given --[[@as table]]
 end
@@ -273,27 +291,34 @@ function command.settings(given)
     return settings
 end
 
+---Messages and notes write each option that they name as `option 'max_k'`. Here that is --max-k.
+---@param message any
+---@return string
+local function as_typed(message)
+    local bare = tostring(message):gsub("%f[%a]the (option '[%l_]+')", "%1")
+    return (bare:gsub("option '([%l_]+)'", function(key)
+        return typed[key] or typed[OPTION_OF[key]]
+    end))
+end
+
 ---@param source any a model, or a list of notes
 function command.say_notes(source)
     local notes = radial.type(source) and source.report.notes or source
-    local shown = #notes > MOST_NOTES and MOST_NOTES - 1 or #notes
-    for i = 1, shown do
-        command.say("note: %s", text.printable(notes[i]))
+    local is_cut = #notes > MOST_NOTES and typed.json
+    for i = 1, is_cut and MOST_NOTES - 1 or #notes do
+        command.say("note: %s", text.printable(as_typed(notes[i])))
     end
-    if shown < #notes then
-        command.say("note: %d more notes, which --json gives", #notes - shown)
+    if is_cut then
+        command.say("note: %d more notes, which --json gives", #notes - MOST_NOTES + 1)
     end
 end
 
----Runs a shipped script. Its options are spelt in an error as they are typed: --max-k for max_k.
+---Runs a shipped script.
 ---@param script function
 function command.run(script, ...)
     local ok, message = pcall(script, ...)
     if not ok then
-        for _, option in ipairs(running and options_of(running) or {}) do
-            message = tostring(message):gsub(("option '%s'"):format(key_of(option)), option[1])
-        end
-        error(message, 0)
+        error(as_typed(message), 0)
     end
 end
 
@@ -303,7 +328,11 @@ end
 ---@param given table
 ---@param facts table? what --json prints instead
 function command.report(paragraphs, given, facts)
-    local is_claimed = given.labels == "-" or given.model == "-" or given.report == "-"
+    local is_claimed = false
+    for _, option in ipairs(running.options) do
+        local is_file = option[2] == "OUT" and (given.json or option[1] ~= "--plot")
+        is_claimed = is_claimed or is_file and given[key_of(option)] == "-"
+    end
     local stream = is_claimed and io.stderr or io.stdout
     local lines = given.json and json(facts)
         or text.printable_lines(table.concat(paragraphs, "\n\n"))

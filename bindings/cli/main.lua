@@ -14,6 +14,7 @@ Ready-made scripts (each takes --help):
   radial interpolate FILE           lay a surface through scattered points
   radial convert IN OUT             rewrite a table as .npy or CSV
   radial samples                    write some tables to try them on
+  radial help WORD                  explain a command or a Lua function
 
 Options:
   -e CODE         run CODE
@@ -125,8 +126,10 @@ local function load_script(name)
             require("cli.command").run(shipped, ...)
         end
     elseif name == "help" and not is_file(name) then
-        return function()
-            print(USAGE)
+        return function(topic)
+            local command = topic and terminal.shipped_script(topic)
+            local show = command or topic and radial.help or print
+            show(command and "--help" or topic or USAGE)
         end
     elseif name:find("%.[ct]sv$") or name:find("%.npy$") then
         error(("a table is no script: try radial cluster %s, or radial --help"):format(name), 0)

@@ -139,7 +139,7 @@ local function means(found, names)
     for most = MOST_MEANS, 1, -1 do
         local shown = judge.telling_columns(found, names, most)
         local headings, rows = { "cluster", " share" }, {}
-        for i = 1, #found + 1 do
+        for i = 1, found[2] and #found + 1 or 1 do
             local cluster = found[i] or found.overall
             rows[i] = { found[i] and i or "all", fixed(cluster.share, 4, headings[2]) }
             for j, name in ipairs(shown) do

@@ -1,4 +1,6 @@
 -- Reading tables and naming their columns, as the shipped scripts' options say.
+local cause = require("radial.validation").cause
+
 local tables = {}
 
 local MOST_NAMES_SHOWN = 40
@@ -7,12 +9,14 @@ local MOST_NAMES_SHOWN = 40
 local COLUMN_OPTIONS = { "inputs", "target", "weights", "groups", "time", "by" }
 
 ---@param given table
----@return string[]
-local function named_columns(given)
+---@param options string[]
+---@return string[] names that those options may mean
+local function named_columns(given, options)
     local names = {}
-    for _, option in ipairs(COLUMN_OPTIONS) do
+    for _, option in ipairs(options) do
         local words = type(given[option]) == "string" and { given[option] } or given[option] or {}
         table.move(words, 1, #words, #names + 1, names)
+        table.move(words.whole or {}, 1, #(words.whole or {}), #names + 1, names)
     end
     return names
 end
@@ -30,6 +34,7 @@ function tables.read_options(given, model)
         types = types or {}
         types[math.tointeger(tonumber(column)) or column] = type
     end
+    local used = (given.inputs or model) and named_columns(given, COLUMN_OPTIONS) or nil
     return {
         separator = given.separator == "\\t" and "\t" or given.separator,
         decimal = given.decimal,
@@ -39,8 +44,8 @@ function tables.read_options(given, model)
         missing = given.missing,
         types = types,
         dates = given.dates,
-        used = given.used or (given.inputs or model) and named_columns(given) or nil,
-        unused = given.ignore,
+        used = given.used or used,
+        unused = given.ignore and named_columns(given, { "ignore" }),
         model = model,
     }
 end
@@ -64,24 +69,34 @@ function tables.column(data, word)
     return names[tonumber(word)] or error(("there is no column '%s', only %s"):format(word, shown))
 end
 
+---@param data radial.Dataset
+---@param words any what an option gave: one column, or a list
+---@return string[]? names
+function tables.columns(data, words)
+    local names, is_name = {}, {}
+    for _, name in ipairs(data.names) do
+        is_name[name] = true
+    end
+    for _, word in ipairs(type(words) == "string" and { words } or words and words.whole or {}) do
+        local is_one = is_name[word] or word == words
+        for item in word:gmatch(is_one and ".+" or "%s*([^,]*[^,%s])") do
+            names[#names + 1] = is_name[item] and item or tables.column(data, item)
+        end
+    end
+    return words and names
+end
+
 ---Applies --target, --weights, --inputs and --ignore.
 ---@param data radial.Dataset
 ---@param given table
 ---@return radial.Dataset
 function tables.with_roles(data, given)
-    local function columns(words)
-        local names = {}
-        for i, word in ipairs(type(words) == "string" and { words } or words or {}) do
-            names[i] = tables.column(data, word)
-        end
-        return words and names
-    end
     data = data:with({
-        target = columns(given.target),
-        weights = columns(given.weights),
-        inputs = columns(given.inputs),
+        target = tables.columns(data, given.target),
+        weights = tables.columns(data, given.weights),
+        inputs = tables.columns(data, given.inputs),
     })
-    return data:with({ ignore = columns(given.ignore) })
+    return data:with({ ignore = tables.columns(data, given.ignore) })
         :with({ target = data.targets, weights = data.weights })
 end
 
@@ -90,7 +105,9 @@ end
 ---@param model? radial.Mixture|radial.Rbf that the rows are for
 ---@return radial.Dataset
 function tables.read(path, given, model)
-    return tables.with_roles(radial.read(path, tables.read_options(given, model)), given)
+    local data = radial.read(path, tables.read_options(given, model))
+    local fits, result = pcall(tables.with_roles, data, given)
+    return fits and result or error(model and path .. ": " .. cause(result) or result, 0)
 end
 
 ---@param message any an error about a chunk

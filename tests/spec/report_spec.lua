@@ -129,6 +129,29 @@ describe("a default picture", function()
         assert.is_nil(clusters.scatter({ data = radial.dataset(support.matrix(300, 2, 1)) }).xrange)
     end)
 
+    it("places each series' values at their times, past gaps", function()
+        local function dated(days)
+            local rows = {}
+            for i, day in ipairs(days) do
+                rows[i] = { os.date("!%Y-%m-%d", 86400 * day), 1 }
+            end
+            return radial.dataset(rows, { names = { "day", "sold" } })
+        end
+        local figure = require("radial.plot.forecast").figure({
+            { past = dated { 1, 2, 50 }, ahead = dated { 51 } },
+            { past = dated { 7 }, ahead = dated { 8 } },
+        }, "sold", "day")
+        assert.same({ { 1, 1 }, { 2, 1 }, { 50, 1 } }, figure.layers[2].points)
+        assert.same({ { 7, 1 }, { 8, 1 } }, figure.layers[6].points)
+    end)
+
+    it("leaves room between long labels", function()
+        local axes, spell = require "radial.plot.axes", require("radial.text").number
+        assert.equal(6, #axes.ticks(0, 10, 38, spell))
+        local ticks = axes.ticks(-74.0809, -74.0799, 38, spell)
+        assert.same({ "-74.0805", "-74.08" }, { ticks[1][2], ticks[2][2], ticks[3] })
+    end)
+
     it("outlines a ring as a ring, with its number on it", function()
         local means, ones = {}, {}
         for i = 1, 24 do

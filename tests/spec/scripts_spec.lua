@@ -134,6 +134,22 @@ describe("the shipped scripts", function()
         assert.matches("linear [ %d.]+ 0.99%d\nbaseline: the mean +5.8[ %d.]+ 0.000", output)
     end)
 
+    it("fit: gives each of a few rows its turn, and says when the columns tell nothing", function()
+        write("few.csv", { "x", "y" }, 12, function(i)
+            return { i * 5 % 12, i % 2 + i / 100 }
+        end)
+        local output, notes = succeed "fit few.csv --target y --method tail --threads 1"
+        assert.matches("scored on 12 rows, held out in 5 folds", output)
+        assert.matches("worse than the baseline", notes)
+    end)
+
+    it("fit: takes a column whose name holds a comma", function()
+        write("comma.csv", { "size, cm", "size", "cm", "y" }, 60, function(i)
+            return { i * 7 % 23, i % 5, i % 3, i * 7 % 23 }
+        end)
+        assert.matches("^size, cm from y, cm\n", (succeed "fit comma.csv --target 'size, cm' --inputs 'y, cm'"))
+    end)
+
     it("fit: names a held-out typo, and scores with it and without", function()
         write("typo.csv", { "x", "y" }, 40, function(i)
             local x = i * 7 % 40 / 10 - 2
@@ -258,6 +274,7 @@ describe("the shipped scripts", function()
         for _, name in ipairs { "cluster", "fit", "predict", "forecast", "convert", "samples" } do
             local output = succeed(name .. " --help")
             assert.matches("^usage: radial " .. name, output)
+            assert.equal(output, (succeed("help " .. name)))
             assert.is_nil(output:find(("[^\n]"):rep(81)))
         end
     end)
@@ -272,6 +289,10 @@ describe("the shipped scripts", function()
             ["cluster curve.csv --model ./curve.csv"] = { "would be overwritten", 2 },
             ["cluster curve.csv --model m --labels m"] = { "would be overwritten", 2 },
             ["cluster curve.csv --model absent/m"] = { "there is no folder 'absent/'", 2 },
+            ["cluster curve.csv --model fit"] = { "'fit' is a folder", 2 },
+            ["cluster curve.csv --plot a.jpg"] = { ".svg, .png or .pdf", 2 },
+            ["fit curve.csv --target ''"] = { "--target needs a value", 2 },
+            ["fit curve.csv --target y --test plants.csv"] = { "plants.csv: ", 1 },
             ["curve.csv"] = { "radial cluster curve.csv", 1 },
             ["fit curve.csv --target y --interval 0.9"] = { "an option of radial predict", 2 },
             ["fit curve.csv --target y --folds 3 --hold-out 0.5"] = { "not both", 2 },

@@ -38,6 +38,13 @@ describe("control characters in a name are not passed on by", function()
         end
     end)
 
+    it("a command's summary on standard error", function()
+        local path = support.path "places.csv"
+        data:write(path)
+        local command = "%s interpolate %s --target 1 --inputs b --grid 2 --output %s"
+        assert_harmless(support.run(command:format(support.interpreter, path, support.path "grid.csv")))
+    end)
+
     it("the interpreter", function()
         local path = support.path "names.csv"
         data:write(path)

@@ -113,19 +113,6 @@ function columns.bulk_range(values)
     return sorted[first], sorted[last]
 end
 
----@param labels any[] of places 1, 2, ... on an axis
----@param most integer
----@param before integer? what to add to those places
----@return { [1]: number, [2]: string }[] ticks at even steps
-function columns.ticks(labels, most, before)
-    local ticks, step = {}, math.ceil(#labels / most)
-    for i = (#labels - 1) % step // 2 + 1, #labels, step do
-        local label = type(labels[i]) == "number" and ("%.15g"):format(labels[i]) or labels[i]
-        ticks[#ticks + 1] = { i + (before or 0), label }
-    end
-    return ticks
-end
-
 ---A line through values 1 to `count`. A long one keeps the least and greatest of each stretch, so
 ---that no spike is lost. A missing value breaks it.
 ---@param count integer

@@ -1,9 +1,11 @@
 -- Pictures of a series and its forecast.
+local axes = require("radial.plot.axes")
 local columns = require("radial.plot.columns")
 
 local forecast = {}
 
-local FEWEST_PAST, PAST_PER_STEP, MOST_TICKS, MOST_TOGETHER = 100, 4, 5, 6
+local FEWEST_PAST, PAST_PER_STEP, MOST_TOGETHER = 100, 4, 6
+local ROOM = 56 -- characters along the axis
 
 ---One series of a table that may hold several.
 ---@class radial.plot.Series
@@ -49,54 +51,68 @@ function forecast.separate(past, ahead, by, most)
     return series
 end
 
----@param data radial.Dataset
----@param name string
----@return boolean
-local function has(data, name)
-    return data:slice(1, 1):summary()[name] ~= nil
+---The end of a series, its forecast and any interval, against the row from 1 at the first shown.
+---@param past radial.Dataset
+---@param ahead radial.Dataset
+---@param name string the forecast's column
+---@return number[][] observed, number[][] future, number[][] band
+local function lines(past, ahead, name)
+    local own = columns.match(past, name, past.targets[1] or columns.numeric(past, past.names)[1])
+    local observed, summary = columns.by_row(past, own), ahead:slice(1, 1):summary()
+    local is_bounded, last = summary.lower and summary.upper, observed[#observed]
+    local lower, upper = is_bounded and ahead:column("lower"), is_bounded and ahead:column("upper")
+    local future, band = {}, {}
+    if last and columns.is_finite(last[2]) then
+        future[1], band[1] = { last[1], last[2] }, is_bounded and { last[1], last[2], last[2] }
+    end
+    for _, point in ipairs(columns.by_row(ahead, name)) do
+        local step = point[1]
+        future[#future + 1] = { #past + step, point[2] }
+        band[#band + 1] = lower and upper and { #past + step, lower[step], upper[step] } or nil
+    end
+    return observed, future, band
 end
 
----The end of a series, its forecast and any interval, against the row.
----@param series radial.plot.Series
+---Points lie at their times. Where those cannot be read, the series end together, a row to a step.
+---@param all radial.plot.Series[]
 ---@param name string the forecast's column
 ---@param time string?
----@param end_at integer? where on the axis the past ends; by default at its last row
 ---@return radial.plot.Figure
-function forecast.figure(series, name, time, end_at)
-    local data, ahead = series.past, series.ahead
-    local past =
-        data:slice(math.max(1, #data - math.max(FEWEST_PAST, PAST_PER_STEP * #ahead) + 1), #data)
-    local own = columns.match(data, name, data.targets[1] or columns.numeric(data, data.names)[1])
-    local now, observed, future, band =
-        end_at or #data, columns.by_row(past, own), columns.by_row(ahead, name), {}
-    local is_bounded = has(ahead, "lower") and has(ahead, "upper")
-    local lower, upper = is_bounded and ahead:column("lower"), is_bounded and ahead:column("upper")
-    for _, point in ipairs(observed) do
-        point[1] = point[1] + now - #past
+function forecast.figure(all, name, time)
+    local layers, pasts, times, places, ticks, is_timed = {}, {}, {}, {}, {}, true
+    for i, series in ipairs(all) do
+        local rows, shown = #series.past, math.max(FEWEST_PAST, PAST_PER_STEP * #series.ahead)
+        pasts[i] = series.past:slice(math.max(1, rows - shown + 1), rows)
+        times[i] = time and pasts[i]:column(columns.match(pasts[i], time)) or {}
+        local ahead = time and series.ahead:column(time) or {}
+        places[i] = axes.places(table.move(ahead, 1, #ahead, #times[i] + 1, times[i]))
+        is_timed = is_timed and time ~= nil and places[i] ~= nil
     end
-    for _, point in ipairs(future) do
-        band[#band + 1] = lower and upper and { point[1] + now, lower[point[1]], upper[point[1]] }
-            or nil
-        point[1] = point[1] + now
+    for i, series in ipairs(all) do
+        local function place(row)
+            return is_timed and places[i][row] or row + #all[1].past - #pasts[i]
+        end
+        local observed, future, band = lines(pasts[i], series.ahead, name)
+        for a, layer in ipairs({
+            { style = "band", colour = 2, title = "interval", points = band },
+            { style = "line", colour = 1, title = "observed", points = observed },
+            { style = "line", colour = 2, title = "forecast", points = future },
+        }) do
+            for _, point in ipairs(layer.points) do
+                point[1] = place(point[1])
+            end
+            if all[2] then
+                layer.colour, layer.title = i, a == 2 and series.name or nil
+            end
+            layers[#layers + 1] = layer
+        end
+        for row, label in ipairs((is_timed or i == 1) and times[i] or {}) do
+            ticks[#ticks + 1] = label == label and { place(row), label } or nil
+        end
     end
-    local last = observed[#observed]
-    table.insert(future, 1, last)
-    table.insert(
-        band,
-        1,
-        band[1] and columns.is_finite(last[2]) and { last[1], last[2], last[2] } or band[1]
-    )
-    local layers = {
-        { style = "band", colour = 2, title = "interval", points = band },
-        { style = "line", colour = 1, title = "observed", points = observed },
-        { style = "line", colour = 2, title = "forecast", points = future },
-    }
     local figure = { layers = layers, xlabel = time or "row", ylabel = name, wide = true }
-    if time then
-        local times = past:column(columns.match(past, time))
-        table.move(ahead:column(time), 1, #ahead, #times + 1, times)
-        figure.xticks = columns.ticks(times, MOST_TICKS, now - #past)
-    end
+    local is_plain = not ticks[1] or is_timed and type(ticks[1][2]) == "number"
+    figure.xticks = not is_plain and axes.time_ticks(ticks, ROOM) or nil
     return figure
 end
 
@@ -109,14 +125,7 @@ function forecast.plot(subject)
     local name = names[columns.place(subject.y or usual, names)]
     local time = subject.x and names[columns.place(subject.x, names)]
     local all = forecast.separate(subject.data, ahead, subject.by, MOST_TOGETHER)
-    local figure = forecast.figure(all[1], name, time)
-    for place, series in ipairs(all[2] and all or {}) do
-        for i, layer in ipairs(forecast.figure(series, name, nil, #all[1].past).layers) do
-            layer.colour, layer.title = place, i == 2 and series.name or nil
-            figure.layers[3 * (place - 1) + i] = layer
-        end
-    end
-    return figure
+    return forecast.figure(all, name, time)
 end
 
 return forecast

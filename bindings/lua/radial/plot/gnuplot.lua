@@ -1,4 +1,5 @@
 -- From a figure to the bytes of a picture. Nothing else knows gnuplot's language.
+local axes = require("radial.plot.axes")
 local palette = require("radial.plot.palette")
 local text = require("radial.text")
 
@@ -24,14 +25,16 @@ local gnuplot = {}
 ---@field square boolean? the axes span about the same, and get the same scale
 ---@field wide boolean?
 ---@field floor boolean? the y axis starts at 0
----@field xstep number? between ticks
----@field xticks { [1]: number, [2]: string }[]? their places and labels
+---@field xstep number? the least between ticks
+---@field xticks radial.plot.Tick[]?
+---@field slants boolean? their labels, if there are many
 ---@field classes integer? an image holds colours 1 to this, not quantities
 ---@field shade string? what the colour of an image or of "shaded" points stands for
 
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
 local JOINER = "\u{2060}" -- has no width
 local MOST_IN_KEY, LONGEST_IN_KEY, MOST_LEVEL_TICKS = 16, 24, 5
+local ROOM = 50 -- characters along the x axis
 
 -- How each is drawn in a file and as `text`, if at all. Capitals depend on the layer.
 local STYLES = {
@@ -127,6 +130,13 @@ local function set_range(range, name)
     return ("set %s [%s:%s]"):format(name, number(range[1]), number(range[2]))
 end
 
+---@param file string
+---@return fun(width: integer, height: integer): string
+function gnuplot.terminal_for(file)
+    return TERMINALS[file:lower():match("%.(%a+)$")]
+        or error(("the file '%s' must end in .svg, .png or .pdf"):format(file), 0)
+end
+
 ---@param figure radial.plot.Figure
 ---@param file string?
 ---@return string
@@ -138,24 +148,24 @@ local function terminal(figure, file)
     elseif not file then
         return ("dumb nofeed size %d,%d"):format(width, height)
     end
-    local describe = TERMINALS[file:lower():match("%.(%a+)$")]
-    if not describe then
-        error(("the file '%s' must end in .svg, .png or .pdf"):format(file), 0)
-    end
-    return describe(width, height)
+    return gnuplot.terminal_for(file)(width, height)
 end
 
----@param ticks { [1]: number, [2]: string }[]
+---Gnuplot's own ticks take no account of how long their labels are.
+---@param figure radial.plot.Figure
 ---@param file string?
 ---@return string
-local function set_ticks(ticks, file)
-    local items = {}
+local function set_ticks(figure, file)
+    local low, high, varies = axes.range(figure, 1)
+    local items, ticks = {}, figure.xticks
+    ticks = ticks or varies and axes.ticks(low, high, ROOM, text.number, figure.xstep) or {}
     for i, tick in ipairs(ticks) do
         local label = text.shorten(tick[2], file and LONGEST_IN_KEY or math.max(4, 66 // #ticks))
         items[i] = quote((label:gsub("%%", "%%%%"))) .. " " .. number(tick[1]) -- it is a format
     end
-    local slant = file and #ticks > MOST_LEVEL_TICKS and "rotate by 40 right" or ""
-    return ("set xtics %s (%s)"):format(slant, table.concat(items, ", "))
+    local slants = file and figure.slants and #ticks > MOST_LEVEL_TICKS
+    local slant = slants and "rotate by 40 right" or ""
+    return ticks[1] and ("set xtics %s (%s)"):format(slant, table.concat(items, ", ")) or ""
 end
 
 ---@param figure radial.plot.Figure
@@ -174,8 +184,7 @@ local function settings(figure, file)
         figure.floor and "set yrange [0:*]" or "",
         set_range(figure.xrange, "xrange"),
         set_range(figure.yrange, "yrange"),
-        figure.xstep and "set xtics " .. number(figure.xstep) or "",
-        figure.xticks and set_ticks(figure.xticks, file) or "",
+        set_ticks(figure, file),
         figure.log and "set logscale y; set format y '%g'" or "",
         figure.log and not figure.yrange and "set autoscale y" or "",
         "set offsets graph 0.02, graph 0.02" .. (figure.log and "" or ", graph 0.04, graph 0.04"),

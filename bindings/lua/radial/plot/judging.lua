@@ -1,4 +1,5 @@
 -- Pictures that judge a network and explain it. Several folds are drawn together.
+local axes = require("radial.plot.axes")
 local columns = require("radial.plot.columns")
 
 local judging = {}
@@ -8,7 +9,8 @@ local CALIBRATION_BINS, FEWEST_IN_BIN = 10, 15
 local MOST_CALIBRATED, MOST_CELLS = 50000, 2000000 -- rows, and their probabilities
 -- Curves run through a sample of the thresholds and, for several classes, of the rows.
 local MOST_ON_CURVE, MOST_RANKED = 3000, 20000
-local MOST_CLASSES, MOST_LEVELS, MOST_TICKS = 12, 20, 4
+local MOST_CLASSES, MOST_LEVELS = 12, 20
+local ROOM = 38 -- characters along the axis of an effect
 
 ---@return radial.plot.Layer
 local function diagonal()
@@ -210,9 +212,11 @@ end
 ---@return radial.plot.Figure
 function judging.effect(effect, kind, outputs)
     effect = kind == "levels" and effect:slice(1, math.min(#effect, MOST_LEVELS)) or effect
-    local values, xs, layers = effect:column(1), {}, {}
+    local values, layers, ticks = effect:column(1), {}, {}
+    local xs = kind ~= "levels" and axes.places(values) or {}
     for i, value in ipairs(values) do
-        xs[i] = kind == "numbers" and value or i
+        xs[i] = xs[i] or i
+        ticks[i] = { xs[i], kind == "levels" and tostring(value) or value }
     end
     for place, output in ipairs(table.move(outputs, 1, MOST_CLASSES, 1, {})) do
         layers[place] = {
@@ -222,10 +226,13 @@ function judging.effect(effect, kind, outputs)
             points = columns.points(xs, effect:column(output)),
         }
     end
-    local ticks = kind ~= "numbers"
-        and columns.ticks(values, kind == "levels" and #values or MOST_TICKS)
-    local range = kind == "levels" and { 0.5, #values + 0.5 } or nil
-    return { layers = layers, xlabel = effect.names[1], xticks = ticks or nil, xrange = range }
+    local figure = { layers = layers, xlabel = effect.names[1] }
+    if kind == "levels" then
+        figure.xticks, figure.xrange, figure.slants = ticks, { 0.5, #values + 0.5 }, true
+    elseif kind == "dates" then
+        figure.xticks = axes.time_ticks(ticks, ROOM)
+    end
+    return figure
 end
 
 return judging

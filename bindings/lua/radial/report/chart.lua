@@ -1,4 +1,5 @@
 -- A figure as inline SVG. The marks stretch with the page, while text and strokes keep their size.
+local axes = require("radial.plot.axes")
 local html = require("radial.report.html")
 local palette = require("radial.plot.palette")
 local text = require("radial.text")
@@ -6,6 +7,7 @@ local text = require("radial.text")
 local SIDE = 1000 -- of the square in which the marks are drawn
 local MOST_IN_KEY, SHADES, MOST_CELLS = 16, 32, 120
 local DIGIT_WIDTH = 7 -- pixels
+local USUAL_WIDTH = 420 -- the least that a chart has, unless it is told
 
 ---Dots are lines of no length with round ends.
 local STYLES = {
@@ -22,42 +24,18 @@ local STYLES = {
 ---@class radial.report.Axis
 ---@field low number
 ---@field high number
----@field ticks { [1]: number, [2]: string }[]
+---@field ticks radial.plot.Tick[]
 
 ---@param figure radial.plot.Figure
 ---@param along integer 1 for x, 2 for y
+---@param pixels number along it, at the least
 ---@return radial.report.Axis
-local function axis(figure, along)
-    local given = along == 1 and figure.xrange or along == 2 and figure.yrange
-    local low, high = along == 2 and figure.floor and 0 or math.huge, -math.huge
-    for _, layer in ipairs(given and {} or figure.layers) do
-        for _, point in ipairs(layer.points) do
-            for a = along, along == 2 and layer.style == "band" and 3 or along do
-                if point[a] - point[a] == 0 then
-                    low, high = math.min(low, point[a]), math.max(high, point[a])
-                end
-            end
-        end
-    end
-    if given then
-        low, high = given[1], given[2]
-    elseif low > high then
-        low, high = 0, 1
-    else
-        local margin = math.max(0.03 * (high - low), 1e-9 * math.abs(low), high > low and 0 or 1)
-        low, high = low - (along == 2 and figure.floor and 0 or margin), high + margin
-    end
-    local is_long = along == 1 and math.max(-low, high) >= 1e4 -- such labels need more room
-    local least = (high - low) / (is_long and 4.5 or 6.5)
-    local ticks, power = {}, 10 ^ math.floor(math.log(least, 10))
-    local step = power * (least <= 2 * power and 2 or least <= 5 * power and 5 or 10)
-    local digits = math.log(math.max(-low, high) / step, 10)
-    for i = 0, digits == digits and 7 or -1 do
-        local value = (-(-low // step) + i) * step + 0.0
-        ticks[#ticks + 1] = value <= high and { value, html.number(value, math.ceil(digits) + 1) }
-            or nil
-    end
-    return { low = low, high = high, ticks = along == 1 and figure.xticks or ticks }
+local function axis(figure, along, pixels)
+    local low, high = axes.range(figure, along)
+    local step = along == 1 and figure.xstep or nil
+    local ticks = along == 1 and figure.xticks
+        or axes.ticks(low, high, pixels / (DIGIT_WIDTH + 1), html.number, step)
+    return { low = low, high = high, ticks = ticks }
 end
 
 ---@param on radial.report.Axis
@@ -209,9 +187,11 @@ local function grid_lines(x, y)
 end
 
 ---@param figure radial.plot.Figure
+---@param width integer? the least in pixels
 ---@return radial.report.Markup
-return function(figure)
-    local x, y, marks, labels, key, count = axis(figure, 1), axis(figure, 2), {}, {}, {}, 0
+return function(figure, width)
+    local x, y = axis(figure, 1, width or USUAL_WIDTH), axis(figure, 2, math.huge)
+    local marks, labels, key, count = {}, {}, {}, 0
     local place = placer(x, y)
     for _, layer in ipairs(figure.layers) do
         count = count + (layer.style == "dots" and #layer.points or 0)

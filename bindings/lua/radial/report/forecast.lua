@@ -77,7 +77,7 @@ end
 return function(ahead, report)
     local cards = {}
     for i, series in ipairs(forecast.separate(report.history, ahead, report.by, MOST_CHARTS)) do
-        local figure = forecast.figure(series, report.target, report.time)
+        local figure = forecast.figure({ series }, report.target, report.time)
         figure.height = series.name and 220 or 340
         cards[i] = html.card(
             series.name and table.concat(report.by, ", ") .. ": " .. series.name,

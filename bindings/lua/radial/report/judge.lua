@@ -96,16 +96,16 @@ end
 
 ---Only a few notes reach the terminal, so those that merely tell what was done come last.
 ---@param net radial.Rbf
+---@param notes string[] gains the network's
 ---@param advice table<string, string>
----@return string[]
-local function notes_of(net, advice)
-    local report, notes, routine = net.report, {}, {}
+local function add_notes(net, notes, advice)
+    local report, routine = net.report, {}
     for i, note in ipairs(report.notes) do
         local code = report.note_codes and report.note_codes[i].code
         local list = ROUTINE_NOTES[code] and routine or notes
         table.insert(list, advice[code] and 1 or #list + 1, note .. (advice[code] or ""))
     end
-    return table.move(routine, 1, #routine, #notes + 1, notes)
+    table.move(routine, 1, #routine, #notes + 1, notes)
 end
 
 ---A few rows are too close to their own mean to be a baseline, and may well lack a class.
@@ -172,14 +172,10 @@ function judge.network(folds, settings, advice)
         judge.count_odd_cells(fold.model, fold.test, odd_cells)
         unscored = unscored + fold.unscored
     end
-    local net, notes = last.model, notes_of(last.model, advice or {})
-    facts.targets, facts.inputs, facts.units, facts.notes =
-        net.targets, net.inputs, net.units, notes
+    local net, notes = last.model, judge.odd_cell_notes(odd_cells)
+    facts.targets, facts.inputs, facts.units = net.targets, net.inputs, net.units
     facts.folds, facts.class, facts.threshold = #folds, decision.class, decision.threshold
     facts.training_rows, facts.unscored_rows = last.train and judge.count_rows(last.train), unscored
-    for _, note in ipairs(judge.odd_cell_notes(odd_cells)) do
-        notes[#notes + 1] = note
-    end
     if unscored > 0 then
         local note = "not scoring %s whose '%s' is in no training row"
         table.insert(notes, 1, note:format(judge.count(unscored, "held-out row"), net.targets[1]))
@@ -193,7 +189,12 @@ function judge.network(folds, settings, advice)
     elseif net.classes then
         facts.classes, facts.confusion = sum_confusion(results)
     end
-    facts.importance = mean_importance(folds, results, settings.seed)
+    local judged, loss = facts.without or facts, net.classes and "log_loss" or "mse"
+    if judged.baseline[loss] > 0 and (judged.scores[loss] or 0) > judged.baseline[loss] then
+        table.insert(notes, 1, "the network does worse than the baseline, which uses no column")
+    end
+    add_notes(net, notes, advice or {})
+    facts.importance, facts.notes = mean_importance(folds, results, settings.seed), notes
     return facts
 end
 

@@ -241,7 +241,7 @@ local function effects(facts, fold)
     for i, one in ipairs(high > low and found or {}) do
         local figure = judging.effect(one.effect, one.kind, outputs)
         figure.yrange, figure.height, figure.xlabel = { low - margin, high + margin }, 190, nil
-        local content = one.kind ~= "levels" and chart(figure)
+        local content = one.kind ~= "levels" and chart(figure, THIRD)
             or level_effects(one.effect, outputs, { math.min(0, low), math.max(0, high) })
         local is_cut = one.kind == "levels" and #one.effect > MOST_LEVELS
         cards[i] =
