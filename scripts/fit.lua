@@ -78,6 +78,20 @@ end
 
 local notes = {}
 
+---@param data radial.Dataset of few rows
+---@return integer? folds none if one of them would have to be trained on a single class
+local function folds_of_few(data)
+    local counts, known, repeated, are_labels = {}, 0, 0, settings.task == "classify"
+    for _, value in ipairs(data:column(data.targets[1])) do
+        if value == value then
+            counts[value], known = (counts[value] or 0) + 1, known + 1
+            repeated = repeated + (counts[value] == 2 and 1 or 0)
+            are_labels = are_labels or type(value) == "string"
+        end
+    end
+    return known > 1 and (repeated > 1 or not are_labels) and math.min(USUAL_FOLDS, known) or nil
+end
+
 ---@param data radial.Dataset
 ---@return fun(): radial.Dataset?, radial.Dataset?
 local function divide(data)
@@ -91,7 +105,8 @@ local function divide(data)
     }
     local is_free = not (given.folds or given.groups or given.time)
     if is_free and #data < FEWEST_FOR_ONE_FOLD and not (given.hold_out or given.ordered) then
-        division.folds, division.hold_out = math.max(2, math.min(USUAL_FOLDS, #data)), nil
+        division.folds = folds_of_few(data)
+        division.hold_out = not division.folds and USUAL_HOLD_OUT or nil
     elseif is_free and #data > MOST_SHUFFLED then
         notes[#notes + 1] = not given.ordered and "the held-out rows are the last ones" or nil
         division.ordered, division.hold_out = true, given.hold_out or MOST_HELD_OUT / #data

@@ -57,10 +57,12 @@ static radial_status find_classes(radial_context *ctx, struct division *d) {
     size_t most = target->type == RADIAL_TEXT ? MOST_NAMED_CLASSES : MOST_NUMBERED_CLASSES;
     struct labels labels;
     TRY(labels_find(ctx, target, d->data->rows, most, true, &labels));
-    d->classes = labels.count + 1;
-    for (size_t t = 0; labels.count > 0 && t < d->data->rows; t++) {
+    d->classes = labels.count + 2;
+    for (size_t t = 0; t < d->data->rows; t++) {
         double cell = column_number(target, t);
-        d->class_of[t] = isnan(cell) ? labels.count : label_index(labels, cell);
+        d->class_of[t] = isnan(cell)    ? d->classes - 1
+                         : labels.count ? label_index(labels, cell)
+                                        : 0;
     }
     return RADIAL_OK;
 }

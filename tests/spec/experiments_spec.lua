@@ -53,6 +53,14 @@ describe("cross_validate", function()
         assert.same({ 7, 8 }, folds[1].test)
     end)
 
+    it("spreads the rows that lack a number evenly too", function()
+        local rows = support.matrix(40, 2, 1, function(i, a) return a == 2 and i > 5 and 0 / 0 or i / 7 end)
+        local linear = function(train) return radial.rbf(train, { method = "tail" }) end
+        for seed = 1, 3 do
+            assert.equal(1, radial.cross_validate(radial.dataset(rows, { target = 2 }), linear, { seed = seed }).rows)
+        end
+    end)
+
     it("spreads each class evenly, and keeps each group in one fold", function()
         local rows = {}
         for i = 1, 200 do

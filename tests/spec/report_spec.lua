@@ -59,6 +59,18 @@ describe("radial.report", function()
         holds(text_of(radial.report(radial.rbf(amounts, { units = 3 }), { data = amounts })), "The map")
     end)
 
+    it("draws no map along dates that are numbers, or along a column with no values", function()
+        local days = support.matrix(80, 3, 1)
+        for i, row in ipairs(days) do
+            row[1] = tonumber(os.date("!%Y%m%d", 86400 * (18000 + i * 7 % 80 * 9)))
+        end
+        local dated = radial.dataset(days, { target = 3 })
+        assert.not_matches("The map", radial.report(radial.rbf(dated, { method = "tail" }), { data = dated }))
+        local amounts = data:with { inputs = { 1, 2 }, target = "amount" }
+        local blank = amounts:add { b = function() return 0 / 0 end }
+        assert.not_matches("The map", radial.report(radial.rbf(amounts, { units = 3 }), { data = blank }))
+    end)
+
     it("describes clusters of two, one or no columns of numbers", function()
         local text = text_of(radial.report(radial.mixture(data, { k = 2 }), { data = data }))
         holds(text, "2 clusters in 300 rows", "|150|50.0%|1.00|", "kind = " .. ODD .. "level")

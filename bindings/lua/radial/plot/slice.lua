@@ -2,7 +2,7 @@
 local columns = require("radial.plot.columns")
 local radial = require("radial.core")
 
-local MOST_FOLLOWING = 64
+local MOST_FOLLOWING, EARLIEST_DATE = 64, 10000101
 
 ---@class radial.plot.Slice
 ---@field names string[] the model's inputs
@@ -17,6 +17,19 @@ Slice.__index = Slice
 ---@return boolean
 function Slice.spans_inputs(net)
     return net.units > 0 and #net.centers[1] == #net.inputs
+end
+
+---Whether an input may take any value: not if it has none here, or holds dates such as 20200331.
+---@param model any
+---@param data radial.Dataset
+---@param name string
+---@param values number[]
+---@return boolean
+local function can_move(model, data, name, values)
+    local low, high = columns.range(values)
+    local may_be_dates = low >= EARLIEST_DATE and radial.type(model) == "rbf"
+    return low <= high
+        and not (may_be_dates and select(2, model:effect(data, name, { rows = 2 })) == "dates")
 end
 
 ---@param subject radial.plot.Subject
@@ -46,7 +59,7 @@ function Slice.of(subject)
             values[2 * j - 1], values[2 * j] = centre[a] - reach, centre[a] + reach
         end
         slice.values[name] = values
-        if not data or numeric[own] then
+        if not data or numeric[own] and can_move(model, data, name, values) then
             slice.free[#slice.free + 1] = name
         end
     end
@@ -69,9 +82,6 @@ end
 ---@return number[] places evenly spaced over an input's range and a little more
 function Slice:places(name, count)
     local low, high = (self.data and columns.bulk_range or columns.range)(self.values[name])
-    if low > high then
-        error(("there is nothing to plot: column '%s' has no values"):format(name), 0)
-    end
     local margin = high > low and 0.05 * (high - low) or math.max(1, math.abs(low)) / 2
     local places = {}
     for i = 1, count do

@@ -1,4 +1,5 @@
 -- The page about a network: how well it does, which columns matter, and how.
+local Slice = require("radial.plot.slice")
 local chart = require("radial.report.chart")
 local columns = require("radial.plot.columns")
 local html = require("radial.report.html")
@@ -264,10 +265,11 @@ end
 ---@return radial.report.Markup?
 local function map(fold)
     local net, data = fold.model, fold.test
-    if #net.inputs ~= 2 or #columns.numeric(data, net.inputs) ~= 2 then
+    local subject = { model = net, data = data, inputs = net.inputs }
+    if #net.inputs ~= 2 or #Slice.of(subject).free ~= 2 then
         return nil
     end
-    local figure = regions({ model = net, data = data, inputs = net.inputs })
+    local figure = regions(subject)
     figure.height = not figure.square and 420 or nil
     return html.section(
         "The map",
