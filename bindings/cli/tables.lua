@@ -149,9 +149,15 @@ end
 ---@param suffix string for the names that are taken
 ---@return radial.Dataset
 function tables.join(data, more, suffix)
-    local taken = {}
+    local taken, clashes = {}, false
     for _, name in ipairs(data.names) do
         taken[name] = true
+    end
+    for _, name in ipairs(more.names) do
+        clashes = clashes or taken[name]
+    end
+    if not clashes then
+        return data:add(more)
     end
     for _, name in ipairs(more.names) do
         local free = name
@@ -159,8 +165,7 @@ function tables.join(data, more, suffix)
             free = free .. suffix
         end
         taken[free] = true
-        local whole = free == name or #more.names == 1
-        data = data:add({ [free] = whole and more or more:column(name) })
+        data = data:add({ [free] = more:columns({ name }) })
     end
     return data
 end
