@@ -28,7 +28,6 @@ enum {
 static const double LEAST_GAP = 8;
 static const double LEAST_EVIDENCE = 9; /* one heavy-tailed column in 8,000 would pass */
 static const double UNKNOWN_TAIL = 1;   /* Cauchy's index, where too few distances show one */
-static const double MOST_GROSS = 0.02;  /* of the rows */
 /* Between a code and the other cells, in ranges of those. More is asked of a positive one, since a
  * price may well be 999 again and again. */
 static const double CODE_RANGES = 2, POSITIVE_CODE_RANGES = 10;
@@ -150,8 +149,7 @@ static struct extent extent_between(const struct column *column, size_t rows, do
     return (struct extent){least, most};
 }
 
-/* Nines, also with decimals as in -999.25; the ends of 16 bits; or the fill value of floats. */
-static bool looks_like_a_code(double value) {
+bool looks_like_a_code(double value) {
     double size = floor(fabs(value));
     return isfinite(size) &&
            (size >= FILL_FROM || size == 32767 || size == 32768 ||

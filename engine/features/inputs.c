@@ -323,8 +323,7 @@ static void mark_far(struct training_table *table) {
         double range = p->max - p->min, step = ldexp(1, ilogb(range));
         double below = step * floor((p->min - FAR_RANGES * range) / step);
         double above = step * ceil((p->max + FAR_RANGES * range) / step);
-        bool is_marked =
-            w.field->far_below < w.field->far_above; /* by the model that is continued */
+        bool is_marked = field_has_far(w.field); /* by the model that is continued */
         w.field->far_below = is_marked ? fmin(below, w.field->far_below) : below;
         w.field->far_above = is_marked ? fmax(above, w.field->far_above) : above;
     }
@@ -367,7 +366,7 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
     mark_far(table);
     for (radial_field *field = table->inputs.fields; field < table->inputs.fields + count;
          field++) {
-        bool gets_reach = style == ENCODE_FREELY && field->far_below < field->far_above;
+        bool gets_reach = style == ENCODE_FREELY && field_has_far(field);
         struct radial_encoding *encoding = gets_reach ? encoding_open(ctx, field) : NULL;
         if (encoding)
             encoding->parameters[0] = REACH_OF_A_LINE;

@@ -184,6 +184,20 @@ radial_status levels_collect(radial_context *ctx, const struct column *column, s
     return ctx->status;
 }
 
+const size_t *usual_spellings(radial_context *ctx, const struct column *column, size_t rows) {
+    const struct dictionary *texts = column->levels;
+    size_t *counts = level_counts_new(ctx, column, rows);
+    radial_field field = {0};
+    if (!counts || levels_collect(ctx, column, counts, true, &field) != RADIAL_OK)
+        return NULL;
+    for (size_t code = 0; code < texts->count; code++) {
+        double level = counts[code] > 0 ? UNSEEN : level_find(&field, texts->texts[code]);
+        counts[code] =
+            level < 0 ? code : (size_t)dictionary_find(texts, field.levels[(size_t)level]);
+    }
+    return counts;
+}
+
 double level_find(const radial_field *field, const char *text) {
     const uint32_t *order = field->level_order;
     size_t count = field->levels ? field->level_count : 0;

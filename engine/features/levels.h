@@ -18,6 +18,10 @@ size_t *level_counts_new(radial_context *ctx, const struct column *column, size_
 radial_status levels_collect(radial_context *ctx, const struct column *column, size_t *counts,
                              bool merges, radial_field *field);
 
+/* For each code of the column, that of the text with which it would merge, or else its own. In
+ * scratch memory; NULL on failure. */
+const size_t *usual_spellings(radial_context *ctx, const struct column *column, size_t rows);
+
 /* The places of the field's levels, sorted without regard to case. NULL on failure. */
 uint32_t *level_order_new(radial_context *ctx, struct pool *pool, const radial_field *field);
 /* The place of the level that is spelt so; else of the only one that differs just in case or in the

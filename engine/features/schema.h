@@ -19,6 +19,14 @@ radial_status schema_of_names(radial_context *ctx, struct pool *pool, const char
 radial_status schema_copy(radial_context *ctx, struct pool *pool, struct schema from,
                           struct schema *out);
 
+static inline bool field_has_far(const radial_field *field) {
+    return field->far_below < field->far_above;
+}
+
+static inline bool field_is_far(const radial_field *field, double value) {
+    return field_has_far(field) && (value < field->far_below || value > field->far_above);
+}
+
 /* The numbers of a single row, and the features that are made of them. The features start with one
  * for each of those numbers; further ones, such as the cycles of a date, follow after all these. */
 size_t schema_row_width(struct schema schema);

@@ -2,6 +2,7 @@
 
 #include "features/date_text.h"
 
+#include <float.h>
 #include <string.h>
 
 /* The engine's own reader of dates, as text. Including it above makes it a prerequisite. */
@@ -155,6 +156,16 @@ radial_status source_levels(struct printer *printer, struct schema inputs) {
     print(printer, has_dates ? DATE_CODE : NO_DATE_CODE);
     print(printer, LEVEL_CODE);
     return ctx->status;
+}
+
+void source_far(struct printer *printer, struct schema inputs) {
+    double *far = SCRATCH(printer->ctx, double, 2 * inputs.count);
+    for (size_t i = 0; far && i < inputs.count; i++) {
+        far[2 * i] = field_has_far(&inputs.fields[i]) ? inputs.fields[i].far_below : -DBL_MAX;
+        far[2 * i + 1] = field_has_far(&inputs.fields[i]) ? inputs.fields[i].far_above : DBL_MAX;
+    }
+    print(printer, "/* A number outside its input's pair is a code for a missing one. */\n");
+    source_numbers(printer, "known", far, far ? 2 * inputs.count : 0);
 }
 
 static radial_status print_terms(struct printer *printer, struct schema inputs) {

@@ -17,5 +17,7 @@ radial_status source_levels(struct printer *printer, struct schema inputs);
 /* Prints FEATURES, model_level, and `static void encode(const double *x, double *z)`, which sets
  * the features, with NAN for those that are missing or unknown. */
 radial_status source_fields(struct printer *printer, struct schema inputs);
+/* Defines `known`, with the pair `far` of each input. */
+void source_far(struct printer *printer, struct schema inputs);
 
 #endif

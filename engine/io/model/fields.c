@@ -48,7 +48,7 @@ void write_schema(struct writer *w, const char *name, struct schema schema) {
             write_text(w, "dates", date_orders[field->date_order].name);
             write_whole(w, "zone", (long long)field->zone);
         }
-        if (field->far_below < field->far_above)
+        if (field_has_far(field))
             write_matrix(w, "far", (const double[]){field->far_below, field->far_above}, 1, 2);
         if (field->encoding)
             write_encoding(w, field);

@@ -252,7 +252,7 @@ static radial_status add_drift(const struct rbf_job *job, const struct view *row
     struct random random = random_stream(0, 0);
     TRY(ctx->status);
     for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
-        if (w.first >= net->noise.curved || !(w.field->far_below < w.field->far_above) ||
+        if (w.first >= net->noise.curved || !field_has_far(w.field) ||
             !profile_varies(&job->profiles[w.first]) ||
             !(field_is_time(w.field) || is_named_like_a_time(w.field->name)))
             continue;
