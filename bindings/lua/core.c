@@ -5,6 +5,7 @@
 #include "handle.h"
 #include "printable.h"
 #include "values.h"
+#include "width.h"
 
 static int threads(lua_State *L) {
     struct scope *scope = scope_open(L, 1);
@@ -138,6 +139,7 @@ int open_native(lua_State *L) {
                                          {"chunks", file_chunks},
                                          {"writer", file_writer},
                                          {"printable", push_printable},
+                                         {"character_width", push_character_width},
                                          {"write_bytes", file_write_bytes},
                                          {0}};
     luaL_newlib(L, functions);

@@ -33,23 +33,39 @@ function text.printable_lines(lines)
 end
 
 ---@param line string
----@return integer characters
+---@return integer columns on a terminal, where a wide character takes two and an accent none
 function text.width(line)
-    return utf8.len(line) or #line
+    if not (line:find("[\128-\255]") and utf8.len(line)) then
+        return #line
+    end
+    local width = 0
+    for _, code in utf8.codes(line) do
+        width = width + native.character_width(code)
+    end
+    return width
 end
 
 ---Cuts out the middle, as long names tend to differ at one end.
 ---@param line string
----@param most integer characters
+---@param most integer columns
 ---@return string
 function text.shorten(line, most)
     line = text.printable(line)
-    if text.width(line) <= most then
+    local width, each = text.width(line), (most - 2) // 2
+    if width <= most then
         return line
     end
-    local each = (most - 2) // 2
-    local head = line:sub(1, utf8.offset(line, each + 1) - 1)
-    return head .. ".." .. line:sub(utf8.offset(line, -each))
+    local passed, head_end, tail_start = 0, 0, #line + 1
+    for at, character in line:gmatch("()(" .. utf8.charpattern .. ")") do
+        local own = text.width(character)
+        if own > 0 and width - passed <= each then
+            tail_start = at --[[@as integer]]
+            break
+        end
+        passed = passed + own
+        head_end = passed <= each and at + #character - 1 or head_end
+    end
+    return line:sub(1, head_end) .. ".." .. line:sub(tail_start)
 end
 
 return text
