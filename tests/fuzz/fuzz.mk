@@ -3,9 +3,10 @@ FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 300
 FUZZ := $(BUILD)/fuzz
 
-# Only what reads a file is instrumented: the unrolled kernels would take many minutes to compile.
-FUZZED := $(filter $(addprefix $(BUILD)/engine/,io/% features/% data/% core/memory.o %/model.o), \
-	$(ENGINE_OBJECTS))
+# Only what reads a file or uses a model is instrumented: the unrolled kernels would take many minutes.
+UNFUZZED := kernels kmeans evaluate mixture/em mixture/select mixture/papers rbf/select rbf/train \
+	rbf/warped rbf/papers
+FUZZED := $(filter-out $(foreach name,$(UNFUZZED),$(BUILD)/engine/$(name)/%),$(ENGINE_OBJECTS))
 # So small a window puts the cuts between pieces, and between windows, inside short inputs.
 FUZZ_FLAGS := $(COMMON) -DFUZZING -DWINDOW_BYTES=512 -O1 -g1 -MMD -MP \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
