@@ -24,6 +24,7 @@ struct origin {
     const struct line_index *lines; /* may be NULL */
     struct usual_spelling usual;
     char point;
+    bool keeps_comma; /* a decimal comma stood in CSV already, so 1,8 may be a list and is kept */
     union spelling *spellings; /* NULL while every cell is USUAL; of text, only the missing count */
     struct dictionary *texts;  /* of the verbatim cells */
 };

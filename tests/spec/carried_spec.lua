@@ -96,6 +96,11 @@ describe("a cell keeps its text", function()
         assert.equal("a,b\nNA,-9.0\n", written(read("a,b\n-9,-9.0\n", { missing = -9, ignore = "b" })))
     end)
 
+    it("where commas or points only make it look like a number", function()
+        local lists = 'x,items,id\n0.5,"1,8",3.879.939\n0.25,"2,10",20.499.654\n'
+        assert.equal(lists, written(read(lists)))
+    end)
+
     it("and a row of empty cells stays a row", function()
         local blanks = read("a,b\n,1\n2,3\n"):add { b = read "b,c\n,0\n3,0\n" }
         assert.equal("a,b\nNA,\n2,3\n", written(blanks))

@@ -269,6 +269,7 @@ describe("read refuses", function()
         ["an unknown type"] = { "a\n1\n", "did you mean 'text'", options = { types = "txt" } },
         ["a bad separator"] = { "a\n1\n", "option 'separator'", options = { separator = "ab" } },
         ["a bad decimal mark"] = { "a\n1\n", "option 'decimal'", options = { decimal = ";" } },
+        ["too much above the table"] = { ("# note\n"):rep(200000) .. "a,b\n1,2\n", "limit of 1 MB", "'skip'" },
         ["an empty file"] = { "", "no rows" },
         ["a header alone"] = { "a,b\n", "no rows" },
     }

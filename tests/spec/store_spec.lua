@@ -242,6 +242,7 @@ describe("a model file", function()
             { network, '"units": 2', '"units": 1e9', "'units' must be a whole number" },
             { network, "1%.25", "-1.25", "width of unit 1" },
             { network, "1%.25", "1e999", "damaged at byte" },
+            { network, '"c"', '"c\\u0000"', "zero byte" },
             { network, "gaussian", "gausian", "kernel" },
             { network, '"c"', '"a b"', "'a b' is named twice" },
             { network, '"name": "c"', '"name": 3', "item 2 of 'inputs'" },

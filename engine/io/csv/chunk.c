@@ -50,6 +50,7 @@ static radial_status renew(radial_context *ctx, struct chunk *chunk, size_t i) {
             ? *old.origin
             : (struct origin){.lines = chunk->lines, .usual = field->usual, .point = field->point};
     origin.capacity = chunk->capacity;
+    origin.keeps_comma = field->point == ',' && chunk->dialect->separator == ',';
     /* In one block with the cells, which is then more often large enough for huge pages. */
     size_t extra =
         growing->itemised ? chunk->capacity * sizeof(union spelling) / type_size(type) : 0;

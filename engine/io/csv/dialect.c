@@ -347,6 +347,9 @@ radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input 
     TRY(copy_markers(ctx, pool, options->missing, &dialect->markers));
     TRY(first_lines(ctx, input, options->skip, &text));
     TRY(sample_separated(ctx, text, options, &dialect->markers, &layout.sample));
+    if (layout.sample.count == 0 && !input->drained)
+        return fail(ctx, RADIAL_INVALID,
+                    "there are no rows within the limit of 1 MB; option 'skip' passes over more");
     TRY(layout_find(ctx, options, &layout));
     dialect->separator = layout.sample.separator;
     dialect->count = max_size(layout.sample.used, layout.header ? layout.header->used : 0);

@@ -45,7 +45,7 @@ static size_t longest_printed(const struct dictionary *texts) {
 /* Looks at the distinct texts, unless the rows are fewer. */
 static size_t longest_cell(const struct column *column, size_t rows) {
     const struct dictionary *verbatim = column->origin ? column->origin->texts : NULL;
-    size_t longest = column->origin ? SPELLING_BYTES : LONGEST_NUMBER;
+    size_t longest = column->origin ? SPELLING_BYTES + strlen("\"\"") : LONGEST_NUMBER;
     if ((column->levels ? column->levels->count : 0) + (verbatim ? verbatim->count : 0) <= rows)
         return max_size(longest,
                         max_size(longest_printed(column->levels), longest_printed(verbatim)));
@@ -80,6 +80,11 @@ static char *print_verbatim(char *to, const struct column *column, const char *t
     return usual_marker ? stpcpy(to, text) : cell_print(to, text, place);
 }
 
+static char *print_as_read(char *to, const struct column *column, size_t row, unsigned place) {
+    char buffer[SPELLING_BYTES];
+    return cell_print(to, column_spelling(column, row, buffer), place);
+}
+
 static char *print_cell(char *to, const struct column *column, size_t row, unsigned place) {
     double value = 0;
     if (column->type == RADIAL_FLOAT64)
@@ -90,6 +95,8 @@ static char *print_cell(char *to, const struct column *column, size_t row, unsig
     if (column->type == RADIAL_TEXT && !isnan(value))
         return cell_print(to, column->levels->texts[(size_t)value],
                           column->origin ? place : place & ~AMONG_CODES);
+    if (column->origin && !isnan(value) && column->origin->keeps_comma)
+        return print_as_read(to, column, row, place);
     if (column->origin && !isnan(value) && stored_spelling(column, row).bits == 0)
         return spelling_print_usual(to, column->origin->usual, value);
     if (is_wide_integer(column->type) && column_magnitude(column, row, &magnitude)) {

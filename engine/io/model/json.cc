@@ -63,6 +63,8 @@ json_fault json_parse(char *document, size_t size, const json_events *events) {
     rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);
     if (result && stream.Tell() < size) /* it takes a NUL for the end */
         result.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
+    if (result.Code() == rapidjson::kParseErrorTermination)
+        return {"a number is too large, or a text holds a zero byte", result.Offset()};
     return {result ? nullptr : rapidjson::GetParseError_En(result.Code()), result.Offset()};
 }
 
