@@ -2,7 +2,12 @@
 
 #include <string.h>
 
-enum { SAMPLE_RECORDS = 200, LEAST_RECORDS = 8, SAMPLE_CELLS = 20000, CONVINCING_RUN = 16 };
+enum {
+    SAMPLE_RECORDS = 200, /* half of them may be titles */
+    SAMPLE_CELLS = 20000, /* a wide table's sample ends sooner, to bound the time */
+    LEAST_RECORDS = 8,    /* but not before these */
+    CONVINCING_RUN = 16   /* plain rows that end it too, which halves the time for a small file */
+};
 
 struct sampler {
     struct sample *sample;

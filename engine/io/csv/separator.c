@@ -1,3 +1,7 @@
+/*
+ * The separator is the first with the least
+ *     cost = (2 x rows that do not fit + rows with leftovers) / rows - a credit.
+ */
 #include "io/csv/separator.h"
 
 #include "io/csv/layout.h"
@@ -5,7 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-#define HEADER_CREDIT 0.75
+/* In order of trust. None outweighs leftovers in every row, which cost 1. */
+#define HEADER_CREDIT 0.75       /* several columns under a header */
+#define DECIMAL_COMMA_CREDIT 0.5 /* one column of numbers, whose commas the user calls decimal */
+#define LONE_HEADER_CREDIT 0.25  /* one column of numbers under a header */
+#define LAST_RESORT_COST 9.0     /* above any cost of rows, which is at most 3 */
 
 /* In order of preference. Each is tried if its `sign` occurs. */
 static const struct {
@@ -32,7 +40,6 @@ static double leftovers(const struct record *record) {
     return worst;
 }
 
-/* Lower is better: ragged rows and leftovers count against a separator, and a header for it. */
 static double cost_of(const struct sample *sample, bool decimal_comma) {
     size_t first = first_fitting(sample);
     const struct record *header = sample->any_numeric ? find_header(sample) : NULL;
@@ -42,11 +49,14 @@ static double cost_of(const struct sample *sample, bool decimal_comma) {
         ragged += !record_fits(sample, &sample->records[r]);
         left += leftovers(&sample->records[r]);
     }
-    double cost = first < sample->count ? (2 * ragged + left) / (double)(sample->count - first) : 9;
+    double cost = first < sample->count ? (2 * ragged + left) / (double)(sample->count - first)
+                                        : LAST_RESORT_COST;
     if (sample->separator == NO_SEPARATOR) {
         bool headed =
             header && header + 1 < sample->records + sample->count && !header[1].after_gap;
-        return cost + (!sample->any_numeric ? 9 : decimal_comma ? -0.5 : headed ? -0.25 : 9);
+        if (!sample->any_numeric || !(decimal_comma || headed))
+            return cost + LAST_RESORT_COST;
+        return cost - (decimal_comma ? DECIMAL_COMMA_CREDIT : LONE_HEADER_CREDIT);
     }
     bool spaced = sample->separator == BLANKS || sample->separator == GAPS;
     if (sample->width < 2 || (spaced && !sample->any_numeric && (first > 0 || ragged > 0)))

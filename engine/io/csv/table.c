@@ -22,15 +22,20 @@ struct table {
     bool settled; /* rows have been handed out, so no column that is used may change its type */
 };
 
-/* Trusts the rate of rows per byte only so far, since the first rows may be the shortest. */
+#define SPARE_ROWS 1.03    /* over what the file's size suggests, as rows differ in length */
+#define LEAST_GROWTH 1.125 /* bounds the copying, where that falls short again and again */
+#define MOST_GROWTH 32.0   /* the first rows may be the shortest by far */
+#define PIPE_GROWTH 1.5    /* with no size to go by */
+
 static size_t likely_rows(const struct table *table, size_t rows, bool all) {
     const struct input *input = table->input;
     if (input->drained && input->at == input->end)
         return rows;
     if (!all)
         return rows + max_size(rows / 2, CHUNK_CELLS / table->dialect.count);
-    double rest = (double)input->size / (double)input->bytes_read * 1.03;
-    return (size_t)((double)rows * (rest < 1 ? 1.5 : rest < 1.125 ? 1.125 : rest < 32 ? rest : 32));
+    double growth = (double)input->size / (double)input->bytes_read * SPARE_ROWS;
+    return (size_t)((double)rows *
+                    (growth < 1 ? PIPE_GROWTH : fmin(fmax(growth, LEAST_GROWTH), MOST_GROWTH)));
 }
 
 /* ---- Faults ---- */
