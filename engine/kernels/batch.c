@@ -2,6 +2,65 @@
 
 #include "kernels/single.h"
 
+/* With the shuffles of sums_single, which keeps both halves where that adds them. */
+INLINE void transpose_singles(singles v[SINGLES]) {
+    _Pragma("GCC unroll 4") for (size_t done = 1; done < SINGLES; done *= 2) {
+        singles next[SINGLES];
+        UNROLLED (i, SINGLES / 2) {
+            singles a = v[2 * i], b = v[2 * i + 1];
+            next[i] =
+                done < 4 ? SHUFFLE_SINGLES(a, b, EVEN_LANES) : SHUFFLE_SINGLES(a, b, EVEN_FOURS);
+            next[SINGLES / 2 + i] =
+                done < 4 ? SHUFFLE_SINGLES(a, b, ODD_LANES) : SHUFFLE_SINGLES(a, b, ODD_FOURS);
+        }
+        UNROLLED (i, SINGLES)
+            v[i] = next[i];
+    }
+}
+
+static void load_rows(const float *cells, size_t width, const uint32_t *listed, size_t rows,
+                      size_t count, float *out) {
+    typedef singles unaligned_singles __attribute__((aligned(sizeof(float))));
+    for (size_t t = 0; t < rows; t += SINGLES)
+        for (size_t first = 0; first < count; first += SINGLES) {
+            singles v[SINGLES];
+            UNROLLED (i, SINGLES)
+                v[i] = *(const unaligned_singles *)(cells + listed[t + i] * width + first);
+            transpose_singles(v);
+            UNROLLED (i, SINGLES)
+                if (first + i < count)
+                    store_singles(out + (first + i) * BATCH_STRIDE + t, v[i]);
+        }
+}
+
+/* table[k] in each lane. */
+INLINE singles look_up(const float table[MOST_SEGMENTS], wholes k) {
+#if defined __AVX512F__
+    return _mm512_permutex2var_ps(load_singles(table), (__m512i)k, load_singles(table + SINGLES));
+#elif defined __AVX2__
+    singles part[4], odd = (singles)((k & 8) != 0), upper = (singles)(k > 15);
+    UNROLLED (i, 4)
+        part[i] = _mm256_permutevar8x32_ps(load_singles(table + i * SINGLES), (__m256i)k);
+    return _mm256_blendv_ps(_mm256_blendv_ps(part[0], part[1], odd),
+                            _mm256_blendv_ps(part[2], part[3], odd), upper);
+#else
+    return (singles){table[k[0]], table[k[1]], table[k[2]], table[k[3]]};
+#endif
+}
+
+static void warp(const struct polyline *line, const struct polyline *curve, size_t rows,
+                 const float *places, float *z, float *squares, float *sums) {
+    for (size_t t = 0; t < rows; t += SINGLES) {
+        wholes k = __builtin_convertvector(load_singles(places + t), wholes);
+        singles part = load_singles(places + t) - __builtin_convertvector(k, singles);
+        singles value = look_up(line->starts, k) + part * look_up(line->rises, k);
+        singles height = look_up(curve->starts, k) + part * look_up(curve->rises, k);
+        store_singles(z + t, value);
+        store_singles(squares + t, value * value);
+        store_singles(sums + t, load_singles(sums + t) + height);
+    }
+}
+
 /* Inlined, its constants would take the registers of the sums. */
 static __attribute__((noinline)) void exp_strips(size_t count, float *values) {
     for (size_t i = 0; i < count; i++, values += BATCH_STRIDE)
@@ -144,4 +203,5 @@ static void adam(const struct adam *adam, struct adam_step step) {
     }
 }
 
-DEFINE_KERNELS(batch) = {combine, gram, softmax, scaled_exp, expand, contract, adam};
+DEFINE_KERNELS(batch) = {load_rows,  warp,   combine,  gram, softmax,
+                         scaled_exp, expand, contract, adam};

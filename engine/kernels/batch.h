@@ -8,12 +8,19 @@
 #include "core/isa.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     BATCH_ROWS = 128,
-    BATCH_STRIDE = 144,  /* not a power of two, or all columns would fall in the same cache sets */
-    BATCH_PADDING = 64,  /* row counts are multiples of this */
-    SINGLES_PADDING = 16 /* and the lengths of vectors of parameters, of this */
+    BATCH_STRIDE = 144,   /* not a power of two, or all columns would fall in the same cache sets */
+    BATCH_PADDING = 64,   /* row counts are multiples of this */
+    SINGLES_PADDING = 16, /* and the lengths of vectors of parameters, of this */
+    MOST_SEGMENTS = 32    /* of a piecewise linear function; they fit in a few registers */
+};
+
+/* A piecewise linear function of a place k + f, for f in [0, 1): starts[k] + f rises[k]. */
+struct polyline {
+    _Alignas(64) float starts[MOST_SEGMENTS], rises[MOST_SEGMENTS];
 };
 
 /* Entry (i, j) is at cells[i * down + j * across]. */
@@ -48,6 +55,13 @@ struct adam_step {
 };
 
 struct batch_kernels {
+    /* Turns the first `count` cells of the listed rows, which lie `width` apart, into columns. It
+     * may read SINGLES_PADDING cells beyond them. */
+    void (*load)(const float *cells, size_t width, const uint32_t *listed, size_t rows,
+                 size_t count, float *out);
+    /* Sets z = warp(places) and its square, and adds curve(places) to `sums`. */
+    void (*warp)(const struct polyline *warp, const struct polyline *curve, size_t rows,
+                 const float *places, float *z, float *squares, float *sums);
     /* Finishes out_i with the sum over j < n of c(i, j) x_j, for i < m. */
     void (*combine)(size_t m, size_t n, struct strided c, size_t rows, const float *x,
                     enum finish finish, float *out);

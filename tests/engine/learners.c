@@ -64,7 +64,7 @@ static void check_gradient(radial_context *ctx, bool classifies, size_t targets)
     assert_int_equal(layout.axes.curved, INPUTS - 1);
     assert_ok(ctx, layout_finish(&job, UNITS, ROWS, &layout));
     assert_ok(ctx, workspace_new(ctx, &layout, &work));
-    float *cells = SCRATCH(ctx, float, (ROWS * layout.axes.width));
+    float *cells = packed_rows_new(ctx, &layout.axes, ROWS);
     assert_ok(ctx, axes_pack(ctx, &layout.axes, &job.view, NULL, ROWS, cells));
     assert_ok(ctx, learner_new(ctx, &layout, cells, rows, ROWS, 1, &work, &learner));
     float *values = learner.adam.values;

@@ -134,6 +134,15 @@ describe("a network", function()
         end
     end)
 
+    it("seldom keeps units where a line is right", function()
+        local kept = 0
+        for seed = 1, 20 do
+            local function line(x) return seed % 2 * (x[1] - 2 * x[2]) + normal() end
+            kept = kept + math.min(1, radial.rbf(table_of(draw(200, 4, seed, line))).units)
+        end
+        below(3, kept)
+    end)
+
     it("is no worse than the autoregression that made a series", function()
         local values = { 0, 0 }
         math.randomseed(3)

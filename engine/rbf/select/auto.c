@@ -1,30 +1,58 @@
 /*
- * The default method. Up to three networks are trained on the same folds: the tail alone, units on
- * warped inputs, and smooth units. The result is the blend that has the least validation loss.
+ * The default method. Three parts are proposed on the same folds: the tail alone, units on warped
+ * inputs, and smooth units. The result is f = the sum over parts of share_p f_p, where the shares
+ * are at least 0, sum to 1, and minimise the validation loss L(k) of score.h. With G(a, b) the gain
+ * of a over b in the log likelihood of the validation rows:
+ *
+ *     a blend of two stands if   G(blend, the better of them) > PRICE_OF_BLEND
+ *     units are accepted if      G(their blend with the tail, the tail) > PRICE_OF_UNITS,
+ *                                and that gain is over one standard error
+ *
+ * The parts that have a share are then refitted, with the validation rows.
  */
+#include "core/argmax.h"
 #include "rbf/select/few_rows.h"
 #include "rbf/select/relevance.h"
 #include "rbf/select/single.h"
 #include "rbf/train/calibrate.h"
 #include "rbf/warped/committee.h"
 
-/* In log likelihood, what a second kind of unit must gain for the size that it adds. */
-static const double PRICE_OF_UNITS = 1.5;
-/* The tail adds no size, and need only gain more than chance would. */
-static const double PRICE_OF_TAIL = 0.5;
+/* In the order of the result's units. */
+enum { TAIL, SMOOTH, WARPED, PARTS };
 
-/* A network that may be part of the result. */
 struct part {
-    struct network net; /* of no outputs, until it is needed */
-    struct score score;
     size_t units;
-    struct smooth *smooth; /* where all its units come from, or NULL */
+    struct score score;
+    struct smooth smooth;  /* if it is trained by least squares, */
+    struct warped *warped; /* or else by learners */
+    struct network net;    /* of no outputs, until it is refitted */
 };
 
-/* Small data affords the most members, and gains the most from them. Learners of a few
- * classes mostly stop early. */
+struct search {
+    struct rbf_job *job;
+    struct plan plan;
+    struct folds folds;
+    struct part parts[PARTS];
+};
+
+struct blend {
+    struct score score;
+    double *shares; /* PARTS x outputs */
+};
+
+/* These options speak of one kind of unit, in the data's own units. */
+static bool is_plain(const struct rbf_job *job) {
+    const radial_rbf_options *o = &job->options;
+    return o->kernel || o->tail || o->width.values || !isnan(o->ridge) || o->init ||
+           !fit_scales(&job->fit, true);
+}
+
+static bool may_go_on(struct fit *fit) {
+    fit->stopped |= fit->iterations >= fit_iterations(fit, SIZE_MAX);
+    return !fit->stopped;
+}
+
 static size_t count_members(const struct rbf_job *job, bool warps) {
-    enum { FEW_CLASSES = 32, SMOOTH_CELLS = 400000, LEARNER_ROWS = 26000, LEARNER_CELLS = 1 << 22 };
     size_t rows = job->view.rows, d = job->view.inputs;
     size_t affordable = SMOOTH_CELLS / max_size(16, d) / rows;
     if (warps) {
@@ -35,214 +63,190 @@ static size_t count_members(const struct rbf_job *job, bool warps) {
     return min_size(MOST_MEMBERS, max_size(2, affordable));
 }
 
-/* Early stopping makes spare units harmless, so their number is a matter of time and size. */
-static struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
-    enum { FOR_QUANTITIES = 160, FOR_TWO_CLASSES = 128, FOR_MANY_CLASSES = 320, FEWEST = 16 };
-    enum { USUAL_INPUTS = 40 }; /* beyond these, a learner keeps its number of parameters */
-    size_t units = !job->classifies         ? FOR_QUANTITIES
-                   : job->view.targets == 2 ? FOR_TWO_CLASSES
-                                            : FOR_MANY_CLASSES;
-    units = min_size(units, max_size(2 * FEWEST, units * USUAL_INPUTS / job->view.inputs));
-    units = min_size(budget, min_size(units, max_size(FEWEST, job->view.rows / members)));
-    return (struct warped_plan){units, min_size(members, budget / units)};
-}
-
-static radial_status train_learners(struct rbf_job *job, const struct folds *folds,
-                                    struct warped_plan plan, struct part *out) {
-    struct fit *fit = &job->fit;
-    *out = (struct part){.units = plan.units * plan.averaged};
-    TRY(train_warped(job, folds, plan, &out->net, &out->score));
-    double loss = report_candidate(job, out->units, &out->score);
-    return plan.units > 0 && !fit->stopped ? fit_step(fit, out->units, loss) : RADIAL_OK;
-}
-
-static struct part smooth_part(struct smooth *smooth) {
-    return (struct part){.score = smooth->committee.score,
-                         .units = committee_units(&smooth->committee),
-                         .smooth = smooth};
-}
-
-static radial_status solve_part(struct rbf_job *job, struct part *part) {
-    return part->net.outputs ? RADIAL_OK : smooth_network(job, part->smooth, &part->net);
-}
-
-/* Replaces `a` by its blend with `b`. Only `b` may have warps. */
-static radial_status blend(struct rbf_job *job, double price, struct part *a, struct part b) {
-    radial_context *ctx = job->fit.ctx;
-    size_t outputs = job->view.targets;
-    double *shares = SCRATCH(ctx, double, outputs);
-    double total = 0;
-    struct score score;
-    TRY(score_blend(ctx, &a->score, &b.score, price, shares, &score));
-    for (size_t o = 0; o < outputs; o++)
-        total += shares[o];
-    if (total == 0 || total == (double)outputs) {
-        *a = total == 0 ? *a : b;
+static radial_status refit(struct search *s, struct part *part) {
+    if (part->net.outputs)
         return RADIAL_OK;
-    }
-    TRY(solve_part(job, a));
-    TRY(solve_part(job, &b));
-    network_scale(&b.net, shares);
-    for (size_t o = 0; o < outputs; o++)
-        shares[o] = 1 - shares[o];
-    network_scale(&a->net, shares);
-    a->score = score;
-    a->smooth = b.units == 0 ? a->smooth : a->units == 0 ? b.smooth : NULL;
-    a->units += b.units;
-    return network_add(ctx, &a->net, &b.net, &a->net);
+    if (!part->warped)
+        return smooth_network(s->job, &s->plan, &part->smooth, &part->net);
+    TRY(warped_refit(part->warped));
+    return warped_network(part->warped, &part->net);
 }
 
-/* As in the search for smooth units, the first ones must beat the tail by a standard error. */
-static radial_status are_worth_it(radial_context *ctx, const struct part *tail,
-                                  const struct part *units, bool *out) {
-    double *shares = SCRATCH(ctx, double, tail->score.rows->targets);
-    struct score both;
-    TRY(score_blend(ctx, &tail->score, &units->score, 0, shares, &both));
-    *out = score_margin(&both, &tail->score) > 1;
+static radial_status report_learners(struct rbf_job *job, struct part *part) {
+    part->score = warped_score(part->warped);
+    double loss = report_candidate(job, part->units, &part->score);
+    return part->units > 0 && !job->fit.stopped ? fit_step(&job->fit, part->units, loss)
+                                                : RADIAL_OK;
+}
+
+/* The first stage of smooth units, which has none. */
+static radial_status solve_tail(struct search *s, struct smooth *out) {
+    *out = (struct smooth){NULL, s->job->view, s->job->profiles};
+    TRY(folds_gather(s->job, &s->folds));
+    return committee_begin(s->job, &s->plan, &s->folds, &out->committee);
+}
+
+static radial_status propose_tail(struct search *s, bool by_learners) {
+    struct part *tail = &s->parts[TAIL];
+    if (by_learners) {
+        TRY(warped_search(s->job, &s->folds, (struct warped_plan){0, s->folds.members},
+                          &tail->warped));
+        TRY(warped_stream(tail->warped));
+        return report_learners(s->job, tail);
+    }
+    TRY(solve_tail(s, &tail->smooth));
+    tail->score = tail->smooth.committee.score;
+    report_candidate(s->job, 0, &tail->score);
     return RADIAL_OK;
 }
 
-static radial_status conclude(struct rbf_job *job, const struct folds *folds, struct part tail,
-                              struct part units, struct network *out) {
-    struct part *best = &tail;
-    bool blends = false;
-    if (units.units > 0 && job->tail != TAIL_LINEAR)
-        best = &units;
-    else if (units.units > 0)
-        TRY(are_worth_it(job->fit.ctx, &tail, &units, &blends));
-    if (blends)
-        TRY(blend(job, units.score.value < tail.score.value ? PRICE_OF_TAIL : PRICE_OF_UNITS, &tail,
-                  units));
-    TRY(solve_part(job, best));
-    job->is_read = best->units > 0 && best->smooth ? inputs_read(job, best->smooth) : NULL;
-    report_candidate(job, best->units, &best->score);
-    TRY(set_held_out(job, folds, &best->score));
-    job->fit.converged = true;
-    *out = best->net;
-    return job->fit.ctx->status;
+static radial_status propose_warped(struct search *s) {
+    struct part *part = &s->parts[WARPED];
+    struct warped_plan plan = plan_warped(s->job, s->folds.members, s->plan.budget);
+    part->units = plan.units * plan.averaged;
+    TRY(warped_search(s->job, &s->folds, plan, &part->warped));
+    return report_learners(s->job, part);
 }
 
-static bool may_go_on(struct fit *fit) {
-    fit->stopped |= fit->iterations >= fit_iterations(fit, SIZE_MAX);
-    return !fit->stopped;
-}
-
-static radial_status blend_units(struct rbf_job *job, struct part *smooth, struct part warped) {
-    size_t most = job->options.max_units;
-    bool both_fit = !most || smooth->units + warped.units <= most;
-    return blend(job, both_fit ? PRICE_OF_UNITS : INFINITY, smooth, warped);
+/* The warped units tell it which inputs matter, and what loss it has to beat. */
+static radial_status propose_smooth(struct search *s) {
+    struct part *part = &s->parts[SMOOTH], *rival = &s->parts[WARPED];
+    struct committee first = s->parts[TAIL].smooth.committee;
+    struct network guide = {0};
+    first.folds = &s->folds;
+    s->plan.rival = rival->score.value;
+    if (rival->warped)
+        TRY(warped_network(rival->warped, &guide));
+    else if (s->parts[TAIL].warped) /* too many inputs, and no way to choose among them */
+        return RADIAL_OK;
+    TRY(search_smooth(s->job, &s->plan, &first, rival->warped ? &guide : NULL, &part->smooth));
+    TRY(smooth_fine_tune(s->job, &s->plan, &part->smooth));
+    part->units = committee_units(&part->smooth.committee);
+    part->score = part->smooth.committee.score;
+    return RADIAL_OK;
 }
 
 /* Least squares on 0-or-1 columns, made logits by a temperature. */
-static radial_status smooth_classifier(struct rbf_job *job, const struct plan *plan,
-                                       struct folds *folds, struct part *out) {
-    struct smooth *smooth = SCRATCH(job->fit.ctx, struct smooth, 1);
-    struct committee first;
-    TRY(folds_gather(job, folds));
-    TRY(committee_begin(job, plan, folds, &first));
-    TRY(search_smooth(job, plan, &first, NULL, smooth));
-    *out = smooth_part(smooth);
-    struct held_out logits = {folds->validation, out->score.outputs};
-    TRY(solve_part(job, out));
-    TRY(scale_temperature(job->fit.ctx, false, &logits, &out->net));
-    out->score.loss = &softmax_loss;
-    score_pair(&out->score, logits.outputs, logits.outputs, 1);
-    report_candidate(job, out->units, &out->score);
+static radial_status propose_smooth_logits(struct search *s) {
+    struct rbf_job *job = s->job;
+    struct part *part = &s->parts[SMOOTH];
+    struct smooth first;
+    if (job->view.rows > SMALL_ROWS || job->view.rows * view_width(&job->view) > SMALL_CELLS)
+        return RADIAL_OK;
+    s->plan.reports = false;
+    s->plan.is_unlisted = true; /* as its losses are squared errors */
+    s->plan.steps /= 2;         /* labels are noisy targets */
+    TRY(solve_tail(s, &first));
+    TRY(search_smooth(job, &s->plan, &first.committee, NULL, &part->smooth));
+    part->units = committee_units(&part->smooth.committee);
+    part->score = part->smooth.committee.score;
+    struct held_out logits = {s->folds.validation, part->score.outputs};
+    TRY(refit(s, part));
+    TRY(scale_temperature(job->fit.ctx, false, &logits, &part->net));
+    part->score.loss = &softmax_loss;
+    score_pair(&part->score, logits.outputs, logits.outputs, 1);
+    report_candidate(job, part->units, &part->score);
     return job->fit.ctx->status;
 }
 
-static radial_status classify(struct rbf_job *job, struct plan plan, struct network *out) {
-    /* Only on small tables did smooth units add to the warped ones, and there they are cheap. */
-    enum { SMALL_ROWS = 1000, SMALL_CELLS = 20000 };
-    size_t members = count_members(job, true), rows = job->view.rows;
-    struct folds *folds = SCRATCH(job->fit.ctx, struct folds, 1);
-    struct part tail, units = {0};
-    TRY(job->fit.ctx->status);
-    TRY(folds_new(job, folds_sample_size(rows, job->view.inputs + 2), members, folds));
-    TRY(train_learners(job, folds, (struct warped_plan){0, members}, &tail));
-    if (may_go_on(&job->fit))
-        TRY(train_learners(job, folds, plan_warped(job, members, plan.budget), &units));
-    if (may_go_on(&job->fit) && rows <= SMALL_ROWS &&
-        rows * view_width(&job->view) <= SMALL_CELLS) {
-        struct part warped = units;
-        plan.reports = false;
-        plan.is_unlisted = true; /* as its losses are squared errors */
-        plan.steps /= 2;         /* labels are noisy targets */
-        TRY(smooth_classifier(job, &plan, folds, &units));
-        TRY(blend_units(job, &units, warped));
+/* The rows beyond the sample go to the kind of unit that did better on it. */
+static radial_status stream_warped(struct search *s) {
+    struct part *part = &s->parts[WARPED];
+    const struct committee *smooth = &s->parts[SMOOTH].smooth.committee;
+    if (smooth->is_converged && score_margin(&part->score, &smooth->score) < 1) {
+        *part = (struct part){0};
+        return RADIAL_OK;
     }
-    job->gives_logits = true;
-    return conclude(job, folds, tail, units, out);
+    TRY(warped_stream(part->warped));
+    return report_learners(s->job, part);
 }
 
-/* A solve costs the cube of the inputs, so beyond these the tail is left to learners. */
-enum { MOST_SOLVED_INPUTS = 1000 };
+static radial_status blend_of(const struct search *s, size_t part, struct blend *out) {
+    size_t outputs = s->job->view.targets;
+    *out = (struct blend){s->parts[part].score, SCRATCH(s->job->fit.ctx, double, PARTS *outputs)};
+    for (size_t o = 0; out->shares && o < outputs; o++)
+        out->shares[part * outputs + o] = 1;
+    return s->job->fit.ctx->status;
+}
 
-/* Of many more rows than the sample, all go to the kind of unit that did better on the sample. */
-static radial_status follow_pilot(struct rbf_job *job, struct warped_plan plan,
-                                  const struct folds *folds, const struct committee *smooth,
-                                  struct part *warped) {
-    struct part pilot = *warped;
-    plan.is_pilot = false;
-    if (smooth->is_converged && score_margin(&pilot.score, &smooth->score) < 1)
-        warped->units = 0;
-    else if (may_go_on(&job->fit))
-        TRY(train_learners(job, folds, plan, warped));
-    if (warped->score.value > pilot.score.value) /* as it was cut short */
-        *warped = pilot;
+/* Replaces `a` by its best blend with `b`. */
+static radial_status blend_in(radial_context *ctx, double price, struct blend *a, struct blend b) {
+    size_t outputs = a->score.rows->targets;
+    double *of_b = SCRATCH(ctx, double, outputs);
+    struct score alone = a->score;
+    TRY(score_blend(ctx, &alone, &b.score, price, of_b, &a->score));
+    for (size_t i = 0; i < PARTS * outputs; i++)
+        a->shares[i] += of_b[i % outputs] * (b.shares[i] - a->shares[i]);
     return RADIAL_OK;
 }
 
-static radial_status least_squares(struct rbf_job *job, struct plan plan, bool warps,
-                                   struct network *out) {
-    size_t members = count_members(job, warps);
-    struct folds *folds = SCRATCH(job->fit.ctx, struct folds, 1);
-    struct smooth linear = {NULL, job->view, job->profiles, {folds}}, smooth;
-    struct part tail, warped = {0};
-    TRY(job->fit.ctx->status);
-    TRY(folds_new(job, folds_sample_size(job->view.rows, view_width(&job->view)), members, folds));
-    bool is_wide = warps && job->view.inputs > MOST_SOLVED_INPUTS;
-    if (is_wide) {
-        TRY(train_learners(job, folds, (struct warped_plan){0, members}, &tail));
-    } else {
-        TRY(folds_gather(job, folds));
-        TRY(committee_begin(job, &plan, folds, &linear.committee));
-        tail = smooth_part(&linear);
-        report_candidate(job, 0, &tail.score);
+static radial_status accept_units(const struct search *s, struct blend *out) {
+    radial_context *ctx = s->job->fit.ctx;
+    const struct part *parts = s->parts;
+    struct blend units, warped;
+    TRY(blend_of(s, TAIL, out));
+    if (parts[SMOOTH].units + parts[WARPED].units == 0)
+        return RADIAL_OK;
+    TRY(blend_of(s, parts[SMOOTH].units ? SMOOTH : WARPED, &units));
+    if (parts[SMOOTH].units && parts[WARPED].units) {
+        size_t most = s->job->options.max_units;
+        bool both_fit = !most || parts[SMOOTH].units + parts[WARPED].units <= most;
+        TRY(blend_of(s, WARPED, &warped));
+        TRY(blend_in(ctx, both_fit ? PRICE_OF_BLEND : INFINITY, &units, warped));
     }
-    struct warped_plan learners = plan_warped(job, members, plan.budget);
-    learners.is_pilot = job->view.rows > 3 * folds->count / 2;
-    if (warps && may_go_on(&job->fit) && tail.score.value > 2 * EXACT_LOSS)
-        TRY(train_learners(job, folds, learners, &warped));
-    if (!may_go_on(&job->fit) || (is_wide && warped.units == 0))
-        return conclude(job, folds, tail, warped, out);
-    plan.rival = warped.score.value;
-    TRY(search_smooth(job, &plan, &linear.committee, warped.units ? &warped.net : NULL, &smooth));
-    TRY(smooth_fine_tune(job, &plan, &smooth));
-    if (learners.is_pilot && warped.units > 0)
-        TRY(follow_pilot(job, learners, folds, &smooth.committee, &warped));
-    struct part units = smooth_part(&smooth);
-    if (warped.units > 0)
-        TRY(blend_units(job, &units, warped));
-    return conclude(job, folds, tail, units, out);
+    if (s->job->tail != TAIL_LINEAR) { /* whose units the growth has accepted already */
+        *out = units;
+        return RADIAL_OK;
+    }
+    TRY(blend_in(ctx, PRICE_OF_BLEND, out, units));
+    bool is_worth_it = score_gain(&out->score, &parts[TAIL].score) > PRICE_OF_UNITS &&
+                       score_margin(&out->score, &parts[TAIL].score) > 1;
+    return is_worth_it ? RADIAL_OK : blend_of(s, TAIL, out);
 }
 
-/* These options speak of one kind of unit, in the data's own units. */
-static bool is_plain(const struct rbf_job *job) {
-    const radial_rbf_options *o = &job->options;
-    return o->kernel || o->tail || o->width.values || !isnan(o->ridge) || o->init ||
-           !fit_scales(&job->fit, true);
+static radial_status assemble(struct search *s, struct blend *blend, struct network *out) {
+    struct rbf_job *job = s->job;
+    size_t outputs = job->view.targets;
+    *out = (struct network){0};
+    for (size_t p = 0; p < PARTS; p++) {
+        struct part *part = &s->parts[p];
+        const double *shares = blend->shares + p * outputs;
+        if (shares[argmax(shares, outputs, 1)] == 0)
+            continue;
+        TRY(refit(s, part));
+        network_scale(&part->net, shares);
+        if (out->outputs)
+            TRY(network_add(job->fit.ctx, out, &part->net, &part->net));
+        *out = part->net;
+        job->is_read = p == SMOOTH ? inputs_read(job, &part->smooth) : NULL;
+    }
+    report_candidate(job, out->units, &blend->score);
+    job->fit.converged = true;
+    return set_held_out(job, &s->folds, &blend->score);
 }
 
 radial_status train_auto(struct rbf_job *job, struct network *out) {
-    struct plan plan;
-    TRY(plan_new(job, &plan));
-    if (!plan.place || plan.exact)
-        return train_single(job, plan, out);
+    struct search s = {job};
+    struct blend blend;
+    TRY(plan_new(job, &s.plan));
+    if (!s.plan.place || s.plan.exact)
+        return train_single(job, s.plan, out);
     if (has_few_rows(job))
-        return train_on_few_rows(job, plan, out);
-    plan.budget = min_size(plan.budget, job->view.rows);
-    if (job->classifies && !is_plain(job))
-        return classify(job, plan, out);
-    return least_squares(job, plan, !is_plain(job) && !job->is_series, out);
+        return train_on_few_rows(job, s.plan, out);
+
+    bool logits = job->gives_logits = job->classifies && !is_plain(job);
+    bool warps = logits || !(is_plain(job) || job->is_series);
+    size_t width = logits ? job->view.inputs + 2 : view_width(&job->view); /* of a packed row */
+    s.plan.budget = min_size(s.plan.budget, job->view.rows);
+    TRY(folds_new(job, folds_sample_size(job->view.rows, width), count_members(job, warps),
+                  &s.folds));
+    TRY(propose_tail(&s, logits || (warps && job->view.inputs > MOST_SOLVED_INPUTS)));
+    if (warps && may_go_on(&job->fit) && s.parts[TAIL].score.value > 2 * EXACT_LOSS)
+        TRY(propose_warped(&s));
+    if (may_go_on(&job->fit))
+        TRY(logits ? propose_smooth_logits(&s) : propose_smooth(&s));
+    if (s.parts[WARPED].warped && job->view.rows > s.folds.count && may_go_on(&job->fit))
+        TRY(stream_warped(&s));
+    TRY(accept_units(&s, &blend));
+    return assemble(&s, &blend, out);
 }

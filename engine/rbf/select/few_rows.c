@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-/* Units must raise the log likelihood of the left-out rows by this much. On noisy lines of 4 to 23
- * rows, chance gives that about once in a hundred times. */
-static const double LEAST_GAIN = 5;
-
 static radial_status fit_rows(struct rbf_job *job, const struct plan *plan, const struct view *rows,
                               size_t units, struct network *out) {
     radial_context *ctx = job->fit.ctx;
@@ -15,7 +11,7 @@ static radial_status fit_rows(struct rbf_job *job, const struct plan *plan, cons
     struct draft draft;
     TRY(draft_new(job, 0, &draft));
     TRY(draft_solve(ctx, rows, true, &draft));
-    for (size_t size = min_size(units, 4); draft.net.units < units; size = units) {
+    for (size_t size = min_size(units, FIRST_UNITS); draft.net.units < units; size = units) {
         TRY(plan->place(job, rows, size, &random, &draft));
         TRY(descend_adam(job, (struct course){rows, plan->freedom, plan->steps}, &draft));
         TRY(draft_solve(ctx, rows, true, &draft));
@@ -60,7 +56,7 @@ radial_status train_on_few_rows(struct rbf_job *job, struct plan plan, struct ne
         /* A line needs two rows, and what is left tells the noise. A few labels are all exceptions
          * to each other, as XOR's are, and bounded outputs cannot run wild. */
         double gain = (all.weight - 2) / 2 * log(best.value / with_units.value);
-        if (gain > LEAST_GAIN || job->classifies || job->tail != TAIL_LINEAR) {
+        if (gain > PRICE_ON_FEW_ROWS || job->classifies || job->tail != TAIL_LINEAR) {
             units = plan.top;
             best = with_units;
         }

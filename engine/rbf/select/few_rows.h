@@ -4,9 +4,6 @@
 
 #include "rbf/select/search.h"
 
-/* With fewer rows a validation loss says nothing. A quantity needs more, as one row can sway it. */
-enum { FEWEST_VALIDATED = 12, FEWEST_FOR_A_QUANTITY = 24 };
-
 static inline bool has_few_rows(const struct rbf_job *job) {
     return job->view.rows < (job->classifies ? FEWEST_VALIDATED : FEWEST_FOR_A_QUANTITY);
 }

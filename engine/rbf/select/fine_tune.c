@@ -2,36 +2,15 @@
 
 #include "rbf/train/outputs.h"
 
-/* The multiply-adds that each descent may spend. */
-static const double WORK = 4e9;
-/* Of a standardised target. With more noise than this, fine-tuning fits the noise. */
-static const double SMALL_LOSS = 1e-3;
-enum {
-    ADAM_STEPS = 500,
-    MARQUARDT_STEPS = 60,
-    MOST_TUNED = 6, /* members; each costs about as much as the whole search */
-    /* Fewer steps than these would not get far. */
-    FEWEST_ADAM_STEPS = 50,
-    FEWEST_MARQUARDT_STEPS = 25
-};
-
-/* With this many rows, a network of this many parameters is worth training to the end, unless its
- * loss is more than NEAR_RIVAL times that of its rival. A step then takes about 30 ms. */
-enum { MANY_ROWS = 20000, MOST_PARAMETERS = 420, STEPS_ON_SAMPLE = 20, STEPS_ON_ALL = 6 };
-enum { MOST_GROWTH = 4 }; /* of the units, which a search on batches of rows stops short of */
-static const double NEAR_RIVAL = 1.05;
-/* Of a step on all the rows: a tenth of what the noise in the parameters costs. */
-static const double LEAST_GAIN = 20;
-
 static size_t adam_steps(size_t rows, const struct network *net) {
     double per_unit = (double)net->units / 2 + 8 * (double)net->d + 100;
-    return (size_t)fmin(ADAM_STEPS, WORK / ((double)rows * (double)net->units * per_unit));
+    return (size_t)fmin(ADAM_STEPS, TUNING_WORK / ((double)rows * (double)net->units * per_unit));
 }
 
 static size_t marquardt_steps(size_t rows, const struct network *net) {
     double columns = (double)(net->units + nonlinear_count(net));
     return (size_t)fmin(MARQUARDT_STEPS,
-                        2 * WORK / (columns * columns * ((double)rows + columns / 2)));
+                        2 * TUNING_WORK / (columns * columns * ((double)rows + columns / 2)));
 }
 
 /* Fewer units trained to the end beat more that are not, unless they would be far fewer. */
@@ -105,28 +84,10 @@ static radial_status tune_without_noise(struct rbf_job *job, const struct plan *
         TRY(draft_copy(ctx, &committee->drafts[m], units, &committee->drafts[m]));
         TRY(train_to_the_end(job, plan, &rows, &committee->drafts[m]));
     }
+    committee->is_refitted = true;
     score_scale(&committee->score, ratio);
     report_candidate(job, committee_units(committee), &committee->score);
     return ctx->status;
-}
-
-/* No member has seen the last rows of a series, or a quarter of a table so small that all its rows
- * validate. So each takes one more stage, on all the rows. */
-static radial_status tune_members(struct rbf_job *job, const struct plan *plan,
-                                  struct committee *committee) {
-    double before = committee->score.value;
-    struct random random = random_stream(job->options.fit.seed, 6);
-    struct view rows;
-    TRY(tune_without_noise(job, plan, committee));
-    const struct folds *folds = committee->folds;
-    size_t all = job->is_series ? folds->count : folds->validation.rows;
-    if (committee->score.value < before || all < job->view.rows)
-        return RADIAL_OK;
-    TRY(shuffle_rows(job, &random, &rows));
-    for (size_t m = 0; m < committee->averaged; m++)
-        TRY(descend_adam(job, (struct course){&rows, plan->freedom, plan->steps},
-                         &committee->drafts[m]));
-    return RADIAL_OK;
 }
 
 /* The sample's rows that are no validation rows. */
@@ -166,23 +127,51 @@ static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *p
     return ctx->status;
 }
 
+static bool may_move(const struct rbf_job *job, const struct plan *plan,
+                     const struct committee *committee) {
+    return !job->classifies && plan->freedom.centers && !job->fit.stopped &&
+           committee_units(committee) > 0;
+}
+
 radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
     size_t units = committee->drafts[0].net.units;
     size_t most = min_size(plan->top, MOST_PARAMETERS / (2 * job->view.inputs + 1));
-    if (job->classifies || !plan->freedom.centers || job->fit.stopped || units == 0)
+    if (!may_move(job, plan, committee))
         return RADIAL_OK;
     if (committee->folds->count < MANY_ROWS || plan->rival == 0 || 2 * units > 3 * most ||
         committee->score.value > NEAR_RIVAL * plan->rival)
-        return tune_members(job, plan, committee);
+        return tune_without_noise(job, plan, committee);
     return tune_on_many_rows(job, plan, max_size(units, min_size(most, MOST_GROWTH * units)),
                              committee);
 }
 
-radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee) {
-    struct course course = {&job->view,
-                            {true, true, true},
-                            STEPS_ON_ALL,
-                            LEAST_GAIN / job->view.weight,
-                            .is_near = true};
-    return descend_marquardt(job, course, committee->drafts);
+/* No member has seen the last rows of a series, or up to a quarter of a table. */
+static radial_status refit_members(struct rbf_job *job, const struct plan *plan,
+                                   struct committee *committee) {
+    const struct folds *folds = committee->folds;
+    size_t all = job->is_series ? folds->count : folds->validation.rows;
+    struct random random = random_stream(job->options.fit.seed, 6);
+    struct view rows;
+    if (all < job->view.rows || committee->is_refitted || !may_move(job, plan, committee))
+        return RADIAL_OK;
+    TRY(shuffle_rows(job, &random, &rows));
+    for (size_t m = 0; m < committee->averaged; m++)
+        TRY(descend_adam(job, (struct course){&rows, plan->freedom, plan->steps},
+                         &committee->drafts[m]));
+    return RADIAL_OK;
+}
+
+radial_status committee_refit(struct rbf_job *job, const struct plan *plan,
+                              struct committee *committee, struct network *out) {
+    if (committee->is_converged) { /* whose descent leaves the weights solved */
+        struct course course = {&job->view, plan->freedom, STEPS_ON_ALL,
+                                LEAST_STEP_GAIN / job->view.weight, .is_near = true};
+        TRY(descend_marquardt(job, course, committee->drafts));
+        *out = committee->drafts[0].net;
+        return RADIAL_OK;
+    }
+    size_t enough = min_size(ROWS_FOR_A_TERM * network_terms(&committee->drafts[0].net),
+                             MOST_SOLVED_CELLS / view_width(&job->view));
+    TRY(refit_members(job, plan, committee));
+    return committee_network(job, committee, max_size(enough, committee->folds->count), out);
 }

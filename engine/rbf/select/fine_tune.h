@@ -11,7 +11,8 @@
 /* Where that is affordable and proves better, leaves a committee of a few of them. */
 radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee);
 
-/* Takes a committee that is_converged on to all the rows, which leaves its weights solved. */
-radial_status fine_tune_on_all_rows(struct rbf_job *job, struct committee *committee);
+/* Gives the committee's network, once its members have seen the validation rows too. */
+radial_status committee_refit(struct rbf_job *job, const struct plan *plan,
+                              struct committee *committee, struct network *out);
 
 #endif

@@ -2,23 +2,15 @@
 
 #include "core/random.h"
 
-enum {
-    /* The sample: enough rows for 512 units, in 32 MB unless the rows are very wide. */
-    MOST_ROWS = 1 << 16,
-    LEAST_ROWS = 1 << 12,
-    MOST_CELLS = 1 << 22,
-    /* These tell a mean squared error to 3%, and the difference of two far more closely. */
-    VALIDATION_ROWS = 2000
-};
-
 size_t folds_sample_size(size_t rows, size_t width) {
-    return min_size(rows, min_size(MOST_ROWS, max_size(LEAST_ROWS, MOST_CELLS / width)));
+    return min_size(
+        rows, min_size(MOST_SAMPLE_ROWS, max_size(LEAST_SAMPLE_ROWS, MOST_SAMPLE_CELLS / width)));
 }
 
 /* No member loses more than a quarter of the rows. */
 static size_t count_validation_rows(const struct rbf_job *job, size_t rows, size_t members) {
     size_t affordable = job->is_series || members <= 2 ? rows / 5 : rows * members / 8;
-    size_t wanted = min_size(rows / 8, MOST_CELLS / job->view.targets);
+    size_t wanted = min_size(rows / 8, MOST_SAMPLE_CELLS / job->view.targets);
     return max_size(1, min_size(affordable, max_size(VALIDATION_ROWS, wanted)));
 }
 

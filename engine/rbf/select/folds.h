@@ -3,8 +3,7 @@
 #define RBF_SELECT_FOLDS_H
 
 #include "rbf/job.h"
-
-enum { MOST_MEMBERS = 8 };
+#include "rbf/select/constants.h"
 
 struct folds {
     size_t members;

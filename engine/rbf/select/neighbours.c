@@ -1,14 +1,9 @@
 #include "rbf/select/neighbours.h"
 
+#include "rbf/select/constants.h"
 #include "rbf/train/outputs.h"
 
 #include <string.h>
-
-/* So many pairs tell a correlation to 0.06. */
-enum { PAIRS = 256, MOST_ROWS = 4096 };
-/* This much of the error is signal that is worth the search. */
-static const double LEAST_CORRELATION = 0.5;
-static const double STANDARD_ERRORS = 3;
 
 static size_t nearest_row(const struct view *rows, size_t row, double *distances) {
     size_t nearest = 0;
@@ -33,10 +28,10 @@ radial_status errors_cluster(const struct rbf_job *job, const struct view *rows,
     struct pool mark = ctx->scratch;
     struct held_out fitted;
     double products = 0, squares = 0, product_squares = 0;
-    double *distances = SCRATCH(ctx, double, MOST_ROWS);
-    TRY(view_slice(ctx, rows, 0, min_size(rows->rows, MOST_ROWS), &fitted.view));
+    double *distances = SCRATCH(ctx, double, NEIGHBOUR_ROWS);
+    TRY(view_slice(ctx, rows, 0, min_size(rows->rows, NEIGHBOUR_ROWS), &fitted.view));
     TRY(network_outputs(ctx, net, &fitted.view, &fitted.outputs));
-    for (size_t t = 0; t < min_size(rows->rows, PAIRS); t++) {
+    for (size_t t = 0; t < min_size(rows->rows, NEIGHBOUR_PAIRS); t++) {
         size_t other = nearest_row(&fitted.view, t, distances);
         double product = 0;
         for (size_t o = 0; o < rows->targets; o++) {
@@ -49,7 +44,7 @@ radial_status errors_cluster(const struct rbf_job *job, const struct view *rows,
     }
     /* A pair of mutual neighbours counts twice. */
     *out = products > LEAST_CORRELATION * squares &&
-           products > STANDARD_ERRORS * sqrt(2 * product_squares);
+           products > CORRELATION_ERRORS * sqrt(2 * product_squares);
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }

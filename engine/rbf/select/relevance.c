@@ -5,16 +5,8 @@
 
 #include <string.h>
 
-/* A solve costs the cube of the inputs, and smooth units on more than these seldom beat a line. */
-enum { MOST_INPUTS = 32 };
-/* With this many times its rival's loss, a committee is not worth a second search. */
-static const double FAR_BEHIND = 1.2;
-/* An input is idle unless permuting it raises the validation loss by this many standard errors. */
-static const double CLEARLY = 2;
 /* The width, in standard deviations, of a unit along an input that it ignores. */
 static const double BLIND_WIDTH = 1e12;
-/* The error that the weights add is terms / rows, so more rows for each term gain nothing. */
-enum { ROWS_FOR_A_TERM = 512, MOST_SOLVED_CELLS = 1 << 23 };
 
 static radial_status narrow_view(radial_context *ctx, const bool *idle, struct view *view) {
     const struct feature *all = view->features;
@@ -69,7 +61,7 @@ static radial_status find_least_used(const struct rbf_job *job, const struct net
         uses[a] = network_reliance(guide, a) * job->profiles[a].variance;
         idle[a] = true;
     }
-    for (size_t i = 0; i < MOST_INPUTS; i++) {
+    for (size_t i = 0; i < MOST_SMOOTH_INPUTS; i++) {
         size_t most = argmax(uses, guide->d, 1);
         idle[most] = false;
         uses[most] = -1;
@@ -94,7 +86,7 @@ static radial_status find_idle(const struct rbf_job *job, const struct committee
         permuted.features[a] = others.features[a];
         TRY(committee_score(job, committee, &permuted, &score));
         permuted.features[a] = rows->features[a];
-        idle[a] = score_margin(&committee->score, &score) < CLEARLY;
+        idle[a] = score_margin(&committee->score, &score) < IDLE_ERRORS;
         *count += idle[a];
         pool_rewind(&ctx->scratch, before);
     }
@@ -121,7 +113,7 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
     bool *idle = SCRATCH(job->fit.ctx, bool, job->view.inputs);
     struct smooth all = *out = (struct smooth){NULL, job->view, job->profiles, *first};
     TRY(job->fit.ctx->status);
-    if (guide && guide->d > MOST_INPUTS) {
+    if (guide && guide->d > MOST_SMOOTH_INPUTS) {
         TRY(find_least_used(job, guide, idle));
         TRY(search_without(job, plan, &all, idle, out));
     } else {
@@ -130,7 +122,7 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
     if (out->view.inputs == 1 || job->fit.stopped || !plan->place || !plan->freedom.own_scales ||
         plan->freedom.round ||
         (plan->rival > 0 && !out->committee.has_detail &&
-         out->committee.score.value > FAR_BEHIND * plan->rival))
+         out->committee.score.value > NEAR_RIVAL * plan->rival))
         return RADIAL_OK;
     return try_fewer_inputs(job, plan, out, idle);
 }
@@ -170,17 +162,10 @@ static radial_status widen(const struct rbf_job *job, const size_t *inputs, stru
     return RADIAL_OK;
 }
 
-radial_status smooth_network(struct rbf_job *job, struct smooth *smooth, struct network *out) {
-    struct committee *committee = &smooth->committee;
-    size_t enough = min_size(ROWS_FOR_A_TERM * network_terms(&committee->drafts[0].net),
-                             MOST_SOLVED_CELLS / view_width(&smooth->view));
+radial_status smooth_network(struct rbf_job *job, const struct plan *plan, struct smooth *smooth,
+                             struct network *out) {
     exchange_inputs(job, smooth);
-    if (committee->is_converged) {
-        fine_tune_on_all_rows(job, committee);
-        *out = committee->drafts[0].net;
-    } else {
-        committee_network(job, committee, max_size(enough, committee->folds->count), out);
-    }
+    committee_refit(job, plan, &smooth->committee, out);
     exchange_inputs(job, smooth);
     TRY(job->fit.ctx->status);
     return smooth->inputs ? widen(job, smooth->inputs, *out, out) : RADIAL_OK;

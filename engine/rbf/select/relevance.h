@@ -24,7 +24,8 @@ bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth);
 
 /* Fine-tunes the committee where that pays, which may lower its score. */
 radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan, struct smooth *smooth);
-/* Its network, on all the job's inputs. */
-radial_status smooth_network(struct rbf_job *job, struct smooth *smooth, struct network *out);
+/* Its network, refitted, on all the job's inputs. */
+radial_status smooth_network(struct rbf_job *job, const struct plan *plan, struct smooth *smooth,
+                             struct network *out);
 
 #endif

@@ -57,7 +57,7 @@ static radial_status resume(struct rbf_job *job, struct network *out) {
     struct view sample;
     struct folds folds;
     struct network correction;
-    struct score score;
+    struct warped *learners = NULL;
     double *means = NULL, *outputs = NULL;
     struct plan plan;
     TRY(plan_new(job, &plan)); /* which checks the sizes */
@@ -66,8 +66,10 @@ static radial_status resume(struct rbf_job *job, struct network *out) {
     TRY(job_on_terms(job, &sample, &on_terms, &means));
     on_terms.is_series = false;
     TRY(folds_new(&on_terms, rows, MOST_MEMBERS, &folds));
-    TRY(train_warped(&on_terms, &folds, (struct warped_plan){0, MOST_MEMBERS, .offsets = outputs},
-                     &correction, &score));
+    TRY(warped_search(&on_terms, &folds, (struct warped_plan){0, MOST_MEMBERS, outputs},
+                      &learners));
+    TRY(warped_network(learners, &correction));
+    struct score score = warped_score(learners);
     job->fit = on_terms.fit;
     TRY(network_copy(ctx, &ctx->scratch, &job->init, out));
     add_correction(&correction, means, out);

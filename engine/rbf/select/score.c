@@ -1,9 +1,5 @@
 #include "rbf/select/score.h"
 
-enum { SHARE_STEPS = 16 }; /* near its least, a blend's loss is flat */
-/* Among fewer rows, normal noise too may give one of them half the squared error. */
-enum { FEWEST_TO_OUTVOTE = 20 };
-
 radial_status score_new(radial_context *ctx, const struct loss *loss, const struct view *rows,
                         struct score *out) {
     *out = (struct score){loss, rows, SCRATCH(ctx, double, (rows->rows * rows->targets)),
@@ -27,7 +23,7 @@ static void tally_add(struct tally *tally, double loss) {
 
 /* The largest counts for no more than all the others. A row far out in the inputs, once held out,
  * is missed by every network, and which of them misses it least is chance. */
-static double bearable(const struct score *score, struct tally tally) {
+static double capped(const struct score *score, struct tally tally) {
     return score->loss == &squared_loss && score->rows->rows >= FEWEST_TO_OUTVOTE
                ? fmin(tally.largest, tally.others)
                : tally.largest;
@@ -41,7 +37,7 @@ static double mean_loss(const struct score *score, const double *outputs, size_t
         tally_add(&tally,
                   gathered_weight(rows, t) *
                       score->loss->of_row(rows, t, first, span, outputs + t * rows->targets));
-    return (tally.others + bearable(score, tally)) / rows->weight + EXACT_LOSS;
+    return (tally.others + capped(score, tally)) / rows->weight + EXACT_LOSS;
 }
 
 /* Sets the score's outputs from `first` on to (1 - share) a + share b, and returns their loss. */
@@ -89,7 +85,20 @@ static double row_limit(const struct score *score) {
     struct tally tally = {0};
     for (size_t t = 0; t < score->rows->rows; t++)
         tally_add(&tally, row_loss(score, score->outputs, t));
-    return bearable(score, tally);
+    return capped(score, tally);
+}
+
+/* Squared errors are taken to be normal, with the variance that each loss gives. */
+static double gain_between(const struct score *score, double before, double after) {
+    return score->rows->weight *
+           (score->loss == &softmax_loss ? before - after : log(before / after) / 2);
+}
+
+double score_gain(const struct score *challenger, const struct score *holder) {
+    double gain = 0;
+    for (size_t o = 0; o < holder->rows->targets; o += span_of(holder))
+        gain += gain_between(holder, holder->of_all[o], challenger->of_all[o]);
+    return gain;
 }
 
 double score_margin(const struct score *challenger, const struct score *holder) {
@@ -126,8 +135,7 @@ static double best_share(const struct score *a, const struct score *b, double pr
         least = loss;
         share += step;
     }
-    double gain = out->loss == &softmax_loss ? alone - least : log(alone / least) / 2;
-    return gain * out->rows->weight > price ? share : start;
+    return gain_between(out, alone, least) > price ? share : start;
 }
 
 radial_status score_blend(radial_context *ctx, const struct score *a, const struct score *b,

@@ -13,9 +13,6 @@
 #include "rbf/select/folds.h"
 #include "rbf/train/loss.h"
 
-/* A squared error below this, of a standardised target, is rounding. */
-static const double EXACT_LOSS = 1e-14;
-
 struct score {
     const struct loss *loss;
     const struct view *rows; /* the validation rows */
@@ -34,6 +31,8 @@ void score_pair(struct score *score, const double *first, const double *second, 
 void score_scale(struct score *score, double factor);
 
 double row_loss(const struct score *score, const double *outputs, size_t row);
+/* By how much `challenger` raises the log likelihood of the validation rows. */
+double score_gain(const struct score *challenger, const struct score *holder);
 /* By how many standard errors `challenger` has the lower loss. */
 double score_margin(const struct score *challenger, const struct score *holder);
 

@@ -1,4 +1,9 @@
-/* Each stage proposes twice the units, refits them all, and is accepted if validation prefers it.
+/*
+ * The growth of smooth units. Each stage
+ *
+ *     proposes  twice the units, or for fine structure new ones on a k-means partition;
+ *     refits    every member, by Adam on the objective of ridge.h;
+ *     accepts   them if L(k) < (1 - tolerance) times the least so far, with L(k) as in score.h.
  */
 #include "rbf/select/search.h"
 
@@ -7,26 +12,9 @@
 
 #include <string.h>
 
-enum {
-    FIRST_UNITS = 4,
-    PATIENCE = 2,         /* stages in a row without a gain, that end the growth */
-    CHEAP_UNITS = 32,     /* up to these, it costs little to be more patient */
-    DETAILED_UNITS = 512, /* the most for fine structure */
-    ROUNDS = 8,           /* the most stages for given units */
-    ADAM_STEPS = 30       /* in a stage; twice as many gained under 1% on public tables */
-};
-/* The share of the loss that more units must save, unless `tolerance` is given. */
-static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
-/* From this many units times rows on, a stage costs about what the rival did. Growth then goes on
- * only if it promises this share of the rival's loss. */
-static const double DEAR_STAGE = 80000, PROMISE = 0.85;
-
-/* With this share of the tail's loss left, the units have found little. */
-static const double UNEXPLAINED = 0.6;
-
 size_t usual_top(size_t rows) {
-    size_t affordable = rows < 1 << 15 ? 256 : 512;
-    return min_size(affordable, max_size(rows / 5, min_size((rows + 1) / 2, 16)));
+    size_t affordable = rows < AMPLE_ROWS ? MOST_UNITS : 2 * MOST_UNITS;
+    return min_size(affordable, max_size(rows / ROWS_FOR_A_UNIT, min_size((rows + 1) / 2, 16)));
 }
 
 radial_status plan_new(struct rbf_job *job, struct plan *plan) {
@@ -37,7 +25,7 @@ radial_status plan_new(struct rbf_job *job, struct plan *plan) {
     size_t budget = options->max_units ? options->max_units : SIZE_MAX;
     job->tail = job->tail == TAIL_COUNT ? TAIL_LINEAR : job->tail;
     *plan = (struct plan){
-        .steps = ADAM_STEPS,
+        .steps = STAGE_STEPS,
         .top = units ? units : min_size(usual_top(rows), budget),
         .exact = !given && units,
         .budget = budget,
@@ -89,8 +77,6 @@ radial_status committee_score(const struct rbf_job *job, const struct committee 
     return RADIAL_OK;
 }
 
-/* A gain is worth its units if it is this share of the loss. Where the job has more rows than the
- * sample, a unit costs that much less in variance. */
 static double least_gain(const struct rbf_job *job) {
     return fit_tolerance(&job->fit, TOLERANCE * fmin(1, TOLERANCE_ROWS / job->view.weight));
 }
@@ -102,12 +88,12 @@ static radial_status judge(struct rbf_job *job, const struct plan *plan, struct 
         TRY(draft_check(job->fit.ctx, &c->drafts[m]));
     c->averaged = units_of(c) ? min_size(c->folds->members, plan->budget / units_of(c)) : 1;
     TRY(committee_score(job, c, rows, &c->score));
-    double bearable = c->score.value * (1 + least_gain(job));
+    double as_good = c->score.value * (1 + least_gain(job));
     while (c->averaged > 1) {
         struct committee fewer = *c;
         fewer.averaged /= 2;
         TRY(committee_score(job, &fewer, rows, &fewer.score));
-        if (fewer.score.value > bearable)
+        if (fewer.score.value > as_good)
             break;
         *c = fewer;
     }
@@ -148,30 +134,27 @@ static size_t next_units(const struct search *s) {
     return !plan->place ? units : doubled + doubled / 4 > s->top ? s->top : doubled;
 }
 
-/* For fine structure: units on a k-means partition, whose width is about half their spacing. They
- * start so near their places that half the steps will do. */
-static radial_status restart_member(struct search *s, struct course *course, size_t units,
-                                    struct draft *draft) {
-    const double NARROWING = 1.2; /* of the log scales, of which centers_on_clusters keeps half */
-    TRY(draft_new(s->job, units, draft));
-    for (size_t a = 0; a < draft->net.d; a++)
-        draft->nonlinear[a] += NARROWING;
-    course->steps /= 2;
-    return centers_on_clusters(s->job, course->view, units, &s->random, draft);
+static radial_status propose(struct search *s, const struct view *rows, size_t units,
+                             struct draft *draft) {
+    struct rbf_job *job = s->job;
+    if (s->has_detail) {
+        TRY(draft_new(job, units, draft));
+        for (size_t a = 0; a < draft->net.d; a++)
+            draft->nonlinear[a] += NARROWING;
+        return centers_on_clusters(job, rows, units, &s->random, draft);
+    }
+    center_rule *place = job->fit.stopped ? centers_on_errors : s->plan->place; /* the quicker */
+    return s->plan->place ? place(job, rows, units, &s->random, draft)
+                          : draft_copy(job->fit.ctx, draft, units, draft);
 }
 
-static radial_status train_member(struct search *s, size_t member, size_t units) {
-    radial_context *ctx = s->job->fit.ctx;
+/* Units on a partition start so near their places that half the steps will do. */
+static radial_status refit(struct search *s, const struct view *rows, struct draft *draft) {
     const struct plan *plan = s->plan;
-    struct course course = {&s->latest.folds->training[member], plan->freedom, plan->steps};
-    struct draft *draft = &s->latest.drafts[member];
-    center_rule *place = s->job->fit.stopped ? centers_on_errors : plan->place; /* the quicker */
-    TRY(s->has_detail ? restart_member(s, &course, units, draft)
-        : plan->place ? place(s->job, course.view, units, &s->random, draft)
-                      : draft_copy(ctx, draft, units, draft));
-    TRY(descend_adam(s->job, course, draft));
+    size_t steps = s->has_detail ? plan->steps / 2 : plan->steps;
+    TRY(descend_adam(s->job, (struct course){rows, plan->freedom, steps}, draft));
     return s->job->fit.stopped && !plan->exact ? RADIAL_OK
-                                               : draft_solve(ctx, course.view, true, draft);
+                                               : draft_solve(s->job->fit.ctx, rows, true, draft);
 }
 
 /* The first units must earn their place clearly, and in a series, whose future may differ from its
@@ -200,7 +183,7 @@ static radial_status look_for_detail(struct search *s) {
         return RADIAL_OK;
     s->has_looked = true;
     TRY(errors_cluster(s->job, s->best.folds->training, &s->best.drafts[0].net, &s->has_detail));
-    size_t affordable = min_size(DETAILED_UNITS, s->job->view.rows / 5);
+    size_t affordable = min_size(2 * MOST_UNITS, s->job->view.rows / ROWS_FOR_A_UNIT);
     s->top = s->has_detail ? min_size(plan->budget, max_size(plan->top, affordable)) : s->top;
     return RADIAL_OK;
 }
@@ -211,13 +194,14 @@ static radial_status is_over(struct search *s, bool *over) {
     bool is_still = !plan->freedom.centers && !plan->freedom.shared_scales;
     bool is_hopeless =
         !plan->exact &&
-        (is_outrun(s) || (s->failures >= PATIENCE && (!plan->place || units >= CHEAP_UNITS)));
+        (is_outrun(s) ||
+         (s->failures >= PATIENCE && (!plan->place || plan->rival > 0 || units >= CHEAP_UNITS)));
     if (is_hopeless || units >= CHEAP_UNITS)
         TRY(look_for_detail(s));
     /* A search for detail goes on at least until it has found some. */
     is_hopeless &=
         !s->has_detail || (s->best.score.value < UNEXPLAINED * s->linear && s->failures > 0);
-    *over = is_hopeless || (plan->place ? units == s->top : s->stages == ROUNDS || is_still) ||
+    *over = is_hopeless || (plan->place ? units == s->top : s->stages == MOST_STAGES || is_still) ||
             (!plan->exact && s->best.score.value < 2 * EXACT_LOSS);
     return RADIAL_OK;
 }
@@ -236,8 +220,10 @@ radial_status committee_grow(struct rbf_job *job, const struct plan *plan,
         fit->stopped |= plan->reports && fit->iterations >= fit_iterations(fit, SIZE_MAX);
         size_t units = fit->stopped && plan->exact ? plan->top : next_units(&s);
         s.former = s.latest.score.value;
-        for (size_t m = 0; m < s.latest.folds->members && (plan->exact || !fit->stopped); m++)
-            TRY(train_member(&s, m, units));
+        for (size_t m = 0; m < s.latest.folds->members && (plan->exact || !fit->stopped); m++) {
+            TRY(propose(&s, &s.latest.folds->training[m], units, &s.latest.drafts[m]));
+            TRY(refit(&s, &s.latest.folds->training[m], &s.latest.drafts[m]));
+        }
         if (fit->stopped && !plan->exact)
             break;
         TRY(judge(job, plan, &s.latest));

@@ -24,6 +24,7 @@ struct committee {
     struct draft drafts[MOST_MEMBERS];
     struct score score;
     bool has_detail;   /* the errors of fewer units showed fine structure */
+    bool is_refitted;  /* on all the rows */
     bool is_converged; /* one draft was trained to the end, on rows that are many for it */
 };
 

@@ -31,7 +31,7 @@ radial_status train_single(struct rbf_job *job, struct plan plan, struct network
     TRY(smooth_fine_tune(job, &plan, &smooth));
     job->is_read = inputs_read(job, &smooth);
     TRY(set_held_out(job, first.folds, &smooth.committee.score));
-    return smooth_network(job, &smooth, out);
+    return smooth_network(job, &plan, &smooth, out);
 }
 
 radial_status train_tail(struct rbf_job *job, struct network *out) {
@@ -46,7 +46,7 @@ radial_status train_tail(struct rbf_job *job, struct network *out) {
 }
 
 radial_status train_linear(struct rbf_job *job, struct network *out) {
-    enum { AMPLE_ROWS = 10 }; /* for each unit */
+    enum { ROWS_TO_SKIP_VALIDATION = 10 }; /* for each unit */
     struct plan plan;
     struct committee committee;
     if (job->tail == TAIL_COUNT && job->width && basis_rows[job->basis].least_tail != TAIL_LINEAR)
@@ -57,7 +57,7 @@ radial_status train_linear(struct rbf_job *job, struct network *out) {
     plan.freedom.shared_scales &= !job->options.init;
     /* With nothing to choose and ample rows, the training errors can stand in for validation. */
     if (job->centers.means && job->width && !job->options.init &&
-        job->view.rows >= AMPLE_ROWS * plan.top) {
+        job->view.rows >= ROWS_TO_SKIP_VALIDATION * plan.top) {
         TRY(centers_as_given(job, committee.drafts));
         TRY(draft_solve(job->fit.ctx, &job->view, true, committee.drafts));
         *out = committee.drafts[0].net;

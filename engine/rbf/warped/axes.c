@@ -7,13 +7,7 @@
 
 #include <string.h>
 
-enum {
-    QUANTILE_ROWS = 2048,  /* place a knot to about a tenth of a segment */
-    SEGMENT_ROWS = 8,      /* the fewest that a segment should hold */
-    PACKED_CELLS = 1 << 18 /* are gathered at a time, and so stay in the cache */
-};
-/* Between the two values of a flag. Less than a number's range, since flags come by the dozen. */
-static const double FLAG_STEP = 0.7;
+enum { PACKED_CELLS = 1 << 18 }; /* are gathered at a time, and so stay in the cache */
 
 static size_t run_length(const double *sorted, size_t count) {
     size_t length = 1;

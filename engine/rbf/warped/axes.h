@@ -2,9 +2,9 @@
 #ifndef RBF_WARPED_AXES_H
 #define RBF_WARPED_AXES_H
 
+#include "kernels/batch.h"
 #include "rbf/job.h"
-
-enum { MOST_SEGMENTS = 32 };
+#include "rbf/warped/constants.h"
 
 struct axes {
     size_t d, curved;  /* the curved axes come first */
@@ -29,6 +29,11 @@ struct axes {
 /* With `may_curve`, only inputs of two values stay straight. */
 radial_status axes_new(const struct rbf_job *job, bool may_curve, bool has_offsets,
                        struct axes *out);
+
+/* Room for packed rows, in scratch memory. */
+static inline float *packed_rows_new(radial_context *ctx, const struct axes *axes, size_t rows) {
+    return SCRATCH(ctx, float, (rows * axes->width + SINGLES_PADDING));
+}
 
 /* Packs the listed rows (NULL: the first `count`) of a view with the job's columns, less offsets.
  */

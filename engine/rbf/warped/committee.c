@@ -6,18 +6,7 @@
 
 #include <string.h>
 
-/* Unless it stops early, a learner takes this many steps on up to USUAL_ROWS, and more by the root
- * of the rows beyond; but within these passes over the rows. Thrice the steps gain under 1%. */
-static const double USUAL_STEPS = 1600, USUAL_ROWS = 5000, LEAST_EPOCHS = 2, MOST_EPOCHS = 100;
-/* Beyond these axes and outputs, the steps are fewer by the root of their number. */
-static const double USUAL_AXES = 128;
-static const double BY_CHANCE = 0.7; /* standard errors */
-enum {
-    FEWEST_STEPS = 320,  /* in which the parameters can get anywhere, however few the rows */
-    ROUND_STEPS = 16,    /* the fewest between two validations */
-    PATIENCE = 5,        /* rounds without a gain, beyond half as many as led to the best */
-    SLICE_COST = 1 << 28 /* multiply-adds of a learner between two looks at the clock */
-};
+enum { SLICE_COST = 1 << 28 }; /* multiply-adds of a learner between two looks at the clock */
 
 struct member {
     struct learner learner;
@@ -27,19 +16,33 @@ struct member {
     float *kept;    /* the parameters that validation has accepted last */
 };
 
-struct training {
+struct warped {
     struct rbf_job *job;
     const struct folds *folds;
+    size_t averaged;
     struct layout layout;
     struct member members[MOST_MEMBERS];
     struct workspace work[MOST_MEMBERS]; /* for each thread */
     size_t threads;
     float *cells, *validation; /* packed rows */
-    size_t *listed;            /* the job's rows in `cells`, where it has more than those hold */
-    size_t steps, slice;       /* of each member: in all, and in the next call */
-    struct score latest, least;
+    /* The rate falls to 0 over the last `cooling` steps before step `end`. */
+    size_t end, cooling;
+    size_t slice, kept_steps; /* in the next call, and behind the kept parameters */
+    struct score latest, least, kept;
     double *outputs[2]; /* of the two members that each validation row is held out from */
 };
+
+struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
+    size_t more_classes = job->classifies ? job->view.targets - 2 : 0;
+    size_t units = !job->classifies
+                       ? UNITS_FOR_QUANTITIES
+                       : min_size(MOST_LEARNER_UNITS,
+                                  UNITS_FOR_TWO_CLASSES + UNITS_FOR_A_CLASS * more_classes);
+    size_t by_inputs = MOST_UNIT_CELLS * (more_classes ? 2 : 1) / job->view.inputs;
+    units = min_size(units, max_size(2 * FEWEST_UNITS, by_inputs));
+    units = min_size(budget, min_size(units, max_size(FEWEST_UNITS, job->view.rows / members)));
+    return (struct warped_plan){units, min_size(members, budget / units)};
+}
 
 static void shuffle(struct member *m) {
     for (size_t i = m->count; i > 1; i--) {
@@ -52,7 +55,7 @@ static void shuffle(struct member *m) {
 }
 
 static void train_slice(void *job, size_t index, size_t worker) {
-    struct training *t = job;
+    struct warped *t = job;
     struct member *m = &t->members[index];
     uint32_t rows[BATCH_ROWS];
     for (size_t step = 0; step < t->slice; step++) {
@@ -62,13 +65,13 @@ static void train_slice(void *job, size_t index, size_t worker) {
             rows[i] = m->rows[m->next++];
             __builtin_prefetch(t->cells + rows[i] * t->layout.axes.width);
         }
-        learner_step(&m->learner, t->cells, rows, (double)m->learner.steps / (double)t->steps,
-                     &t->work[worker]);
+        double factor = fmin(1, (double)(t->end - m->learner.steps) / (double)t->cooling);
+        learner_step(&m->learner, t->cells, rows, factor, &t->work[worker]);
     }
 }
 
 static void validate_member(void *job, size_t index, size_t worker) {
-    struct training *t = job;
+    struct warped *t = job;
     const struct layout *l = &t->layout;
     for (size_t which = 0; which < 2; which++) {
         size_t block = (index + t->folds->members - which) % t->folds->members;
@@ -80,27 +83,32 @@ static void validate_member(void *job, size_t index, size_t worker) {
     }
 }
 
+/* Gives every member the first `count` rows of the cells. */
+static void share_rows(struct warped *t, size_t count) {
+    for (size_t m = 0; m < t->folds->members; m++) {
+        t->members[m].next = t->members[m].count = count;
+        for (size_t i = 0; i < count; i++)
+            t->members[m].rows[i] = (uint32_t)i;
+    }
+}
+
 /* The rounds that it takes to load every row once. */
-static size_t rounds_in_a_pass(const struct training *t) {
+static size_t rounds_in_a_pass(const struct warped *t) {
     return (t->job->view.rows + t->folds->count - 1) / t->folds->count;
 }
 
 /* Where the rows outnumber the sample, each round loads another row from each of its runs. */
-static radial_status load_rows(struct training *t, size_t round) {
+static radial_status load_rows(struct warped *t, size_t round, size_t *listed) {
     const struct folds *folds = t->folds;
     size_t rows = t->job->view.rows, longest = rounds_in_a_pass(t), count = 0;
     for (size_t i = 0, start = 0, end = 0; i < folds->count; i++, start = end) {
         size_t row = start + (round + (scramble(i) >> 40)) % longest;
         end = run_start(rows, folds->count, i + 1);
         if (row < end && !(folds->is_held[i] && row == folds->rows[i]))
-            t->listed[count++] = row;
+            listed[count++] = row;
     }
-    for (size_t m = 0; m < folds->members; m++) {
-        t->members[m].next = t->members[m].count = count;
-        for (size_t i = 0; i < count; i++)
-            t->members[m].rows[i] = (uint32_t)i;
-    }
-    return axes_pack(t->job->fit.ctx, &t->layout.axes, &t->job->view, t->listed, count, t->cells);
+    share_rows(t, count);
+    return axes_pack(t->job->fit.ctx, &t->layout.axes, &t->job->view, listed, count, t->cells);
 }
 
 static void set_offsets(const struct axes *axes, const double *offsets, size_t rows, float *cells) {
@@ -109,13 +117,13 @@ static void set_offsets(const struct axes *axes, const double *offsets, size_t r
             (float)offsets[i];
 }
 
-static radial_status pack_rows(struct training *t, const double *offsets) {
+static radial_status pack_rows(struct warped *t, const double *offsets) {
     radial_context *ctx = t->job->fit.ctx;
     const struct folds *folds = t->folds;
     const struct axes *axes = &t->layout.axes;
     size_t held = folds->validation.rows;
-    t->cells = SCRATCH(ctx, float, (folds->count * axes->width));
-    t->validation = SCRATCH(ctx, float, (held * axes->width));
+    t->cells = packed_rows_new(ctx, axes, folds->count);
+    t->validation = packed_rows_new(ctx, axes, held);
     TRY(axes_pack(ctx, axes, &t->job->view, folds->count < t->job->view.rows ? folds->rows : NULL,
                   folds->count, t->cells));
     set_offsets(axes, offsets, folds->count, t->cells);
@@ -134,20 +142,20 @@ static size_t count_steps(const struct layout *l) {
     return max_size(FEWEST_STEPS, (size_t)steps);
 }
 
-static radial_status begin(struct training *t, struct warped_plan plan) {
+static radial_status begin(struct warped *t, struct warped_plan plan) {
     struct rbf_job *job = t->job;
     radial_context *ctx = job->fit.ctx;
     const struct folds *folds = t->folds;
     struct layout *l = &t->layout;
-    size_t rows =
-        (plan.is_pilot ? folds->count : job->view.rows) - (folds->count - folds->sizes[0]);
+    size_t rows = job->view.rows - (folds->count - folds->sizes[0]);
     TRY(axes_new(job, plan.units > 0, plan.offsets != NULL, &l->axes));
     TRY(layout_finish(job, plan.units, rows, l));
     TRY(pack_rows(t, plan.offsets));
-    t->steps = plan.is_pilot ? (size_t)USUAL_STEPS : count_steps(l);
+    TRY(score_new(ctx, l->loss, &folds->validation, &t->latest));
+    TRY(score_new(ctx, l->loss, &folds->validation, &t->least));
+    TRY(score_new(ctx, l->loss, &folds->validation, &t->kept));
+    t->least.value = INFINITY;
     t->threads = min_size(ctx->threads, folds->members);
-    t->listed =
-        rounds_in_a_pass(t) > 1 && !plan.is_pilot ? SCRATCH(ctx, size_t, folds->count) : NULL;
     for (size_t i = 0; i < 2; i++)
         t->outputs[i] = SCRATCH(ctx, double, (folds->validation.rows * l->columns));
     for (size_t i = 0; i < t->threads; i++)
@@ -165,62 +173,117 @@ static radial_status begin(struct training *t, struct warped_plan plan) {
     return RADIAL_OK;
 }
 
-static radial_status train_round(struct training *t, size_t round) {
+static size_t steps_done(const struct warped *t) {
+    return t->members[0].learner.steps;
+}
+
+static radial_status take_steps(struct warped *t, size_t steps) {
     struct fit *fit = &t->job->fit;
-    if (t->listed)
-        TRY(load_rows(t, round));
-    size_t batch = t->layout.batch, done = t->members[0].learner.steps;
-    size_t left = min_size(max_size(ROUND_STEPS, t->members[0].count / batch), t->steps - done);
-    size_t most = max_size(1, SLICE_COST / (3 * batch * t->layout.count));
-    for (; left > 0 && !fit->stopped; left -= t->slice) {
-        t->slice = min_size(left, most);
+    size_t most = max_size(1, SLICE_COST / (3 * t->layout.batch * t->layout.count));
+    for (steps = min_size(steps, t->end - steps_done(t)); steps > 0 && !fit->stopped;
+         steps -= t->slice) {
+        t->slice = min_size(steps, most);
         parallel_for(t->threads, t->folds->members, train_slice, t);
         TRY(fit_poll(fit));
     }
     return RADIAL_OK;
 }
 
-/* Keeps the members' parameters, whose score becomes `kept`, unless their mean is worse than the
- * best so far by more than chance. A few wild rows would otherwise end the training early. */
-static bool validate(struct training *t, size_t averaged, struct score *kept) {
+static void keep(struct warped *t) {
+    t->kept_steps = steps_done(t);
+    for (size_t m = 0; m < t->folds->members; m++)
+        memcpy(t->members[m].kept, t->members[m].learner.adam.averages,
+               t->layout.count * sizeof(float));
+}
+
+/* Plans `steps` more, from the kept parameters. */
+static void go_on_from_kept(struct warped *t, size_t steps, size_t cooling) {
+    for (size_t m = 0; m < t->folds->members; m++) {
+        struct adam *adam = &t->members[m].learner.adam;
+        memcpy(adam->values, t->members[m].kept, adam->count * sizeof(float));
+        memcpy(adam->averages, t->members[m].kept, adam->count * sizeof(float));
+    }
+    t->end = steps_done(t) + steps;
+    t->cooling = cooling;
+}
+
+/* Keeps the members' parameters, unless their mean is worse than the best so far by more than
+ * chance. A few wild rows would otherwise end the training early. */
+static bool validate(struct warped *t) {
     const struct view *rows = &t->folds->validation;
     parallel_for(t->threads, t->folds->members, validate_member, t);
-    score_pair(&t->latest, t->outputs[0], t->outputs[1], averaged);
+    score_pair(&t->latest, t->outputs[0], t->outputs[1], t->averaged);
     if (t->latest.value < t->least.value) {
         t->least.value = t->latest.value;
         memcpy(t->least.outputs, t->latest.outputs, rows->rows * rows->targets * sizeof(double));
     } else if (!(score_margin(&t->least, &t->latest) < BY_CHANCE)) {
         return false;
     }
-    struct score former = *kept;
-    *kept = t->latest;
+    struct score former = t->kept;
+    t->kept = t->latest;
     t->latest = former;
-    for (size_t m = 0; m < t->folds->members; m++)
-        memcpy(t->members[m].kept, t->members[m].learner.adam.averages,
-               t->layout.count * sizeof(float));
+    keep(t);
     return true;
 }
 
-radial_status train_warped(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
-                           struct network *net, struct score *score) {
+radial_status warped_search(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
+                            struct warped **out) {
     radial_context *ctx = job->fit.ctx;
-    struct training t = {job, folds};
-    TRY(begin(&t, plan));
-    TRY(score_new(ctx, t.layout.loss, &folds->validation, score));
-    TRY(score_new(ctx, t.layout.loss, &folds->validation, &t.latest));
-    TRY(score_new(ctx, t.layout.loss, &folds->validation, &t.least));
-    t.least.value = INFINITY;
-    if (!validate(&t, plan.averaged, score))
+    struct warped *t = *out = SCRATCH(ctx, struct warped, 1);
+    TRY(ctx->status);
+    *t = (struct warped){job, folds, plan.averaged};
+    TRY(begin(t, plan));
+    if (!validate(t))
         return fail(ctx, RADIAL_NUMERIC, "the data's scale is too extreme to train on");
-    size_t best = 0, round = 0;
-    for (; t.members[0].learner.steps < t.steps && !job->fit.stopped &&
-           (t.listed || round < best + best / 2 + PATIENCE);
-         round++) {
-        TRY(train_round(&t, round));
-        best = validate(&t, plan.averaged, score) ? round + 1 : best;
+    size_t steps = count_steps(&t->layout);
+    steps = rounds_in_a_pass(t) > 1 ? min_size(steps / 2, (size_t)USUAL_STEPS) : steps;
+    size_t round = max_size(ROUND_STEPS, folds->sizes[0] / t->layout.batch);
+    go_on_from_kept(t, steps, steps / 2);
+    while (steps_done(t) < min_size(t->end, t->kept_steps * 3 / 2 + SPARE_ROUNDS * round) &&
+           !job->fit.stopped) {
+        TRY(take_steps(t, round));
+        validate(t);
     }
+    return RADIAL_OK;
+}
+
+/* Loading a row costs about as much as training on it, so each is loaded only LEAST_EPOCHS times.
+ */
+radial_status warped_stream(struct warped *t) {
+    if (rounds_in_a_pass(t) == 1)
+        return RADIAL_OK;
+    size_t *listed = SCRATCH(t->job->fit.ctx, size_t, t->folds->count);
+    size_t rounds = (size_t)LEAST_EPOCHS * rounds_in_a_pass(t);
+    size_t steps = (count_steps(&t->layout) - t->end) / rounds + 1;
+    TRY(t->job->fit.ctx->status);
+    go_on_from_kept(t, rounds * steps, rounds * steps / 2);
+    for (size_t round = 0; round < rounds && !t->job->fit.stopped; round++) {
+        TRY(load_rows(t, round, listed));
+        TRY(take_steps(t, steps));
+        validate(t);
+    }
+    return RADIAL_OK;
+}
+
+/* A line has little to gain, and so has a committee that has streamed nearly all the rows. */
+radial_status warped_refit(struct warped *t) {
+    size_t steps = (size_t)(REFIT_PART * (double)t->kept_steps);
+    if (t->layout.units == 0 || rounds_in_a_pass(t) > 1)
+        return RADIAL_OK;
+    share_rows(t, t->folds->count);
+    go_on_from_kept(t, steps, steps * 3 / 2);
+    TRY(take_steps(t, steps));
+    keep(t);
+    return RADIAL_OK;
+}
+
+struct score warped_score(const struct warped *t) {
+    return t->kept;
+}
+
+radial_status warped_network(const struct warped *t, struct network *out) {
     float *values[MOST_MEMBERS];
-    for (size_t m = 0; m < folds->members; m++)
-        values[m] = t.members[m].kept;
-    return learners_network(ctx, &t.layout, values, plan.averaged, net);
+    for (size_t m = 0; m < t->folds->members; m++)
+        values[m] = t->members[m].kept;
+    return learners_network(t->job->fit.ctx, &t->layout, values, t->averaged, out);
 }

@@ -7,14 +7,26 @@
 struct warped_plan {
     size_t units;    /* of a learner; with none, it is linear in the inputs */
     size_t averaged; /* how many of the learners make up the network */
-    bool is_pilot;   /* it trains briefly, and on the folds' sample alone */
     /* The job's rows x outputs, which are added to the outputs; may be NULL. Then the folds' sample
      * must hold all the rows. */
     const double *offsets;
 };
 
-/* Leaves both results in scratch memory. */
-radial_status train_warped(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
-                           struct network *net, struct score *score);
+/* In scratch memory, like all the results below. */
+struct warped;
+
+/* The usual size for the job, within a budget of units. */
+struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget);
+
+/* Trains on the folds' sample. That is brief if the job has more rows, for warped_stream. */
+radial_status warped_search(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
+                            struct warped **out);
+/* Goes on through the rows beyond the sample, if there are any. */
+radial_status warped_stream(struct warped *warped);
+/* Goes on a little with the validation rows too, which leaves the score as it was. */
+radial_status warped_refit(struct warped *warped);
+
+struct score warped_score(const struct warped *warped);
+radial_status warped_network(const struct warped *warped, struct network *out);
 
 #endif

@@ -19,30 +19,34 @@ static float curve_gain(const struct layout *l, size_t axis) {
     return l->has_curves ? 1 / sqrtf((float)l->axes.segments[axis]) : 0;
 }
 
-void learner_tabulate(const struct layout *l, const float *values, segment *table) {
-    _Alignas(64) float rises[MOST_SEGMENTS];
+/* Sums the rises, so that the line's mean over the rows is 0. */
+static void integrate(const float *passed, struct polyline *line) {
+    float start = 0;
+#pragma omp simd reduction(- : start)
+    for (size_t k = 0; k < MOST_SEGMENTS; k++)
+        start -= line->rises[k] * passed[k];
+    for (size_t k = 0; k < MOST_SEGMENTS; start += line->rises[k++])
+        line->starts[k] = start;
+}
+
+void learner_tabulate(const struct layout *l, const float *values, struct lines *lines) {
     for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
         batch_kernels(l->isa)->scaled_exp(MOST_SEGMENTS, l->axes.rises + first,
                                           values + l->log_rises + first, values[l->log_gains + a],
-                                          rises);
-        const float *curve = values + l->curves + first;
+                                          lines[a].z.rises);
         float gain = curve_gain(l, a);
-        segment start = {0}, mean = {0};
-        for (size_t k = 0; k < l->axes.segments[a]; k++) {
-            segment rise = {rises[k], 0, gain * curve[k], 0};
-            table[first + k] = start + (segment){0, rise[Z_START], 0, rise[CURVE_START]};
-            start += rise;
-            mean += rise * l->axes.passed[first + k];
-        }
-        for (size_t k = 0; k < l->axes.segments[a]; k++)
-            table[first + k] -= mean;
+#pragma omp simd
+        for (size_t k = 0; k < MOST_SEGMENTS; k++)
+            lines[a].curve.rises[k] = gain * values[l->curves + first + k];
+        integrate(l->axes.passed + first, &lines[a].z);
+        integrate(l->axes.passed + first, &lines[a].curve);
     }
 }
 
 /* The reverse of learner_tabulate. A rise lifts the starts of all later segments, and the mean. */
 static void untabulate(const struct layout *l, const struct workspace *w) {
     for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
-        const segment *by = w->by_table + first;
+        const segment *by = w->by_lines + first;
         float gain = curve_gain(l, a), by_gain = 0, whole = (float)l->batch / WARP_ROWS;
         segment total = {0}, later = {0};
         for (size_t k = 0; k < l->axes.segments[a]; k++)
@@ -50,7 +54,7 @@ static void untabulate(const struct layout *l, const struct workspace *w) {
         for (size_t k = l->axes.segments[a]; k-- > 0; later += by[k]) {
             segment lift = later - total * l->axes.passed[first + k];
             by_gain += w->gradient[l->log_rises + first + k] =
-                (by[k][Z_RISE] + lift[Z_START]) * whole * w->table[first + k][Z_RISE];
+                (by[k][Z_RISE] + lift[Z_START]) * whole * w->lines[a].z.rises[k];
             w->gradient[l->curves + first + k] =
                 (by[k][CURVE_RISE] + lift[CURVE_START]) * whole * gain;
         }
@@ -60,56 +64,29 @@ static void untabulate(const struct layout *l, const struct workspace *w) {
 
 static void prepare(const struct layout *l, const float *values, const struct workspace *w) {
     struct exponents exponents = exponents_of(l, values);
-    learner_tabulate(l, values, w->table);
+    learner_tabulate(l, values, w->lines);
     batch_kernels(l->isa)->expand(&exponents, w->coefficients);
-}
-
-/* Fills the powers of a run of curved axes, and adds their curves to the first output. */
-static void load_curved(const struct layout *l, const float *cells, const uint32_t *rows,
-                        size_t first, size_t end, const struct workspace *w) {
-    float *restrict squares = w->powers, *restrict z = squares + l->axes.curved * BATCH_STRIDE;
-    for (size_t t = 0; t < l->batch; t++) {
-        const float *row = cells + rows[t] * l->axes.width;
-        const segment *table = w->table + first * MOST_SEGMENTS;
-        float curves = 0;
-        for (size_t a = first; a < end; a++, table += MOST_SEGMENTS) {
-            int k = (int)row[a];
-            float part = row[a] - (float)k;
-            float value = table[k][Z_START] + part * table[k][Z_RISE];
-            curves += table[k][CURVE_START] + part * table[k][CURVE_RISE];
-            z[a * BATCH_STRIDE + t] = value;
-            squares[a * BATCH_STRIDE + t] = value * value;
-        }
-        w->outputs[t] += curves;
-    }
-}
-
-/* Turns `count` cells of each row, from `first` on, into columns. */
-static void load_columns(const struct layout *l, const float *cells, const uint32_t *rows,
-                         size_t first, size_t count, float *out) {
-    for (size_t run = 0; run < count; run += AXES_AT_ONCE)
-        for (size_t t = 0; t < l->batch; t++) {
-            const float *row = cells + rows[t] * l->axes.width + first;
-            for (size_t i = run; i < min_size(count, run + AXES_AT_ONCE); i++)
-                out[i * BATCH_STRIDE + t] = row[i];
-        }
 }
 
 static void forward(const struct layout *l, const float *values, const float *cells,
                     const uint32_t *rows, const struct workspace *w) {
     const struct batch_kernels *kernels = batch_kernels(l->isa);
-    size_t curved = l->axes.curved, d = l->axes.d, powers = curved + d + 1;
+    size_t curved = l->axes.curved, d = l->axes.d, powers = curved + d + 1, width = l->axes.width;
+    float *z = w->powers + curved * BATCH_STRIDE;
     memset(w->outputs, 0, l->columns * BATCH_STRIDE * sizeof(float));
-    load_columns(l, cells, rows, d + l->axes.targets + 1, l->axes.offsets, w->outputs);
-    load_columns(l, cells, rows, d, l->axes.targets + 1, w->targets); /* and the weights */
-    load_columns(l, cells, rows, curved, d - curved, w->powers + 2 * curved * BATCH_STRIDE);
-    for (size_t a = 0; a < curved; a += AXES_AT_ONCE)
-        load_curved(l, cells, rows, a, min_size(curved, a + AXES_AT_ONCE), w);
+    kernels->load(cells, width, rows, l->batch, d, z);
+    kernels->load(cells + d, width, rows, l->batch, l->axes.targets + 1,
+                  w->targets); /* and weights */
+    kernels->load(cells + width - l->axes.offsets, width, rows, l->batch, l->axes.offsets,
+                  w->outputs);
+    for (size_t a = 0, i = 0; a < curved; a++, i += BATCH_STRIDE)
+        kernels->warp(&w->lines[a].z, &w->lines[a].curve, l->batch, z + i, z + i, w->powers + i,
+                      w->outputs);
     kernels->combine(l->units, powers, (struct strided){w->coefficients, 1, l->padded_units},
                      l->batch, w->powers, FINISH_EXP, w->powers + powers * BATCH_STRIDE);
     kernels->combine(l->outputs, l->axes.d + 1 + l->units,
-                     (struct strided){values + l->weights, l->padded_terms, 1}, l->batch,
-                     w->powers + curved * BATCH_STRIDE, FINISH_ADD, w->outputs);
+                     (struct strided){values + l->weights, l->padded_terms, 1}, l->batch, z,
+                     FINISH_ADD, w->outputs);
 }
 
 /* Adds each row's gradients by z and by the curves to the segments that it lies in. */
@@ -118,10 +95,10 @@ static void scatter(const struct layout *l, const float *cells, const uint32_t *
     size_t curved = l->axes.curved;
     const float *z = w->powers + curved * BATCH_STRIDE;
     const float *by_square = w->by_powers, *by_z = by_square + curved * BATCH_STRIDE;
-    memset(w->by_table + first * MOST_SEGMENTS, 0, (end - first) * MOST_SEGMENTS * sizeof(segment));
+    memset(w->by_lines + first * MOST_SEGMENTS, 0, (end - first) * MOST_SEGMENTS * sizeof(segment));
     for (size_t t = 0; t < WARP_ROWS; t++) {
         const float *row = cells + rows[t] * l->axes.width;
-        segment *by = w->by_table + first * MOST_SEGMENTS;
+        segment *by = w->by_lines + first * MOST_SEGMENTS;
         float by_curve = w->outputs[t];
         for (size_t a = first, i = a * BATCH_STRIDE + t; a < end;
              a++, i += BATCH_STRIDE, by += MOST_SEGMENTS) {
@@ -163,14 +140,11 @@ void learner_gradient(const struct learner *learner, const float *cells, const u
     untabulate(l, w);
 }
 
-void learner_step(struct learner *learner, const float *cells, const uint32_t *rows,
-                  double progress, const struct workspace *work) {
-    const double MOMENTUM = 0.9, MEMORY = 0.99, WARM_UP_STEPS = 20;
-    const double AVERAGED_PART = 0.1; /* of the steps so far */
+void learner_step(struct learner *learner, const float *cells, const uint32_t *rows, double factor,
+                  const struct workspace *work) {
     double steps = (double)++learner->steps;
-    /* The rate holds for half of the training, and then falls to nothing. */
-    double rate = fmin(1, steps / WARM_UP_STEPS) * fmin(1, 2 * (1 - progress)) *
-                  sqrt(1 - pow(MEMORY, steps)) / (1 - pow(MOMENTUM, steps));
+    double rate = factor * fmin(1, steps / WARM_UP_STEPS) * sqrt(1 - pow(MEMORY, steps)) /
+                  (1 - pow(MOMENTUM, steps));
     learner_gradient(learner, cells, rows, work);
     learner->adam.gradient = work->gradient;
     batch_kernels(learner->layout->isa)

@@ -33,7 +33,12 @@ struct layout {
     float *baselines; /* as in struct loss_batch, at first */
 };
 
-/* For one segment: z and the curve, where it starts and how they rise. Or the gradient by those. */
+/* Of a curved axis. */
+struct lines {
+    struct polyline z, curve;
+};
+
+/* The gradient by where those start on one segment, and by how they rise. */
 typedef float segment __attribute__((vector_size(4 * sizeof(float))));
 enum { Z_START, Z_RISE, CURVE_START, CURVE_RISE };
 
@@ -43,7 +48,8 @@ struct workspace {
     float *targets, *outputs;
     float *by_powers;
     float *coefficients, *by_coefficients, *gradient;
-    segment *table, *by_table; /* curved x MOST_SEGMENTS */
+    struct lines *lines; /* for each curved axis */
+    segment *by_lines;   /* curved x MOST_SEGMENTS */
 };
 
 struct learner {
@@ -63,14 +69,14 @@ radial_status learner_new(radial_context *ctx, const struct layout *layout, cons
                           const uint32_t *rows, size_t count, uint64_t seed,
                           const struct workspace *work, struct learner *out);
 
-/* Gives the curved x MOST_SEGMENTS segments of these parameters. */
-void learner_tabulate(const struct layout *layout, const float *values, segment *table);
+/* Gives the lines of each curved axis, for these parameters. */
+void learner_tabulate(const struct layout *layout, const float *values, struct lines *lines);
 /* Sets work->gradient, of the negative log likelihood of one batch of the listed rows. */
 void learner_gradient(const struct learner *learner, const float *cells, const uint32_t *rows,
                       const struct workspace *work);
-/* One step, with the part `progress` of the training behind it. */
-void learner_step(struct learner *learner, const float *cells, const uint32_t *rows,
-                  double progress, const struct workspace *work);
+/* One step, at `factor` times the usual rates. */
+void learner_step(struct learner *learner, const float *cells, const uint32_t *rows, double factor,
+                  const struct workspace *work);
 /* Writes count x columns outputs for consecutive packed rows, with these values as parameters. */
 void learner_outputs(const struct layout *layout, const float *values, const float *cells,
                      size_t count, const struct workspace *work, double *out);

@@ -5,14 +5,10 @@
  */
 #include "rbf/warped/screen.h"
 
-enum { BINS = 6, MOST_ROWS = 4096 };
-/* The axes that show nothing weigh together as much as this many that do. */
-static const double IDLE_WEIGHT = 4;
-
 /* The responses are the classes' 0-or-1 columns, or each target and its absolute value. */
 struct tally {
     size_t responses;
-    double *sums;   /* d x BINS x (responses + 1), the last being the rows */
+    double *sums;   /* d x SCREENING_BINS x (responses + 1), the last being the rows */
     double *totals; /* the sum of each response, and of its square */
 };
 
@@ -20,7 +16,7 @@ static void add_response(const struct layout *l, const uint8_t *bins, size_t res
                          const struct tally *t) {
     size_t width = t->responses + 1;
     for (size_t a = 0; a < l->axes.d; a++)
-        t->sums[(a * BINS + bins[a]) * width + response] += value;
+        t->sums[(a * SCREENING_BINS + bins[a]) * width + response] += value;
     t->totals[2 * response] += value;
     t->totals[2 * response + 1] += value * value;
 }
@@ -30,7 +26,7 @@ static void add_row(const struct layout *l, const float *row, uint8_t *bins,
     const struct axes *axes = &l->axes;
     for (size_t a = 0; a < axes->d; a++)
         bins[a] = a < axes->curved
-                      ? (uint8_t)((size_t)(2 * row[a]) * BINS / (2 * axes->segments[a]))
+                      ? (uint8_t)((size_t)(2 * row[a]) * SCREENING_BINS / (2 * axes->segments[a]))
                       : 2 * row[a] > axes->low[a] + axes->high[a];
     add_response(l, bins, t->responses, 1, t);
     if (l->loss->is_joint)
@@ -44,8 +40,8 @@ static void add_row(const struct layout *l, const float *row, uint8_t *bins,
 /* Chi-squared as a normal score (Wilson and Hilferty 1931). */
 static double association(const struct layout *l, const struct tally *t, size_t axis, double rows) {
     double squares = 0, bins = 0;
-    for (size_t bin = 0; bin < BINS; bin++) {
-        const double *sums = t->sums + (axis * BINS + bin) * (t->responses + 1);
+    for (size_t bin = 0; bin < SCREENING_BINS; bin++) {
+        const double *sums = t->sums + (axis * SCREENING_BINS + bin) * (t->responses + 1);
         double count = sums[t->responses];
         bins += count > 0;
         for (size_t r = 0; r < t->responses && count > 0; r++) {
@@ -59,23 +55,23 @@ static double association(const struct layout *l, const struct tally *t, size_t 
 }
 
 radial_status screen_axes(radial_context *ctx, const struct layout *l, const float *cells,
-                          const uint32_t *rows, size_t count, double **heed) {
+                          const uint32_t *rows, size_t count, double **relevance) {
     size_t d = l->axes.d, responses = l->loss->is_joint ? l->columns : 2 * l->columns;
     double least = l->units ? fmin(1, IDLE_WEIGHT / (double)d) : 1;
-    *heed = SCRATCH(ctx, double, d);
+    *relevance = SCRATCH(ctx, double, d);
     struct pool mark = ctx->scratch;
-    struct tally tally = {responses, SCRATCH(ctx, double, (d * BINS * (responses + 1))),
+    struct tally tally = {responses, SCRATCH(ctx, double, (d * SCREENING_BINS * (responses + 1))),
                           SCRATCH(ctx, double, 2 * (responses + 1))};
     uint8_t *bins = SCRATCH(ctx, uint8_t, d);
     TRY(ctx->status);
-    count = least < 1 ? min_size(count, MOST_ROWS) : 0;
+    count = least < 1 ? min_size(count, SCREENING_ROWS) : 0;
     for (size_t t = 0; t < count; t++)
         add_row(l, cells + rows[t] * l->axes.width, bins, &tally);
     for (size_t a = 0; a < d; a++) {
         /* The chance that the axis matters, from prior odds of 1 in d. */
         double score = fmax(0, association(l, &tally, a, (double)count));
         double chance = 1 / (1 + exp(-score * score / 2) * (double)d);
-        (*heed)[a] = sqrt(least + (1 - least) * chance);
+        (*relevance)[a] = sqrt(least + (1 - least) * chance);
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

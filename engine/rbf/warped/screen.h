@@ -4,9 +4,9 @@
 
 #include "rbf/warped/learner.h"
 
-/* Gives each axis a factor up to 1, in scratch memory, by which a learner is to heed it at first.
- * It looks at the listed rows alone, so that validation stays honest. */
+/* Gives each axis a factor up to 1, in scratch memory, for its first scales, its rates and its
+ * priors. It looks at the listed rows alone, so that validation stays honest. */
 radial_status screen_axes(radial_context *ctx, const struct layout *layout, const float *cells,
-                          const uint32_t *rows, size_t count, double **heed);
+                          const uint32_t *rows, size_t count, double **relevance);
 
 #endif

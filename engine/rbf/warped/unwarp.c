@@ -10,17 +10,16 @@ struct chord {
     double offset, gain;
 };
 
-/* Of z or of the curve, as `start` says. Adds `share` times the other part to `rest`. */
-static struct chord split_chord(const struct axes *axes, size_t axis, const segment *table,
-                                int start, double share, double *rest) {
+/* Adds `share` times the other part to `rest`. */
+static struct chord split_chord(const struct axes *axes, size_t axis, const struct polyline *line,
+                                double share, double *rest) {
     const double *knots = axes->knots + axis * (MOST_SEGMENTS + 1);
     size_t last = axes->segments[axis];
-    table += axis * MOST_SEGMENTS;
-    double rise = (double)table[last - 1][start] + table[last - 1][start + 1] - table[0][start];
+    double rise = (double)line->starts[last - 1] + line->rises[last - 1] - line->starts[0];
     struct chord chord = {0, rise / (knots[last] - knots[0])};
-    chord.offset = table[0][start] - chord.gain * knots[0];
+    chord.offset = line->starts[0] - chord.gain * knots[0];
     for (size_t k = 1; k < last; k++)
-        rest[k] += share * (table[k][start] - chord.offset - chord.gain * knots[k]);
+        rest[k] += share * (line->starts[k] - chord.offset - chord.gain * knots[k]);
     return chord;
 }
 
@@ -28,7 +27,7 @@ struct assembly {
     const struct layout *layout;
     struct network *net;
     double share; /* of each learner */
-    segment *table;
+    struct lines *lines;
 };
 
 static void add_tail(const struct assembly *s, size_t input, size_t output, struct chord chord,
@@ -46,14 +45,14 @@ static void add_axis(const struct assembly *s, const float *values, size_t learn
     struct chord z = {0, l->axes.gains[axis]};
     if (axis < l->axes.curved) {
         double *shifts = warps->shifts + learner * warps->starts[d] + warps->starts[a];
-        z = split_chord(&l->axes, axis, s->table, Z_START, 1, shifts);
+        z = split_chord(&l->axes, axis, &s->lines[axis].z, 1, shifts);
         for (size_t k = 0; k < l->axes.segments[axis]; k++)
             shifts[k] /= z.gain;
     }
     if (axis < l->axes.curved && l->has_curves) {
         size_t last = warps->count - 1;
         double *shifts = warps->shifts + last * warps->starts[d] + warps->starts[a];
-        add_tail(s, a, 0, split_chord(&l->axes, axis, s->table, CURVE_START, s->share, shifts), 1);
+        add_tail(s, a, 0, split_chord(&l->axes, axis, &s->lines[axis].curve, s->share, shifts), 1);
         warps->slopes[(last * d + a) * net->outputs] = 1;
     }
     for (size_t o = 0; o < l->outputs; o++) {
@@ -95,14 +94,13 @@ static radial_status lay_out_warps(radial_context *ctx, const struct layout *l, 
 radial_status learners_network(radial_context *ctx, const struct layout *l, float *const *values,
                                size_t count, struct network *out) {
     size_t d = l->axes.d;
-    struct assembly s = {l, out, 1 / (double)count,
-                         SCRATCH(ctx, segment, (l->axes.curved * MOST_SEGMENTS))};
+    struct assembly s = {l, out, 1 / (double)count, SCRATCH(ctx, struct lines, l->axes.curved)};
     *out = (struct network){count * l->units, d, l->columns, BASIS_GAUSSIAN, TAIL_LINEAR};
     if (l->axes.curved > 0)
         TRY(lay_out_warps(ctx, l, count, &out->warps));
     TRY(network_allocate(ctx, &ctx->scratch, out));
     for (size_t m = 0; m < count; m++) {
-        learner_tabulate(l, values[m], s.table);
+        learner_tabulate(l, values[m], s.lines);
         for (size_t axis = 0; axis < d; axis++)
             add_axis(&s, values[m], m, axis);
         for (size_t o = 0; o < l->outputs; o++) {
