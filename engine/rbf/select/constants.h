@@ -61,7 +61,7 @@ enum {
     STAGE_STEPS = 30, /* of Adam; twice as many gain under 1% (tables) */
     MOST_STAGES = 8,  /* for given units */
     PATIENCE = 2,     /* stages in a row without a gain, that end the growth */
-    /* Without a rival to show what there is to find, it goes on to these all the same. */
+    /* It goes on to these all the same, unless the rival shows that little is left to find. */
     CHEAP_UNITS = 32,
     /* A classifier gains from smooth units only on small tables, and there they are cheap. */
     SMALL_ROWS = 1000,
@@ -74,6 +74,9 @@ static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
 /* From this many units times rows on (cost), growth goes on only while it promises PROMISE of the
  * rival's loss. */
 static const double DEAR_STAGE = 30000, PROMISE = 0.85;
+/* With over this many times its rival's loss, a committee is not worth tuning or a second search.
+ */
+static const double NEAR_RIVAL = 1.05;
 
 /* ---- Fine structure ---- */
 
@@ -92,8 +95,6 @@ static const double NARROWING = 1.2;
 enum { MOST_SMOOTH_INPUTS = 32 }; /* smooth units on more seldom beat a line (tables) */
 /* An input is idle unless permuting it raises the validation loss by this many standard errors. */
 static const double IDLE_ERRORS = 2;
-/* A committee is not worth more work with over this many times its rival's loss (cost). */
-static const double NEAR_RIVAL = 1.05;
 
 /* ---- Fine-tuning ---- */
 

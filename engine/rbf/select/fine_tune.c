@@ -138,8 +138,8 @@ radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct com
     size_t most = min_size(plan->top, MOST_PARAMETERS / (2 * job->view.inputs + 1));
     if (!may_move(job, plan, committee))
         return RADIAL_OK;
-    if (committee->folds->count < MANY_ROWS || plan->rival == 0 || 2 * units > 3 * most ||
-        committee->score.value > NEAR_RIVAL * plan->rival)
+    if (committee->folds->count < MANY_ROWS || 2 * units > 3 * most ||
+        !is_near_rival(plan, committee))
         return tune_without_noise(job, plan, committee);
     return tune_on_many_rows(job, plan, max_size(units, min_size(most, MOST_GROWTH * units)),
                              committee);

@@ -32,6 +32,10 @@ static inline size_t committee_units(const struct committee *committee) {
     return committee->averaged * committee->drafts[0].net.units;
 }
 
+static inline bool is_near_rival(const struct plan *plan, const struct committee *committee) {
+    return committee->score.value < NEAR_RIVAL * plan->rival;
+}
+
 /* The plan that the job's options ask for. Settles the job's tail. */
 radial_status plan_new(struct rbf_job *job, struct plan *plan);
 /* The most units that a member may grow to, unless the options say otherwise. */
