@@ -11,15 +11,17 @@
 
 radial_status input_numbers(radial_context *ctx, const radial_field *field,
                             const struct column *column, size_t rows, struct column *out) {
-    if (!field->is_date || column->type == RADIAL_TEXT)
+    if ((!field->is_date && !field_has_far(field)) || column->type == RADIAL_TEXT)
         return field_cells(ctx, field, column, rows, out);
     struct column given = *column;
     double *days = column_new(ctx, given.name, RADIAL_FLOAT64, rows, out);
     TRY(ctx->status);
     column_read(&given, 0, rows, days);
     for (size_t t = 0; t < rows; t++) {
-        double seconds = date_of_number(days[t]);
-        days[t] = isnan(seconds) ? days[t] : seconds / DAY_SECONDS;
+        double seconds = field->is_date ? date_of_number(days[t]) : NAN;
+        days[t] = !isnan(seconds)                ? seconds / DAY_SECONDS
+                  : field_is_far(field, days[t]) ? NAN
+                                                 : days[t];
     }
     return RADIAL_OK;
 }

@@ -5,7 +5,8 @@
 #include "mixture/model.h"
 
 /* A column as the input's numbers, in scratch memory. For a date, a number that is not one, as
- * 20200331 is, counts as days, so that a mixture takes its own means. */
+ * 20200331 is, counts as days, so that a mixture takes its own means. A number outside the field's
+ * `far` is a code for "no data", and is missing. */
 radial_status input_numbers(radial_context *ctx, const radial_field *field,
                             const struct column *column, size_t rows, struct column *out);
 

@@ -44,8 +44,10 @@ static radial_status choose_fields(struct mixture_job *job, const radial_dataset
         enum column_kind kind = surveys[i].kind;
         if (kind == COLUMN_DATES)
             field_of_dates(&surveys[i].dates, field);
-        field->ignored = kind == COLUMN_EMPTY || (kind == COLUMN_IDENTIFIER && !has_means) ||
-                         (is_text && kind != COLUMN_DATES);
+        field->ignored =
+            kind == COLUMN_EMPTY ||
+            ((kind == COLUMN_IDENTIFIER || (kind == COLUMN_CODES && !job->plain)) && !has_means) ||
+            (is_text && kind != COLUMN_DATES);
         if (!is_text || (kind != COLUMN_LEVELS && kind != COLUMN_CONSTANT))
             continue;
         surveys[i].kind = COLUMN_NUMBERS; /* for which note_left_out has no words */
@@ -90,7 +92,7 @@ static radial_status list_numbers(struct mixture_job *job, const radial_dataset 
         if (!column)
             continue;
         size_t place = in->columns[d++] = (size_t)(column - given->columns);
-        if (schema.fields[i].is_date) {
+        if (schema.fields[i].is_date || field_has_far(&schema.fields[i])) {
             if (!columns)
                 columns =
                     pool_copy(ctx, &ctx->scratch, given->columns, given->count, sizeof *columns);
@@ -117,6 +119,34 @@ static radial_status view_inputs(radial_context *ctx, const radial_dataset *data
     in->view.weight = (double)data->rows;
     TRY(view_weigh(ctx, data, &in->view));
     return view_profile(ctx, &in->view, &in->profiles);
+}
+
+/* A code such as -999 that is too frequent to be an accident stands for a missing cell. */
+static radial_status blank_codes(struct mixture_job *job, const radial_dataset **data,
+                                 struct schema schema, struct inputs *in) {
+    radial_context *ctx = job->fit.ctx;
+    bool found = false;
+    for (struct walk w = walk_first(schema); walk_goes_on(w); walk_next(&w)) {
+        if (w.field->ignored || w.field->is_date)
+            continue;
+        const struct column *column = in->view.features[w.first].column;
+        const struct profile *profile = &in->profiles[w.first];
+        struct gross gross = {0};
+        if (looks_like_a_code(profile->min) || looks_like_a_code(profile->max))
+            TRY(find_gross(ctx, column, in->view.rows, profile->min, profile->max, &gross));
+        if (!gross.is_code || (double)gross.count <= fmax(2, MOST_GROSS * (double)in->view.rows))
+            continue;
+        w.field->far_below = gross.low;
+        w.field->far_above = gross.high;
+        fit_note(&job->fit, "gross_values", column->name,
+                 "%zu cells hold a code for no data, and were taken as missing, as in %s",
+                 gross.count, cell_place(ctx, column, gross.first_row));
+        found = true;
+    }
+    if (!found)
+        return RADIAL_OK;
+    TRY(list_numbers(job, data, schema, in));
+    return view_inputs(ctx, *data, in);
 }
 
 /* Marks the rows whose cell in input `a` lies far beyond all others. */
@@ -173,7 +203,6 @@ static radial_status prepare_view(struct mixture_job *job, struct input_needs ne
     radial_context *ctx = job->fit.ctx;
     size_t d = in->view.inputs;
     size_t missing = 0;
-    TRY(view_inputs(ctx, data, in));
     if (!job->plain)
         TRY(drop_gross_rows(job, &data, in));
     for (size_t a = 0; a < d; a++)
@@ -258,6 +287,9 @@ radial_status prepare_inputs(struct mixture_job *job, struct input_needs needs,
     TRY(job->options.init ? inherit_fields(job, data, mix, out)
                           : choose_fields(job, data, mix, out));
     TRY(list_numbers(job, &data, mix->inputs, out));
+    TRY(view_inputs(job->fit.ctx, data, out));
+    if (!job->plain)
+        TRY(blank_codes(job, &data, mix->inputs, out));
     TRY(prepare_view(job, needs, data, out));
     return prepare_init(job, out);
 }

@@ -165,7 +165,8 @@ radial_status mixture_view(radial_context *ctx, const radial_mixture *mix,
     TRY(view_new(ctx, data->rows, mix->components.d, targets, view));
     TRY(mixture_match(ctx, mix, data, &columns));
     for (size_t a = 0; a < view->inputs; a++) {
-        if (mix->fields[a]->is_date || columns[a]->type == RADIAL_TEXT) {
+        if (mix->fields[a]->is_date || field_has_far(mix->fields[a]) ||
+            columns[a]->type == RADIAL_TEXT) {
             struct column *numbers = SCRATCH(ctx, struct column, 1);
             TRY(ctx->status);
             TRY(input_numbers(ctx, mix->fields[a], columns[a], data->rows, numbers));

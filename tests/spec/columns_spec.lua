@@ -332,6 +332,39 @@ describe("a column of dates", function()
     end)
 end)
 
+describe("a mixture", function()
+    local function clusters(cell)
+        math.randomseed(1)
+        local rows = {}
+        for i = 1, 300 do
+            rows[i] = { cell(i), 8 * (i % 3) + normal(), 8 * (i % 3 // 2) + normal() }
+        end
+        return radial.dataset(rows, { names = { "a", "b", "c" } })
+    end
+
+    it("takes a frequent code for no data as a missing cell", function()
+        local function blanks(blank)
+            return clusters(function(i) return i % 5 == 0 and blank or 8 * (i % 3 % 2) + normal() end)
+        end
+        local coded, blank = blanks(-999), blanks(NAN)
+        local mix, expected = radial.load(saved(radial.mixture(coded))), radial.mixture(blank)
+        close(support.rows(expected:posterior(blank)), support.rows(mix:posterior(coded)), 1e-9)
+        close(support.rows(expected:impute(blank)), support.rows(mix:impute(coded)), 1e-9)
+        close(expected:log_density { NAN, 8, 0 }, mix:log_density { -999, 8, 0 }, 1e-9)
+    end)
+
+    it("joins the spellings of a level, and leaves out identifiers that repeat", function()
+        local data = clusters(function(i) return ({ "North", "NORTH", "south", "South " })[i % 4 + 1] end)
+        local levels = 0
+        for _ in pairs(radial.mixture(data).categories.a[1]) do
+            levels = levels + 1
+        end
+        assert.equal(2, levels)
+        local shops = clusters(function(i) return i % 50 // 25 * 1000 + i % 25 end):column "a"
+        assert.same({ "b", "c" }, radial.mixture(data:add { shop_id = shops }).inputs)
+    end)
+end)
+
 describe("a table with every kind of column", function()
     local names = { "id", "sold", "zone", "kind", "a", "y" }
     local function row(i)

@@ -129,6 +129,8 @@ static const char LAST_CODE[] =
     "    double x[MODEL_INPUTS + 1] = {0};\n"
     "    for (long a = 0; a < MODEL_INPUTS; a++)\n"
     "        x[a] = date_orders[a] >= 0 ? number_days(given[a]) : given[a];\n"
+    "    for (long a = 0; a < MODEL_INPUTS; a++)\n"
+    "        x[a] = x[a] < known[2 * a] || x[a] > known[2 * a + 1] ? NAN : x[a];\n"
     "    double scores[GAUSSIANS], top = score(x, texts, scores), sum = 0, q = 0;\n"
     "    double peak = fmax(fmax(top, scores[GAUSSIANS - 1]), -1e300), all = 0;\n"
     "    for (long j = 0; j < GAUSSIANS; j++)\n"
@@ -247,6 +249,7 @@ static radial_status print_categories(struct printer *printer, const radial_mixt
     source_texts(printer, "const char *const MODEL(texts)", names, categories->count);
     print(printer, "/* Each text column's levels end with one that stands for all others. */\n");
     source_numbers(printer, "log_shares", log_shares, slots * k);
+    source_far(printer, (struct schema){all.fields, d});
     return source_levels(printer, all);
 }
 

@@ -126,6 +126,8 @@ static radial_status finish(radial_context *ctx, const radial_mixture *from,
         field->is_date = from->fields[inputs[a]]->is_date;
         field->date_order = from->fields[inputs[a]]->date_order;
         field->zone = from->fields[inputs[a]]->zone;
+        field->far_below = from->fields[inputs[a]]->far_below;
+        field->far_above = from->fields[inputs[a]]->far_above;
     }
     return RADIAL_OK;
 }

@@ -106,7 +106,8 @@ static radial_status impute(radial_context *ctx, const radial_mixture *mix,
     for (size_t a = 0; a < query.view.inputs; a++) {
         const struct column *old = sources[a];
         struct column *filled = &columns[old - data->columns];
-        if (!has_missing_cell(old, data->rows))
+        if (!has_missing_cell(mix->fields[a]->is_date ? old : query.view.features[a].column,
+                              data->rows))
             continue;
         job.numbers[a] = column_new(ctx, old->name, RADIAL_FLOAT64, data->rows, filled);
         filled->series = old->series;

@@ -25,7 +25,7 @@ static bool read_row(const radial_mixture *mix, const double *x, const char *con
     row->common = 0;
     row->factor = 1;
     for (size_t a = 0; a < c->d; a++) {
-        double z = x[a] - mix->centre[a];
+        double z = field_is_far(mix->fields[a], x[a]) ? NAN : x[a] - mix->centre[a];
         row->x[a] = isnan(z) || mix->common[a] ? 0 : z;
         if (mix->common[a]) {
             double variance = covariance_entry(c, 0, a, a);

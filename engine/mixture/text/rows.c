@@ -2,6 +2,7 @@
 
 #include "core/random.h"
 #include "core/sort.h"
+#include "features/levels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ static int compare_tallies(const void *first, const void *second) {
 radial_status category_of_column(radial_context *ctx, const struct column *column,
                                  const struct view *weights, radial_category *out) {
     struct tally *tallies = SCRATCH(ctx, struct tally, column->levels->count);
+    const size_t *usual = usual_spellings(ctx, column, weights->rows);
     TRY(ctx->status);
     for (size_t first = 0; first < weights->rows; first += TILE_ROWS) {
         double codes[TILE_ROWS];
@@ -30,8 +32,8 @@ radial_status category_of_column(radial_context *ctx, const struct column *colum
         column_read(column, first, rows, codes);
         for (size_t t = 0; t < rows; t++)
             if (!isnan(codes[t])) {
-                tallies[(int32_t)codes[t]].weight += view_weight(weights, first + t);
-                tallies[(int32_t)codes[t]].rows++;
+                tallies[usual[(int32_t)codes[t]]].weight += view_weight(weights, first + t);
+                tallies[usual[(int32_t)codes[t]]].rows++;
             }
     }
     size_t seen = 0;
