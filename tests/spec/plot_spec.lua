@@ -76,6 +76,19 @@ describe("plot", function()
         holds(drawn(series, { forecast = series:slice(1, 20) }), ">forecast<")
     end)
 
+    it("draws the regions of many clusters, whose command is too long for one line", function()
+        local many = radial.mixture { means = support.matrix(40, 2, 1), covariances = 0.01 }
+        holds(drawn(many, { kind = "regions" }), "<image")
+    end)
+
+    it("draws a series against its dates, in their order", function()
+        local rows = { { "2024-03-01", 3 }, { "2024-01-01", 1 }, { "2024-01-11", 2 } }
+        local sales = radial.dataset(rows, { names = { "day", "sold" } })
+        holds(drawn(sales, { x = "day" }), ">2024-01-11<", ">sold<")
+        local points = require("radial.plot.curves").series({ data = sales, x = "day" }).layers[1].points
+        assert.same({ { 19723, 1 }, { 19733, 2 }, { 19783, 3 } }, points)
+    end)
+
     it("draws along a text input, and a classifier's curves", function()
         local rows = support.matrix(60, 2, 1)
         for i, row in ipairs(rows) do

@@ -75,7 +75,9 @@ local usual_kind = {}
 function usual_kind.dataset(subject)
     local data = subject.data
     local is_series = #columns.numeric(data, data.names) == 1 or columns.is_lagged(data.targets[1])
-    return (subject.forecast or is_series and not subject.x) and "series" or "scatter"
+    local x = type(subject.x) == "string" and data.names[columns.place(subject.x, data.names)]
+    local is_dated = x and not columns.numeric(data, { x })[1]
+    return (subject.forecast or is_dated or is_series and not subject.x) and "series" or "scatter"
 end
 
 function usual_kind.mixture()

@@ -45,7 +45,8 @@ function net:evaluate(data, options) end
 ---Gives what each threshold on a class's probability would do, the highest first.
 ---
 ---The columns are `threshold`, `precision`, `recall`, `false_positive_rate` and `selected`, the
----share of the rows that reach it. They hold the ROC curve.
+---share of the rows that reach it. They hold the ROC curve. Of over a million rows, a sample
+---gives the thresholds.
 ---
 ---```lua
 ---local data = radial.noisy_xor { n = 80, sd = 0.4 }

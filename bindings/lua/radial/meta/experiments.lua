@@ -81,7 +81,7 @@ function radial.inspect(value) end
 
 ---@alias radial.PlotKind
 ---| "scatter" # A dataset's rows, coloured by the target.
----| "series" # Its columns against the row.
+---| "series" # Its columns against the row, or against the numbers or dates of `x`.
 ---| "histogram" # One of its columns.
 ---| "clusters" # A mixture's rows by cluster, each outlined at two standard deviations of its components.
 ---| "trace" # The paths of the centres in competitive learning.

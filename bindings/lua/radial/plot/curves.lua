@@ -1,13 +1,42 @@
 -- Pictures of one quantity against another: series, predictions and the course of a fit.
 local Slice = require("radial.plot.slice")
+local axes = require("radial.plot.axes")
 local columns = require("radial.plot.columns")
 local forecast = require("radial.plot.forecast")
 local judging = require("radial.plot.judging")
+local native = require("radial.native")
 local radial = require("radial.core")
 
 local curves = {}
 
 local MOST_SERIES, MOST_CROSSES, CURVE_POINTS = 8, 1000, 400
+local ROOM = 56 -- characters along the axis of a series
+
+---Moves points from their rows to those rows' numbers or dates. Dates are put in order.
+---@param points number[][]
+---@param data radial.Dataset
+---@param name string
+---@return radial.plot.Tick[]? ticks for dates
+local function move_along(points, data, name)
+    local rows, dates = {}, {}
+    for i, point in ipairs(points) do
+        rows[i] = point[1]
+    end
+    for i, cell in ipairs(data:rows(rows):column(name)) do
+        local is_text = type(cell) == "string"
+        points[i][1] = is_text and native.days(cell) or cell
+        if is_text and not columns.is_finite(points[i][1]) then
+            error(("column '%s' must hold numbers, or dates such as 2024-03-31"):format(name), 0)
+        end
+        dates[#dates + 1] = is_text and { points[i][1], cell } or nil
+    end
+    if dates[1] then
+        table.sort(points, function(a, b)
+            return a[1] < b[1] or a[1] == a[1] and b[1] ~= b[1] -- a missing date comes last
+        end)
+        return axes.time_ticks(dates, ROOM)
+    end
+end
 
 ---@param subject radial.plot.Subject
 ---@return radial.plot.Figure
@@ -17,20 +46,19 @@ function curves.series(subject)
         return forecast.plot(subject)
     end
     local numeric, targets = columns.numeric(data, data.names), columns.numeric(data, data.targets)
-    local x = subject.x and numeric[columns.place(subject.x, numeric)] or false
+    local choices = type(subject.x) == "string" and data.names or numeric
+    local x = subject.x and choices[columns.place(subject.x, choices)] or false
     local y = subject.y and numeric[columns.place(subject.y, numeric)]
-    local layers = {}
+    local layers, ticks = {}, nil
     for _, name in ipairs(y and { y } or targets[1] and targets or numeric) do
         if name ~= x and #layers < MOST_SERIES then
             local points = columns.by_row(data, name)
-            for _, point in ipairs(points) do
-                point[1] = x and data:slice(point[1], point[1]):column(x)[1] or point[1]
-            end
+            ticks = x and move_along(points, data, x) or nil
             local place = #layers + 1
             layers[place] = { style = "line", colour = place, title = name, points = points }
         end
     end
-    local figure = { layers = layers, xlabel = x or "row", wide = true }
+    local figure = { layers = layers, xlabel = x or "row", xticks = ticks, wide = true }
     if #layers == 0 then
         error("the dataset has no column of numbers to plot", 0)
     elseif #layers == 1 then

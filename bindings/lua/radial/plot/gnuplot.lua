@@ -33,6 +33,7 @@ local gnuplot = {}
 
 local GLYPHS = "ox+*#%=~abcdefghijklmnpqrstuvwyz"
 local JOINER = "\u{2060}" -- has no width
+local COMMA = ", \\\n" -- gnuplot 6.0.5 cuts a line of over 2,048 bytes in two
 local MOST_IN_KEY, LONGEST_IN_KEY, MOST_LEVEL_TICKS = 16, 24, 5
 local ROOM = 50 -- characters along the x axis
 
@@ -108,14 +109,14 @@ local function shades(figure)
             stops[i] = ("%d '#%06x'"):format(i, colour)
         end
         return ("set palette defined (%s)\nset cblabel %s")
-            :format(table.concat(stops, ", "), quote(figure.shade or ""))
+            :format(table.concat(stops, COMMA), quote(figure.shade or ""))
     end
     for class = 1, figure.classes do
         local pale = palette.pale(class)
         stops[class] = ("%d '#%06x', %d '#%06x'"):format(class - 1, pale, class, pale)
     end
     return ("set palette defined (%s)\nunset colorbox\nset cbrange [0.5:%d.5]")
-        :format(table.concat(stops, ", "), figure.classes)
+        :format(table.concat(stops, COMMA), figure.classes)
 end
 
 ---@param range any
@@ -165,7 +166,7 @@ local function set_ticks(figure, file)
     end
     local slants = file and figure.slants and #ticks > MOST_LEVEL_TICKS
     local slant = slants and "rotate by 40 right" or ""
-    return ticks[1] and ("set xtics %s (%s)"):format(slant, table.concat(items, ", ")) or ""
+    return ticks[1] and ("set xtics %s (%s)"):format(slant, table.concat(items, COMMA)) or ""
 end
 
 ---@param figure radial.plot.Figure
@@ -263,7 +264,7 @@ local function script(figure, file)
     if #clauses == 0 then
         error("there is nothing to plot: every row has a missing value", 0)
     end
-    return table.concat(lines, "\n") .. "\nplot " .. table.concat(clauses, ", ") .. "\n"
+    return table.concat(lines, "\n") .. "\nplot " .. table.concat(clauses, COMMA) .. "\n"
 end
 
 ---@return { path: string } file which is removed when closed
