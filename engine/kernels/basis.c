@@ -110,9 +110,9 @@ static void softmax(size_t count, size_t rows, double *values, double *log_sum) 
             store(cell, vexp(load(cell) - top));
             sum += load(cell);
         }
-        vec share = 1 / sum;
+        vec inverse = 1 / sum;
         for (double *cell = values + t; cell < end; cell += TILE_STRIDE)
-            store(cell, load(cell) * share);
+            store(cell, load(cell) * inverse);
         if (log_sum)
             store(log_sum + t, top + vlog(sum));
     }

@@ -133,7 +133,7 @@ INLINE void climb_full(size_t d, double *units, const vec *z, vec g, double clip
 }
 
 /* Returns the row's harmony, less its constant. */
-INLINE vec step(size_t d, bool diagonal, const struct harmonists *c, const double *x, double pace,
+INLINE vec step(size_t d, bool diagonal, const struct byy_state *c, const double *x, double decay,
                 vec *work) {
     size_t fields = byy_fields(d, diagonal);
     vec top = splat(-INFINITY), top_beta = top;
@@ -163,35 +163,35 @@ INLINE vec step(size_t d, bool diagonal, const struct harmonists *c, const doubl
         double *units = c->units + unit_place(j, fields);
         vec h = kept[JOINT] * inverse_total * (1 + kept[LOG_JOINT] - harmony);
         set_field(units, BYY_BETA,
-                  field(units, BYY_BETA) + pace * c->beta_rate * (h - kept[ALPHA] / alpha));
+                  field(units, BYY_BETA) + decay * c->beta_rate * (h - kept[ALPHA] / alpha));
         if (!lanes_above(kept[JOINT], splat(negligible)))
             continue;
         if (diagonal)
-            climb_diagonal(d, units, kept + Z, pace * c->rate * h, c->clip);
+            climb_diagonal(d, units, kept + Z, decay * c->rate * h, c->clip);
         else
-            climb_full(d, units, kept + Z, pace * c->rate * h, c->clip, work);
+            climb_full(d, units, kept + Z, decay * c->rate * h, c->clip, work);
     }
     return harmony + top - top_beta - vlog(alpha);
 }
 
-INLINE double learn_in(size_t d, bool diagonal, struct harmonists c, const struct lesson *lesson,
+INLINE double learn_in(size_t d, bool diagonal, struct byy_state c, const struct step_batch *batch,
                        vec *work) {
     vec sum = {0};
-    for (size_t t = 0; t < lesson->count; t++)
-        sum += step(d, diagonal, &c, lesson->rows[t], lesson->paces[t], work);
-    return sum[0] - (double)(lesson->count * d) * log(2 * M_PI) / 2;
+    for (size_t t = 0; t < batch->count; t++)
+        sum += step(d, diagonal, &c, batch->rows[t], batch->decays[t], work);
+    return sum[0] - (double)(batch->count * d) * log(2 * M_PI) / 2;
 }
 
-static double learn(const struct harmonists *c, const struct lesson *lesson) {
+static double learn(const struct byy_state *c, const struct step_batch *batch) {
     if (c->diagonal)
-        return learn_in(c->d, true, *c, lesson, NULL);
+        return learn_in(c->d, true, *c, batch, NULL);
     UNROLLED (d, FEW) {
         vec registers[FEW * (FEW + 2)];
         if (c->d == d + 1)
-            return learn_in(d + 1, false, *c, lesson, registers);
+            return learn_in(d + 1, false, *c, batch, registers);
     }
     vec *work = (vec *)c->work + (c->k + LANES - 1) / LANES * (Z + c->d);
-    return learn_in(c->d, false, *c, lesson, work);
+    return learn_in(c->d, false, *c, batch, work);
 }
 
 DEFINE_KERNELS(byy) = {learn};

@@ -80,15 +80,15 @@ INLINE vec by_outcome(struct outcome outcome, const vec values[3]) {
                    vselect(outcome.rival, values[PUSHED], values[IDLE]));
 }
 
-INLINE double learn_few(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
+INLINE double learn_few(size_t d, bool has_rival, struct competitors c, struct step_batch batch) {
     vec wins = load(c.units + d * MAX_LANES);
     vec error = {0};
-    for (size_t t = 0; t < lesson.count; t++) {
-        vec squares = distances(d, c.units, lesson.rows[t]);
+    for (size_t t = 0; t < batch.count; t++) {
+        vec squares = distances(d, c.units, batch.rows[t]);
         struct outcome outcome = contest(STAGES, has_rival, keys(squares * wins, 0, c.k), c.reach);
-        vec rates[] = {splat(0), splat(c.rate * lesson.paces[t]),
-                       splat(-c.rival_rate * lesson.paces[t])};
-        move(d, c.units, lesson.rows[t], by_outcome(outcome, rates));
+        vec rates[] = {splat(0), splat(c.rate * batch.decays[t]),
+                       splat(-c.rival_rate * batch.decays[t])};
+        move(d, c.units, batch.rows[t], by_outcome(outcome, rates));
         wins += only(outcome.winner, splat(c.win));
         error += only(outcome.winner, squares);
     }
@@ -99,22 +99,22 @@ INLINE double learn_few(size_t d, bool has_rival, struct competitors c, struct l
 /* With few inputs too, a step is all waiting. So while one contest is decided, the next row is
  * scored for each outcome that a unit may have in it. */
 INLINE double learn_ahead(size_t d, size_t stages, bool has_rival, struct competitors c,
-                          struct lesson lesson) {
+                          struct step_batch batch) {
     vec centre[STRIP] = {0};
     vec wins = load(c.units + d * MAX_LANES);
-    vec squares = distances(d, c.units, lesson.rows[0]);
+    vec squares = distances(d, c.units, batch.rows[0]);
     vec key = keys(squares * wins, 0, c.k);
     vec error = {0};
     UNROLLED (a, d)
         centre[a] = load(c.units + a * MAX_LANES);
-    for (size_t t = 0; t < lesson.count; t++) {
-        const double *x = lesson.rows[t], *next = lesson.rows[t + 1 < lesson.count ? t + 1 : t];
+    for (size_t t = 0; t < batch.count; t++) {
+        const double *x = batch.rows[t], *next = batch.rows[t + 1 < batch.count ? t + 1 : t];
         struct outcome outcome = contest(stages, has_rival, key, c.reach);
         vec sums[3] = {0}, next_keys[3];
         UNROLLED (a, d) {
             vec z = x[a] - centre[a];
-            vec moved[] = {centre[a], centre[a] + c.rate * lesson.paces[t] * z,
-                           centre[a] - c.rival_rate * lesson.paces[t] * z};
+            vec moved[] = {centre[a], centre[a] + c.rate * batch.decays[t] * z,
+                           centre[a] - c.rival_rate * batch.decays[t] * z};
             UNROLLED (i, 3)
                 sums[i] = (next[a] - moved[i]) * (next[a] - moved[i]) + (a ? sums[i] : splat(-0.0));
             centre[a] = by_outcome(outcome, moved);
@@ -142,13 +142,13 @@ INLINE vec in_lane_of(vec key, vec value) {
     return only(same(lane_numbers(), (bits)key & (LANES - 1)), value);
 }
 
-INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct lesson lesson) {
+INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct step_batch batch) {
     vec error = {0};
-    for (size_t t = 0; t < lesson.count; t++) {
-        const double *x = lesson.rows[t];
+    for (size_t t = 0; t < batch.count; t++) {
+        const double *x = batch.rows[t];
         vec least = splat(INFINITY);
         vec second = least;
-        __builtin_prefetch(lesson.rows[t + ROWS_AHEAD < lesson.count ? t + ROWS_AHEAD : t]);
+        __builtin_prefetch(batch.rows[t + ROWS_AHEAD < batch.count ? t + ROWS_AHEAD : t]);
         for (size_t j = 0; j < c.k; j += LANES) {
             const double *units = c.units + unit_place(j, d + 1);
             vec key = keys(distances(d, units, x) * load(units + d * MAX_LANES), j, c.k);
@@ -162,29 +162,30 @@ INLINE double learn_many(size_t d, bool has_rival, struct competitors c, struct 
         vec wins = load(winner + d * MAX_LANES);
         error += in_lane_of(least, least / wins);
         store(winner + d * MAX_LANES, wins + in_lane_of(least, splat(c.win)));
-        move(d, winner, x, in_lane_of(least, splat(c.rate * lesson.paces[t])));
+        move(d, winner, x, in_lane_of(least, splat(c.rate * batch.decays[t])));
         if (has_rival && second[0] < c.reach) {
             double *rival = find(&c, d, second);
-            move(d, rival, x, in_lane_of(second, splat(-c.rival_rate * lesson.paces[t])));
+            move(d, rival, x, in_lane_of(second, splat(-c.rival_rate * batch.decays[t])));
         }
     }
     return vsum(error);
 }
 
-INLINE double learn_by(bool has_rival, const struct competitors *c, const struct lesson *lesson) {
+INLINE double learn_by(bool has_rival, const struct competitors *c,
+                       const struct step_batch *batch) {
     UNROLLED (i, STRIP) {
         UNROLLED (stage, STAGES)
             if (c->d == i + 1 && c->k <= (size_t)2 << stage)
-                return learn_ahead(i + 1, stage + 1, has_rival, *c, *lesson);
+                return learn_ahead(i + 1, stage + 1, has_rival, *c, *batch);
         if (c->d == i + 1)
-            return learn_many(i + 1, has_rival, *c, *lesson);
+            return learn_many(i + 1, has_rival, *c, *batch);
     }
-    return c->k <= LANES ? learn_few(c->d, has_rival, *c, *lesson)
-                         : learn_many(c->d, has_rival, *c, *lesson);
+    return c->k <= LANES ? learn_few(c->d, has_rival, *c, *batch)
+                         : learn_many(c->d, has_rival, *c, *batch);
 }
 
-static double learn(const struct competitors *c, const struct lesson *lesson) {
-    return c->rival_rate > 0 ? learn_by(true, c, lesson) : learn_by(false, c, lesson);
+static double learn(const struct competitors *c, const struct step_batch *batch) {
+    return c->rival_rate > 0 ? learn_by(true, c, batch) : learn_by(false, c, batch);
 }
 
 DEFINE_KERNELS(compete) = {learn};

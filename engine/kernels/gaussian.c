@@ -74,33 +74,6 @@ static void narrow_mahalanobis(size_t d, const float *factor, const float *offse
     mahalanobis_in(true, d, factor, offset, rows, x, out);
 }
 
-INLINE void distance_block(size_t count, size_t d, const float *scales, const float *offsets,
-                           const double *x, size_t t, double *out) {
-    singles sum[BLOCK][STRIP];
-    UNROLLED (j, count)
-        UNROLLED (v, STRIP)
-            sum[j][v] = splat_single(0);
-    for (size_t a = 0; a < d; a++)
-        UNROLLED (j, count)
-            UNROLLED (v, STRIP) {
-                singles z = (singles)load(x + a * TILE_STRIDE + t + v * LANES) * scales[j * d + a] -
-                            offsets[j * d + a];
-                sum[j][v] += z * z;
-            }
-    UNROLLED (j, count)
-        UNROLLED (v, STRIP)
-            store_doubles(true, out + j * TILE_STRIDE, t + v * LANES,
-                          (either){.floats = sum[j][v]});
-}
-
-static void narrow_distances(size_t count, size_t d, const float *scales, const float *offsets,
-                             size_t rows, const double *x, double *out) {
-    for (size_t t = 0; t < column_length(true, rows); t += STRIP_ROWS)
-        IN_BLOCKS(
-            j, size, count, EVEN_BLOCK,
-            distance_block(size, d, scales + j * d, offsets + j * d, x, t, out + j * TILE_STRIDE));
-}
-
 INLINE void softmax_strip(size_t k, const double *peaks, const double *w, double *q,
                           double *log_density, double *entropy) {
     vec top[STRIP];
@@ -129,10 +102,10 @@ INLINE void softmax_strip(size_t k, const double *peaks, const double *w, double
     }
     UNROLLED (v, STRIP) {
         vec log_sum = vlog(sum[v]);
-        vec share = 1 / sum[v];
+        vec inverse = 1 / sum[v];
         store(log_density + v * LANES, top[v] * M_LN2 + log_sum);
-        store(entropy + v * LANES, log_sum - moment[v] * share * M_LN2);
-        sum[v] = w ? share * load(w + v * LANES) : share;
+        store(entropy + v * LANES, log_sum - moment[v] * inverse * M_LN2);
+        sum[v] = w ? inverse * load(w + v * LANES) : inverse;
     }
     for (size_t j = 0; j < k; j++)
         UNROLLED (v, STRIP) {
@@ -176,5 +149,4 @@ static double total(size_t rows, const double *r) {
     return vsum((sum[0] + sum[1]) + (sum[2] + sum[3]));
 }
 
-DEFINE_KERNELS(gaussian) = {mahalanobis, narrow, narrow_mahalanobis, narrow_distances, softmax,
-                            best,        total};
+DEFINE_KERNELS(gaussian) = {mahalanobis, narrow, narrow_mahalanobis, softmax, best, total};

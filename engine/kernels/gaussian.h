@@ -12,12 +12,9 @@ struct gaussian_kernels {
     /* Makes `count` columns narrow: floats, in the first half of each. Tiny cells become 0. False
      * if one is huge or missing. `out` may be `x`. */
     bool (*narrow)(size_t count, size_t rows, const double *x, double *out);
-    /* These take narrow columns and work in single precision. The second is products.h's
-     * `distances`. */
+    /* Takes narrow columns, and works in single precision. */
     void (*narrow_mahalanobis)(size_t d, const float *factor, const float *offset, size_t rows,
                                const double *x, double *out);
-    void (*narrow_distances)(size_t count, size_t d, const float *scales, const float *offsets,
-                             size_t rows, const double *x, double *out);
     /* With l_j = peaks[j] - q_j / 2, replaces each q_j by w softmax(l)_j. Also gives each row's
      * ln sum exp(l) and the entropy of its softmax. A NULL `w` means 1. */
     void (*softmax)(size_t k, const double *peaks, size_t rows, const double *w, double *q,

@@ -13,11 +13,16 @@ static inline size_t unit_place(size_t unit, size_t fields) {
     return unit / MAX_LANES * MAX_LANES * fields + unit % MAX_LANES;
 }
 
+/* A step waits on exchanges between lanes, which take longer in the widest vectors. */
+static inline enum isa isa_for_units(enum isa isa, size_t k) {
+    return isa == ISA_AVX512 && k <= MAX_LANES / 2 ? ISA_AVX2 : isa;
+}
+
 /* The rows to learn from, in order, and the share of the full rate at which to learn each. */
-struct lesson {
+struct step_batch {
     size_t count;
     const double *const *rows;
-    const double *paces;
+    const double *decays;
 };
 
 /* A unit's fields are its centre, then its count of wins. */
@@ -34,7 +39,7 @@ struct competitors {
 enum { BYY_BETA, BYY_LOG_DETERMINANT, BYY_MEAN };
 #define NO_COMPONENT (-1e300)
 
-struct harmonists {
+struct byy_state {
     size_t k, d;
     bool diagonal;
     double *units;
@@ -54,13 +59,13 @@ static inline size_t byy_work_vectors(size_t k, size_t d, bool diagonal) {
 struct compete_kernels {
     /* The winner, whose wins x squared distance is least, moves towards each row and the
      * runner-up away. Returns the sum of the winners' squared distances. */
-    double (*learn)(const struct competitors *units, const struct lesson *lesson);
+    double (*learn)(const struct competitors *units, const struct step_batch *batch);
 };
 DECLARE_KERNELS(compete)
 
 struct byy_kernels {
     /* Climbs the gradient of each row's harmony. Returns the sum of those harmonies. */
-    double (*learn)(const struct harmonists *units, const struct lesson *lesson);
+    double (*learn)(const struct byy_state *units, const struct step_batch *batch);
 };
 DECLARE_KERNELS(byy)
 

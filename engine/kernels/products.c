@@ -1,6 +1,6 @@
 #include "kernels/products.h"
 
-#include "kernels/vector.h"
+#include "kernels/precision.h"
 
 INLINE void add_products(size_t m, size_t n, const double *c, size_t stride, const double *x,
                          vec sum[BLOCK][STRIP]) {
@@ -72,30 +72,40 @@ static void gram(size_t m, size_t n, size_t rows, const double *a, const double 
                         b, c + i * stride, stride));
 }
 
-INLINE void distance_block(size_t count, size_t d, const double *scales, const double *offsets,
-                           const double *x, double *out) {
-    vec sum[BLOCK][STRIP];
+/* For the strip at place t, from centre `first` on. */
+INLINE void distance_block(bool single, size_t first, size_t count, size_t d, const void *scales,
+                           const void *offsets, size_t t, const double *x, double *out) {
+    either sum[BLOCK][STRIP];
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            sum[j][v] = splat(0);
+            sum[j][v] = either_splat(0);
     for (size_t a = 0; a < d; a++)
-        UNROLLED (j, count)
-            UNROLLED (v, STRIP) {
-                vec z =
-                    load(x + a * TILE_STRIDE + v * LANES) * scales[j * d + a] - offsets[j * d + a];
-                sum[j][v] += z * z;
+        UNROLLED (v, STRIP) {
+            either xa = either_load(x + a * TILE_STRIDE + t + v * LANES);
+            UNROLLED (j, count) {
+                size_t cell = (first + j) * d + a;
+                either z = times_plus(xa, either_entry(single, scales, cell),
+                                      negated(either_entry(single, offsets, cell)));
+                sum[j][v] = times_plus(z, z, sum[j][v]);
             }
+        }
     UNROLLED (j, count)
         UNROLLED (v, STRIP)
-            store(out + j * TILE_STRIDE + v * LANES, sum[j][v]);
+            store_doubles(single, out + (first + j) * TILE_STRIDE, t + v * LANES, sum[j][v]);
 }
 
 static void distances(size_t count, size_t d, const double *scales, const double *offsets,
                       size_t rows, const double *x, double *out) {
     for (size_t t = 0; t < rows; t += STRIP_ROWS)
         IN_BLOCKS(j, size, count, EVEN_BLOCK,
-                  distance_block(size, d, scales + j * d, offsets + j * d, x + t,
-                                 out + j * TILE_STRIDE + t));
+                  distance_block(false, j, size, d, scales, offsets, t, x, out));
+}
+
+static void narrow_distances(size_t count, size_t d, const float *scales, const float *offsets,
+                             size_t rows, const double *x, double *out) {
+    for (size_t t = 0; t < column_length(true, rows); t += STRIP_ROWS)
+        IN_BLOCKS(j, size, count, EVEN_BLOCK,
+                  distance_block(true, j, size, d, scales, offsets, t, x, out));
 }
 
 enum { INPUTS_AT_ONCE = 96 }; /* a strip of which stays in the nearest cache */
@@ -192,4 +202,5 @@ static void weigh(size_t count, size_t rows, const double *w, const double *x, d
             store(out + j * TILE_STRIDE + t, load(w + t) * load(x + j * TILE_STRIDE + t));
 }
 
-DEFINE_KERNELS(products) = {combine, gram, distances, expanded_distances, add_gaussians, weigh};
+DEFINE_KERNELS(products) = {combine,       gram, distances, narrow_distances, expanded_distances,
+                            add_gaussians, weigh};

@@ -20,15 +20,15 @@ static void bend(double dof, double offset, size_t rows, const double *present, 
 
 static double weigh(size_t rows, double negligible, double most, const double *u,
                     const double *misfit, double *r, double *count) {
-    vec shares = {0};
+    vec total = {0};
     vec sum = {0};
     for (size_t t = 0; t < rows; t += LANES) {
-        vec share = vselect(load(r + t) > negligible, load(r + t), splat(0));
-        shares += share;
-        sum += share * load(misfit + t);
-        store(r + t, share * vmin(load(u + t), splat(most)));
+        vec kept = vselect(load(r + t) > negligible, load(r + t), splat(0));
+        total += kept;
+        sum += kept * load(misfit + t);
+        store(r + t, kept * vmin(load(u + t), splat(most)));
     }
-    *count += vsum(shares);
+    *count += vsum(total);
     return vsum(sum);
 }
 

@@ -11,7 +11,7 @@ struct tails_kernels {
      * (dof + present) ln z, and gives the row's weight u = (1 + present / dof) / z and ln z + u. */
     void (*bend)(double dof, double offset, size_t rows, const double *present, double *q,
                  double *u, double *misfit);
-    /* Multiplies r by u, or by `most` if that is less, clearing shares below `negligible`. Adds the
+    /* Multiplies r by u, or by `most` if that is less, clearing any below `negligible`. Adds the
      * old r to *count, and returns the sum of r misfit. */
     double (*weigh)(size_t rows, double negligible, double most, const double *u,
                     const double *misfit, double *r, double *count);

@@ -10,11 +10,11 @@ radial_status kmeans(radial_context *ctx, const struct view *view, size_t iterat
                      struct random *random, struct centres *centres) {
     TRY(seed_in_time(ctx, view, 0, random, centres));
     struct pool mark = ctx->scratch;
-    struct ledger *ledger = ledger_new(ctx, view, centres->k);
+    struct row_bounds *bounds = row_bounds_new(ctx, view, centres->k);
     for (size_t i = 0; i < iterations && !centres->late &&
                        (i == 0 || !centres_settled(view, centres, SAMPLE_TOLERANCE));
          i++)
-        TRY(lloyd_step(ctx, view, ledger, centres));
+        TRY(lloyd_step(ctx, view, bounds, centres));
     pool_rewind(&ctx->scratch, mark);
     return ctx->status;
 }

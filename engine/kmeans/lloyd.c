@@ -8,7 +8,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { MOST_LEDGER_ROWS = 1 << 23 }; /* 64 MB */
+enum { MOST_BOUNDED_ROWS = 1 << 23 }; /* 64 MB */
 enum { CLOCKED_ROWS = 8 * TILE_ROWS };
 
 /* Sums kept by adding and taking off rows are begun anew once they have shrunk by this much. */
@@ -22,7 +22,7 @@ radial_status centres_new(radial_context *ctx, size_t k, size_t d, const double 
     return ctx->status;
 }
 
-struct ledger {
+struct row_bounds {
     bool filled;
     uint32_t *labels;
     float *leads;    /* how much nearer each row's centre is than any other, at the least */
@@ -31,14 +31,15 @@ struct ledger {
     double *largest; /* since the sums were begun: each centre's weight, then the error */
 };
 
-struct ledger *ledger_new(radial_context *ctx, const struct view *view, size_t k) {
-    if (view->rows > MOST_LEDGER_ROWS)
+struct row_bounds *row_bounds_new(radial_context *ctx, const struct view *view, size_t k) {
+    if (view->rows > MOST_BOUNDED_ROWS)
         return NULL;
-    struct ledger ledger = {.labels = pool_raw(ctx, &ctx->scratch, view->rows, sizeof(uint32_t)),
-                            .leads = pool_raw(ctx, &ctx->scratch, view->rows, sizeof(float)),
-                            .means = SCRATCH(ctx, double, (k * view->inputs)),
-                            .largest = SCRATCH(ctx, double, k + 1)};
-    return pool_copy(ctx, &ctx->scratch, &ledger, 1, sizeof ledger);
+    struct row_bounds bounds = {.labels =
+                                    pool_raw(ctx, &ctx->scratch, view->rows, sizeof(uint32_t)),
+                                .leads = pool_raw(ctx, &ctx->scratch, view->rows, sizeof(float)),
+                                .means = SCRATCH(ctx, double, (k * view->inputs)),
+                                .largest = SCRATCH(ctx, double, k + 1)};
+    return pool_copy(ctx, &ctx->scratch, &bounds, 1, sizeof bounds);
 }
 
 /* The sums are k x width shifts, k weights, and the error. */
@@ -47,7 +48,7 @@ struct step {
     struct screen screen;
     size_t width;
     double *means; /* k x width */
-    struct ledger *ledger;
+    struct row_bounds *bounds;
     float kept, *losses; /* a lead is now at least kept x lead - its centre's loss */
     bool changes_only;   /* the sums are to be of the rows that change centre */
     double deadline;
@@ -72,8 +73,8 @@ static void move_row(const struct step *s, const struct tile *tile, size_t t, ui
 /* Labels again the rows whose lead may be gone. */
 static void revise_labels(const struct step *s, const struct tile *tile, double *sums,
                           double *work) {
-    uint32_t *labels = s->ledger->labels + tile->first;
-    float *leads = s->ledger->leads + tile->first;
+    uint32_t *labels = s->bounds->labels + tile->first;
+    float *leads = s->bounds->leads + tile->first;
     uint32_t list[TILE_ROWS];
     size_t count = 0;
     float kept = s->kept;
@@ -101,7 +102,7 @@ static void revise_labels(const struct step *s, const struct tile *tile, double 
 
 static void step_tile(const void *job, const struct tile *tile, double *sums, double *work) {
     const struct step *s = job;
-    struct ledger *ledger = s->ledger;
+    struct row_bounds *bounds = s->bounds;
     uint32_t labels[TILE_ROWS];
     float leads[TILE_ROWS];
     if (s->deadline > 0 && tile->first % CLOCKED_ROWS == CLOCKED_ROWS - TILE_ROWS &&
@@ -109,19 +110,19 @@ static void step_tile(const void *job, const struct tile *tile, double *sums, do
         *s->late = true;
     if (*s->late)
         return;
-    if (ledger && ledger->filled) {
+    if (bounds && bounds->filled) {
         revise_labels(s, tile, sums, work);
     } else {
         nearest_kernels(s->isa)->label(&s->screen, tile->rows, NULL, tile->x, labels, leads, work);
-        if (ledger) {
-            memcpy(ledger->labels + tile->first, labels, tile->rows * sizeof *labels);
-            memcpy(ledger->leads + tile->first, leads, tile->rows * sizeof *leads);
+        if (bounds) {
+            memcpy(bounds->labels + tile->first, labels, tile->rows * sizeof *labels);
+            memcpy(bounds->leads + tile->first, leads, tile->rows * sizeof *leads);
         }
     }
     for (size_t t = 0; t < tile->rows && !s->changes_only; t += TILE_PADDING) {
         pack_kernels(s->isa)->to_rows(s->screen.d, TILE_PADDING, tile->x + t, s->width, work);
         add_rows(s, min_size(TILE_PADDING, tile->rows - t), work, tile->w + t,
-                 (ledger ? ledger->labels + tile->first : labels) + t, sums);
+                 (bounds ? bounds->labels + tile->first : labels) + t, sums);
     }
 }
 
@@ -131,21 +132,21 @@ static void bound_losses(struct step *s, const double *means) {
     double unit = s->screen.unit;
     float most[2] = {0};
     for (size_t j = 0; j < s->screen.k; j++) {
-        double moved = sqrt(squared_distance(d, means + j * d, s->ledger->means + j * d));
+        double moved = sqrt(squared_distance(d, means + j * d, s->bounds->means + j * d));
         float loss = s->losses[j] = (float)(moved * unit * (1 + 4 * FLT_EPSILON));
         most[1] = loss > most[0] ? most[0] : loss > most[1] ? loss : most[1];
         most[0] = loss > most[0] ? loss : most[0];
     }
     for (size_t j = 0; j < s->screen.k; j++)
         s->losses[j] += most[s->losses[j] == most[0]];
-    s->kept = (float)(unit / s->ledger->unit * (1 - 4 * FLT_EPSILON));
+    s->kept = (float)(unit / s->bounds->unit * (1 - 4 * FLT_EPSILON));
 }
 
 static radial_status sum_rows(radial_context *ctx, const struct view *view, struct step *s,
                               const double *means, double *sums) {
     size_t k = s->screen.k;
     size_t d = view->inputs;
-    if (s->ledger && s->ledger->filled)
+    if (s->bounds && s->bounds->filled)
         bound_losses(s, means);
     TRY(sweep(ctx,
               &(struct sweep){view, step_tile, s, .sum_count = k * (s->width + 1) + 1,
@@ -153,22 +154,22 @@ static radial_status sum_rows(radial_context *ctx, const struct view *view, stru
                                   max_size(screen_work_count(&s->screen), TILE_PADDING * s->width),
                               .cost = k * (d + 6) / 4 + 4 * s->width},
               sums));
-    if (s->ledger) {
-        memcpy(s->ledger->means, means, k * d * sizeof *means);
-        s->ledger->unit = s->screen.unit;
-        s->ledger->filled = true;
+    if (s->bounds) {
+        memcpy(s->bounds->means, means, k * d * sizeof *means);
+        s->bounds->unit = s->screen.unit;
+        s->bounds->filled = true;
     }
     return RADIAL_OK;
 }
 
 /* Adds the last step's weights and error to their changes. Its shifts were zero. False if too many
  * digits would be lost, as they are when a centre loses its last row. */
-static bool add_last_step(const struct centres *centres, const struct ledger *ledger,
+static bool add_last_step(const struct centres *centres, const struct row_bounds *bounds,
                           double *totals) {
     bool accurate = true;
     for (size_t j = 0; j <= centres->k; j++) {
         totals[j] += j < centres->k ? centres->weights[j] : centres->error;
-        accurate &= totals[j] >= MOST_SHRINKAGE * ledger->largest[j];
+        accurate &= totals[j] >= MOST_SHRINKAGE * bounds->largest[j];
     }
     return accurate;
 }
@@ -177,8 +178,8 @@ static void move_centres(const struct step *s, const double *sums, struct centre
     size_t k = centres->k;
     size_t d = s->screen.d;
     const double *totals = sums + k * s->width;
-    for (size_t j = 0; s->ledger && j <= k; j++) {
-        double *largest = &s->ledger->largest[j];
+    for (size_t j = 0; s->bounds && j <= k; j++) {
+        double *largest = &s->bounds->largest[j];
         *largest = s->changes_only && *largest > totals[j] ? *largest : totals[j];
     }
     centres->error = totals[k];
@@ -195,7 +196,7 @@ static void move_centres(const struct step *s, const double *sums, struct centre
     centres->error = fmax(centres->error, 0);
 }
 
-radial_status lloyd_step(radial_context *ctx, const struct view *view, struct ledger *ledger,
+radial_status lloyd_step(radial_context *ctx, const struct view *view, struct row_bounds *bounds,
                          struct centres *centres) {
     struct pool mark = ctx->scratch;
     size_t k = centres->k;
@@ -205,9 +206,9 @@ radial_status lloyd_step(radial_context *ctx, const struct view *view, struct le
     struct step s = {ctx->isa,
                      .width = width,
                      SCRATCH(ctx, double, (k * width)),
-                     ledger,
+                     bounds,
                      .losses = SCRATCH(ctx, float, k),
-                     .changes_only = ledger && ledger->filled,
+                     .changes_only = bounds && bounds->filled,
                      centres->deadline,
                      &late};
     double *sums = pool_raw(ctx, &ctx->scratch, k * (width + 1) + 1, sizeof *sums);
@@ -215,7 +216,7 @@ radial_status lloyd_step(radial_context *ctx, const struct view *view, struct le
     for (size_t j = 0; j < k; j++)
         memcpy(s.means + j * width, centres->means + j * d, d * sizeof *s.means);
     TRY(sum_rows(ctx, view, &s, centres->means, sums));
-    if (s.changes_only && !add_last_step(centres, ledger, sums + k * width)) {
+    if (s.changes_only && !add_last_step(centres, bounds, sums + k * width)) {
         s.changes_only = false;
         TRY(sum_rows(ctx, view, &s, centres->means, sums));
     }

@@ -21,13 +21,13 @@ radial_status centres_new(radial_context *ctx, size_t k, size_t d, const double 
 
 /* What steps on one view remember of its rows, so that they can pass over those whose centre cannot
  * have changed (Hamerly 2010). In scratch memory; NULL where it would be too large. */
-struct ledger;
-struct ledger *ledger_new(radial_context *ctx, const struct view *view, size_t k);
+struct row_bounds;
+struct row_bounds *row_bounds_new(radial_context *ctx, const struct view *view, size_t k);
 
 /* Moves each centre to the mean of its rows. One that has none stays put, and only such a one may
- * be moved between steps that share a ledger. `ledger` may be NULL. A step that is late
- * moves nothing, and leaves the ledger useless. */
-radial_status lloyd_step(radial_context *ctx, const struct view *view, struct ledger *ledger,
+ * be moved between steps that share their bounds. `bounds` may be NULL. A step that is late
+ * moves nothing, and leaves the bounds useless. */
+radial_status lloyd_step(radial_context *ctx, const struct view *view, struct row_bounds *bounds,
                          struct centres *centres);
 
 #endif

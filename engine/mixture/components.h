@@ -43,4 +43,12 @@ size_t components_free_parameters(const struct components *c);
 radial_status components_of_centres(radial_context *ctx, const struct view *view, size_t k,
                                     const double *means, double error, struct components *out);
 
+/* The marginal over `count` inputs, in the order given, in scratch memory. */
+radial_status components_select(radial_context *ctx, const struct components *c,
+                                const size_t *inputs, size_t count, struct components *out);
+/* Replaces each covariance by L, where it is L L'; a diagonal one by its square roots. */
+radial_status components_factorise(radial_context *ctx, struct components *c);
+/* Turns `count` rows of standard normal draws into rows of component j, given the factors. */
+void components_place(const struct components *factors, size_t j, size_t count, double *x);
+
 #endif

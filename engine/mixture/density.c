@@ -160,8 +160,9 @@ void density_measure(const struct density *density, enum isa isa, struct density
     size_t d = density->d;
     size_t matrix = density->shared ? 0 : j * d * d;
     if (rows.narrow && density->diagonal)
-        kernels->narrow_distances(1, d, density->narrow_factors + j * d,
-                                  density->narrow_offsets + j * d, rows.padded, rows.x, q);
+        products_kernels(isa)->narrow_distances(1, d, density->narrow_factors + j * d,
+                                                density->narrow_offsets + j * d, rows.padded,
+                                                rows.x, q);
     else if (rows.narrow)
         kernels->narrow_mahalanobis(d, density->narrow_factors + matrix,
                                     density->narrow_offsets + j * d, rows.padded, rows.x, q);
@@ -187,7 +188,7 @@ void density_distances(const struct density *density, enum isa isa, const struct
         for (size_t j = 0; j < k; j++)
             density_measure(density, isa, rows, j, q + j * TILE_STRIDE);
     } else if (rows.narrow) {
-        gaussian_kernels(isa)->narrow_distances(k, d, density->narrow_factors,
+        products_kernels(isa)->narrow_distances(k, d, density->narrow_factors,
                                                 density->narrow_offsets, rows.padded, rows.x, q);
     } else {
         metric_distances(&density->metric, isa, 0, k, rows.padded, rows.x, q);

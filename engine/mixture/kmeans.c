@@ -1,12 +1,31 @@
 /* The method "kmeans", which lowers the sum over the rows of w |x - the nearest centre|^2. */
-#include "kmeans/kmeans.h"
-
-#include "mixture/job.h"
+#include "mixture/kmeans.h"
 
 #include <string.h>
 
 #define USUAL_TOLERANCE 1e-4 /* this and the next are scikit-learn's */
 enum { USUAL_ITERATIONS = 300, START_ITERATIONS = 10, USUAL_STARTS = 3, MANY_CENTRES = 64 };
+
+#define DOMINANT_VARIANCE 0.99 /* of the total: the other inputs then hardly move a distance */
+
+radial_status finish_centres(struct mixture_job *job, size_t k, const double *means, double error,
+                             struct components *out) {
+    size_t d = job->view.inputs;
+    double total = total_variance(job->profiles, d);
+    size_t varying = 0;
+    for (size_t a = 0; a < d; a++)
+        varying += profile_varies(&job->profiles[a]);
+    for (size_t a = 0; a < d && job->options.fit.scale < 0; a++) {
+        const char *name = job->view.features[a].column->name;
+        double variance = job->profiles[a].variance;
+        if (variance > DOMINANT_VARIANCE * total && varying > 1)
+            fit_note(&job->fit, "column_dominates", name,
+                     "column '%.100s' has over 99%% of the variance, so the others hardly count: "
+                     "leave it out, or give scale = true",
+                     name);
+    }
+    return components_of_centres(job->fit.ctx, &job->view, k, means, error, out);
+}
 
 /* The best of a few short runs on a sample. With many centres the runs differ too little to pay. */
 static radial_status start(struct mixture_job *job, struct centres *best) {
@@ -69,10 +88,10 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
     if (!job->init.means)
         TRY(start(job, &centres));
     size_t iterations = fit_iterations(fit, USUAL_ITERATIONS);
-    struct ledger *ledger = ledger_new(ctx, view, centres.k);
+    struct row_bounds *bounds = row_bounds_new(ctx, view, centres.k);
     while (fit->iterations < iterations && !fit->converged && !fit->stopped) {
         bool revived = false;
-        TRY(lloyd_step(ctx, view, ledger, &centres));
+        TRY(lloyd_step(ctx, view, bounds, &centres));
         if (centres.late) {
             TRY(fit_poll(fit));
             break;
@@ -90,5 +109,5 @@ radial_status fit_kmeans(struct mixture_job *job, struct components *out) {
         TRY(lloyd_step(ctx, view, NULL, &moved));
         centres.error = moved.error;
     }
-    return components_of_centres(ctx, view, centres.k, centres.means, centres.error, out);
+    return finish_centres(job, centres.k, centres.means, centres.error, out);
 }

@@ -87,9 +87,9 @@ static struct mixture after_step(radial_context *ctx, enum isa isa, struct mixtu
         units[i] = i / MAX_LANES % fields == BYY_BETA ? NO_COMPONENT : 1;
     for (size_t j = 0; j < m.k; j++)
         exchange(ctx, &m, j, units, false);
-    struct harmonists h = {m.k, m.d, m.diagonal, units, rate, rate, clip, work};
-    struct lesson lesson = {1, &(const double *){m.x}, &(double){1}};
-    assert_close(harmony(&m), byy_kernels(isa)->learn(&h, &lesson), 1e-12);
+    struct byy_state h = {m.k, m.d, m.diagonal, units, rate, rate, clip, work};
+    struct step_batch batch = {1, &(const double *){m.x}, &(double){1}};
+    assert_close(harmony(&m), byy_kernels(isa)->learn(&h, &batch), 1e-12);
     for (size_t j = 0; j < m.k; j++) {
         double log_determinant = 0;
         exchange(ctx, &m, j, units, true);

@@ -8,7 +8,7 @@
 enum { MOST_K = 19, MOST_D = 9, STEPS = 300 };
 
 static double plain_step(const struct competitors *c, double centres[][MOST_D + 1], const double *x,
-                         double pace) {
+                         double decay) {
     size_t winner = 0, rival = 0;
     double least = INFINITY, second = INFINITY;
     for (size_t j = 0; j < c->k; j++) {
@@ -20,9 +20,9 @@ static double plain_step(const struct competitors *c, double centres[][MOST_D + 
     }
     double square = squared_distance(c->d, x, centres[winner]);
     for (size_t a = 0; a < c->d; a++) {
-        centres[winner][a] += pace * c->rate * (x[a] - centres[winner][a]);
+        centres[winner][a] += decay * c->rate * (x[a] - centres[winner][a]);
         if (second < c->reach)
-            centres[rival][a] -= pace * c->rival_rate * (x[a] - centres[rival][a]);
+            centres[rival][a] -= decay * c->rival_rate * (x[a] - centres[rival][a]);
     }
     centres[winner][c->d] += c->win;
     return square;
@@ -30,7 +30,7 @@ static double plain_step(const struct competitors *c, double centres[][MOST_D + 
 
 static void check(enum isa isa, struct competitors c, struct random *random) {
     double units[3 * MAX_LANES * (MOST_D + 1)] = {0}, centres[MOST_K][MOST_D + 1];
-    double cells[STEPS][MOST_D], paces[STEPS], error = 0;
+    double cells[STEPS][MOST_D], decays[STEPS], error = 0;
     const double *rows[STEPS];
     c.units = units;
     for (size_t j = 0; j < 3 * MAX_LANES; j++)
@@ -43,10 +43,10 @@ static void check(enum isa isa, struct competitors c, struct random *random) {
         for (size_t a = 0; a < c.d; a++)
             cells[t][a] = random_normal(random);
         rows[t] = cells[t];
-        paces[t] = random_uniform(random);
-        error += plain_step(&c, centres, rows[t], paces[t]);
+        decays[t] = random_uniform(random);
+        error += plain_step(&c, centres, rows[t], decays[t]);
     }
-    assert_close(error, compete_kernels(isa)->learn(&c, &(struct lesson){STEPS, rows, paces}),
+    assert_close(error, compete_kernels(isa)->learn(&c, &(struct step_batch){STEPS, rows, decays}),
                  1e-9);
     for (size_t j = 0; j < c.k; j++)
         for (size_t a = 0; a <= c.d; a++)

@@ -9,12 +9,12 @@ local function overlapping(seed)
 end
 
 -- One EM step from the definition, given each row's posteriors.
-local function m_step(rows, shares, shape)
+local function m_step(rows, responsibilities, shape)
     local counts, means, covariances = {}, {}, {}
     local function sum(j, f)
         local total = 0
         for i, row in ipairs(rows) do
-            total = total + shares[i][j] * f(row)
+            total = total + responsibilities[i][j] * f(row)
         end
         return total
     end

@@ -125,3 +125,27 @@ describe("k-means", function()
         assert.matches("skipped", mix.report.notes[1])
     end)
 end)
+
+describe("a method that places centres", function()
+    local rows = support.matrix(300, 3, 1, function(i, a) return a == 3 and i or support.normal() + 5 * (i % 2) end)
+    local data = radial.dataset(rows)
+
+    for _, method in ipairs { "kmeans", "cl", "sbc", "lbfc" } do
+        it("by " .. method .. " names an input whose units drown the rest", function()
+            local function named(scale)
+                local options = { method = method, k = method ~= "sbc" and 2 or nil, scale = scale }
+                for _, note in ipairs(radial.mixture(data, options).report.note_codes) do
+                    if note.code == "column_dominates" then
+                        return note.column
+                    end
+                end
+            end
+            assert.same({ "x3" }, { named(nil), (named(true)), (named(false)) })
+        end)
+    end
+
+    it("by sbc does not make each of a few rows a cluster", function()
+        local few = support.matrix(9, 4, 1, function(i, a) return support.normal() + (a == 1 + i % 3 and 20 or 0) end)
+        assert.equal(3, radial.mixture(radial.dataset(few), { method = "sbc" }).k)
+    end)
+end)

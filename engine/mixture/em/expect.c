@@ -1,3 +1,8 @@
+/*
+ * With l_j = ln(weight_j density_j(x)), a row's responsibilities are r = softmax(l), and the sums
+ * are log-likelihood = the sum of w ln sum exp(l)      entropy = -the sum of w r . ln r and each
+ * component's moments under the weights w r_j; for Student's t, w r_j (dof + d) / (dof + q_j).
+ */
 #include "mixture/em/expect.h"
 
 #include "data/sweep.h"
@@ -11,8 +16,8 @@
 
 /* Heavy tails give every component a sliver of every row, which is not worth its moments. */
 #define NEGLIGIBLE_RESPONSIBILITY 1e-6
-#define OUTLIER_WEIGHT 0.1
-#define MOST_STRAYS 0.99
+#define OUTLIER_WEIGHT 0.1 /* a row that a t weighs by less than this is a gross outlier */
+#define MOST_STRAYS 0.99   /* so that the components keep a finite height */
 
 /* With fewer components, finding the nearby ones saves less than it costs. */
 enum { FEWEST_SCREENED = 12, TYPICAL_NEARBY = 24 };
@@ -27,7 +32,7 @@ struct expectation {
                         weight */
     double *log_ranges;      /* with a background: of each input, then their sum */
     double *offsets;         /* k: what the blur adds to q */
-    double *peaks, *misfits; /* of the tails, by the number of cells present */
+    double *peaks, *misfits; /* of the t, by the number of cells present */
 };
 
 /* The sums: these, then each component's count, then the moments. */
@@ -41,13 +46,13 @@ static size_t head_count(size_t k) {
 enum { LOG_DENSITY, ROW_ENTROPY, PRESENT, OWNER, RIVAL, MARGIN, ROW_COLUMNS };
 
 /* The components that compete for a tile's rows. A background comes after them, as number k. */
-struct contest {
+struct tile_state {
     const struct tile *tile;
     size_t count, rivals; /* without and with the background */
     uint32_t *list;
     double *heights;
     double *columns;
-    /* A column for each rival: its q, which becomes its responsibility. Tails add the others. */
+    /* A column for each rival: its q, which becomes its responsibility. A t adds the others. */
     double *q, *u, *misfits, *volumes;
     double *work;
 };
@@ -56,9 +61,13 @@ static size_t list_count(const struct expectation *e) {
     return round_up(e->density.k + 1, MAX_LANES);
 }
 
-static size_t contest_work_count(const struct expectation *e) {
-    size_t each = !e->options.dof ? 1 : e->density.missing.k ? 4 : 3;
-    return 2 * list_count(e) + (ROW_COLUMNS + each * (e->density.k + 1)) * TILE_STRIDE +
+/* The doubles of q and the arrays after it. */
+static size_t rival_cells(const struct expectation *e) {
+    return (!e->options.dof ? 1 : e->density.missing.k ? 4 : 3) * (e->density.k + 1) * TILE_STRIDE;
+}
+
+static size_t tile_work_count(const struct expectation *e) {
+    return 2 * list_count(e) + ROW_COLUMNS * TILE_STRIDE + rival_cells(e) +
            max_size(max_size(density_work_count(&e->density), nearby_work_count(&e->density)),
                     moment_work_count(&e->density, e->diagonal));
 }
@@ -79,14 +88,13 @@ static void background_distances(const struct expectation *e, const struct tile 
     }
 }
 
-static struct contest measure_rivals(const struct expectation *e, const struct tile *tile,
-                                     double *memory) {
+static struct tile_state measure_tile(const struct expectation *e, const struct tile *tile,
+                                      double *memory) {
     size_t k = e->density.k;
-    struct contest c = {tile, k, .list = (uint32_t *)memory, .heights = memory + list_count(e),
-                        .columns = memory + 2 * list_count(e)};
-    size_t each = !e->options.dof ? 1 : e->density.missing.k ? 4 : 3;
+    struct tile_state c = {tile, k, .list = (uint32_t *)memory, .heights = memory + list_count(e),
+                           .columns = memory + 2 * list_count(e)};
     c.q = c.columns + ROW_COLUMNS * TILE_STRIDE;
-    c.work = c.q + each * (k + 1) * TILE_STRIDE;
+    c.work = c.q + rival_cells(e);
     if (e->nearby.density)
         c.count = nearby_distances(&e->nearby, e->isa, tile, c.list, c.q, c.work);
     else
@@ -107,7 +115,8 @@ static struct contest measure_rivals(const struct expectation *e, const struct t
 }
 
 /* The q of an incomplete row holds a volume besides its distance. Moves those to `volumes`. */
-static void count_present(const struct expectation *e, const struct contest *c, double *present) {
+static void count_present(const struct expectation *e, const struct tile_state *c,
+                          double *present) {
     const struct density *density = &e->density;
     const struct tile *tile = c->tile;
     for (size_t t = 0; t < tile->padded; t++)
@@ -128,7 +137,7 @@ static void count_present(const struct expectation *e, const struct contest *c, 
 }
 
 /* Changes the distances so that the Gaussian formula gives the density of the t. */
-static void bend_distances(const struct expectation *e, const struct contest *c) {
+static void student_distances(const struct expectation *e, const struct tile_state *c) {
     const struct tile *tile = c->tile;
     double *present = c->columns + PRESENT * TILE_STRIDE;
     count_present(e, c, present);
@@ -142,7 +151,8 @@ static void bend_distances(const struct expectation *e, const struct contest *c)
 
 /* Adds the t's normalising constant and the rows' misfit, less that of rows that do follow it, and
  * weighs the responsibilities by u. */
-static void add_tail_terms(const struct expectation *e, const struct contest *c, double *sums) {
+static void add_student_terms(const struct expectation *e, const struct tile_state *c,
+                              double *sums) {
     const struct tile *tile = c->tile;
     const double *present = c->columns + PRESENT * TILE_STRIDE;
     const double *strays = c->q + c->count * TILE_STRIDE;
@@ -161,7 +171,7 @@ static void add_tail_terms(const struct expectation *e, const struct contest *c,
     sums[EXCESS_MISFIT] += misfit;
 }
 
-static void record_assignments(const struct expectation *e, const struct contest *c) {
+static void record_assignments(const struct expectation *e, const struct tile_state *c) {
     const struct tile *tile = c->tile;
     tails_kernels(e->isa)->rank(c->rivals, c->heights, tile->padded, c->q,
                                 c->columns + OWNER * TILE_STRIDE);
@@ -178,9 +188,9 @@ static void record_assignments(const struct expectation *e, const struct contest
 static void expect_tile(const void *job, const struct tile *tile, double *sums, double *memory) {
     const struct expectation *e = job;
     const struct gaussian_kernels *kernels = gaussian_kernels(e->isa);
-    struct contest c = measure_rivals(e, tile, memory);
+    struct tile_state c = measure_tile(e, tile, memory);
     if (e->options.dof)
-        bend_distances(e, &c);
+        student_distances(e, &c);
     if (e->options.assignments)
         record_assignments(e, &c);
     kernels->softmax(c.rivals, c.heights, tile->padded, tile->w, c.q,
@@ -189,7 +199,7 @@ static void expect_tile(const void *job, const struct tile *tile, double *sums, 
     if (e->has_background)
         sums[STRAYS] += kernels->total(tile->padded, c.q + c.count * TILE_STRIDE);
     if (e->options.dof)
-        add_tail_terms(e, &c, sums);
+        add_student_terms(e, &c, sums);
     if (e->options.no_moments)
         return;
     sums += head_count(e->density.k);
@@ -204,7 +214,7 @@ static void expect_tile(const void *job, const struct tile *tile, double *sums, 
 static double blur_offset(const struct density *density, size_t j, const double *variances) {
     size_t d = density->d;
     size_t rows = density->diagonal ? 1 : d;
-    const double *factor = density->factors + (density->shared ? 0 : j) * rows * d;
+    const double *factor = density_factor(density, j);
     double sum = 0;
     for (size_t row = 0; row < rows; row++, factor += d)
         for (size_t a = 0; a < (density->diagonal ? d : row + 1); a++)
@@ -281,7 +291,7 @@ radial_status expect(radial_context *ctx, const struct view *view, const struct 
                          expect_tile,
                          &job,
                          .sum_count = head_count(c->k) + moment_sum_count(density, job.diagonal),
-                         .work_count = contest_work_count(&job),
+                         .work_count = tile_work_count(&job),
                          .cost = job.nearby.density
                                      ? cost / c->k * min_size(c->k, TYPICAL_NEARBY + c->k / 16)
                                      : cost,

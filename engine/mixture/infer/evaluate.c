@@ -1,4 +1,5 @@
 /* How well a mixture fits some rows, and how well its clusters part them. */
+#include "core/argmax.h"
 #include "data/labels.h"
 #include "kernels/products.h"
 #include "mixture/em/regroup.h"
@@ -53,12 +54,13 @@ static void weigh_clusters(const struct query *query, const struct scored_tile *
 }
 
 static size_t likeliest_member(const radial_mixture *mix, size_t cluster, const double *r) {
-    size_t best = SIZE_MAX;
-    for (size_t j = cluster; j < mix->members.k && mix->cluster_of[j] <= cluster + 1; j++)
-        if (mix->cluster_of[j] == cluster + 1 &&
-            (best == SIZE_MAX || r[j * TILE_STRIDE] > r[best * TILE_STRIDE]))
-            best = j;
-    return best;
+    size_t first = cluster;
+    while (mix->cluster_of[first] <= cluster)
+        first++;
+    size_t end = first + 1;
+    while (end < mix->members.k && mix->cluster_of[end] == cluster + 1)
+        end++;
+    return first + argmax(r + first * TILE_STRIDE, end - first, TILE_STRIDE);
 }
 
 static size_t moment_sums(const struct query *query) {

@@ -1,5 +1,6 @@
 /* Filling each missing cell, given the rest of its row: a number with its mean under the mixture,
  * and a text with its likeliest level. */
+#include "core/argmax.h"
 #include "mixture/dates.h"
 #include "mixture/infer/query.h"
 
@@ -33,14 +34,11 @@ static void fill_numbers(const struct query *query, const struct scored_tile *sc
 
 static size_t likeliest_level(const radial_category *column, size_t k, const double *r,
                               double *probabilities) {
-    size_t best = 0;
     memset(probabilities, 0, column->level_count * sizeof *probabilities);
     for (size_t j = 0; j < k; j++)
         for (size_t l = 0; l < column->level_count; l++)
             probabilities[l] += r[j * TILE_STRIDE] * column->shares[j * column->level_count + l];
-    for (size_t l = 1; l < column->level_count; l++)
-        best = probabilities[l] > probabilities[best] ? l : best;
-    return best;
+    return argmax(probabilities, column->level_count, 1);
 }
 
 static void impute_tile(const struct query *query, const struct scored_tile *scored) {

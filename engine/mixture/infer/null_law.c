@@ -7,13 +7,16 @@
 #include "kernels/gaussian.h"
 #include "kernels/normal.h"
 #include "kernels/pack.h"
-#include "mixture/infer/derive.h"
 
 #include <float.h>
 #include <string.h>
 
+/* The draws for each component and in all give an error of 0.01, and the fewest one of 0.03. Wide
+ * models get only as many as these multiply-adds pay for: about 0.1 s, and 0.1 ms. */
 enum { DRAWS_EACH = 1 << 12, MOST_DRAWS = 1 << 15, LEAST_DRAWS = 1024 };
-enum { MOST_KNOTS = 1024, MOST_KEPT = 128 };
+#define MOST_WORK 4e9
+#define LEAST_WORK 2e6
+enum { MOST_KNOTS = 1024, MOST_KEPT = 128 }; /* laws, of up to 16 kB each */
 
 struct drawing {
     radial_context *ctx;
@@ -187,11 +190,11 @@ static radial_status measure_overlap(struct drawing *g, struct null_law *law) {
  * the data, so that a row's answer depends on that row alone. */
 static size_t count_draws(const struct density *density, size_t absent, size_t columns) {
     double cost = (double)density_cost(density);
-    double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), 4e9 / cost);
+    double most = fmin((double)min_size(MOST_DRAWS, DRAWS_EACH * density->k), MOST_WORK / cost);
     double share = 4 * most;
     for (size_t i = 1; i <= absent; i++)
         share *= (double)i / (double)(columns + i);
-    double least = fmin(LEAST_DRAWS, 2e6 / cost);
+    double least = fmin(LEAST_DRAWS, LEAST_WORK / cost);
     return round_up((size_t)ceil(fmax(least, fmin(most, share))), TILE_ROWS);
 }
 

@@ -4,7 +4,6 @@
 #include "data/labels.h"
 #include "kernels/normal.h"
 #include "mixture/dates.h"
-#include "mixture/infer/derive.h"
 #include "mixture/model.h"
 
 #include <string.h>

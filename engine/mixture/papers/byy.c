@@ -12,8 +12,8 @@
 
 enum {
     USUAL_EPOCHS = 100,
-    STEPS_PER_COMPONENT =
-        56,                 /* in an epoch: how much withers depends on it, so the rows must not */
+    /* In an epoch: how much withers depends on it, so the rows must not. */
+    STEPS_PER_COMPONENT = 56,
     USUAL_FULL_INPUTS = 16, /* a step with full covariances costs the cube of the inputs */
     MOST_FULL_INPUTS = 64
 };
@@ -28,39 +28,39 @@ static const double noise_spacing = 0.8; /* its sd, times the components, in the
 
 struct blur {
     double *noise; /* NULL: none; else NOISE_VALUES, and as many more as there are inputs */
-    double *rows;  /* a lesson's */
+    double *rows;  /* a batch's */
 };
 
-static radial_status blur_new(radial_context *ctx, struct course *course, double sd,
+static radial_status blur_new(radial_context *ctx, struct row_stream *stream, double sd,
                               struct blur *out) {
-    size_t d = course->sample.inputs;
+    size_t d = stream->sample.inputs;
     *out = (struct blur){SCRATCH(ctx, double, NOISE_VALUES + d),
-                         pool_raw(ctx, &ctx->scratch, LESSON_STEPS * d, sizeof(double))};
+                         pool_raw(ctx, &ctx->scratch, BATCH_STEPS * d, sizeof(double))};
     for (size_t i = 0; out->noise && i < NOISE_VALUES + d; i++)
-        out->noise[i] = sd * sqrt(12) * (random_uniform(&course->random) - 0.5);
+        out->noise[i] = sd * sqrt(12) * (random_uniform(&stream->random) - 0.5);
     return ctx->status;
 }
 
-static void blur_lesson(struct blur blur, struct course *course, size_t count) {
-    size_t d = course->sample.inputs;
+static void blur_batch(struct blur blur, struct row_stream *stream, size_t count) {
+    size_t d = stream->sample.inputs;
     for (size_t t = 0; blur.noise && t < count; t++) {
-        const double *noise = blur.noise + (course->step - t) % NOISE_VALUES;
+        const double *noise = blur.noise + (stream->step - t) % NOISE_VALUES;
         for (size_t a = 0; a < d; a++)
-            blur.rows[t * d + a] = course->rows[t][a] + noise[a];
-        course->rows[t] = blur.rows + t * d;
+            blur.rows[t * d + a] = stream->rows[t][a] + noise[a];
+        stream->rows[t] = blur.rows + t * d;
     }
 }
 
-static double *field(const struct harmonists *h, size_t j, size_t index) {
+static double *field(const struct byy_state *h, size_t j, size_t index) {
     return h->units + unit_place(j, byy_fields(h->d, h->diagonal)) + index * MAX_LANES;
 }
 
-static double *inverse_entry(const struct harmonists *h, size_t j, size_t a, size_t b) {
+static double *inverse_entry(const struct byy_state *h, size_t j, size_t a, size_t b) {
     return field(h, j, BYY_MEAN + h->d + (h->diagonal ? a : a * h->d + b));
 }
 
 /* A component with B = sd I, whose mean is 0 unless given. */
-static void set_round(const struct harmonists *h, size_t j, double beta, const double *mean,
+static void set_round(const struct byy_state *h, size_t j, double beta, const double *mean,
                       double sd) {
     for (size_t i = 0; i < byy_fields(h->d, h->diagonal); i++)
         *field(h, j, i) = 0;
@@ -72,13 +72,13 @@ static void set_round(const struct harmonists *h, size_t j, double beta, const d
     }
 }
 
-static void fill_group(const struct harmonists *h, double sd) {
+static void fill_group(const struct byy_state *h, double sd) {
     for (size_t j = h->k; j % MAX_LANES != 0; j++)
         set_round(h, j, NO_COMPONENT, NULL, sd);
 }
 
 /* B starts as the Cholesky factor of a given covariance, which is positive definite. */
-static void take_shape(const struct harmonists *h, const struct components *init, size_t j,
+static void take_shape(const struct byy_state *h, const struct components *init, size_t j,
                        double *b) {
     size_t d = h->d;
     size_t block = h->diagonal ? 1 : d;
@@ -95,23 +95,23 @@ static void take_shape(const struct harmonists *h, const struct components *init
     }
 }
 
-static radial_status place(struct mixture_job *job, struct course *course, bool guarded, double sd,
-                           struct harmonists *h) {
+static radial_status place(struct mixture_job *job, struct row_stream *stream, bool guarded,
+                           double sd, struct byy_state *h) {
     radial_context *ctx = job->fit.ctx;
     size_t d = h->d;
     bool on_rows = !guarded && !job->init.means;
     double *means = NULL;
     h->units = SCRATCH(ctx, double, round_up(h->k, MAX_LANES) * byy_fields(d, h->diagonal));
     h->work = SCRATCH(ctx, double, MAX_LANES *byy_work_vectors(h->k, d, h->diagonal));
-    course->order = SCRATCH(ctx, size_t, course->sample.rows);
+    stream->order = SCRATCH(ctx, size_t, stream->sample.rows);
     TRY(ctx->status);
     if (on_rows)
-        random_order(&course->random, course->order, course->sample.rows);
+        random_order(&stream->random, stream->order, stream->sample.rows);
     else
-        TRY(start_means(job, h->k, &course->random, &means));
+        TRY(start_means(job, h->k, &stream->random, &means));
     for (size_t j = 0; j < h->k; j++) {
         set_round(h, j, 0,
-                  on_rows ? course->cells + course->order[j] * course->width : means + j * d,
+                  on_rows ? stream->cells + stream->order[j] * stream->width : means + j * d,
                   first_sd * sd);
         if (job->init.covariances)
             take_shape(h, &job->init, j, h->work);
@@ -121,7 +121,7 @@ static radial_status place(struct mixture_job *job, struct course *course, bool 
 }
 
 /* Returns the greatest. */
-static double find_weights(const struct harmonists *h, double *weights) {
+static double find_weights(const struct byy_state *h, double *weights) {
     double top = -INFINITY;
     double sum = 0;
     for (size_t j = 0; j < h->k; j++)
@@ -133,7 +133,7 @@ static double find_weights(const struct harmonists *h, double *weights) {
     return 1 / sum;
 }
 
-static void prune(struct harmonists *h, double least_weight, double sd, double *weights) {
+static void prune(struct byy_state *h, double least_weight, double sd, double *weights) {
     size_t kept = 0;
     least_weight = fmin(least_weight, find_weights(h, weights));
     for (size_t j = 0; j < h->k; j++) {
@@ -154,27 +154,27 @@ static radial_status diverged(const struct fit *fit) {
         fit->iterations + 1);
 }
 
-static radial_status learn(struct mixture_job *job, struct course *course, double least_weight,
-                           double sd, struct harmonists *h) {
+static radial_status learn(struct mixture_job *job, struct row_stream *stream, double least_weight,
+                           double sd, struct byy_state *h) {
     struct fit *fit = &job->fit;
     size_t fields = byy_fields(h->d, h->diagonal);
     double *weights = SCRATCH(fit->ctx, double, h->k);
     struct blur blur = {0};
     if (job->options.safeguards != 0)
-        blur_new(fit->ctx, course, noise_spacing * sd / (double)max_size(h->k, 8), &blur);
+        blur_new(fit->ctx, stream, noise_spacing * sd / (double)max_size(h->k, 8), &blur);
     TRY(fit->ctx->status);
     for (double last = INFINITY;
-         fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
-        size_t begin = course->step;
+         fit->iterations < stream->epochs && !fit->stopped && !fit->converged;) {
+        size_t begin = stream->step;
         double harmony = 0;
-        for (size_t end = begin + course->epoch_steps; course->step < end && !fit->stopped;) {
-            struct lesson lesson =
-                course_next(course, end, h->k * fields * (h->diagonal ? 8 : 2 * h->d));
-            blur_lesson(blur, course, lesson.count);
-            harmony += byy_kernels(fit->ctx->isa)->learn(h, &lesson);
+        for (size_t end = begin + stream->epoch_steps; stream->step < end && !fit->stopped;) {
+            struct step_batch batch =
+                stream_next(stream, end, h->k * fields * (h->diagonal ? 8 : 2 * h->d));
+            blur_batch(blur, stream, batch.count);
+            harmony += byy_kernels(isa_for_units(fit->ctx->isa, h->k))->learn(h, &batch);
             TRY(fit_poll(fit));
         }
-        harmony /= (double)(course->step - begin);
+        harmony /= (double)(stream->step - begin);
         if (!isfinite(harmony) || !all_finite(round_up(h->k, MAX_LANES) * fields, h->units))
             return diverged(fit);
         prune(h, least_weight, sd, weights);
@@ -187,7 +187,7 @@ static radial_status learn(struct mixture_job *job, struct course *course, doubl
 }
 
 /* Each covariance is (A'A)^-1. */
-static radial_status to_components(const struct fit *fit, const struct harmonists *h,
+static radial_status to_components(const struct fit *fit, const struct byy_state *h,
                                    struct components *out) {
     size_t d = h->d;
     *out = (struct components){h->k, d, .diagonal = h->diagonal};
@@ -231,26 +231,26 @@ radial_status fit_byy(struct mixture_job *job, struct components *out) {
     const radial_mixture_options *options = &job->options;
     bool guarded = options->safeguards != 0;
     struct surplus surplus;
-    struct course course;
+    struct row_stream stream;
     if (!guarded && !isnan(options->ridge))
         return fail(job->fit.ctx, RADIAL_INVALID,
                     "option 'ridge' does not apply to method 'byy' without safeguards");
     TRY(choose_surplus(job, usual_least_weight, &surplus));
-    TRY(course_new(job, surplus.k, guarded ? SCHEDULE_EPOCH : SCHEDULE_SAMPLE, &course));
-    course.epochs = fit_iterations(&job->fit, USUAL_EPOCHS);
+    TRY(stream_new(job, surplus.k, guarded ? SCHEDULE_EPOCH : SCHEDULE_SAMPLE, &stream));
+    stream.epochs = fit_iterations(&job->fit, USUAL_EPOCHS);
     if (guarded)
-        course.epoch_steps = STEPS_PER_COMPONENT * max_size(surplus.k, 8);
+        stream.epoch_steps = STEPS_PER_COMPONENT * max_size(surplus.k, 8);
 
     /* The gradient by a length has the units of its inverse, so the rate carries a variance. */
     double variance = total_variance(job->profiles, job->view.inputs) / (double)job->view.inputs;
     double rate = isnan(options->rate) ? usual_rate : options->rate;
     double clip = isnan(options->clip) ? (guarded ? usual_clip : 0) : options->clip;
-    struct harmonists h = {surplus.k, job->view.inputs, .rate = guarded ? rate * variance : rate,
-                           .beta_rate = guarded && options->k ? 0 : rate,
-                           .clip = clip > 0 ? clip : INFINITY};
+    struct byy_state h = {surplus.k, job->view.inputs, .rate = guarded ? rate * variance : rate,
+                          .beta_rate = guarded && options->k ? 0 : rate,
+                          .clip = clip > 0 ? clip : INFINITY};
     TRY(choose_shape(job, &h.diagonal));
-    TRY(place(job, &course, guarded, sqrt(variance), &h));
-    TRY(learn(job, &course, surplus.least_share, sqrt(variance), &h));
+    TRY(place(job, &stream, guarded, sqrt(variance), &h));
+    TRY(learn(job, &stream, surplus.least_share, sqrt(variance), &h));
     note_surplus(job, surplus, h.k);
     TRY(to_components(&job->fit, &h, out));
     return guarded ? em_polish(job, out) : RADIAL_OK;

@@ -1,8 +1,9 @@
 /* The methods "cl", "fscl" and "rpcl": eqs 3-5 of Sohn and Ansari. */
 #include "mixture/papers/competitive.h"
 
+#include "core/argmax.h"
 #include "core/linalg.h"
-#include "kmeans/kmeans.h"
+#include "mixture/kmeans.h"
 
 #include <string.h>
 
@@ -56,11 +57,11 @@ void competitors_means(const struct competitors *units, double *means) {
             means[j * d + a] = units->units[unit_place(j, d + 1) + a * MAX_LANES];
 }
 
-radial_status compete(struct fit *fit, struct course *course, size_t end,
+radial_status compete(struct fit *fit, struct row_stream *stream, size_t end,
                       const struct competitors *units, double *error) {
-    while (course->step < end && !fit->stopped) {
-        struct lesson lesson = course_next(course, end, units->k * units->d);
-        *error += compete_kernels(fit->ctx->isa)->learn(units, &lesson);
+    while (stream->step < end && !fit->stopped) {
+        struct step_batch batch = stream_next(stream, end, units->k * units->d);
+        *error += compete_kernels(isa_for_units(fit->ctx->isa, units->k))->learn(units, &batch);
         if (!isfinite(*error))
             return fail(fit->ctx, RADIAL_NUMERIC,
                         "method '%s' overflowed: the rows are too far from the centres",
@@ -76,9 +77,9 @@ struct trace {
     double *steps, *means; /* most; most x k x d */
 };
 
-static size_t trace_due(const struct trace *trace, const struct course *course) {
+static size_t trace_due(const struct trace *trace, const struct row_stream *stream) {
     double part = (double)trace->count / (double)(trace->most - 1);
-    double steps = fmin((double)course->epochs * (double)course->epoch_steps, 0x1p62);
+    double steps = fmin((double)stream->epochs * (double)stream->epoch_steps, 0x1p62);
     return part < 1 ? (size_t)fmax(steps * part * part * part, (double)trace->count) : SIZE_MAX;
 }
 
@@ -104,7 +105,7 @@ static radial_status report_trace(struct mixture_job *job, const struct trace *t
     return job->fit.ctx->status;
 }
 
-static radial_status learn(struct mixture_job *job, struct course *course,
+static radial_status learn(struct mixture_job *job, struct row_stream *stream,
                            const struct competitors *units) {
     struct fit *fit = &job->fit;
     size_t cells = units->k * units->d;
@@ -114,23 +115,23 @@ static radial_status learn(struct mixture_job *job, struct course *course,
     TRY(fit->ctx->status);
     trace_add(&trace, units, 0);
     for (double last = INFINITY;
-         fit->iterations < course->epochs && !fit->stopped && !fit->converged;) {
-        size_t begin = course->step;
+         fit->iterations < stream->epochs && !fit->stopped && !fit->converged;) {
+        size_t begin = stream->step;
         double error = 0;
-        for (size_t end = begin + course->epoch_steps; course->step < end && !fit->stopped;) {
-            size_t due = trace_due(&trace, course);
-            TRY(compete(fit, course, min_size(due, end), units, &error));
-            if (course->step == due)
+        for (size_t end = begin + stream->epoch_steps; stream->step < end && !fit->stopped;) {
+            size_t due = trace_due(&trace, stream);
+            TRY(compete(fit, stream, min_size(due, end), units, &error));
+            if (stream->step == due)
                 trace_add(&trace, units, due);
         }
-        error /= (double)(course->step - begin);
+        error /= (double)(stream->step - begin);
         fit->converged = fabs(error - last) < fit_tolerance(fit, 0) * error;
         last = error;
         TRY(fit_step(fit, units->k, error));
     }
     fit->converged |= job->options.fit.iterations == SIZE_MAX; /* the whole schedule has run */
-    if (trace.steps[trace.count - 1] < (double)course->step)
-        trace_add(&trace, units, course->step);
+    if (trace.steps[trace.count - 1] < (double)stream->step)
+        trace_add(&trace, units, stream->step);
     return report_trace(job, &trace, units->k);
 }
 
@@ -143,9 +144,7 @@ static radial_status expel(struct mixture_job *job, struct surplus surplus, stru
     size_t d = view->inputs;
     size_t kept = 0;
     const double *weights = end.weights;
-    double heaviest = 0;
-    for (size_t j = 0; j < surplus.k; j++)
-        heaviest = fmax(heaviest, weights[j]);
+    double heaviest = weights[argmax(weights, surplus.k, 1)];
     struct branch expelled = add_list(job->fit.report, "expelled");
     for (size_t j = 0; j < surplus.k; j++) {
         bool dropped = weights[j] < fmin(surplus.least_share * view->weight, heaviest);
@@ -160,7 +159,7 @@ static radial_status expel(struct mixture_job *job, struct surplus surplus, stru
     end.k = kept;
     if (kept < surplus.k) /* the push has also moved the others off their clusters */
         TRY(lloyd_step(ctx, view, NULL, &end));
-    return components_of_centres(ctx, view, kept, end.means, end.error, out);
+    return finish_centres(job, kept, end.means, end.error, out);
 }
 
 /* Too hard a push drives every unit out, and leaves a larger error than the start or no clusters.
@@ -194,22 +193,22 @@ radial_status fit_competitive(struct mixture_job *job, struct components *out) {
     if (has_rival)
         TRY(choose_surplus(job, expelled_share, &surplus));
 
-    struct course course;
+    struct row_stream stream;
     struct competitors units;
     struct centres end;
     double *start = NULL;
     TRY(centres_new(ctx, surplus.k, job->view.inputs, NULL, &end));
-    TRY(course_new(job, surplus.k, has_rival ? SCHEDULE_CONSTANT : SCHEDULE_LINEAR, &course));
-    TRY(start_means(job, surplus.k, &course.random, &start));
+    TRY(stream_new(job, surplus.k, has_rival ? SCHEDULE_CONSTANT : SCHEDULE_LINEAR, &stream));
+    TRY(start_means(job, surplus.k, &stream.random, &start));
     TRY(competitors_new(job, surplus.k, start, &units));
     units.win = strcmp(job->fit.method, "cl") != 0;
     units.rival_rate = has_rival ? choose_rival_rate(job) : 0;
     TRY(check_rate(ctx, "rival_rate", units.rival_rate));
     size_t steps = max_size(has_rival && job->init.means ? PRINTED_STEPS : SEEDED_STEPS,
                             STEPS_PER_UNIT * surplus.k);
-    course.epochs = fit_iterations(&job->fit, (steps - 1) / course.epoch_steps + 1);
+    stream.epochs = fit_iterations(&job->fit, (steps - 1) / stream.epoch_steps + 1);
 
-    TRY(learn(job, &course, &units));
+    TRY(learn(job, &stream, &units));
     competitors_means(&units, end.means);
     TRY(measure_centres(ctx, &job->view, end.k, end.means, end.weights, &end.error));
     TRY(check_stayed(job, &units, start, end.error));

@@ -9,7 +9,7 @@
 radial_status competitors_new(struct mixture_job *job, size_t k, const double *means,
                               struct competitors *out);
 /* Learns up to step `end`, and adds the winners' squared distances to *error. */
-radial_status compete(struct fit *fit, struct course *course, size_t end,
+radial_status compete(struct fit *fit, struct row_stream *stream, size_t end,
                       const struct competitors *units, double *error);
 void competitors_means(const struct competitors *units, double *means);
 

@@ -6,7 +6,7 @@
 #include "core/parallel.h"
 #include "kernels/membership.h"
 #include "kernels/products.h"
-#include "kmeans/kmeans.h"
+#include "mixture/kmeans.h"
 #include "mixture/papers/online.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ struct level {
     double *means; /* count x d, the heaviest first */
 };
 
-struct swarm {
+struct mean_shift {
     radial_context *ctx;
     size_t d, tile_count, count, moves;
     struct tile *tiles;
@@ -48,7 +48,7 @@ struct swarm {
 };
 
 static void settle(void *job, size_t index, size_t worker) {
-    const struct swarm *s = job;
+    const struct mean_shift *s = job;
     double *place = s->centroids[index].place;
     double *u = s->work + worker * s->work_size;
     double *sums = u + TILE_STRIDE;
@@ -78,7 +78,7 @@ static int heaviest_first(const void *first, const void *second) {
     return (p->place > q->place) - (p->place < q->place);
 }
 
-static bool are_near(const struct swarm *s, const double *p, const double *q) {
+static bool are_near(const struct mean_shift *s, const double *p, const double *q) {
     double left = merging_distance / s->beta;
     for (size_t a = 0; a < s->d && left > 0; a++)
         left -= fabs(p[a] - q[a]);
@@ -86,7 +86,7 @@ static bool are_near(const struct swarm *s, const double *p, const double *q) {
 }
 
 /* Each joins the heaviest that is near it. They are in order of mass before and after. */
-static void merge(struct swarm *s) {
+static void merge(struct mean_shift *s) {
     size_t kept = 0;
     for (size_t i = 0; i < s->count; i++) {
         size_t j = 0;
@@ -101,7 +101,7 @@ static void merge(struct swarm *s) {
     qsort(s->centroids, kept, sizeof *s->centroids, heaviest_first);
 }
 
-static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
+static radial_status mean_shift_new(struct mixture_job *job, struct mean_shift *s) {
     radial_context *ctx = job->fit.ctx;
     size_t d = job->view.inputs;
     size_t seeds = max_size(SEEDS, min_size(4 * job->k, SAMPLE_ROWS));
@@ -110,13 +110,13 @@ static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
     if (rows.rows > SAMPLE_ROWS)
         TRY(even_sample(job, SAMPLE_ROWS, &rows));
     TRY(even_sample(job, seeds, &starts));
-    *s = (struct swarm){ctx,
-                        d,
-                        (rows.rows + TILE_ROWS - 1) / TILE_ROWS,
-                        starts.rows,
-                        fit_iterations(&job->fit, USUAL_MOVES),
-                        .tolerance = fit_tolerance(&job->fit, resting_move),
-                        .work_size = TILE_STRIDE + round_up(d, MAX_LANES)};
+    *s = (struct mean_shift){ctx,
+                             d,
+                             (rows.rows + TILE_ROWS - 1) / TILE_ROWS,
+                             starts.rows,
+                             fit_iterations(&job->fit, USUAL_MOVES),
+                             .tolerance = fit_tolerance(&job->fit, resting_move),
+                             .work_size = TILE_STRIDE + round_up(d, MAX_LANES)};
     size_t tile_size = view_width(&rows) * TILE_STRIDE;
     double *cells = pool_raw(ctx, &ctx->scratch, s->tile_count * tile_size, sizeof *cells);
     double *places = SCRATCH(ctx, double, (s->count * d));
@@ -132,7 +132,7 @@ static radial_status swarm_new(struct mixture_job *job, struct swarm *s) {
     return RADIAL_OK;
 }
 
-static radial_status take_level(struct mixture_job *job, struct swarm *s, struct level *out) {
+static radial_status take_level(struct mixture_job *job, struct mean_shift *s, struct level *out) {
     radial_context *ctx = s->ctx;
     bool worth_threads = s->count * s->tile_count * TILE_ROWS * (s->d + 8) > PARALLEL_COST;
     parallel_for(worth_threads ? ctx->threads : 1, s->count, settle, s);
@@ -208,8 +208,8 @@ static radial_status choose_level(struct mixture_job *job, const struct level *l
 
 radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     radial_context *ctx = job->fit.ctx;
-    struct swarm s;
-    TRY(swarm_new(job, &s));
+    struct mean_shift s;
+    TRY(mean_shift_new(job, &s));
     /* City-block distances grow with the inputs. */
     double sd = sqrt(total_variance(job->profiles, job->view.inputs) / (double)s.d);
     double first_beta = 64 / (double)max_size(2, s.d) / (sd > 0 ? sd : 1);
@@ -224,5 +224,5 @@ radial_status fit_lbfc(struct mixture_job *job, struct components *out) {
     TRY(choose_level(job, levels, count, &chosen));
     add_text(job->fit.report, "criterion", "stability");
     TRY(measure_centres(ctx, &job->view, chosen.k, chosen.means, NULL, &error));
-    return components_of_centres(ctx, &job->view, chosen.k, chosen.means, error, out);
+    return finish_centres(job, chosen.k, chosen.means, error, out);
 }

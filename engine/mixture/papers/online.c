@@ -13,7 +13,7 @@ enum {
     SAMPLE_ROWS = 8192,
     ROWS_PER_UNIT = 20,
     DRAWS_PER_WEIGHTED_ROW = 8,
-    LESSON_COST = 1 << 24
+    BATCH_COST = 1 << 24
 };
 
 /* One draw from each of `count` equal parts of the total weight. */
@@ -46,8 +46,8 @@ radial_status even_sample(struct mixture_job *job, size_t most, struct view *out
     return view_gather(ctx, &even, rows, count, out);
 }
 
-radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
-                         struct course *out) {
+radial_status stream_new(struct mixture_job *job, size_t k, enum schedule usual,
+                         struct row_stream *out) {
     static const struct {
         const char *name;
     } schedules[] = {{"constant"}, {"linear"}, {"epoch"}, {"sample"}};
@@ -56,10 +56,10 @@ radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
     size_t schedule = usual;
     if (job->options.schedule)
         TRY(CHOOSE(ctx, "schedule", job->options.schedule, schedules, &schedule));
-    *out = (struct course){.random = random_stream(job->options.fit.seed, 0),
-                           .schedule = (enum schedule)schedule,
-                           .rows = SCRATCH(ctx, const double *, LESSON_STEPS),
-                           .paces = SCRATCH(ctx, double, LESSON_STEPS)};
+    *out = (struct row_stream){.random = random_stream(job->options.fit.seed, 0),
+                               .schedule = (enum schedule)schedule,
+                               .rows = SCRATCH(ctx, const double *, BATCH_STEPS),
+                               .decays = SCRATCH(ctx, double, BATCH_STEPS)};
     TRY(even_sample(job, max_size(SAMPLE_ROWS, ROWS_PER_UNIT * k), &out->sample));
     size_t rows = out->sample.rows;
     out->epoch_steps = min_size(rows, job->view.rows);
@@ -77,7 +77,7 @@ radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
     return check_cancelled(ctx);
 }
 
-static void deal_rows(struct course *c, size_t count) {
+static void deal_rows(struct row_stream *c, size_t count) {
     size_t rows = c->sample.rows;
     size_t width = c->width;
     for (size_t t = 0; c->order && t < count; t++) {
@@ -86,7 +86,7 @@ static void deal_rows(struct course *c, size_t count) {
             random_order(&c->random, c->order, rows);
         c->rows[t] = c->cells + c->order[place] * width;
     }
-    /* Knuth's congruential generator, seeded anew for each lesson: a step is worth few cycles. */
+    /* Knuth's congruential generator, seeded anew for each batch: a step is worth few cycles. */
     uint64_t state = random_bits(&c->random);
     const double **dealt = c->rows, *cells = c->cells;
     for (size_t t = 0, end = c->order ? 0 : count; t < end; t++) {
@@ -95,22 +95,22 @@ static void deal_rows(struct course *c, size_t count) {
     }
 }
 
-struct lesson course_next(struct course *c, size_t end, size_t cost) {
-    size_t count = min_size(end - c->step, min_size(LESSON_STEPS, 1 + LESSON_COST / cost));
+struct step_batch stream_next(struct row_stream *c, size_t end, size_t cost) {
+    size_t count = min_size(end - c->step, min_size(BATCH_STEPS, 1 + BATCH_COST / cost));
     size_t epoch = c->step / c->epoch_steps + 1;
     double first = (double)c->step;
     double fall =
         c->schedule == SCHEDULE_LINEAR ? 1 / ((double)c->epochs * (double)c->epoch_steps) : 0;
     double top = c->schedule == SCHEDULE_EPOCH ? 1 / (double)epoch : 1;
-    double *paces = c->paces;
+    double *decays = c->decays;
 #pragma omp simd
     for (int t = 0; t < (int)count; t++)
-        paces[t] = top - fall * (first + t);
+        decays[t] = top - fall * (first + t);
     for (int t = 0; c->schedule == SCHEDULE_SAMPLE && t < (int)count; t++)
-        paces[t] = 1 / (first + t + 1);
+        decays[t] = 1 / (first + t + 1);
     deal_rows(c, count);
     c->step += count;
-    return (struct lesson){count, c->rows, c->paces};
+    return (struct step_batch){count, c->rows, c->decays};
 }
 
 radial_status choose_surplus(struct mixture_job *job, double usual_share, struct surplus *out) {

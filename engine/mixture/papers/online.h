@@ -17,10 +17,10 @@ enum schedule {
     SCHEDULE_SAMPLE  /* 1 / the step's number */
 };
 
-enum { LESSON_STEPS = 512 }; /* at most */
+enum { BATCH_STEPS = 512 }; /* at most */
 
-/* Deals out the rows of a sample, a lesson at a time. */
-struct course {
+/* Deals out the rows of a sample, a batch at a time. */
+struct row_stream {
     struct view sample;
     double *cells; /* the sample, row by row */
     size_t width;  /* of a row there */
@@ -30,14 +30,14 @@ struct course {
     size_t epoch_steps, epochs;
     size_t step; /* taken so far */
     const double **rows;
-    double *paces;
+    double *decays;
 };
 
 /* Takes a sample that is enough for k units, and the option `schedule`. An epoch is one pass. */
-radial_status course_new(struct mixture_job *job, size_t k, enum schedule usual,
-                         struct course *out);
+radial_status stream_new(struct mixture_job *job, size_t k, enum schedule usual,
+                         struct row_stream *out);
 /* The next steps, up to step `end`; fewer if, at `cost` each, they would delay a cancellation. */
-struct lesson course_next(struct course *course, size_t end, size_t cost);
+struct step_batch stream_next(struct row_stream *stream, size_t end, size_t cost);
 
 /* A rule that starts with surplus units, and drops those whose share falls below `least_share`. */
 struct surplus {

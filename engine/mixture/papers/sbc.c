@@ -4,7 +4,7 @@
  * reads it from the sphericity W B / (W + B), which always peaks near k = 2 and so hides that case.
  */
 #include "data/duplicates.h"
-#include "kmeans/kmeans.h"
+#include "mixture/kmeans.h"
 #include "mixture/papers/competitive.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@ enum { LEAST_TRIED = 20, MOST_TRIED = 40, USUAL_STARTS = 3, STEPS_PER_UNIT = 400
 
 struct scan {
     struct mixture_job *job;
-    struct course course;
+    struct row_stream stream;
     const struct view *rows; /* on which the scatter is measured */
     struct centres *fits;    /* by k; `error` is W */
     size_t tried;
@@ -28,18 +28,18 @@ static radial_status try_next(struct scan *s) {
     size_t starts = k == 1 ? 1 : job->options.starts ? job->options.starts : USUAL_STARTS;
     struct centres *best = &s->fits[k];
     TRY(centres_new(ctx, k, d, NULL, best));
-    s->course.epochs =
-        fit_iterations(&job->fit, (STEPS_PER_UNIT * k - 1) / s->course.epoch_steps + 1);
+    s->stream.epochs =
+        fit_iterations(&job->fit, (STEPS_PER_UNIT * k - 1) / s->stream.epoch_steps + 1);
     for (size_t i = 0; i < starts && (i == 0 || !job->fit.stopped); i++) {
         struct pool mark = ctx->scratch;
         struct centres run;
         struct competitors units;
         double error = 0;
-        s->course.step = 0;
+        s->stream.step = 0;
         TRY(centres_new(ctx, k, d, NULL, &run));
-        TRY(seed_centres(ctx, s->rows, 0, k, &s->course.random, run.means));
+        TRY(seed_centres(ctx, s->rows, 0, k, &s->stream.random, run.means));
         TRY(competitors_new(job, k, run.means, &units));
-        TRY(compete(&job->fit, &s->course, s->course.epochs * s->course.epoch_steps, &units,
+        TRY(compete(&job->fit, &s->stream, s->stream.epochs * s->stream.epoch_steps, &units,
                     &error));
         competitors_means(&units, run.means);
         TRY(lloyd_step(ctx, s->rows, NULL, &run));
@@ -120,9 +120,11 @@ radial_status fit_sbc(struct mixture_job *job, struct components *out) {
     size_t distinct = 0;
     size_t knee = 1;
     struct scan s = {job, .fits = SCRATCH(ctx, struct centres, most + 2)};
-    TRY(course_new(job, most, SCHEDULE_LINEAR, &s.course));
-    s.rows = job->view.rows <= s.course.sample.rows ? &job->view : &s.course.sample;
+    TRY(stream_new(job, most, SCHEDULE_LINEAR, &s.stream));
+    s.rows = job->view.rows <= s.stream.sample.rows ? &job->view : &s.stream.sample;
     TRY(view_count_distinct(ctx, s.rows, most + 1, &distinct));
+    /* With a cluster for each row W is 0, and that would pass for a knee. */
+    most = min_size(most, max_size(s.rows->rows / 2, 1));
     TRY(scan_sizes(&s, most, distinct, &knee));
     add_text(job->fit.report, "criterion", "sphericity");
     if (knee > 1 && clarity(&s, knee) < 1) {
@@ -133,5 +135,5 @@ radial_status fit_sbc(struct mixture_job *job, struct components *out) {
     job->fit.converged = true;
     struct centres *best = &s.fits[knee];
     TRY(lloyd_step(ctx, &job->view, NULL, best));
-    return components_of_centres(ctx, &job->view, knee, best->means, best->error, out);
+    return finish_centres(job, knee, best->means, best->error, out);
 }
