@@ -4,6 +4,9 @@
  *
  * Component j's log density is h_j - (dof + d) / 2 ln(1 + q_j / dof), which falls as its remoteness
  * (dof + q_j) exp(-2 h_j / (dof + d)) rises. So components are compared without a logarithm.
+ *
+ * Two bounds on q_j spare most of the measuring: the distance to the tile's box and, in many
+ * inputs, where a box is near everything, the q of the first half of the inputs.
  */
 #ifndef MIXTURE_EM_NEARBY_H
 #define MIXTURE_EM_NEARBY_H
@@ -12,6 +15,7 @@
 
 struct nearby {
     const struct density *density;
+    struct density head;     /* of the first half of the inputs alone; its d is 0 among few */
     double *shifts, *scales; /* remoteness_j = (q_j + shifts[j]) scales[j] */
     double *precisions;      /* k x d: the inverses of the variances */
     double *spreads;         /* k: at least the greatest eigenvalue of the correlations */
@@ -26,7 +30,7 @@ radial_status nearby_prepare(radial_context *ctx, const struct components *c,
                              const double *offsets, double floor, struct nearby *out);
 
 static inline size_t nearby_work_count(const struct density *density) {
-    return TILE_STRIDE + 2 * density->d + density->k;
+    return (2 + 2 * density->d) * TILE_STRIDE + 2 * density->d + density->k;
 }
 
 /* For a tile without missing cells: lists the components that matter, gives each a column of q,

@@ -1,14 +1,9 @@
-#include "mixture/select/atoms.h"
+/* Atoms: values that many rows share exactly in a column that is otherwise continuous, such as a
+ * cap, a stuck sensor or 0 for "none". A Gaussian on one would have no bound to its likelihood. */
+#include "mixture/select/condition.h"
 
 #include "core/hash_table.h"
 #include "core/random.h"
-
-enum {
-    MOST_MASKED_INPUTS = 12, /* beyond which incomplete rows cost ten times as much as others */
-    MOST_FAULTY_INPUTS = 64, /* up to which a few such rows are still cheap */
-    MOST_ATOMS = 3,          /* of a column: two caps and a zero */
-    FEW_VALUES = 12          /* a column of no more is not continuous, and has a floor instead */
-};
 
 struct common {
     double value;

@@ -1,12 +1,5 @@
 #include "mixture/select/candidate.h"
 
-#define SETTLED 0.002 /* a gain in log-likelihood, for each row of a typical component */
-#define EMPTY 0.5     /* rows */
-#define NOISE_PER_PARAMETER 0.002
-#define QUIET_PARAMETERS 500.0 /* a smaller model is cheap enough to wait for */
-#define FEWEST_ROWS 4.5
-#define LEAST_CONTRAST 4.0 /* of the rows' typical density to that of a background */
-
 radial_status candidate_new(struct search *s, const struct candidate *parent, size_t k,
                             struct candidate **out) {
     radial_context *ctx = s->job->fit.ctx;
@@ -57,19 +50,10 @@ double pass_work(const struct em *em) {
            (em->moments.diagonal ? 0 : 8 * k * d * d * d);
 }
 
-/* A background that is nearly as dense as the clusters is a flat cluster in disguise. */
-static bool background_is_dense(const struct em *em) {
-    double share = em->background.share;
-    if (share == 0)
-        return false;
-    double level = log(share) + background_log_density(&em->background, em->model.d);
-    return em->moments.log_likelihood / em->view->weight - level < log(LEAST_CONTRAST);
-}
-
-static radial_status run_em(struct search *s, struct candidate *c, size_t passes) {
+static radial_status refit(struct search *s, struct candidate *c, size_t passes) {
     struct fit *fit = &s->job->fit;
     struct em *em = &c->em;
-    passes = s->work < WORK_BUDGET ? passes : min_size(passes, FEWEST_PASSES);
+    double allowance = s->work < WORK_BUDGET ? s->work + CANDIDATE_BUDGET : 0;
     c->score = NAN;
     for (size_t pass = 0; pass < passes && (pass == 0 || !fit->stopped); pass++) {
         double before = c->score;
@@ -79,29 +63,18 @@ static radial_status run_em(struct search *s, struct candidate *c, size_t passes
         TRY(fit_poll(fit));
         s->work += pass_work(em);
         c->score = s->criterion->score(s->criterion, em);
-        if (fabs(c->score - before) <
-            SETTLED * em->view->weight / (double)em->model.k + score_noise(em))
+        double slight = SETTLED * em->view->weight / (double)em->model.k + score_noise(em);
+        if (fabs(c->score - before) < slight || (pass + 1 >= FEWEST_PASSES && s->work > allowance))
             break;
     }
-    return RADIAL_OK;
+    TRY(partition_map(fit->ctx, &c->pool, &s->sample, candidate_size(c), &c->partition));
+    if (s->least == s->most) /* a given k is not to be argued with */
+        return RADIAL_OK;
+    return criterion_penalise(fit->ctx, s->criterion, &s->sample, &em->model, &c->partition,
+                              &c->score);
 }
 
-static radial_status penalise_borders(struct search *s, struct candidate *c) {
-    radial_context *ctx = s->job->fit.ctx;
-    struct partition *t = &c->partition;
-    TRY(partition_map(ctx, &c->pool, &s->sample, candidate_size(c), t));
-    if (s->criterion->penalise && s->least < s->most)
-        TRY(s->criterion->penalise(ctx, &s->sample, &c->em.model, t));
-    for (size_t i = 0; i < t->border_count; i++)
-        c->score -= t->borders[i].penalty;
-    return RADIAL_OK;
-}
-
-radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes) {
-    TRY(run_em(s, c, passes));
-    TRY(penalise_borders(s, c));
-    if (!c->em.view->has_missing && background_is_dense(&c->em))
-        c->score = -INFINITY;
+static radial_status accept_if_best(struct search *s, struct candidate *c) {
     size_t k = candidate_size(c);
     if (k < s->least || k > s->most)
         return RADIAL_OK;
@@ -115,4 +88,9 @@ radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes
     const struct em *best = &s->best->em;
     return fit_step(&s->job->fit, candidate_size(s->best),
                     best->moments.log_likelihood / best->view->weight + s->job->log_jacobian);
+}
+
+radial_status candidate_try(struct search *s, struct candidate *c, size_t passes) {
+    TRY(refit(s, c, passes));
+    return accept_if_best(s, c);
 }

@@ -7,15 +7,6 @@
 #include "mixture/select/link.h"
 #include "mixture/select/partition.h"
 
-/* Of EM: when the budget is spent, for a look, and for a verdict. */
-enum { FEWEST_PASSES = 2, FEW_PASSES = 5, MANY_PASSES = 20 };
-
-/* Multiply-adds after which only moves that promise a gain are tried. The others help small models;
- * on generated sets of up to 200 clusters, seven times as much left the mean ARI within 0.001. */
-#define EXPLORING_BUDGET 3e9
-/* And about a second's worth, after which each move gets the fewest passes. */
-#define WORK_BUDGET 2e10
-
 struct candidate {
     struct pool pool;
     struct em em;
@@ -38,9 +29,9 @@ struct search {
     size_t step_limit;  /* of the fit's steps; 0: the search counts none */
     bool any_shape;     /* clusters may be several components, beside a background */
     struct subsample sample;
-    struct candidate slots[4];            /* room for these two, a parent and its child */
-    struct candidate *best, *kept;        /* kept: the best by another criterion */
-    struct linkage linkage, kept_linkage; /* of those two, once the search on a sample has ended */
+    struct candidate slots[4];     /* room for these two, a parent and its child */
+    struct candidate *best, *kept; /* kept: the best by another criterion */
+    struct linkage linkage;        /* of the best, once the search on a sample has ended */
     struct components rough; /* k-means centres, if the time ran out before there was a best */
     struct record *records;  /* by size */
     double record_rows;      /* the weight of the sample on which they were scored */
@@ -60,9 +51,9 @@ static inline size_t candidate_size(const struct candidate *c) {
  * Every candidate but the parent, the best and the kept is gone after this. */
 radial_status candidate_new(struct search *s, const struct candidate *parent, size_t k,
                             struct candidate **out);
-/* Runs EM from the moments, drops empty components, and scores the result. It may become the best,
- * and the best is never changed. */
-radial_status candidate_fit(struct search *s, struct candidate *c, size_t passes);
+/* Refits by EM from the moments, dropping empty components, and scores the result. Accepts it as
+ * the best if no other has scored as high. The best is never changed, only replaced. */
+radial_status candidate_try(struct search *s, struct candidate *c, size_t passes);
 
 /* The multiply-adds of a pass in which every row meets every component. */
 double pass_work(const struct em *em);

@@ -7,28 +7,11 @@
 
 #include "core/linalg.h"
 #include "kernels/gaussian.h"
+#include "kernels/pack.h"
 #include "kernels/products.h"
 #include "kernels/tails.h"
 
 #include <string.h>
-
-enum {
-    BINS = 32,          /* the places on a line at which a cut is tried */
-    LEAST_ROWS = 4,     /* of a piece that is cut again */
-    POWER_STEPS = 8,    /* of a power iteration: the axis need only be roughly right */
-    ROWS_PER_INPUT = 8, /* with fewer, whitening makes clusters of noise */
-    MOST_WHITENED = 64  /* inputs, beyond which whitening costs more than EM */
-};
-
-/* Cutting a Gaussian anywhere gains about this share of the entropy of the two sides. */
-#define GAUSSIAN_GAIN 0.7
-#define GAUSSIAN_SLACK 0.03 /* by which that share varies with the place of the cut */
-#define SHARPER 0.005       /* a gain in excess that is worth another turn */
-
-/* Standard errors of the excess: for cutting a piece again, and for calling a component a misfit.
- */
-#define WORTH_CUTTING 2.0
-#define CLEAR_MISFIT 3.0
 
 struct cut {
     double threshold;
@@ -37,7 +20,7 @@ struct cut {
     double excess;
 };
 
-/* A number for each row comes with zeros after it, up to a whole number of TILE_PADDING. */
+/* A number for each row is padded to a whole number of TILE_PADDING, whose weights are 0. */
 struct pursuit {
     size_t n, d;
     enum isa isa;
@@ -84,26 +67,22 @@ static radial_status pursuit_begin(radial_context *ctx, const struct subsample *
     p->best_line = p->line + padded;
     p->variances = p->best_line + padded;
     p->direction = p->variances + d;
-    double *restrict mean = p->spare = p->direction + d;
-    for (size_t i = 0; i < n; i++) {
-        double w = p->w[i] = sample->weights[rows[i]];
-        p->weight += w;
-#pragma omp simd
-        for (size_t a = 0; a < d; a++)
-            mean[a] += w * sample->cells[rows[i] * d + a];
-    }
-    for (size_t a = 0; a < d; a++)
-        mean[a] /= p->weight;
-    for (size_t i = 0; i < padded; i++) {
-        const double *row = i < n ? sample->cells + rows[i] * d : mean;
-        double *z = tile_at(p, i) + i % TILE_ROWS;
-        for (size_t a = 0; a < d; a++)
-            z[a * TILE_STRIDE] = row[a] - mean[a];
+    p->spare = p->direction + d;
+    for (size_t i = 0; i < n; i++)
+        p->weight += p->w[i] = sample->weights[rows[i]];
+    const struct products_kernels *products = products_kernels(p->isa);
+    for (size_t t = 0; t < n; t += TILE_ROWS) {
+        for (size_t i = 0; i < rows_at(p, t); i++) /* the padding weighs nothing */
+            memcpy(p->weighted + i * d, sample->cells + rows[min_size(t + i, n - 1)] * d,
+                   d * sizeof(double));
+        pack_kernels(p->isa)->to_columns(d, rows_at(p, t), p->weighted, d, tile_at(p, t));
+        products->gram(1, d, rows_at(p, t), p->w + t, tile_at(p, t), false, p->spare, d);
     }
     for (size_t a = 0; a < d; a++) {
         p->variances[a] = p->floors[a];
         for (size_t t = 0; t < n; t += TILE_ROWS) {
-            const double *z = tile_at(p, t) + a * TILE_STRIDE;
+            double *z = tile_at(p, t) + a * TILE_STRIDE;
+            pack_kernels(p->isa)->standardise(rows_at(p, t), z, p->spare[a] / p->weight, 1, z);
             p->variances[a] += weighted_dot(rows_at(p, t), p->w + t, z, z) / p->weight;
         }
     }
@@ -129,21 +108,21 @@ static void try_line(struct pursuit *p, double floor) {
     double radius = 0;
     tails_kernels(p->isa)->span(p->n, line, &middle, &radius);
     double low = middle - radius;
-    double per_bin = (BINS - 1e-6) / (2 * radius);
+    double per_bin = (CUT_BINS - 1e-6) / (2 * radius);
     double variance = weighted_dot(p->n, p->w, line, line) / p->weight + floor;
     if (!(per_bin < INFINITY && variance < INFINITY))
         return;
     struct bin {
         double weight, sum;
-    } bins[BINS] = {0};
+    } bins[CUT_BINS] = {0};
     for (size_t i = 0; i < p->n; i++) {
-        struct bin *bin = &bins[(int)((line[i] - low) * per_bin) & (BINS - 1)];
+        struct bin *bin = &bins[(int)((line[i] - low) * per_bin) & (CUT_BINS - 1)];
         *bin = (struct bin){bin->weight + p->w[i], bin->sum + p->w[i] * line[i]};
     }
     struct cut best = p->best;
     double share = 0;
     double sum = 0;
-    for (int bin = 0; bin < BINS - 1; bin++) {
+    for (int bin = 0; bin < CUT_BINS - 1; bin++) {
         share += bins[bin].weight / p->weight;
         sum += bins[bin].sum / p->weight;
         double explained = sum * sum / (share * (1 - share) * variance);
@@ -302,7 +281,6 @@ static void part_rows(const struct pursuit *p, size_t *rows, struct halves *out)
             rows[out->left++] = row;
         }
     }
-
     out->left = out->left < p->n ? out->left : 0;
 }
 
@@ -354,7 +332,7 @@ static radial_status descend(const struct tree *tree, size_t first, size_t end, 
     size_t before = pieces->count;
     struct halves h = {0};
     *gain = 0;
-    if (depth > 0 && end - first >= LEAST_ROWS)
+    if (depth > 0 && end - first >= LEAST_CUT_ROWS)
         TRY(halve(tree->ctx, tree->sample, pieces->rows + first, end - first, &h));
     double n = h.weights[0] + h.weights[1];
     double d = (double)tree->sample->view.inputs;

@@ -1,20 +1,11 @@
-#include "mixture/select/derived.h"
+/* An input that is a formula of the others, such as a ratio, bends the rows into a thin sheet,
+ * which Gaussians can only tile. It tells nothing new, so the search does without it. */
+#include "mixture/select/condition.h"
 
 #include "core/linalg.h"
 
 #include <string.h>
 
-enum {
-    ROWS = 256,
-    ROWS_PER_TERM = 6,
-    MOST_INPUTS = 40,
-    MOST_QUADRATIC = 6 /* inputs, whose products are 27 terms */
-};
-
-#define MOST_UNEXPLAINED 2e-3 /* of the variance; rounding to three digits leaves less */
-#define MOST_OF_LINEAR                                                                             \
-    0.05                /* of what a line leaves: parallel thin clusters leave both the same       \
-                         */
 #define REDUNDANT 1e-10 /* a term with no more variance of its own is left out */
 
 /* Orthonormal terms, by Gram and Schmidt. */
@@ -64,24 +55,15 @@ static radial_status complete_rows(radial_context *ctx, const struct view *view,
                                    double **cells, size_t *rows) {
     struct view few;
     double *row = SCRATCH(ctx, double, view_width(view));
-    *cells = SCRATCH(ctx, double, (ROWS * view->inputs));
-    TRY(view_sample(ctx, view, ROWS, seed, &few));
+    *cells = SCRATCH(ctx, double, (DERIVED_ROWS * view->inputs));
+    TRY(view_sample(ctx, view, DERIVED_ROWS, seed, &few));
     for (size_t t = 0; t < few.rows; t++) {
         view_row(&few, t, row);
         for (size_t a = 0; a < few.inputs; a++)
-            (*cells)[a * ROWS + *rows] = row[a];
+            (*cells)[a * DERIVED_ROWS + *rows] = row[a];
         *rows += all_finite(few.inputs, row);
     }
     return RADIAL_OK;
-}
-
-static void add_products(struct basis *b, const double *cells, size_t input, const bool *derived) {
-    for (size_t other = 0; other <= input; other++) {
-        for (size_t t = 0; t < b->rows; t++)
-            next_term(b)[t] = cells[input * ROWS + t] * cells[other * ROWS + t];
-        if (!derived[other])
-            keep_term(b, unexplained(b));
-    }
 }
 
 radial_status find_derived(radial_context *ctx, const struct view *view, uint64_t seed,
@@ -92,34 +74,25 @@ radial_status find_derived(radial_context *ctx, const struct view *view, uint64_
     double *cells = NULL;
     struct basis lines;
     struct basis logs;
-    struct basis quadratics;
-    if (d < 2 || d > MOST_INPUTS)
+    if (d < 2 || d > MOST_DERIVED_INPUTS)
         return ctx->status;
     TRY(complete_rows(ctx, view, seed, &cells, &n));
     TRY(basis_new(ctx, n, d, &lines));
     TRY(basis_new(ctx, n, d, &logs));
-    TRY(basis_new(ctx, n, MOST_QUADRATIC * (MOST_QUADRATIC + 3) / 2, &quadratics));
     for (size_t a = 0; a < d && ROWS_PER_TERM * lines.count < n; a++) {
         const struct feature *feature = &view->features[a];
-        const double *x = cells + a * ROWS;
-        bool quadratic = lines.count <= MOST_QUADRATIC + 1 && ROWS_PER_TERM * quadratics.count < n;
+        const double *x = cells + a * DERIVED_ROWS;
         memcpy(next_term(&lines), x, n * sizeof *x);
-        memcpy(next_term(&quadratics), x, n * sizeof *x);
         for (size_t t = 0; t < n; t++)
             next_term(&logs)[t] = log(fabs(x[t] / feature->scale + feature->shift));
         double by_line = unexplained(&lines);
         double by_logs = unexplained(&logs);
-        double by_quadratic = quadratic ? unexplained(&quadratics) : 1;
-        derived[a] = by_line > REDUNDANT &&
-                     fmin(by_logs, by_quadratic) < fmin(MOST_UNEXPLAINED, MOST_OF_LINEAR * by_line);
+        derived[a] =
+            by_line > REDUNDANT && by_logs < fmin(MOST_UNEXPLAINED, MOST_OF_LINEAR * by_line);
         if (derived[a])
             continue;
         keep_term(&lines, by_line);
         keep_term(&logs, by_logs);
-        if (quadratic && lines.count <= MOST_QUADRATIC + 1 && by_line > REDUNDANT) {
-            keep_term(&quadratics, by_quadratic);
-            add_products(&quadratics, cells, a, derived);
-        }
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

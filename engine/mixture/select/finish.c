@@ -1,18 +1,8 @@
 #include "mixture/select/finish.h"
 
 #include "core/argmax.h"
-#include "mixture/select/atoms.h"
 
 #include <string.h>
-
-#define ATOM_FLOOR 0.25   /* of the variance within the components */
-#define TEMPERED_ROWS 4.0 /* see restore_weights */
-
-enum {
-    FINAL_PASSES = 4,           /* over all the rows, at the least */
-    FEWEST_SORTED = 40,         /* components, with which sorting costs less than it saves */
-    MOST_SORTED_CELLS = 1 << 23 /* two copies take 128 MB */
-};
 
 void note_floors(struct mixture_job *job, const struct components *c, const double *floors) {
     size_t reached = 0;

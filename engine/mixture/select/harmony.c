@@ -4,20 +4,6 @@
 #include "mixture/select/finish.h"
 #include "mixture/select/search.h"
 #include "mixture/select/shapes.h"
-#include "mixture/select/weights.h"
-
-/* Tolerances are gains in the mean log-likelihood that are still to come. */
-#define PLAIN_TOLERANCE 2.5e-8 /* times k squared: among many, some pair is always creeping */
-#define LOOSEST_TOLERANCE 1e-3
-#define SHRUNK_TOLERANCE 1e-4
-enum { PLAIN_ITERATIONS = 1000, SHRUNK_ITERATIONS = 100 };
-
-/* Pieces of a shape would go on sliding along it, and components towards a skewed tail. */
-enum { BRIEF_ITERATIONS = 2 };
-enum { PIECES_EACH = 64 }; /* of a cluster, on average, where the clusters are limited */
-
-/* With a fixed k and so few distinct rows for each component, those rows are the clusters. */
-enum { FEW_DISTINCT = 4 };
 
 static double mean_likelihood(const struct mixture_job *job, const struct em *em) {
     return em->moments.log_likelihood / em->view->weight + job->log_jacobian;
@@ -37,7 +23,8 @@ static radial_status iterate(struct mixture_job *job, struct em *em, size_t iter
     for (size_t i = 0; i < iterations && !settled && !fit->stopped; i++) {
         bool exact = !em->single; /* the moments that give the next model */
         TRY(em_maximise(fit->ctx, em, i == 0));
-        em->single = trend_is_steep(trend, tolerance, iterations - 1 - i);
+        /* After the search, two passes often suffice, and single precision would add two. */
+        em->single = (i > 1 || !em->shrunk) && trend_is_steep(trend, tolerance, iterations - 1 - i);
         TRY(i + 1 == iterations && !em->shrunk ? measure(fit->ctx, em)
                                                : em_expect(fit->ctx, em, NULL));
         settled =
@@ -83,10 +70,13 @@ static radial_status search_new(struct mixture_job *job, bool shrunk, struct sea
     s->job = job;
     s->view = job->view;
     s->any_shape = shrunk && !job->plain && !job->init.means;
-    s->settings = (struct em){&s->view, .shrunk = true, .dof = s->criterion->dof,
+    s->settings = (struct em){&s->view,
+                              .shrunk = true,
+                              .dof = s->criterion->dof,
                               .prior = {shape, job->profiles, prior_first_choices(shape),
                                         .tight = !is_deviance(s->criterion)},
-                              .background.profiles = job->profiles};
+                              .background.profiles = job->profiles,
+                              .single = true};
     if (shrunk && !job->init.means)
         TRY(temper_weights(&job->fit, &s->view));
     s->least = max_size(job->k, 1);
@@ -212,8 +202,9 @@ static radial_status search_beyond(struct search **bounded) {
 static radial_status search_or_start(struct search **search, size_t limit, struct em *em) {
     struct mixture_job *job = (*search)->job;
     radial_context *ctx = job->fit.ctx;
-    *em = (*search)->settings;
     if (job->init.means) {
+        *em = (*search)->settings;
+        em->single = false;
         TRY(em_allocate(ctx, &ctx->scratch, em, job->k));
         TRY(em_start(ctx, em, &job->init));
         return em_maximise(ctx, em, true);
@@ -224,6 +215,7 @@ static radial_status search_or_start(struct search **search, size_t limit, struc
         return RADIAL_OK;
     TRY(search_beyond(search));
     *em = (*search)->best->em;
+    em->single = false;
     em->dof = em->dof > 0 && tails_matter(em->dof, em->model.d, em->view->weight) ? em->dof : 0;
     return RADIAL_OK;
 }

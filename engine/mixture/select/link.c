@@ -15,19 +15,6 @@
 #include "core/sort.h"
 #include "mixture/select/seam.h"
 
-#define CHANCE_DIP 3.0     /* with ln k, more than the deepest of k even seams is likely to show */
-#define GAUSSIAN_ODDS (-2) /* below these, a seam is closed whatever its group is */
-#define HOPELESS_ODDS (-8.0) /* or below these, if it lies between two groups of several pieces */
-#define ADJACENT_SHARE 0.1
-#define ODDS_STEP 1.5
-#define MOST_WARY_INPUTS 4.0
-#define BRIDGE_RATIO 2.5 /* of the clusters' density to that of a piece that does not join them */
-
-enum {
-    SEAMS_EACH = 16, /* open ones, on average: more than connect any shape */
-    BALL_ROWS = 24   /* from which a density is estimated */
-};
-
 struct linking {
     radial_context *ctx;
     const struct subsample *sample;
@@ -131,7 +118,7 @@ static radial_status close_necks(struct linking *l) {
 
 /* Closes the seams of groups that are not shapes. A group's odds are summed over a spanning tree.
  */
-static radial_status test_groups(struct linking *l, const size_t *origins) {
+static radial_status test_groups(struct linking *l) {
     size_t *groups = sets_new(l->ctx, l->model->k);
     double *odds = SCRATCH(l->ctx, double, l->model->k);
     TRY(sort_seams(l, by_dip));
@@ -141,12 +128,11 @@ static radial_status test_groups(struct linking *l, const size_t *origins) {
         odds[a] += a != b ? odds[b] + seam->shape : 0;
         groups[b] = a;
     }
-    double needed = ODDS_STEP * (1 + log((l->votes[0] + 1) / (l->votes[1] + 1))) +
-                    ODDS_STEP * fmin(fmax((double)l->model->d - 2, 0), MOST_WARY_INPUTS);
+    double needed = ODDS_STEP * (1 + log((l->votes[0] + 1) / (l->votes[1] + 1)) +
+                                 fmin(fmax((double)l->model->d - 2, 0), MOST_WARY_INPUTS));
     size_t open = 0;
     for (const struct seam *seam = l->seams; seam < l->seams + l->seam_count; seam++)
-        if (odds[sets_root(groups, seam->sides[0])] > needed ||
-            (origins && origins[seam->sides[0]] == origins[seam->sides[1]]))
+        if (odds[sets_root(groups, seam->sides[0])] > needed)
             l->seams[open++] = *seam;
     l->seam_count = open;
     return RADIAL_OK;
@@ -154,13 +140,13 @@ static radial_status test_groups(struct linking *l, const size_t *origins) {
 
 /* ---- Bridges ---- */
 
-static double distance_to(const struct linking *l, size_t j, size_t row) {
+static inline double distance_to(const struct linking *l, size_t j, size_t row) {
     size_t d = l->model->d;
+    const double *mean = l->model->means + j * d;
+    const double *x = l->sample->cells + row * d;
     double sum = 0;
-    for (size_t a = 0; a < d; a++) {
-        double z = l->model->means[j * d + a] - l->sample->cells[row * d + a];
-        sum += z * z;
-    }
+    for (size_t a = 0; a < d; a++)
+        sum += (mean[a] - x[a]) * (mean[a] - x[a]);
     return sum;
 }
 
@@ -226,13 +212,13 @@ static radial_status close_bridges(struct linking *l) {
 
 radial_status link_components(radial_context *ctx, const struct subsample *sample,
                               const struct components *model, const struct partition *partition,
-                              const size_t *origins, size_t least, struct linkage *out) {
+                              size_t least, struct linkage *out) {
     *out = (struct linkage){sets_new(ctx, model->k), model->k};
     struct pool mark = ctx->scratch;
     struct linking l = {ctx, sample, model};
     TRY(find_seams(&l, partition));
     TRY(close_necks(&l));
-    TRY(test_groups(&l, origins));
+    TRY(test_groups(&l));
     TRY(close_bridges(&l));
     TRY(sort_seams(&l, by_dip));
     for (size_t i = 0; i < l.seam_count && out->count > least; i++) {

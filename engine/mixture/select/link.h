@@ -9,11 +9,10 @@ struct linkage {
     size_t count;     /* of clusters */
 };
 
-/* In scratch memory. Components of the same origin need no evidence to be linked, only no dip;
- * `origins` may be NULL. Linking stops at `least` clusters. */
+/* In scratch memory. Linking stops at `least` clusters. */
 radial_status link_components(radial_context *ctx, const struct subsample *sample,
                               const struct components *model, const struct partition *partition,
-                              const size_t *origins, size_t least, struct linkage *out);
+                              size_t least, struct linkage *out);
 /* Joins the lightest cluster to its nearest until at most `most` are left, and none has less than
  * `least_weight`. */
 radial_status limit_clusters(radial_context *ctx, const struct components *model, size_t most,

@@ -1,9 +1,10 @@
 #include "mixture/select/moves.h"
 
+#include "core/argmax.h"
+#include "mixture/em/student.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_DEPTH = 16 }; /* of the cuts of one split */
 
 static int compare_moves(const void *first, const void *second) {
     const struct move *a = first;
@@ -134,7 +135,7 @@ radial_status apply_splits(struct search *s, const struct candidate *parent,
 /* Leaves each of the component's rows to its rival. With heavy tails this costs far less than a
  * merger would seem to. */
 static struct move dissolution(const struct search *s, const struct candidate *c, size_t j,
-                               const struct border *closest) {
+                               const struct adjacency *closest) {
     const struct partition *t = &c->partition;
     double gain = c->em.costs[j] + c->em.moments.counts[j];
     for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
@@ -149,21 +150,20 @@ radial_status propose_removals(struct search *s, const struct candidate *c, stru
     const struct partition *t = &c->partition;
     const struct prior *prior = &c->em.prior;
     const struct moments *m = &c->em.moments;
-    *out = (struct moves){SCRATCH(ctx, struct move, t->border_count + m->k)};
+    *out = (struct moves){SCRATCH(ctx, struct move, t->adjacency_count + m->k)};
     double *evidence = SCRATCH(ctx, double, m->k);
-    const struct border **closest = SCRATCH(ctx, const struct border *, m->k);
+    const struct adjacency **closest = SCRATCH(ctx, const struct adjacency *, m->k);
     struct moments both;
     TRY(moments_new(ctx, 1, m->d, m->diagonal, &both));
-    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++)
+    for (const struct adjacency *b = t->adjacencies; b < t->adjacencies + t->adjacency_count; b++)
         for (const size_t *j = b->sides; j < b->sides + 2; j++)
             closest[*j] = !closest[*j] || b->entropy > closest[*j]->entropy ? b : closest[*j];
     for (size_t j = 0; j < m->k && m->k > 1; j++) {
         TRY(check_cancelled(ctx));
         evidence[j] = prior_evidence(prior, m, j);
-
         add_move(out, dissolution(s, c, j, closest[j]));
     }
-    for (const struct border *b = t->borders; b < t->borders + t->border_count; b++) {
+    for (const struct adjacency *b = t->adjacencies; b < t->adjacencies + t->adjacency_count; b++) {
         TRY(check_cancelled(ctx));
         moments_copy(&both, 0, m, b->sides[0]);
         moments_join(&both, 0, m, b->sides[1]);
@@ -196,5 +196,38 @@ radial_status apply_removals(struct search *s, const struct candidate *parent,
         roles[move->heir] = move->merges ? CHANGED : HEIR;
         k--;
     }
+    return RADIAL_OK;
+}
+
+/* ---- A background ---- */
+
+/* The mean of ln(weight density) over the component's own rows. */
+static double typical_log_density(const struct components *c, size_t j, double *work) {
+    memcpy(work, covariance_of(c, j), covariance_size(c) * sizeof *work);
+    return log(c->weights[j]) - (factorise_like(c, work) + (double)c->d * log(2 * M_PI * M_E)) / 2;
+}
+
+radial_status propose_background(struct search *s, const struct candidate *parent,
+                                 struct candidate **out, bool *needed) {
+    const struct em *em = &parent->em;
+    const struct components *model = &em->model;
+    double *work = SCRATCH(s->job->fit.ctx, double, covariance_size(model));
+    TRY(candidate_new(s, parent, model->k, out));
+    double sparse = background_log_density(&em->background, model->d) - SPARSE;
+    double share = 0;
+    size_t heaviest = argmax(model->weights, model->k, 1);
+    for (size_t j = 0; j < model->k; j++)
+        *needed |= j != heaviest && em->moments.counts[j] < fewest_rows(em);
+    for (size_t j = 0; j < model->k; j++) {
+        if (j == heaviest || !(*needed ? em->moments.counts[j] < fewest_rows(em)
+                                       : typical_log_density(model, j, work) < sparse))
+            continue;
+        share += model->weights[j];
+        (*out)->em.moments.counts[j] = -1;
+    }
+    (*out)->em.background.share = fmin(em->background.share + share + FIRST_STRAYS, 0.5);
+    (*out)->em.dof = fmax(em->dof, USUAL_DOF);
+    bool tails = em->background.share == 0 && tails_matter(em->dof, model->d, em->view->weight);
+    *out = share > 0 || tails ? *out : NULL;
     return RADIAL_OK;
 }

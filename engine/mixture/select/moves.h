@@ -35,4 +35,10 @@ radial_status apply_removals(struct search *s, const struct candidate *parent,
                              const struct move *moves, size_t count, size_t least,
                              struct candidate **out);
 
+/* Makes an unfitted child with a background in place of the components that are too small to be
+ * clusters, and sets `needed`; or else in place of those that are hardly denser than it. Gives NULL
+ * if nothing suggests strays. */
+radial_status propose_background(struct search *s, const struct candidate *parent,
+                                 struct candidate **out, bool *needed);
+
 #endif

@@ -2,11 +2,7 @@
 
 #include "core/linalg.h"
 
-enum { BALANCING_STEPS = 3 };
-
-/* The background takes rows from the fringes of a component, which would look like a dip. Those
- * for which its log odds are below this still count. */
-#define NEAR_STRAY 2.0
+enum { BALANCING_STEPS = 3 }; /* of a fixed-point iteration that settles quickly */
 
 double factorise_like(const struct components *c, double *matrix) {
     if (!c->diagonal)
@@ -75,18 +71,12 @@ double pair_variance(const struct pair *p, size_t side) {
 struct dip pair_histogram(const struct pair *p, const struct subsample *sample,
                           const struct partition *t) {
     const struct components *c = p->model;
-    const size_t owners[] = {p->sides[0], p->sides[1], c->k};
-    struct dip dip = {dot(c->d, p->direction, c->means + owners[0] * c->d),
-                      dot(c->d, p->direction, c->means + owners[1] * c->d)};
-    for (const size_t *j = owners; j < owners + COUNT_OF(owners); j++)
-        for (const size_t *row = t->rows + t->firsts[*j]; row < t->rows + t->firsts[*j + 1];
-             row++) {
-            const struct assignment *a = &t->assignments[*row];
-            if (*j < c->k ||
-                (a->margin < NEAR_STRAY && (a->rival == owners[0] || a->rival == owners[1])))
-                dip_add(&dip, dot(c->d, p->direction, sample->cells + *row * c->d),
-                        sample->weights[*row]);
-        }
+    struct dip dip = {dot(c->d, p->direction, c->means + p->sides[0] * c->d),
+                      dot(c->d, p->direction, c->means + p->sides[1] * c->d)};
+    for (const size_t *j = p->sides; j < p->sides + 2; j++)
+        for (const size_t *row = t->rows + t->firsts[*j]; row < t->rows + t->firsts[*j + 1]; row++)
+            dip_add(&dip, dot(c->d, p->direction, sample->cells + *row * c->d),
+                    sample->weights[*row]);
     for (size_t a = 0; a < c->d; a++)
         dip.rounding += p->direction[a] * p->direction[a] * sample->floors[a];
     dip.rounding = sqrt(dip.rounding);

@@ -1,9 +1,5 @@
 #include "mixture/select/partition.h"
 
-enum { BORDERS_EACH = 8 };
-
-#define SLIGHT 0.5 /* an entropy that makes no border */
-
 static void sort_rows(size_t rows, size_t k, struct partition *t) {
     for (size_t i = 0; i < rows; i++)
         t->firsts[t->assignments[i].owner]++;
@@ -21,14 +17,14 @@ static double entropy_at(float margin) {
 }
 
 /* Those of component j begin at starts[j]. */
-static void add_border(struct partition *t, const size_t *starts, size_t j, size_t other,
-                       double entropy) {
+static void add_adjacency(struct partition *t, const size_t *starts, size_t j, size_t other,
+                          double entropy) {
     for (size_t i = starts[other]; other < j && i < starts[other + 1]; i++)
-        if (t->borders[i].sides[1] == j) {
-            t->borders[i].entropy += entropy;
+        if (t->adjacencies[i].sides[1] == j) {
+            t->adjacencies[i].entropy += entropy;
             return;
         }
-    t->borders[t->border_count++] = (struct border){{j, other}, entropy};
+    t->adjacencies[t->adjacency_count++] = (struct adjacency){{j, other}, entropy};
 }
 
 /* What one component's rows say of each rival. All but the listed are 0. */
@@ -40,7 +36,7 @@ struct rivalry {
 
 static void count_rivals(const struct subsample *sample, const struct partition *t, size_t j,
                          size_t k, struct rivalry *r) {
-    double each = 4 * SLIGHT / (double)max_size(1, t->firsts[j + 1] - t->firsts[j]);
+    double each = 4 * SLIGHT_ENTROPY / (double)max_size(1, t->firsts[j + 1] - t->firsts[j]);
     while (r->count > 0) {
         size_t rival = r->list[--r->count];
         r->entropies[rival] = r->interest[rival] = 0;
@@ -55,7 +51,7 @@ static void count_rivals(const struct subsample *sample, const struct partition 
         r->entropies[row.rival] += entropy;
         r->interest[row.rival] += entropy + each;
     }
-    if (r->count == 0) /* every component has a border, if only for the sake of an heir */
+    if (r->count == 0) /* every component has a neighbour, if only for the sake of an heir */
         r->list[r->count++] = j == 0;
 }
 
@@ -64,22 +60,22 @@ radial_status partition_map(radial_context *ctx, struct pool *pool, const struct
     struct pool mark = ctx->scratch;
     t->rows = pool_raw(ctx, pool, sample->view.rows, sizeof *t->rows);
     t->firsts = NEW(ctx, pool, size_t, k + 2);
-    t->borders = NEW(ctx, pool, struct border, BORDERS_EACH * k);
-    t->border_count = 0;
+    t->adjacencies = NEW(ctx, pool, struct adjacency, ADJACENT_EACH * k);
+    t->adjacency_count = 0;
     size_t *starts = SCRATCH(ctx, size_t, k + 1);
     struct rivalry r = {0, SCRATCH(ctx, size_t, k), SCRATCH(ctx, double, k),
                         SCRATCH(ctx, double, k)};
     TRY(ctx->status);
     sort_rows(sample->view.rows, k, t);
-    for (size_t j = 0; j < k && k > 1; starts[++j] = t->border_count) {
+    for (size_t j = 0; j < k && k > 1; starts[++j] = t->adjacency_count) {
         count_rivals(sample, t, j, k, &r);
-        for (size_t taken = 0; taken < BORDERS_EACH; taken++) {
+        for (size_t taken = 0; taken < ADJACENT_EACH; taken++) {
             size_t other = r.list[0];
             for (size_t i = 1; i < r.count; i++)
                 other = r.interest[r.list[i]] > r.interest[other] ? r.list[i] : other;
-            if (taken > 0 && r.interest[other] < SLIGHT)
+            if (taken > 0 && r.interest[other] < SLIGHT_ENTROPY)
                 break;
-            add_border(t, starts, j, other, r.entropies[other]);
+            add_adjacency(t, starts, j, other, r.entropies[other]);
             r.interest[other] = 0;
         }
     }

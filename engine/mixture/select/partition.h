@@ -5,7 +5,7 @@
 #include "mixture/em/expect.h"
 #include "mixture/select/subsample.h"
 
-struct border {
+struct adjacency {
     size_t sides[2];
     double entropy; /* of the rows that the two dispute */
     double penalty; /* against the score */
@@ -13,10 +13,11 @@ struct border {
 
 struct partition {
     struct assignment *assignments;
-    size_t *rows, *firsts; /* component j owns rows[firsts[j]] to before rows[firsts[j + 1]], and
- the background counts as component k */
-    struct border *borders;
-    size_t border_count;
+    /* Component j owns rows[firsts[j]] to before rows[firsts[j + 1]]. The background counts as
+     * component k. */
+    size_t *rows, *firsts;
+    struct adjacency *adjacencies;
+    size_t adjacency_count;
 };
 
 /* From the assignments of k components, finds the rest but for the penalties. */

@@ -4,8 +4,6 @@
 #include "core/sort.h"
 #include "mixture/em/student.h"
 
-enum { NEIGHBOURS = 5, MOST_QUERIES = 1024, SMALLEST_PATCH = 4 };
-
 #define DIGAMMA_OF_NEIGHBOURS 1.5061
 
 static double squared_cosine(const struct kd_tree *tree, size_t row, const struct neighbour *two) {

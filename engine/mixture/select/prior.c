@@ -2,14 +2,11 @@
 
 #include "core/linalg.h"
 #include "mixture/em/student.h"
+#include "mixture/select/constants.h"
 
 #include <string.h>
 
-#define TIED_STRENGTH 10.0 /* from e^10 rows on, it is taken to be infinite */
-#define WEAKEST (-20.0)    /* as good as no prior */
-#define WARY_INPUTS 10     /* see prior_evidence */
-#define VOLUME_DOF 4.0     /* of the inverse gamma law of the volumes */
-#define ROUNDING 1e-11     /* keeps a matrix of collinear inputs positive definite */
+#define ROUNDING 1e-11 /* keeps a matrix of collinear inputs positive definite */
 
 /* A scatter matrix, in the layout of the moments, and its degrees of freedom. */
 struct spread_of_rows {

@@ -4,27 +4,6 @@
 
 #include <string.h>
 
-/* The distance between the means over the sum of the sds. It is sqrt(3) for flat pieces that abut;
- * this leaves room for a chance gap between pieces of ten rows. */
-#define MOST_REACH 2.7
-/* A squared distance from one side, beyond the inputs' own, within which the other has a row. */
-#define CONTACT 100
-#define DIP_RATIO 0.6 /* a shallower dip is only unevenness */
-
-/* Between these, two Gaussians meet in a single mode. Each then owns rows that are cut off on one
- * side, whose form is no sign that they are Gaussian. Nearer still, they cross. */
-#define CROSSING_REACH 0.7
-#define ONE_MODE_REACH 1.6
-
-/* The weights and bounds of the terms. */
-#define LEVEL_ROWS 200.0 /* no shape is exactly level, so more rows than this tell no more */
-#define FLATNESS_WEIGHT 0.6
-#define MOST_FLATNESS 4.0
-
-#define ALIGNMENT_WEIGHT 2.0
-#define MOST_ALIGNMENT 3
-#define INTERCEPT 2.0 /* EM puts seams where the rows happen to be thin */
-
 /* At unit variance, the log of a density proportional to exp(-(z / 1.72)^4), less the Gaussian's,
  * has the mean FLAT_GAIN - FLAT_SLOPE kurtosis. */
 #define FLAT_GAIN 0.2817
@@ -80,7 +59,6 @@ static radial_status project(radial_context *ctx, const struct pair *p, size_t j
         double t = out->t[i] -= sum / out->weight;
         double term = out->w[i] / out->weight * t * t;
         out->variance += term;
-
         out->fourth += term * t * t;
     }
     return RADIAL_OK;
@@ -132,6 +110,8 @@ static radial_status weigh_evidence(radial_context *ctx, const struct pair *p,
             return RADIAL_OK;
         flat += lines[i].variance > 0 ? flatness(&lines[i]) : 0;
     }
+    /* Each of two Gaussians that meet in one mode owns rows that are cut off on one side, whose
+     * form is no sign that they are Gaussian. */
     double reach = p->squared_distance / extent;
     bool one_mode = reach > CROSSING_REACH && reach < ONE_MODE_REACH;
     double form = bounded(FLATNESS_WEIGHT * flat, MOST_FLATNESS) +

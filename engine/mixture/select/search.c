@@ -1,42 +1,20 @@
 /*
- * The search for the mixture with the best score (criterion.h). Every step is the same: propose a
- * move (moves.h, strays.h), refit by EM, and accept the result if it is the best so far
- * (candidate_fit). Splits overshoot and removals come back. See doc/choosing-k.md.
+ * The search for the mixture with the best score (criterion.c). Every step is the same:
+ *
+ *     propose   splits, removals or a background (moves.h), or a start from k-means
+ *     refit     by a few passes of EM      } candidate_try
+ *     accept    if it scores best so far   }
+ *
+ * Splits overshoot and removals come back, each going on from the last candidate, accepted or not.
+ * See doc/choosing-k.md, and constants.h for every number.
  */
 #include "mixture/select/search.h"
 
 #include "core/argmax.h"
 #include "kmeans/kmeans.h"
 #include "mixture/em/student.h"
-#include "mixture/select/box.h"
 #include "mixture/select/moves.h"
 #include "mixture/select/shapes.h"
-#include "mixture/select/strays.h"
-
-#include <string.h>
-
-enum {
-    LOOK_AHEAD = 3,        /* rounds of splits that may pass with no gain */
-    SINGLE_TRIES = 3,      /* of the removals, and of the splits, that promise none */
-    MOST_ROUNDS = 64,      /* a bound that only a creeping score reaches */
-    BACKGROUND_ROUNDS = 3, /* for strays, for noise, and for what that uncovers */
-    KMEANS_STEPS = 10      /* of a start, which EM then improves */
-};
-
-enum {
-    FIRST_ROWS = 8192,       /* of the first sample: a pass takes well under a millisecond */
-    ROWS_PER_COMPONENT = 24, /* at the least, where k is given */
-    STARVED_ROWS = 32,       /* for each component, below which many are still missing */
-    AMPLE_ROWS = 256,        /* for each cluster, with which a larger sample would show no more */
-    GROWTH = 8,              /* from one sample to the next */
-    MOST_CELLS = 1 << 21     /* of a sample: 16 MB */
-};
-
-#define CLEAR 0.005 /* an entropy for each row, at which about one in a thousand is in doubt */
-
-#define CROWDED 0.1 /* and one at which the score has many local maxima */
-
-#define BROAD_SHARE 0.05 /* of the rows, in one of hundreds of components */
 
 /* Of the sample that would come next; 0 if it would not be much larger. */
 static size_t next_rows(const struct search *s) {
@@ -80,7 +58,7 @@ radial_status search_prune(struct search *s, struct candidate **c) {
             TRY(apply_removals(s, *c, moves.list, moves.count, (k + s->most) / 2, c));
         else
             break;
-        TRY(candidate_fit(s, *c, FEW_PASSES));
+        TRY(candidate_try(s, *c, FEW_PASSES));
         helps = (*c)->score >= before || candidate_size(*c) + 1 < k;
         pool_rewind(scratch, mark);
     }
@@ -95,7 +73,7 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
         size_t k = candidate_size(c);
         TRY(apply_splits(s, c, splits.list, splits.promising, &c));
         s->reached = candidate_size(c);
-        TRY(candidate_fit(s, c, FEW_PASSES));
+        TRY(candidate_try(s, c, FEW_PASSES));
         TRY(search_prune(s, &c));
         s->overshoot = gained(s, before) ? 0 : s->reached;
         if (gained(s, before) || level == LOOK_AHEAD || candidate_size(c) <= k || !may_explore(s))
@@ -105,32 +83,28 @@ static radial_status grow(struct search *s, struct candidate *c, struct moves sp
     return RADIAL_OK;
 }
 
-static bool hopeless(const struct candidate *c, struct move removal) {
-    const double *counts = c->em.moments.counts;
-    return removal.gain < -0.5 * (counts[removal.component] + counts[removal.heir]);
-}
-
-/* Tries the least bad removals and splits one by one, until one gains after all. The moves are
+/* Tries the least bad removals, then splits, one by one until one gains after all. The moves are
  * those of the best, so any change to that ends the tries. */
 static radial_status try_singly(struct search *s, struct moves splits) {
     struct candidate *parent = s->best;
+    struct candidate *c = NULL;
     double before = parent->score;
     struct moves removals = {0};
     if (candidate_size(parent) > s->least)
         TRY(propose_removals(s, parent, &removals));
-    for (size_t i = 0; i < 2 * SINGLE_TRIES && s->best->score == before && may_explore(s); i++) {
-        struct candidate *c = NULL;
-        size_t split = i - SINGLE_TRIES + (splits.promising == 1);
-        if (i < min_size(SINGLE_TRIES, removals.count) &&
-            (i == 0 || !hopeless(parent, removals.list[i])))
-            TRY(apply_removals(s, parent, removals.list + i, 1, s->least, &c));
-        else if (i >= SINGLE_TRIES && split < splits.count)
-            TRY(apply_splits(s, parent, splits.list + split, 1, &c));
-        else
-            continue;
-        TRY(candidate_fit(s, c, MANY_PASSES));
-        if (i >= SINGLE_TRIES)
-            TRY(search_prune(s, &c));
+    for (size_t i = 0; i < min_size(SINGLE_TRIES, removals.count); i++) {
+        if (s->best->score != before || !may_explore(s))
+            return RADIAL_OK;
+        TRY(apply_removals(s, parent, removals.list + i, 1, s->least, &c));
+        TRY(candidate_try(s, c, MANY_PASSES));
+    }
+    size_t first = splits.promising == 1; /* which was tried alone already */
+    for (size_t i = first; i < min_size(first + SINGLE_TRIES, splits.count); i++) {
+        if (s->best->score != before || !may_explore(s))
+            return RADIAL_OK;
+        TRY(apply_splits(s, parent, splits.list + i, 1, &c));
+        TRY(candidate_try(s, c, MANY_PASSES));
+        TRY(search_prune(s, &c));
     }
     return RADIAL_OK;
 }
@@ -138,7 +112,7 @@ static radial_status try_singly(struct search *s, struct moves splits) {
 static radial_status refit_best(struct search *s) {
     struct candidate *c = NULL;
     TRY(candidate_new(s, s->best, candidate_size(s->best), &c));
-    return candidate_fit(s, c, MANY_PASSES);
+    return candidate_try(s, c, MANY_PASSES);
 }
 
 /* Pruning undid a quarter of the last splits' pieces, so they were past the clusters already. */
@@ -197,14 +171,13 @@ static radial_status seed(struct search *s, size_t k, uint64_t stream, struct ca
     TRY(em_start(ctx, &(*c)->em,
                  &(struct components){k, s->sample.view.inputs, .means = centres.means}));
     (*c)->em.view = &s->sample.view;
-
     pool_rewind(&ctx->scratch, mark);
-    return candidate_fit(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
+    return candidate_try(s, *c, k > s->least ? FEW_PASSES : MANY_PASSES);
 }
 
 /* Comes down from a surplus of k-means centres, twice if the clusters overlap much, and again for
- * as long as that finds more. It `agrees` if it ends at the best's size and score. */
-static radial_status restart(struct search *s, bool *agrees) {
+ * as long as that finds more. */
+static radial_status restart(struct search *s) {
     size_t starts = s->job->options.starts;
     bool more = true;
     for (size_t start = 1; starts ? start < starts && !search_is_over(s) : more && may_explore(s);
@@ -218,7 +191,6 @@ static radial_status restart(struct search *s, bool *agrees) {
         TRY(seed(s, surplus, start, &c));
         if (c)
             TRY(search_prune(s, &c));
-        *agrees = c && candidate_size(c) == k && c->score > s->best->score - 1;
         more = candidate_size(s->best) > k ||
                (start == 1 && s->best->em.moments.entropy > CROWDED * s->sample.view.weight);
     }
@@ -234,13 +206,18 @@ bool search_is_clear(const struct search *s) {
     return is_well_parted(s) && !s->misfit;
 }
 
+/* More clusters may hide in the best's: some are not Gaussian, or have too few rows to show it. */
+static bool may_hide_more(const struct search *s) {
+    return s->misfit || s->sample.view.rows < AMPLE_ROWS * candidate_size(s->best);
+}
+
 static radial_status search_afresh(struct search *s) {
     struct candidate *c = NULL;
     TRY(seed(s, s->least, 0, &c));
     if (s->most == 1 || !s->best)
         return RADIAL_OK;
     TRY(search_improve(s, false));
-    if (s->least > 1 && search_is_clear(s) && !s->job->options.starts)
+    if (search_is_clear(s) && (s->least > 1 || !may_hide_more(s)) && !s->job->options.starts)
         return RADIAL_OK;
     if (s->least > 1 && may_explore(s)) {
         struct moves splits;
@@ -249,9 +226,8 @@ static radial_status search_afresh(struct search *s) {
         TRY(grow(s, c, splits));
     }
     double before = s->best->score;
-    bool agrees = false;
-    TRY(restart(s, &agrees));
-    bool settled = !may_explore(s) || (is_well_parted(s) && (agrees || !s->misfit));
+    TRY(restart(s));
+    bool settled = !may_explore(s) || is_well_parted(s);
     return settled && !gained(s, before) && s->least == 1 ? RADIAL_OK : search_improve(s, true);
 }
 
@@ -259,7 +235,6 @@ static radial_status draw(struct search *s, size_t rows) {
     radial_context *ctx = s->job->fit.ctx;
     const struct view *view = &s->view;
     s->records = SCRATCH(ctx, struct record, s->most + 1);
-
     s->settings.view = &s->sample.view;
     TRY(subsample_draw(ctx, view, view->rows < rows + rows / 2 ? view->rows : rows, s->least,
                        s->job->options.fit.seed, &s->sample));
@@ -268,12 +243,26 @@ static radial_status draw(struct search *s, size_t rows) {
     return RADIAL_OK;
 }
 
+/* A cluster that was too small to be seen shows as rows in the background, or beyond the q that
+ * chance gives so few of them (Laurent and Massart's bound on chi-squared). */
+static bool has_outliers(const struct candidate *c) {
+    const struct em *em = &c->em;
+    double d = (double)em->model.d;
+    double rarity = log((double)em->view->rows / FEWEST_ROWS);
+    double least_weight = (em->dof + d) / (em->dof + d + 2 * sqrt(d * rarity) + 2 * rarity);
+    double count = 0;
+    for (const struct assignment *row = c->partition.assignments;
+         row < c->partition.assignments + em->view->rows; row++)
+        count += row->owner == em->model.k || row->weight < least_weight;
+    return count > FEWEST_ROWS;
+}
+
 /* Looks in a larger sample for clusters that were too small or too many for the last. */
 static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     struct record *records = s->records;
     double record_rows = s->record_rows;
     size_t k = candidate_size(s->best);
-    bool crowded = s->misfit || s->sample.view.rows < AMPLE_ROWS * k;
+    bool crowded = may_hide_more(s);
     bool starved = is_starved(s);
     TRY(draw(s, rows));
     struct candidate *c = NULL;
@@ -285,7 +274,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
         moments_recount(&c->em.moments, j, count);
     }
     s->best = s->kept = NULL;
-    TRY(candidate_fit(s, c, FEW_PASSES));
+    TRY(candidate_try(s, c, FEW_PASSES));
     s->enlarged = true;
     /* With a few rows each, many clusters can hide in one broad component that no cut opens. */
     const struct components *model = &s->best->em.model;
@@ -295,10 +284,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
         if (c)
             TRY(search_prune(s, &c));
     }
-    /* A cluster that was too small to be seen shows as tails or strays. */
-    const struct em *em = &s->best->em;
-    if (crowded || em->dof == 0 || em->background.share > 0 ||
-        tails_matter(em->dof, em->model.d, em->view->weight))
+    if (crowded || s->best->em.dof == 0 || has_outliers(s->best))
         TRY(search_improve(s, false));
     if (!(*found = candidate_size(s->best) != k)) {
         s->records = records;
@@ -313,7 +299,7 @@ static radial_status try_background(struct search *s) {
     TRY(propose_background(s, s->best, &c, &needed));
     if (!c)
         return RADIAL_OK;
-    TRY(candidate_fit(s, c, MANY_PASSES));
+    TRY(candidate_try(s, c, MANY_PASSES));
     s->best = needed && isfinite(c->score) ? c : s->best;
     return search_prune(s, &c);
 }
@@ -331,15 +317,7 @@ static radial_status conclude_sample(struct search *s) {
         if (helps && gained(s, before))
             TRY(search_improve(s, false));
     }
-    TRY(link_best(s, 1));
-
-    bool is_box = false;
-    TRY(test_box(s, &is_box));
-    if (is_box) {
-        memset(s->linkage.clusters, 0, candidate_size(s->best) * sizeof *s->linkage.clusters);
-        s->linkage.count = 1;
-    }
-    return is_box || s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
+    return find_shapes(s);
 }
 
 static void free_slots(void *search) {

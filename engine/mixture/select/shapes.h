@@ -6,9 +6,9 @@
 
 /* Sets `linkage` for the best, with at least `least` clusters if it has so many components. */
 radial_status link_best(struct search *s, size_t least);
-/* No straight cut may reveal the arms of a spiral. Where the rows' neighbours show structure that
- * the best has missed, this fits smaller pieces, and makes them the best if one of the old
- * components straddles two of their clusters. The best must have been linked. */
-radial_status refine_shapes(struct search *s);
+/* Links the best, unless its rows are one uniform box. No straight cut may reveal the arms of a
+ * spiral. So where the rows' neighbours show structure that the best has missed, this fits smaller
+ * pieces, and makes them the best if one of the old components straddles two of their clusters. */
+radial_status find_shapes(struct search *s);
 
 #endif

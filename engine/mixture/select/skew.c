@@ -1,14 +1,5 @@
-#include "mixture/select/skew.h"
-
-/* The gain in log-likelihood for each row: a log-normal input shows it from a sigma of about 0.45.
- */
-#define LEAST_GAIN 0.1
-/* Small clusters beside a large one skew an input too, but their logs are not Gaussian either. */
-#define MOST_SKEWNESS 0.5
-#define MOST_KURTOSIS 3.8
-#define MOST_FLOOR 0.05 /* of the variance: the logs of small counts lie far apart */
-
-enum { MOST_ROWS = 1024 };
+/* Gaussians cut a skewed input into a core and a tail. So the search reads it on a log scale. */
+#include "mixture/select/condition.h"
 
 /* The origins that are tried lie beyond the input's end by so many times the distance from there to
  * its mean. */
@@ -21,10 +12,10 @@ struct summary {
 /* Of some of the cells or, unless `origin` is NaN, of their logs. */
 static struct summary summarise(const struct view *view, size_t input, double origin) {
     const double *cells = gathered_cells(view, input);
-    double values[MOST_ROWS];
+    double values[SKEW_ROWS];
     size_t taken = 0;
     struct summary s = {0};
-    for (size_t t = 0; t < view->rows; t += 1 + view->rows / MOST_ROWS)
+    for (size_t t = 0; t < view->rows; t += 1 + view->rows / SKEW_ROWS)
         if (!isnan(cells[t]))
             s.mean += values[taken++] = isnan(origin) ? cells[t] : log(fabs(cells[t] - origin));
     double count = (double)taken;
@@ -48,7 +39,7 @@ struct warp choose_warp(const struct view *view, size_t input, struct profile *p
     struct summary raw = summarise(view, input, NAN);
     struct warp best = {0};
     double end = raw.skewness > 0 ? p->min : p->max;
-    double most = LEAST_GAIN;
+    double most = LEAST_LOG_GAIN;
     double new_floor = *floor;
     for (size_t i = 0; i < COUNT_OF(origins) && fabs(raw.skewness) > 2 * MOST_SKEWNESS; i++) {
         double margin = origins[i] * (end - raw.mean);
@@ -58,7 +49,7 @@ struct warp choose_warp(const struct view *view, size_t input, struct profile *p
          * their mean. */
         double log_floor = *floor * exp(2 * (sqrt(logs.variance) - logs.mean));
         if (gain > most && fabs(logs.skewness) < MOST_SKEWNESS && logs.kurtosis < MOST_KURTOSIS &&
-            log_floor < MOST_FLOOR * logs.variance) {
+            log_floor < MOST_LOG_FLOOR * logs.variance) {
             most = gain;
             best = (struct warp){end + margin, logs.mean, sqrt(p->variance / logs.variance)};
             new_floor = log_floor * best.scale * best.scale;

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DONORS = 128, ROUNDING_ROWS = 1024, FEW_COLUMNS = 8, FEW_VALUES = 12 };
-
 /* The mean square difference over the cells that both have, counting one more that is typical. */
 static double unlikeness(size_t d, const double *row, const double *donor) {
     double sum = 1;
@@ -23,8 +21,8 @@ static double unlikeness(size_t d, const double *row, const double *donor) {
 }
 
 /* Each missing cell comes from the most similar of some random rows, or else is the mean. */
-static radial_status fill_gaps(radial_context *ctx, size_t rows, size_t d, uint64_t seed,
-                               double *cells) {
+static radial_status fill_missing(radial_context *ctx, size_t rows, size_t d, uint64_t seed,
+                                  double *cells) {
     struct pool mark = ctx->scratch;
     const double *given = pool_copy(ctx, &ctx->scratch, cells, rows * d, sizeof *cells);
     double *nearest = SCRATCH(ctx, double, d);
@@ -55,25 +53,31 @@ static radial_status fill_gaps(radial_context *ctx, size_t rows, size_t d, uint6
 
 static void copy_rows(struct subsample *s) {
     size_t d = s->view.inputs;
-    for (size_t t = 0; t < s->view.rows; t++) {
+    size_t rows = s->view.rows;
+    for (size_t t = 0; t < rows; t++)
         s->weights[t] = gathered_weight(&s->view, t);
-        for (size_t a = 0; a < d; a++)
-            s->cells[t * d + a] = gathered_cells(&s->view, a)[t];
-    }
+    for (size_t first = 0; first < rows; first += TILE_PADDING)
+        for (size_t a = 0; a < d; a++) {
+            const double *column = gathered_cells(&s->view, a);
+            for (size_t t = first; t < min_size(first + TILE_PADDING, rows); t++)
+                s->cells[t * d + a] = column[t];
+        }
 }
 
-/* Reorders the gathered view, from its copy. */
+/* Reorders the gathered view, and leaves the copy of its rows undefined. */
 static radial_status sort_in_space(radial_context *ctx, struct subsample *s) {
     struct pool mark = ctx->scratch;
     size_t d = s->view.inputs;
     uint32_t *order = NULL;
     copy_rows(s);
     TRY(spatial_order(ctx, s->view.rows, d, s->cells, TILE_ROWS / 2, &order));
-    for (size_t t = 0; t < s->view.rows; t++) {
-        for (size_t a = 0; a < d; a++)
-            ((double *)gathered_cells(&s->view, a))[t] = s->cells[order[t] * d + a];
-        if (s->view.weights)
-            ((double *)s->view.weights->cells)[t] = s->weights[order[t]];
+    double *spare = s->cells;
+    for (size_t a = 0; a < d + (s->view.weights != NULL); a++) {
+        double *column =
+            a < d ? (double *)gathered_cells(&s->view, a) : (double *)s->view.weights->cells;
+        memcpy(spare, column, s->view.rows * sizeof *column);
+        for (size_t t = 0; t < s->view.rows; t++)
+            column[t] = spare[order[t]];
     }
     pool_rewind(&ctx->scratch, mark);
     return check_cancelled(ctx);
@@ -96,7 +100,7 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
     out->filled = out->view;
     if (!out->view.has_missing)
         return RADIAL_OK;
-    TRY(fill_gaps(ctx, rows, d, seed, out->cells));
+    TRY(fill_missing(ctx, rows, d, seed, out->cells));
     struct column *columns = SCRATCH(ctx, struct column, d);
     out->filled.features = SCRATCH(ctx, struct feature, d);
     out->filled.has_missing = false;
@@ -144,7 +148,7 @@ radial_status rounding_floors(radial_context *ctx, const struct view *view,
                               const struct profile *profiles, double *floors) {
     struct pool mark = ctx->scratch;
     struct view few;
-    size_t rows = view->inputs > FEW_COLUMNS ? ROUNDING_ROWS / 4 : ROUNDING_ROWS;
+    size_t rows = view->inputs > NARROW_INPUTS ? STEP_ROWS / 4 : STEP_ROWS;
     double *values = SCRATCH(ctx, double, rows);
     TRY(view_sample(ctx, view, rows, 0, &few));
     for (size_t a = 0; a < few.inputs; a++) {
