@@ -81,6 +81,22 @@ describe("the search on a table with text", function()
         finds(data, 3, 0.88)
     end)
 
+    it("does not slice classes within which the answers follow a continuous trait", function()
+        local right = 0
+        for seed = 1, 6 do
+            local means = support.matrix(3, 12, seed)
+            local data = draw(2000, 3, seed + 6, function(row, label)
+                local trait = normal()
+                for c = 1, 12 do
+                    local score = means[label][c] + 0.5 * trait + 0.7 * normal()
+                    row["q" .. c] = "v" .. math.max(-2, math.min(1, math.floor(score)))
+                end
+            end)
+            right = right + (radial.mixture(data):evaluate(data).ari > 0.85 and 1 or 0)
+        end
+        assert.is_true(right >= 4, right .. " of 6")
+    end)
+
     it("parts clusters that the numbers alone do not", function()
         local data = draw(1200, 3, 2, function(row, label)
             blob(row, label, 1.2)

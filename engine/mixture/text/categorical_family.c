@@ -14,10 +14,6 @@
 
 /* Four-fold steps, from nearly pure classes to nearly none. */
 static const double STRENGTHS[] = {USUAL_STRENGTH / 4, USUAL_STRENGTH, 2, 8, 32};
-/* A column counts as irrelevant unless the evidence against that is strong (Kass and Raftery). */
-#define LEAST_RELEVANCE 3.0
-/* Of a row: what a level that no row has is taken to have, and what is too little to count. */
-#define TRACE 1e-3
 
 static const uint32_t *slots_of(const struct class_pass *pass, const struct tile *tile) {
     return pass->classes->rows->slots + tile->first * pass->classes->rows->texts;

@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-enum {
-    MOST_CLASSES = 100,   /* in one cluster, unless `k` asks for more */
-    MOST_SUBCLASSES = 6,  /* that refine a cluster's density */
-    MOST_REFINED = 8,     /* Gaussians of a cluster that may still be refined */
-    LEAST_PIECE_ROWS = 2, /* of a Gaussian within a class */
-    LEAST_DIVIDED_ROWS = 8
-};
-
 static size_t member_count(const struct classes *c) {
     return c->k - c->gaussians.background;
 }

@@ -32,7 +32,4 @@ extern const struct family tied_family;
 /* The numbers themselves: each class's Gaussian is shrunk towards its anchor. No evidence. */
 extern const struct family anchored_family;
 
-/* The strength that a text column's prior has until the evidence has chosen one: Jeffreys's. */
-#define USUAL_STRENGTH 0.5
-
 #endif

@@ -1,20 +1,7 @@
 #include "mixture/text/pairs.h"
 
+#include "core/argmax.h"
 #include "core/random.h"
-
-#include <string.h>
-
-enum {
-    MOST_ROWS = 2048,
-    LEAST_ROWS = 128,
-    CELL_BUDGET = 4000000, /* pairs times rows: some 20 ms */
-    MOST_PAIRED = 128,     /* text columns; any further ones are taken to be related */
-    MOST_NUMBERS = 24, /* each costs every class a parameter, and the work grows as its square */
-    COARSE_BINS = 4,   /* of a number, to find any dependence */
-    FINE_BINS = 32     /* and to find a text that is its band */
-};
-#define FAINT 0.03   /* nats a row: a pair with less makes no clusters, and may be chance */
-#define DERIVED 0.85 /* the part of a text's entropy that makes it a restatement */
 
 struct coded {
     uint16_t *codes; /* 0 where missing */
@@ -46,7 +33,7 @@ static double drain(double *cells, const uint32_t *places, size_t count, size_t 
 /* Over the rows that have both cells; `order` permutes those of b. Sets the degrees of freedom. */
 static double information(const struct screening *s, const struct coded *a, const struct coded *b,
                           const size_t *order, double *freedom) {
-    uint32_t cells[MOST_ROWS];
+    uint32_t cells[MOST_SCREENED_ROWS];
     size_t count = 0;
     double total = 0;
     double *across = s->margins + a->count;
@@ -114,7 +101,8 @@ static void code_number(const struct screening *s, const double *scores, size_t 
 static radial_status screening_new(radial_context *ctx, const struct mixed_rows *rows, size_t texts,
                                    uint64_t seed, struct screening *s, struct coded **coded) {
     size_t affordable = CELL_BUDGET / (texts * (texts + 2 * rows->view.inputs));
-    size_t n = min_size(rows->view.rows, min_size(MOST_ROWS, max_size(LEAST_ROWS, affordable)));
+    size_t n = min_size(rows->view.rows,
+                        min_size(MOST_SCREENED_ROWS, max_size(LEAST_SCREENED_ROWS, affordable)));
     size_t widest = FINE_BINS + 1;
     for (size_t text = 0; text < texts; text++)
         widest = max_size(widest, rows->first_slots[text + 1] - rows->first_slots[text] + 1);
@@ -186,9 +174,7 @@ static double relate_number(const struct screening *s, struct coded *coded, size
 static void keep_numbers(struct view *view, double *informations) {
     size_t kept = 0;
     for (; kept < min_size(view->inputs, MOST_NUMBERS); kept++) {
-        size_t best = kept;
-        for (size_t a = kept; a < view->inputs; a++)
-            best = informations[a] > informations[best] ? a : best;
+        size_t best = kept + argmax(informations + kept, view->inputs - kept, 1);
         if (informations[best] == 0)
             break;
         struct feature feature = view->features[best];
@@ -234,7 +220,6 @@ radial_status screen_columns(radial_context *ctx, struct mixed_rows *rows, uint6
         informations[a] = relate_number(&s, coded, texts, gathered_cells(&rows->view, a),
                                         mute_derived, standings);
     keep_numbers(&rows->view, informations);
-
     *out = summarise(&s, pairs, standings, texts);
     if (muting == MUTE_UNLESS_ALONE && out->strongest < FAINT && rows->view.inputs == 0) {
         for (size_t text = 0; text < texts; text++)

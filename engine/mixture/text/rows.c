@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LEVELS = 1024 }; /* the rarer ones count as `other` */
-
 struct tally {
     const char *text;
     double weight;

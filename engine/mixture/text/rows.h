@@ -4,6 +4,7 @@
 
 #include "data/view.h"
 #include "mixture/categories.h"
+#include "mixture/text/constants.h"
 
 struct mixed_rows {
     struct view view; /* the numbers, of which there may be none, and the weights */

@@ -1,29 +1,13 @@
 /* Propose the best split of any class, refit, and go on while that pays; then merge back down. */
 #include "mixture/text/search.h"
 
+#include "core/argmax.h"
 #include "core/linalg.h"
 #include "core/random.h"
 #include "mixture/text/family.h"
 #include "mixture/text/pairs.h"
 
 #include <string.h>
-
-static const struct {
-    /* A division must be repeated by this part as many columns as the clearest. On generated
-     * tables, true classes come above it and classes that mend local dependence below. */
-    double price;
-    /* The least evidence for further clusters, as parts of what they add to H: usually; where no
-     * size fits, since the columns depend on each other in many small ways; and for a lone text
-     * column that follows the numbers, which must so part them by 1.5 standard deviations. */
-    double least_gain, least_diffuse_gain, least_lone_gain;
-    double pair_margin; /* over the strongest pair's information, for its sampling error */
-    double start;       /* the responsibility that a split first gives the nearer half */
-    double tolerance;   /* of EM, in nats a row */
-    size_t first_starts, starts, split_steps, steps;
-    size_t patience; /* sizes tried beyond the best */
-} SEARCH = {0.5, 0.1, 0.5, 0.25, 1.1, 0.85, 3e-4, 6, 2, 15, 30, 2};
-
-enum { LEAST_SPLIT_ROWS = 4, SPLITS_TOGETHER = 8 /* one for every so many classes */ };
 
 struct record {
     struct classes classes;       /* k is 0 if the size has not been tried */
@@ -40,8 +24,7 @@ struct search {
     size_t largest;
     double *r;      /* room for the responsibilities of one more than the most classes */
     double numbers; /* their log-likelihood with one class */
-    bool arbitrary; /* no columns depend on each other, so EM would only blur the cuts that k needs
-                     */
+    bool arbitrary; /* no columns depend on each other, so EM would only blur the cuts for k */
 };
 
 size_t rows_of_class(const struct mixed_rows *rows, const double *responsibilities, size_t k,
@@ -73,7 +56,7 @@ static radial_status refit(radial_context *ctx, const struct mixed_rows *rows, s
                            const double *responsibilities, size_t steps, struct classes *out) {
     TRY(classes_new(ctx, rows, k, &tied_family, false, out));
     TRY(classes_gather(ctx, out, responsibilities));
-    return classes_iterate(ctx, out, steps, SEARCH.tolerance);
+    return classes_iterate(ctx, out, steps, SEARCH_TOLERANCE);
 }
 
 /* Sets F, without the numbers' own gain taken off, H and the evidence. */
@@ -115,7 +98,7 @@ static radial_status cut_at_random(struct search *s, const struct mixed_rows *ro
         mean += r[t] / (double)n;
     }
     for (size_t t = 0; t < n; t++) {
-        double start = is_hasty(s) ? 1 : SEARCH.start;
+        double start = is_hasty(s) ? 1 : FIRST_RESPONSIBILITY;
         r[t] = r[t] > mean ? start : 1 - start;
         other[t] = 1 - r[t];
     }
@@ -136,7 +119,7 @@ static radial_status propose_split(struct search *s, const size_t *list, size_t 
     for (size_t i = 0; i < starts; i++) {
         struct classes halves;
         TRY(cut_at_random(s, &rows, r));
-        TRY(refit(ctx, &rows, 2, r, is_hasty(s) ? 1 : SEARCH.split_steps, &halves));
+        TRY(refit(ctx, &rows, 2, r, is_hasty(s) ? 1 : SPLIT_STEPS, &halves));
         if (i == 0 || halves.log_likelihood > two.classes.log_likelihood)
             two.classes = halves;
     }
@@ -155,9 +138,9 @@ static radial_status try_size(struct search *s, size_t k, const double *responsi
     radial_context *ctx = s->ctx;
     struct record record;
     double numbers = 0;
-    TRY(refit(ctx, s->rows, k, responsibilities, is_hasty(s) ? 1 : SEARCH.steps, &record.classes));
+    TRY(refit(ctx, s->rows, k, responsibilities, is_hasty(s) ? 1 : CLASS_STEPS, &record.classes));
     TRY(score(ctx, &record)); /* which leaves the irrelevant columns out of the last steps */
-    TRY(classes_iterate(ctx, &record.classes, is_hasty(s) ? 0 : SEARCH.steps, SEARCH.tolerance));
+    TRY(classes_iterate(ctx, &record.classes, is_hasty(s) ? 0 : CLASS_STEPS, SEARCH_TOLERANCE));
     TRY(score(ctx, &record));
     TRY(classes_measure_numbers(ctx, &record.classes, &numbers));
     record.fit -= fmax(0, numbers - s->numbers);
@@ -177,8 +160,8 @@ static radial_status grow(struct search *s) {
     size_t wanted = min_size(s->goal.most, k + max_size(1, is_hasty(s) ? k : k / SPLITS_TOGETHER));
     size_t starts = is_hasty(s)                  ? 1
                     : s->job->options.starts     ? s->job->options.starts
-                    : k == 1 && s->goal.clusters ? SEARCH.first_starts
-                                                 : SEARCH.starts;
+                    : k == 1 && s->goal.clusters ? FIRST_STARTS
+                                                 : STARTS;
     double *r = memset(s->r, 0, (wanted + 1) * stride * sizeof *r);
     double *gains = SCRATCH(ctx, double, k);
     size_t *list = SCRATCH(ctx, size_t, n + k + 1);
@@ -196,9 +179,7 @@ static radial_status grow(struct search *s) {
     }
     size_t made = k;
     for (; made < wanted; made++) {
-        size_t best = 0;
-        for (size_t j = 1; j < k; j++)
-            best = gains[j] > gains[best] ? j : best;
+        size_t best = argmax(gains, k, 1);
         if (isinf(gains[best]))
             break;
         gains[best] = -INFINITY;
@@ -247,8 +228,7 @@ static size_t densest_size(const struct search *s) {
     return best;
 }
 
-/* Parting the only cluster in two needs no more than the usual gain. */
-static size_t best_size(const struct search *s, double least_gain) {
+static size_t best_size(const struct search *s, double price, double overlap_price) {
     const struct record *records = s->records;
     size_t densest = densest_size(s);
     if (!s->goal.clusters)
@@ -257,24 +237,25 @@ static size_t best_size(const struct search *s, double least_gain) {
     for (size_t k = 2; k <= densest; k++)
         if (records[k].classes.k && records[k].evidence > records[1].evidence)
             redundancy = fmax(redundancy, (records[k].fit - records[1].fit) / records[k].labels);
-    size_t best = 1;
-    for (size_t k = 2; k <= densest; k++) {
-        double labels = records[k].labels - records[best].labels;
-        double least = k == 2 && !s->goal.among_others ? SEARCH.least_gain : least_gain;
-        if (records[k].classes.k &&
-            records[k].fit - records[best].fit > SEARCH.price * redundancy * labels &&
-            records[k].evidence - records[best].evidence > least * labels)
-            best = k;
+    const struct record *best = &records[1];
+    for (const struct record *next = best + 1; next <= records + densest; next++) {
+        double labels = next->labels - best->labels;
+        /* One class has no entropy to compare with. */
+        double overlap =
+            best > records + 1 ? fmax(next->classes.entropy - best->classes.entropy, 0) : 0;
+        if (next->classes.k &&
+            next->fit - best->fit > redundancy * (price * labels + overlap_price * overlap) &&
+            next->evidence - best->evidence > LEAST_GAIN * labels)
+            best = next;
     }
-    return best;
+    return (size_t)(best - records);
 }
 
 /* Where the columns are independent within the classes, the evidence peaks at about their number.
  */
 static size_t choose_size(const struct search *s) {
-    size_t best = best_size(s, SEARCH.least_gain);
-    return densest_size(s) >= best + SEARCH.patience ? best_size(s, SEARCH.least_diffuse_gain)
-                                                     : best;
+    size_t best = best_size(s, PRICE, 0);
+    return densest_size(s) >= best + PATIENCE ? best_size(s, DIFFUSE_PRICE, OVERLAP_PRICE) : best;
 }
 
 static bool is_supported(const struct search *s, size_t k, struct dependence dependence) {
@@ -286,19 +267,18 @@ static bool is_supported(const struct search *s, size_t k, struct dependence dep
     if (!s->goal.clusters)
         return gain > 0;
     if (relevant < 2)
-        return !s->goal.shaped && !s->goal.among_others &&
-               gain > SEARCH.least_lone_gain * record->labels;
-    return gain > SEARCH.least_gain * record->labels &&
+        return !s->goal.shaped && !s->goal.among_others && gain > LEAST_LONE_GAIN * record->labels;
+    return gain > LEAST_GAIN * record->labels &&
            (!s->goal.among_others ||
-            gain > SEARCH.pair_margin * dependence.strongest * s->rows->view.weight);
+            gain > PAIR_MARGIN * dependence.strongest * s->rows->view.weight);
 }
 
 static radial_status explore(struct search *s) {
     struct fit *fit = &s->job->fit;
     size_t limit = fit_iterations(fit, SIZE_MAX);
     for (size_t before = 0; before < s->largest && s->largest < s->goal.most;) {
-        size_t best = best_size(s, SEARCH.least_gain);
-        bool enough = s->largest >= best + (s->goal.clusters ? SEARCH.patience + best / 4 : 1) ||
+        size_t best = best_size(s, PRICE, 0);
+        bool enough = s->largest >= best + (s->goal.clusters ? PATIENCE + best / 4 : 1) ||
                       fit->stopped || fit->iterations >= limit;
         if (enough && s->largest >= s->goal.least)
             break;
@@ -309,7 +289,7 @@ static radial_status explore(struct search *s) {
                          s->records[s->largest].classes.log_likelihood / s->rows->view.weight));
     }
     for (size_t k = s->largest;
-         k > 2 && k > s->goal.least && k >= best_size(s, SEARCH.least_gain) && !fit->stopped; k--)
+         k > 2 && k > s->goal.least && k >= best_size(s, PRICE, 0) && !fit->stopped; k--)
         TRY(shrink(s, k));
     return RADIAL_OK;
 }

@@ -11,6 +11,10 @@
  * the sizes whose evidence exceeds a smaller one's by a tenth of the H that they add. That is the
  * deterministic information bottleneck (Strouse and Schwab 2017), at a price which neither more
  * rows nor more columns change.
+ *
+ * If the evidence goes on rising beyond that size, the columns depend on each other within any
+ * classes, and the further classes have only been slices of that dependence. Such slices repeat in
+ * fewer columns, and grade into each other. So the objective is then F - R (0.7 H + 3 entropy(r)).
  */
 #ifndef MIXTURE_TEXT_SEARCH_H
 #define MIXTURE_TEXT_SEARCH_H

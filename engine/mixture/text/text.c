@@ -13,11 +13,6 @@
 
 #include <string.h>
 
-/* The search reads a sample of about so many cells. */
-enum { SAMPLE_CELLS = 160000, LEAST_SAMPLE = 2048, MOST_SAMPLE = 8192, ROWS_FOR_EACH = 16 };
-enum { TABLE_STEPS = 10, WARM_STEPS = 100 };
-#define TOLERANCE 1e-4 /* nats a row */
-
 /* The priors' strengths are chosen before the text has had a say in the responsibilities, since a
  * column of many levels would go on to confirm itself. */
 static radial_status add_tables(radial_context *ctx, struct classes *c) {
