@@ -50,18 +50,16 @@ enum {
 
 /* ---- The score ---- */
 
-#define TIED_STRENGTH 10.0 /* [C] a prior worth e^10 rows is taken to be infinitely strong, */
-#define WEAKEST (-20.0)    /* [C] and one worth e^-20 to be none */
-#define VOLUME_DOF 4.0     /* [S] of the inverse gamma law of the volumes */
-#define WARY_INPUTS 10     /* [S] entries of a mean that pay as if all rows had served */
-#define SLIGHT_ENTROPY 0.5 /* [S] nats: makes no adjacency, and is not worth a look at the rows */
-#define MOST_OVER_ACTUAL                                                                           \
-    3.0                     /* [S] of a penalty, or clusters that cross would dodge it in pieces   \
-                             */
-#define HALO_DISTANCE 3.0   /* [S] a halo lies this near its core, */
-#define HALO_WIDTH 2.0      /* [S] with this many times its variance, */
-#define HALO_DEPTH 1.0      /* [S] and no dip of so many standard errors */
-enum { ADJACENT_EACH = 8 }; /* [C] neighbours of a component */
+#define TIED_STRENGTH 10.0   /* [C] a prior worth e^10 rows is taken to be infinitely strong, */
+#define WEAKEST (-20.0)      /* [C] and one worth e^-20 to be none */
+#define VOLUME_DOF 4.0       /* [S] of the inverse gamma law of the volumes */
+#define WARY_INPUTS 10       /* [S] entries of a mean that pay as if all rows had served */
+#define SLIGHT_ENTROPY 0.5   /* [S] nats: too little for an adjacency or a look at the rows */
+#define MOST_OVER_ACTUAL 3.0 /* [S] of a penalty, or crossing clusters would dodge it */
+#define HALO_DISTANCE 3.0    /* [S] a halo lies this near its core, */
+#define HALO_WIDTH 2.0       /* [S] with this many times its variance, */
+#define HALO_DEPTH 1.0       /* [S] and no dip of so many standard errors */
+enum { ADJACENT_EACH = 8 };  /* [C] neighbours of a component */
 
 /* ---- Proposing ---- */
 
@@ -161,10 +159,8 @@ enum {
 
 /* ---- The last EM, on all rows. Tolerances are gains still to come in the mean log-likelihood. */
 
-#define SHRUNK_TOLERANCE 1e-4 /* [S] */
-#define PLAIN_TOLERANCE                                                                            \
-    2.5e-8                     /* [S] times k squared: among many, some pair is always creeping,   \
-                                */
+#define SHRUNK_TOLERANCE 1e-4  /* [S] */
+#define PLAIN_TOLERANCE 2.5e-8 /* [S] times k squared, as some pair is always creeping, */
 #define LOOSEST_TOLERANCE 1e-3 /* [S] up to this */
 enum {
     SHRUNK_ITERATIONS = 100,    /* [C] */

@@ -25,16 +25,14 @@ enum {
 
 /* ---- Choosing the size: see search.h ---- */
 
-/* [F] True classes come above this, and those that mend a dependence between a few columns below.
- */
+/* [F] True classes come above this, and those that mend a local dependence below. */
 #define PRICE 0.5
 /* [F] Where no size fits. From 0.67 to 0.75 and from 2 to 4 did about equally well, on classes with
  * subtypes, with chains of columns, and with a continuous trait. */
 #define DIFFUSE_PRICE 0.7
 #define OVERLAP_PRICE 3.0
 #define LEAST_GAIN 0.1       /* [S] in evidence, for each nat added to H */
-#define LEAST_LONE_GAIN 0.25 /* [D] the same for one text, which so parts the numbers by 1.5 sds   \
-                              */
+#define LEAST_LONE_GAIN 0.25 /* [D] the same for one text: it parts the numbers by 1.5 sds */
 #define PAIR_MARGIN 1.1      /* [S] over the strongest pair's information, for its sampling error */
 
 /* ---- Proposing and refitting ---- */
@@ -59,9 +57,8 @@ enum {
     TABLE_STEPS = 10,       /* [S] for the shares of the numbers' clusters, */
     WARM_STEPS = 100        /* [C] and from `init` */
 };
-#define FIRST_RESPONSIBILITY                                                                       \
-    0.85                      /* [S] that a split gives the nearer half, so that EM can turn it */
-#define SEARCH_TOLERANCE 3e-4 /* [S] of EM, in nats a row */
-#define TOLERANCE 1e-4        /* [S] the same outside the search */
+#define FIRST_RESPONSIBILITY 0.85 /* [S] of a split's nearer half, so that EM can turn it */
+#define SEARCH_TOLERANCE 3e-4     /* [S] of EM, in nats a row */
+#define TOLERANCE 1e-4            /* [S] the same outside the search */
 
 #endif
