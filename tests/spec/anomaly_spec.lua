@@ -107,6 +107,26 @@ describe("the column to blame", function()
         end
     end)
 
+    it("is the one whose removal leaves the lowest score, whatever else is missing", function()
+        math.randomseed(2)
+        for _ = 1, 100 do
+            local odd = row { height = 170 + 3 * normal(), span = 170 + 3 * normal(), rent = 1000 + 300 * normal() }
+            odd.language = math.random(4) == 1 and "German" or odd.language
+            for _, name in ipairs(data.names) do
+                odd[name] = math.random(4) == 1 and name ~= "span" and NAN or odd[name]
+            end
+            local blamed, scores, least = mix:blame(odd), {}, math.huge
+            for _, name in ipairs(data.names) do
+                local value = odd[name]
+                odd[name] = NAN
+                scores[name] = value == value and mix:anomaly(odd) or math.huge
+                odd[name], least = value, math.min(least, scores[name])
+            end
+            close(least, scores[blamed], 1e-9)
+        end
+        assert.equal("rent", mix:blame(row { rent = 1e200 }))
+    end)
+
     it("is never a missing one", function()
         assert.equal("span", mix:blame(row { span = 175, rent = NAN, city = NAN }))
         assert.equal("rent", mix:blame { height = NAN, span = NAN, reach = NAN, rent = 1000 })

@@ -10,6 +10,7 @@
  * component of its own, and so needs the discount or the global score. A missing cell adds its
  * expected deviance, and so makes a row neither odd nor usual.
  */
+#include "core/argmax.h"
 #include "core/linalg.h"
 #include "kernels/gaussian.h"
 #include "mixture/clusters.h"
@@ -221,6 +222,14 @@ static void expect_missing(const struct query *query, const struct density *dens
     }
 }
 
+static double combine(const struct anomaly *job, double local_deviance, double global_deviance) {
+    double local = (local_deviance - job->local.mean) / job->local.sd;
+    double global = (global_deviance - job->global.mean) / job->global.sd;
+    if (global > 0 && global > local)
+        global = ANOMALY.knee * log1p(global / ANOMALY.knee);
+    return global > local && global < INFINITY ? global : local;
+}
+
 static void anomaly_tile(const struct query *query, const struct scored_tile *scored) {
     const struct anomaly *job = query->job;
     const struct tile *tile = &scored->tile;
@@ -236,13 +245,8 @@ static void anomaly_tile(const struct query *query, const struct scored_tile *sc
             ->add_entries(1, job->global.deviances, texts, tile->padded,
                           query->slots + tile->first * texts, pooled);
     expect_missing(query, &job->pooled, &job->global, tile, pooled, scored->work);
-    for (size_t t = 0; t < tile->rows; t++) {
-        double local = (-2 * scored->row[t] - job->local.mean) / job->local.sd;
-        double global = (pooled[t] - job->global.mean) / job->global.sd;
-        if (global > 0 && global > local)
-            global = ANOMALY.knee * log1p(global / ANOMALY.knee);
-        job->scores[tile->first + t] = global > local && global < INFINITY ? global : local;
-    }
+    for (size_t t = 0; t < tile->rows; t++)
+        job->scores[tile->first + t] = combine(job, -2 * scored->row[t], pooled[t]);
 }
 
 static void size_anomaly(const struct query *query, struct sweep *pass) {
@@ -273,32 +277,88 @@ static radial_status anomaly(radial_context *ctx, const radial_mixture *mix,
     return score_rows(ctx, &query, &job);
 }
 
-/* Scores the rows as if they lacked one column: an input, or else a text. A row that does lack it
- * gets infinity. `kept` has room for a slot for each row. */
-static radial_status score_without(radial_context *ctx, struct query *query, struct anomaly *job,
-                                   size_t column, uint32_t *kept) {
-    size_t rows = query->view.rows;
+/* ---- Blame ---- */
+
+/* Copies component j's precision matrix, and makes it that of the cells which the row has. */
+static void present_precision(const struct missing_model *model, size_t j, const double *x,
+                              double *p) {
+    size_t d = model->d;
+    for (size_t i = 0; i < (model->diagonal ? d : d * d); i++)
+        p[i] = model->precisions[i * model->k + j];
+    for (size_t m = 0; m < d && !model->diagonal; m++)
+        for (size_t a = 0; a < d && isnan(x[m]); a++) {
+            double factor = a > m || !isnan(x[a]) ? p[a * d + m] / p[m * d + m] : 0;
+            for (size_t b = 0; b < d && a != m; b++)
+                p[a * d + b] -= factor * p[m * d + b];
+        }
+}
+
+/* For each column, inputs first: the row's q under component j, if that cell had its expected
+ * deviance. With precision P and z = x - mean, input a adds (Pz)_a^2 / P_aa to z'Pz, and is
+ * expected to add 1. `work` has room for z and P. */
+static void leave_each_out(const struct density *density, const struct yardstick *y, size_t j,
+                           const double *x, size_t texts, const uint32_t *slots, size_t width,
+                           double *work, double *out) {
+    size_t d = density->d;
+    double *z = work;
+    double *p = work + d;
+    double q = 0;
+    if (d > 0)
+        present_precision(&density->missing, j, x, p);
+    for (size_t a = 0; a < d; a++) /* the bound keeps q finite */
+        z[a] = isnan(x[a])
+                   ? 0
+                   : fmin(fmax(x[a] - density->means[j * density->width + a], -1e100), 1e100);
+    for (size_t a = 0; a < d; a++) {
+        double u = density->diagonal ? p[a] * z[a] : dot(d, p + a * d, z);
+        q += isnan(x[a]) ? 1 : u * z[a];
+        out[a] = 1 - u / p[density->diagonal ? a : a * d + a] * u;
+    }
+    for (size_t c = 0; c < texts; c++) {
+        double expected = y->expected[c * y->k + j];
+        double own = slots[c] == MISSING_SLOT ? expected : y->deviances[slots[c] * width + j];
+        q += own;
+        out[d + c] = expected - own;
+    }
+    for (size_t i = 0; i < d + texts; i++)
+        out[i] += q;
+}
+
+/* The column whose removal leaves the lowest score; -1 if the row has none. `q` has room for all
+ * columns under each member and under the pooled Gaussian. */
+static int32_t blame_row(const struct query *query, const struct anomaly *job, size_t row,
+                         double *q, double *x) {
+    size_t d = query->view.inputs;
     size_t texts = query->mix->categories.count;
-    if (column < query->view.inputs) {
-        struct feature *feature = &query->view.features[column];
-        feature->scale = NAN;
-        TRY(score_rows(ctx, query, job));
-        feature->scale = 1;
-        for (size_t t = 0; t < rows; t++)
-            if (isnan(column_number(feature->column, t)))
-                job->scores[t] = INFINITY;
-        return RADIAL_OK;
+    size_t k = job->local.k;
+    size_t count = d + texts;
+    const uint32_t *slots = texts ? query->slots + row * texts : NULL;
+    double *work = x + view_width(&query->view);
+    view_row(&query->view, row, x);
+    for (size_t j = 0; j < k; j++) {
+        leave_each_out(&query->density, &job->local, j, x, texts, slots,
+                       slot_width(query->density.k), work, q + j * count);
+        for (size_t i = j * count; i < (j + 1) * count; i++)
+            q[i] = job->local.peaks[j] - q[i] / 2;
     }
-    uint32_t *slots = query->slots + column - query->view.inputs;
-    for (size_t t = 0; t < rows; t++) {
-        kept[t] = slots[t * texts];
-        slots[t * texts] = MISSING_SLOT;
+    leave_each_out(&job->pooled, &job->global, 0, x, texts, slots, slot_width(1), work,
+                   q + k * count);
+    int32_t blamed = -1;
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (i < d ? isnan(x[i]) : slots[i - d] == MISSING_SLOT)
+            continue;
+        double most = q[argmax(q + i, k, count) * count + i];
+        double sum = 0;
+        for (size_t j = 0; j < k; j++)
+            sum += q[j * count + i] > most - 40 ? exp(q[j * count + i] - most) : 0;
+        double score = combine(job, -2 * (most + log(sum)), q[k * count + i]);
+        if (score < least) {
+            least = score;
+            blamed = (int32_t)i;
+        }
     }
-    TRY(score_rows(ctx, query, job));
-    for (size_t t = 0; t < rows; t++)
-        if ((slots[t * texts] = kept[t]) == MISSING_SLOT)
-            job->scores[t] = INFINITY;
-    return RADIAL_OK;
+    return blamed;
 }
 
 static radial_status blame(radial_context *ctx, const radial_mixture *mix,
@@ -310,23 +370,21 @@ static radial_status blame(radial_context *ctx, const radial_mixture *mix,
     TRY(prepare(ctx, mix, data, &query, &job));
     struct dictionary *names = dictionary_new(ctx);
     int32_t *blamed = column_new(ctx, "blame", RADIAL_TEXT, data->rows, &column);
-    uint32_t *kept = SCRATCH(ctx, uint32_t, data->rows);
-    double *least = SCRATCH(ctx, double, data->rows);
+    size_t count = d + mix->categories.count;
+    size_t matrix = query.density.diagonal && job.pooled.diagonal ? d : d * d;
+    double *q = SCRATCH(ctx, double, (job.local.k + 1) * count);
+    double *work = SCRATCH(ctx, double, view_width(&query.view) + d + matrix);
     job.scores = SCRATCH(ctx, double, data->rows);
+    if (d > 0)
+        TRY(density_allow_missing(ctx, &query.density));
     TRY(score_rows(ctx, &query, &job)); /* which refuses infinite cells */
-    for (size_t t = 0; t < data->rows; t++) {
-        blamed[t] = -1;
-        least[t] = INFINITY;
-    }
-    for (size_t a = 0; a < d + mix->categories.count; a++) {
+    for (size_t a = 0; a < count; a++) {
         const char *name = a < d ? mix->names[a] : mix->categories.columns[a - d].name;
-        int32_t code = dictionary_add(ctx, names, name, strlen(name));
-        TRY(score_without(ctx, &query, &job, a, kept));
-        for (size_t t = 0; t < data->rows; t++)
-            if (job.scores[t] < least[t]) {
-                least[t] = job.scores[t];
-                blamed[t] = code;
-            }
+        dictionary_add(ctx, names, name, strlen(name));
+    }
+    for (size_t t = 0; t < data->rows; t++) {
+        TRY(check_cancelled(ctx));
+        blamed[t] = blame_row(&query, &job, t, q, work);
     }
     column.levels = names;
     *out = dataset_new(ctx, data->rows, &column, 1);
