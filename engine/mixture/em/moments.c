@@ -230,6 +230,7 @@ void moments_finish(const struct density *density, double *sums, struct moments 
     struct layout l = layout_of(density, out->diagonal);
     size_t d = out->d = density->d;
     out->k = density->k;
+    out->rounded = density->narrow_factors || l.rounding > 0;
     for (size_t j = 0; j < density->k; j++) {
         if (density->missing.k > 0)
             fold_in_incomplete(&l, sums, j);

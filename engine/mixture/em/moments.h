@@ -11,6 +11,7 @@ struct moments {
     double *counts;                 /* k: the sums of the responsibilities r */
     double *means;                  /* k x d; a component with no responsibility keeps its own */
     double *scatters; /* the sums of r (x - mean)(x - mean)': k x d x d, or k x d if diagonal */
+    bool rounded;     /* the pass was in single precision, at least in part */
 };
 
 /* In scratch memory. It also serves for fewer components. */
