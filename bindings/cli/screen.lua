@@ -63,7 +63,7 @@ local function comparison(facts)
         end
     end
     local lines = radial.tabulate(rows, { columns = headings })
-    if not facts.classes then
+    if not facts.scores.recall then
         return lines
     end
     local class = facts.class

@@ -46,8 +46,8 @@ void ranking_count(struct ranking *ranking, const struct known *tile, const doub
                    size_t classes, size_t positive) {
     const double *thresholds = ranking->thresholds;
     double lowest = ranking->count > 0 ? thresholds[ranking->count - 1] : INFINITY;
-    double own[TILE_ROWS];
-    size_t rows[TILE_ROWS];
+    double own[TILE_ROWS] = {0};
+    size_t rows[TILE_ROWS] = {0};
     size_t above[TILE_ROWS] = {0};
     size_t count = 0;
     double weight_below = 0;

@@ -7,6 +7,9 @@ local validation = require("radial.validation")
 local judge = {}
 
 local FEWEST_IN_FOLD = 10
+local SHOWN = {
+    "rmse", "mae", "r2", "accuracy", "log_loss", "auc", "average_precision", "precision", "recall",
+}
 local ROUTINE_NOTES = { levels = true, dates = true, missing_values = true }
 
 ---Means over the folds; counts are sums.
@@ -57,7 +60,7 @@ local function sum_confusion(results)
         counts[i] = table.move(zeros, 1, #classes, 1, {})
     end
     for _, scores in ipairs(results) do
-        local own = scores.classes
+        local own = assert(scores.classes)
         for i, row in ipairs(scores.confusion) do
             local sums = counts[places[own[i]]]
             for j, count in ipairs(row) do
@@ -263,15 +266,11 @@ function judge.comparison(facts)
     rows[#rows + 1] = facts.linear and { "linear", facts.linear }
     rows[#rows + 1] =
         { facts.classes and "baseline: shares" or "baseline: the mean", facts.baseline }
-    return facts.classes and {
-        "accuracy",
-        "log_loss",
-        "auc",
-        "average_precision",
-        "precision",
-        "recall",
-    } or { "rmse", "mae", "r2" },
-        rows
+    local keys = {}
+    for _, key in ipairs(SHOWN) do
+        keys[#keys + 1] = facts.scores[key] and key
+    end
+    return keys, rows
 end
 
 ---Squared errors are hard to read, so they are shown as shares of the variance.

@@ -283,14 +283,13 @@ end
 ---@return radial.report.Page
 return function(facts, folds)
     local tiles, scores = comparison(facts)
-    local remark = not facts.classes and "The baseline always gives the mean."
-        or "The baseline always gives the classes' shares. The last four scores are "
-            .. (facts.class and ("for '%s'"):format(facts.class) or "means over the classes")
-            .. (
-                facts.threshold
-                    and (", given from a probability of %g on."):format(facts.threshold)
-                or "."
-            )
+    local constant = facts.classes and "the classes' shares" or "the mean"
+    local remark = ("The baseline always gives %s."):format(constant)
+    if facts.scores.recall then
+        local class = facts.class and ("for '%s'"):format(facts.class) or "means over the classes"
+        local from = facts.threshold and (", from a probability of %g on"):format(facts.threshold)
+        remark = ("%s The last four scores are %s%s."):format(remark, class, from or "")
+    end
     local pictures = (facts.classes and classifier_cards or regression_cards)(facts, folds)
     local overview = { html.grid({ html.card(nil, nil, scores) }), pictures }
     local body = { tiles, html.section("How well it does", remark, overview) }
