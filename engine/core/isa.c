@@ -1,5 +1,6 @@
 #include "core/isa.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,13 +16,20 @@ static enum isa widest(void) {
     return ISA_BASELINE;
 }
 
-enum isa isa_detect(void) {
+static enum isa chosen;
+
+static void choose_isa(void) {
     const char *wanted = getenv("RADIAL_ISA");
-    enum isa available = widest();
+    chosen = widest();
     for (enum isa isa = ISA_BASELINE; wanted && isa < ISA_AVX512; isa++)
-        if (isa < available && strcmp(wanted, names[isa]) == 0)
-            return isa;
-    return available;
+        if (isa < chosen && strcmp(wanted, names[isa]) == 0)
+            chosen = isa;
+}
+
+enum isa isa_detect(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_isa);
+    return chosen;
 }
 
 const char *isa_name(enum isa isa) {

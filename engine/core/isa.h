@@ -4,7 +4,7 @@
 
 enum isa { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
 
-/* The widest that the processor has, or RADIAL_ISA if that is narrower. */
+/* The widest that the processor has, or RADIAL_ISA if that is narrower at the first call. */
 enum isa isa_detect(void);
 const char *isa_name(enum isa isa);
 
