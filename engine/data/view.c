@@ -60,6 +60,11 @@ static void cells_to_values(const struct feature *feature, size_t count, double 
         feature->transform(feature->term, count, cells, cells);
 }
 
+void feature_values(const struct feature *feature, size_t first, size_t count, double *out) {
+    column_read(feature->column, first, count, out);
+    cells_to_values(feature, count, out);
+}
+
 double feature_value(const struct feature *feature, size_t row) {
     double value = column_number(feature->column, row);
     cells_to_values(feature, 1, &value);

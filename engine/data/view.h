@@ -36,6 +36,7 @@ static inline struct feature plain_feature(const struct column *column) {
 
 /* Before the shift and scale; NaN if missing. */
 double feature_value(const struct feature *feature, size_t row);
+void feature_values(const struct feature *feature, size_t first, size_t count, double *out);
 
 /* An unweighted view in scratch memory, whose features are for the caller to set. */
 radial_status view_new(radial_context *ctx, size_t rows, size_t inputs, size_t targets,

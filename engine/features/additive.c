@@ -37,11 +37,21 @@ static void apply_logarithm(const struct term *term, size_t count, const double 
         to[t] = log(to[t] + term->parameter);
 }
 
-double effect_place(const radial_field *field, const struct feature *first, size_t row) {
-    struct feature numbers = *first;
-    numbers.transform = NULL;
-    double value = feature_value(&numbers, row);
-    return field->level_count ? value : code_place(field->encoding->codes, value);
+int32_t *effect_places(radial_context *ctx, const radial_field *field, struct feature first,
+                       size_t rows) {
+    int32_t *places = pool_raw(ctx, &ctx->scratch, rows, sizeof *places);
+    first.transform = NULL;
+    for (size_t start = 0; places && start < rows; start += TILE_ROWS) {
+        double values[TILE_ROWS];
+        size_t count = min_size(TILE_ROWS, rows - start);
+        feature_values(&first, start, count, values);
+        for (size_t t = 0; t < count; t++) {
+            double place =
+                field->level_count ? values[t] : code_place(field->encoding->codes, values[t]);
+            places[start + t] = place >= 0 ? (int32_t)place : -1;
+        }
+    }
+    return places;
 }
 
 /* Adds response r of the targets to `out`, which lie `stride` apart. */
@@ -112,12 +122,15 @@ struct grouping {
 static radial_status group_rows(radial_context *ctx, const struct additive *model, struct walk w,
                                 struct grouping *out) {
     size_t count = field_effect_length(w.field);
-    *out = (struct grouping){count, SCRATCH(ctx, int32_t, model->sample.rows),
+    struct feature first = model->view.features[w.first];
+    struct column sampled = *first.column;
+    TRY(columns_select(ctx, &sampled, 1, model->rows, model->sample.rows));
+    first.column = &sampled;
+    *out = (struct grouping){count, effect_places(ctx, w.field, first, model->sample.rows),
                              SCRATCH(ctx, double, count + 1), SCRATCH(ctx, double, count + 1)};
     TRY(ctx->status);
     for (size_t t = 0; t < model->sample.rows; t++) {
-        double place = effect_place(w.field, &model->view.features[w.first], model->rows[t]);
-        out->places[t] = (int32_t)(place >= 0 ? place : (double)count);
+        out->places[t] = out->places[t] < 0 ? (int32_t)count : out->places[t];
         out->weights[out->places[t]] += gathered_weight(&model->sample, t);
     }
     return RADIAL_OK;
@@ -207,7 +220,7 @@ static void subtract_tile(const void *job, const struct tile *tile, double *sums
     }
     /* Rounded, so that the last bits of a mean, which vary with the processor, play no part. */
     for (size_t a = 0; a < view->inputs; a++)
-        for (size_t t = 0; t < tile->rows; t++)
+        for (size_t t = 0; s->model->curves[a].count > 0 && t < tile->rows; t++)
             s->hashes[tile->first + t] = hash_number(s->hashes[tile->first + t],
                                                      round(0x1p16 * tile->x[a * TILE_STRIDE + t]));
 }

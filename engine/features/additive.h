@@ -29,7 +29,9 @@ radial_status additive_fit(radial_context *ctx, struct schema inputs, const stru
 /* responses x all rows, in scratch memory; and for each row a hash of its inputs. */
 radial_status additive_residuals(radial_context *ctx, const struct additive *model,
                                  double **residuals, uint64_t **hashes);
-/* Which of a field's effects a row has, from the field's first feature; negative or NaN if none. */
-double effect_place(const radial_field *field, const struct feature *first, size_t row);
+/* Which of a field's effects each row has, from the field's first feature; -1 if none. In scratch
+ * memory, or NULL on failure. */
+int32_t *effect_places(radial_context *ctx, const radial_field *field, struct feature first,
+                       size_t rows);
 
 #endif

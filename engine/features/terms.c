@@ -43,8 +43,10 @@ static void apply_level(const struct term *term, size_t count, const double *fro
 }
 
 static void apply_effect(const struct term *term, size_t count, const double *from, double *to) {
+    const double *effects = term->effects;
+    double last = term->high;
     for (size_t t = 0; t < count; t++)
-        to[t] = from[t] >= 0 && from[t] <= term->high ? term->effects[(size_t)from[t]] : NAN;
+        to[t] = from[t] >= 0 && from[t] <= last ? effects[(int32_t)from[t]] : NAN;
 }
 
 double code_place(struct labels codes, double v) {

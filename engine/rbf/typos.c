@@ -19,8 +19,8 @@ enum {
 };
 /* An error this many times the one of that rank is worth a second fit, to judge it fairly. */
 static const double STANDS_OUT = 4;
-/* In standard deviations: a row this far beyond all others in an input may be missed by this much.
- */
+/* In standard deviations: a row that lies g > EDGE_GAP beyond all others in an input may be missed
+ * by EDGE_ERROR (1 + g). */
 static const double EDGE_GAP = 0.25, EDGE_ERROR = 6;
 static const double NO_WEIGHT = 1e-12; /* as a job's weights must be positive */
 
@@ -128,10 +128,11 @@ static radial_status find_errors(const struct rbf_job *job, const struct network
 
 /* Whether the other rows can only extrapolate to this one, so that its error says little. */
 static bool is_on_the_edge(const struct rbf_job *job, size_t row, double error) {
-    for (size_t a = 0; a < job->view.inputs && fabs(error) < EDGE_ERROR; a++) {
+    for (size_t a = 0; a < job->view.inputs; a++) {
         const struct feature *input = &job->view.features[a];
-        double cell = feature_value(input, row);
-        double gap = EDGE_GAP * sqrt(job->profiles[a].variance) / input->scale;
+        double cell = feature_value(input, row),
+               sd = sqrt(job->profiles[a].variance) / input->scale;
+        double gap = sd * fmax(EDGE_GAP, fabs(error) / EDGE_ERROR - 1);
         bool is_least = !input->indicator && gap > 0 && !isnan(cell), is_greatest = is_least;
         for (size_t t = 0; t < job->view.rows && (is_least || is_greatest); t++) {
             double other = t == row ? NAN : feature_value(input, t);

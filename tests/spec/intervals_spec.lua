@@ -69,6 +69,12 @@ describe("intervals", function()
         end)
     end
 
+    it("find the one input among many that the noise follows", function()
+        local function f(x) return x[1] + (0.1 + x[40] ^ 2) * normal() end
+        local net, new = radial.rbf(draw(1500, 60, 1, f), { method = "tail" }), draw(1500, 60, 2, f)
+        close(0.9, coverage(net, new, 0.9, function(x) return math.abs(x[40]) > 1.2 end), 0.07)
+    end)
+
     it("hold with 4 to 15 rows", function()
         local function line(x)
             return 2 * x[1] + normal() / 2

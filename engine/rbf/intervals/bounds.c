@@ -171,7 +171,7 @@ static radial_status interval(radial_context *ctx, const radial_rbf *net,
     return sweep(ctx,
                  &(struct sweep){&view, bound_tile, &in,
                                  .work_count = work + 2 * outputs * TILE_STRIDE,
-                                 .cost = layer_cost(&net->layer) + MOST_BALLS * view.inputs},
+                                 .cost = layer_cost(&net->layer) + net->noise.balls * view.inputs},
                  NULL);
 }
 

@@ -1,8 +1,8 @@
 /* How much each input matters to a network, and where its training rows lie. */
+#include "core/argmax.h"
 #include "kmeans/kmeans.h"
 #include "rbf/intervals/fit.h"
 
-#include "core/argmax.h"
 #include <string.h>
 
 enum {
@@ -10,6 +10,7 @@ enum {
     FEWEST_PROBES = 32,
     PROBE_BUDGET = 50000000, /* multiply-adds */
     ROWS_FOR_A_BALL = 16,
+    BALL_CELLS = 1024,    /* balls x inputs: among many inputs, more balls hardly fit closer */
     FEWEST_IN_A_BALL = 3, /* a saved model is to give no row away */
     KMEANS_STEPS = 5
 };
@@ -31,6 +32,14 @@ static void describe_targets(const struct rbf_job *job, struct noise *noise) {
  * only those that it relies on most are probed so, and the others through its tail alone. */
 enum { MOST_PROBED = 64 };
 
+void mark_largest(double *scores, size_t count, size_t most, bool *marks) {
+    for (size_t i = 0; i < min_size(count, most); i++) {
+        size_t top = argmax(scores, count, 1);
+        marks[top] = true;
+        scores[top] = -1;
+    }
+}
+
 static bool *choose_probed(const struct rbf_job *job, const radial_rbf *net) {
     size_t d = net->network.d;
     double *uses = SCRATCH(job->fit.ctx, double, d);
@@ -38,11 +47,8 @@ static bool *choose_probed(const struct rbf_job *job, const radial_rbf *net) {
     for (size_t a = 0; is_probed && a < d; a++)
         uses[a] = network_reliance(&net->network, a) * job->profiles[a].variance /
                   pow(job->view.features[a].scale, 2);
-    for (size_t i = 0; is_probed && i < min_size(d, MOST_PROBED); i++) {
-        size_t most = argmax(uses, d, 1);
-        is_probed[most] = true;
-        uses[most] = -1;
-    }
+    if (is_probed)
+        mark_largest(uses, d, MOST_PROBED, is_probed);
     return is_probed;
 }
 
@@ -163,7 +169,7 @@ static radial_status place_balls(const struct rbf_job *job, struct view rows, st
     struct centres centres;
     struct view scaled = {rows.rows,        d, 0, SCRATCH(ctx, struct feature, d), NULL, 1,
                           (double)rows.rows};
-    noise->balls = min_size(MOST_BALLS, 1 + rows.rows / ROWS_FOR_A_BALL);
+    noise->balls = min_size(MOST_BALLS, 1 + min_size(rows.rows / ROWS_FOR_A_BALL, BALL_CELLS / d));
     TRY(centres_new(ctx, noise->balls, d, NULL, &centres));
     for (size_t a = 0; a < d; a++) {
         scaled.features[a] = rows.features[a];

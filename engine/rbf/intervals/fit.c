@@ -16,11 +16,11 @@
 enum {
     MOST_ROWS = 8192,
     COVERED_ROWS = 1024,
-    MOST_CELLS =
-        1 << 18, /* of training rows that stand in for held-out ones, beyond COVERED_ROWS */
+    /* Of training rows that stand in for held-out ones, beyond COVERED_ROWS. */
+    MOST_CELLS = 1 << 18,
     FEWEST_FOR_CURVES = 30,
-    ROWS_FOR_A_KNOT =
-        100, /* in the prediction; twice as many in an input, which has half as many */
+    ROWS_FOR_A_KNOT = 100, /* in the prediction; an input has half as many knots */
+    MOST_TRIED = 24,       /* inputs, for a curve */
     ROUNDS = 4,
     CORRECTIONS = 3,
     USUAL_QUANTILE = 6 /* z = 1.75, or 92% */
@@ -115,13 +115,24 @@ static double weighted_mean(const struct errors *errors, const double *values) {
     return sum / total;
 }
 
+/* The errors' sizes, with none counting as more than LARGEST_RATIO times the usual. */
+static void find_ratios(const struct errors *errors, double *ratios) {
+    double largest = LARGEST_RATIO * weighted_mean(errors, errors->sizes);
+    for (size_t t = 0; t < errors->rows; t++)
+        ratios[t] = errors->sizes[t] < largest ? errors->sizes[t] : largest;
+}
+
+static void centre_ratios(const struct errors *errors, double *ratios) {
+    double mean = weighted_mean(errors, ratios);
+    for (size_t t = 0; t < errors->rows; t++)
+        ratios[t] = mean > 0 ? ratios[t] / mean - 1 : 0;
+}
+
 /* Fits a step to `ratios`, which it centres, and moves that much from the errors into the curve. */
 static bool take_step(struct errors *errors, const double *x, double *ratios, double power,
                       double least_evidence, struct curve *curve) {
     struct curve step = *curve;
-    double mean = weighted_mean(errors, ratios);
-    for (size_t t = 0; t < errors->rows; t++)
-        ratios[t] = mean > 0 ? ratios[t] / mean - 1 : 0;
+    centre_ratios(errors, ratios);
     if (!(curve_fit(&step, errors->rows, x, ratios, errors->weights) > least_evidence))
         return false;
     for (size_t k = 0; k < step.count; k++)
@@ -135,10 +146,34 @@ static bool take_step(struct errors *errors, const double *x, double *ratios, do
 
 static bool scale_step(struct errors *errors, const double *x, double *ratios,
                        double least_evidence, struct curve *curve) {
-    double largest = LARGEST_RATIO * weighted_mean(errors, errors->sizes);
-    for (size_t t = 0; t < errors->rows; t++)
-        ratios[t] = errors->sizes[t] < largest ? errors->sizes[t] : largest;
+    find_ratios(errors, ratios);
     return take_step(errors, x, ratios, 1, least_evidence, curve);
+}
+
+/* How far the errors' sizes go with x or with x^2, as n times the larger squared correlation. */
+static double screen(const struct errors *errors, const double *x, const double *ratios) {
+    double n = (double)errors->rows, x1 = 0, x2 = 0, x4 = 0, linear = 0, quadratic = 0;
+#pragma omp simd reduction(+ : x1, x2, x4, linear, quadratic)
+    for (size_t t = 0; t < errors->rows; t++) {
+        double square = x[t] * x[t];
+        x1 += x[t], x2 += square, x4 += square * square;
+        linear += x[t] * ratios[t], quadratic += square * ratios[t];
+    }
+    return fmax(
+        0, fmax(linear * linear / (x2 - x1 * x1 / n), quadratic * quadratic / (x4 - x2 * x2 / n)));
+}
+
+/* Marks the inputs that are worth trying a curve in. */
+static radial_status choose_inputs(radial_context *ctx, const struct view *rows, size_t d,
+                                   const struct errors *errors, double *ratios, bool *is_tried) {
+    double *scores = SCRATCH(ctx, double, d);
+    TRY(ctx->status);
+    find_ratios(errors, ratios);
+    centre_ratios(errors, ratios);
+    for (size_t a = 0; d > MOST_TRIED && a < d; a++)
+        scores[a] = screen(errors, gathered_cells(rows, a), ratios);
+    mark_largest(scores, d, MOST_TRIED, is_tried);
+    return RADIAL_OK;
 }
 
 static radial_status fit_curves(radial_context *ctx, const struct view *rows, size_t d,
@@ -154,15 +189,17 @@ static radial_status fit_curves(radial_context *ctx, const struct view *rows, si
     noise->curves[d] = curve_over(n, y, knots);
     for (size_t round = 0; round < ROUNDS; round++)
         scale_step(errors, y, ratios, 1, &noise->curves[d]);
+    TRY(choose_inputs(ctx, rows, d, errors, ratios, matters));
     for (size_t round = 0; round < ROUNDS && !ctx->cancelled; round++) {
         for (size_t a = 0; a < d; a++) {
+            if (!matters[a])
+                continue;
             struct curve curve =
                 round ? noise->curves[a] : curve_over(n, gathered_cells(rows, a), 1 + knots / 2);
-            if ((round == 0 || matters[a]) &&
-                scale_step(errors, gathered_cells(rows, a), ratios, round ? 1 : evidence, &curve)) {
+            if (scale_step(errors, gathered_cells(rows, a), ratios, round ? 1 : evidence, &curve))
                 noise->curves[a] = curve;
-                matters[a] = true;
-            }
+            else if (round == 0)
+                matters[a] = false;
         }
         scale_step(errors, y, ratios, 1, &noise->curves[d]);
     }

@@ -13,5 +13,7 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net);
 radial_status ranges_fit(struct rbf_job *job, radial_rbf *net);
 /* The standard deviations that unknown inputs add, and the balls that cover the rows. */
 radial_status cover_fit(const struct rbf_job *job, const struct view *rows, radial_rbf *net);
+/* Marks the `most` largest of scores that are at least 0, and spoils them. */
+void mark_largest(double *scores, size_t count, size_t most, bool *marks);
 
 #endif
