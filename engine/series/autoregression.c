@@ -33,18 +33,6 @@ static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
     return count;
 }
 
-/* A gap follows the course of the cycle before it, tilted to meet the values on either side. */
-static void bridge_gaps(struct workspace work, const struct seasons *seasons, size_t n, double *x) {
-    size_t period = seasons->count ? (size_t)lround(seasons->periods[0]) : n;
-    double *changes = workspace_take(&work, n);
-    for (size_t t = 0; t < n; t++)
-        changes[t] = t >= period ? x[t] - x[t - period] : NAN;
-    fill_gaps(n, changes);
-    for (size_t t = period; t < n; t++)
-        x[t] = isnan(x[t]) ? x[t - period] + changes[t] : x[t];
-    fill_gaps(n, x);
-}
-
 /* Continues x by the steps, through its changes over `span`, or for a span of 0 through itself.
  * Returns the standard deviation to expect one step ahead. */
 static double continue_changes(struct workspace work, const struct seasons *seasons, size_t span,
@@ -75,7 +63,7 @@ double autoregression_forecast(struct workspace work, const struct seasons *seas
     double *x = workspace_take(&work, n + steps), count = 1;
     struct standardised scale =
         unbroken ? standardise(n, values, x) : standardise_repaired(work, seasons, n, values, x);
-    bridge_gaps(work, seasons, n, x);
+    fill_gaps(n, x);
     double sd = continue_changes(work, seasons, 0, n, steps, x);
     memcpy(ahead, x + n, steps * sizeof *ahead);
     for (size_t i = 0; i < seasons->count && sd > EXACT_SD; i++) {

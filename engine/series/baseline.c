@@ -11,7 +11,6 @@
 
 enum { TREND_VALUES = 1000 }; /* the latest; older ones no longer bear on level or slope */
 
-#define BREAK_COST 12.0 /* in ln(evidence): that of an error just short of being a break */
 #define SCALE_POWER 0.15
 
 struct scaled {
@@ -55,13 +54,10 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
             log_units += s->logarithmic ? log(values[t]) : 0;
         }
     double errors = fmax(s->errors, 1);
-    double repairs = BREAK_COST * (double)count_breaks(s->breaks);
-    s->log_evidence =
-        (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
+    s->log_evidence = (trend.log_evidence - log_units) / errors + log(errors) / 2 - log(unit);
 
-    /* The seasons were fitted to the very errors that measure the noise, and are uncertain too. */
-    double fitted = fmin(s->parameters / (double)all.count, 0.8);
-    double widening = (1 + fitted) / (1 - fitted);
+    /* The seasons were fitted to the very errors that measure the noise. */
+    double widening = 1 / (1 - fmin(s->parameters / (double)all.count, 0.8));
     for (size_t h = 0; h < steps; h++) {
         double level = all.mean + unit * (trend.level + season[h]);
         double growth = unit * (s->mean[h] - trend.level);

@@ -9,11 +9,10 @@
 #include <string.h>
 
 #define JUMP_DEVIATIONS 5.0
-#define BULK_SHARE 0.8       /* the scale comes from this quantile of the absolute values, */
-#define BULK_DEVIATIONS 1.28 /* which a normal distribution has here */
-#define SPRING_CORRELATION (-0.15)
-#define GROSS_RANGES 2.0
-#define SWING_SHARE 0.35 /* of a jump, in the change beside it */
+#define BULK_SHARE 0.8             /* the scale comes from this quantile of the absolute values, */
+#define BULK_DEVIATIONS 1.28       /* which a normal distribution has here */
+#define STEADY_CORRELATION (-0.15) /* between white noise's -1/2 and a random walk's 0 */
+#define GROSS_RANGES 2.0 /* a last value so far from all others is a spike in any series */
 
 enum {
     FEWEST_CHANGES = 6,
@@ -21,7 +20,7 @@ enum {
     LONGEST_SPIKE = 16,
     VALUES_PER_JUMP = 12, /* at the least, beyond the first two jumps */
     NEIGHBOURS = 6,       /* the changes on either side that it is compared with */
-    WITNESSES = 5,        /* the cycles that a change is compared with */
+    NEAR_CYCLES = 5,      /* the cycles that a change is compared with */
 };
 
 struct changes {
@@ -35,10 +34,10 @@ struct changes {
 
 /* The changes between the same two points of the nearest cycles, ascending. Returns their number.
  */
-static size_t witnesses(const struct changes *c, double period, size_t from, size_t to,
-                        double *out) {
+static size_t seasonal_changes(const struct changes *c, double period, size_t from, size_t to,
+                               double *out) {
     size_t count = 0;
-    for (size_t i = 0; i < 2 * WITNESSES && count < WITNESSES; i++) {
+    for (size_t i = 0; i < 2 * NEAR_CYCLES && count < NEAR_CYCLES; i++) {
         size_t cycles = i / 2 + 1, lag = (size_t)((double)cycles * period + 0.5);
         if (i % 2 ? to + lag >= c->n : lag > from)
             continue;
@@ -59,10 +58,10 @@ static size_t witnesses(const struct changes *c, double period, size_t from, siz
  * cycle blames whichever of the two is the less usual. */
 static double excess(const struct changes *c, size_t season, size_t from, size_t to, bool lenient) {
     double change = c->x[to] - c->x[from], usual = c->usual * (double)(to - from),
-           others[WITNESSES];
+           others[NEAR_CYCLES];
     if (season == c->seasons->count)
         return change - usual;
-    size_t count = witnesses(c, c->seasons->periods[season], from, to, others);
+    size_t count = seasonal_changes(c, c->seasons->periods[season], from, to, others);
     if (count == 0)
         return NAN;
     double low = others[(count - 1) / 2], high = others[count / 2];
@@ -105,17 +104,14 @@ static void measure_changes(struct changes *c, double *sizes) {
     }
 }
 
-/* Whether a change stands out among its neighbours too, and is no part of a longer swing. */
+/* Whether a jump stands out among its neighbours too, as none does in a turbulent stretch. */
 static bool is_abrupt(const struct changes *c, size_t from, size_t to, double jump) {
     double sizes[2 * NEIGHBOURS];
     size_t count = 0;
     for (size_t i = 0; i < 2 * NEIGHBOURS; i++) {
         size_t t = i % 2 ? to + 1 + i / 2 : from - i / 2; /* wraps round if too early */
-        double change = t > 0 && t < c->n ? excess(c, c->best, t - 1, t, false) : NAN;
-        if (i < 2 && change / jump > SWING_SHARE)
-            return false;
-        sizes[count] = fabs(change);
-        count += !isnan(change);
+        sizes[count] = t > 0 && t < c->n ? fabs(excess(c, c->best, t - 1, t, false)) : NAN;
+        count += !isnan(sizes[count]);
     }
     return count < NEIGHBOURS || fabs(jump) > JUMP_DEVIATIONS * select_quantile(count, sizes, 0.45);
 }
@@ -146,7 +142,7 @@ static bool is_steady(const struct changes *c, double jump) {
         products += change * before;
         before = change;
     }
-    return products <= SPRING_CORRELATION * squares + 1e-18 ||
+    return products <= STEADY_CORRELATION * squares + 1e-18 ||
            fabs(jump) > GROSS_RANGES * (rest.most - rest.least);
 }
 
@@ -175,8 +171,7 @@ static size_t find_jumps(const struct changes *c, double *moves) {
                 moves[spike] = isnan(c->x[spike]) ? 0 : NAN;
             if (end)
                 continue;
-            /* Where the level wanders, a fresh jump may as well be the start of a new pace. */
-            moves[t] = t + SHORT_SPIKE < c->n || is_steady(c, jump) ? jump : 0;
+            moves[t] = jump;
         }
         from = t;
     }

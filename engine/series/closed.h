@@ -4,10 +4,9 @@
 
 #include "series/seasons.h"
 
-/* Gives such steps a factor of 0, and in x the mean of the cycle before, so that the rest may be
- * taken in logarithms. The effects must be factors. Returns the share of the steps that are open.
- * Takes n of the workspace. */
-double set_closed_steps_apart(struct workspace work, const struct seasons *seasons, size_t n,
-                              double *x, size_t steps, double *factors);
+/* Gives such steps a factor of 0 and makes them missing in x, so that the rest may be taken in
+ * logarithms. */
+void set_closed_steps_apart(const struct seasons *seasons, size_t n, double *x, size_t steps,
+                            double *factors);
 
 #endif

@@ -144,18 +144,15 @@ static void set_special_steps_apart(struct workspace work, struct series *s) {
         s->values = ordinary;
     }
     find_seasons(work, s->n, s->values, s->any_season, &s->seasons);
-    s->open_share =
-        ordinary && special->multiplies
-            ? set_closed_steps_apart(work, &s->seasons, s->n, ordinary, s->steps, special->effects)
-            : 1;
+    if (ordinary && special->multiplies)
+        set_closed_steps_apart(&s->seasons, s->n, ordinary, s->steps, special->effects);
 }
 
-/* All of the noise belongs to the steps that are open. */
 void series_finish(struct series *s) {
     for (size_t h = 0; h < s->steps && s->special.effects; h++) {
         s->ahead.mean[h] = on_special_day(&s->special, s->n + h, s->ahead.mean[h]);
         if (s->special.multiplies)
-            s->ahead.sd[h] *= s->special.effects[s->n + h] / sqrt(s->open_share);
+            s->ahead.sd[h] *= s->special.effects[s->n + h];
     }
 }
 

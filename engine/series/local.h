@@ -21,7 +21,6 @@ struct series {
     /* The results. With special days, `values` and all forecasts are those of ordinary ones. */
     const double *observed;
     struct special_days special;
-    double open_share; /* of the steps */
     struct baseline ahead;
     struct backtest test;
     double autoregression_share, network_share;

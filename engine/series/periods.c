@@ -15,7 +15,8 @@ enum {
     LONGEST_PERIOD = 400,
     MOST_VALUES = 4000, /* the latest */
     CORRELATED_LAGS = 60,
-    YEAR_PHASES = 12, /* a year of days is judged by its months */
+    SLOPED_VALUES = 100, /* from here on, a season hardly tilts the line */
+    YEAR_PHASES = 12,    /* a year of days is judged by its months */
 };
 
 /* Lengths that the calendar makes common need one cycle less than the rest, and less evidence
@@ -33,7 +34,8 @@ struct search {
     double *x; /* whitened, with 0 where missing */
     double *means;
     double squares, freedom;
-    bool has_season; /* one has been taken out */
+    double time_products; /* the sum of t x, before any season was taken out */
+    bool has_season;      /* one has been taken out */
 };
 
 static void centre(size_t n, double *x) {
@@ -118,13 +120,28 @@ static void take_out(struct search *s, double period) {
         s->x[t] -= s->means[season_phase(period, phases, t)];
 }
 
+/* The squares that a line takes up within the phases of a whole period, given their means. The
+ * line that `whiten` took off was tilted by the season itself, which matters in a few cycles. */
+static double squares_of_slope(const struct search *s, size_t period) {
+    size_t cycles = s->n / period, rest = s->n % period;
+    double products = s->time_products, squares = 0, p = (double)period;
+    for (size_t j = 0; j < period; j++) {
+        double count = (double)(cycles + (j < rest));
+        products -= count * s->means[j] * ((double)j + p * (count - 1) / 2);
+        squares += p * p * count * (count * count - 1) / 12;
+    }
+    return square(products) / squares;
+}
+
 /* ln(Bayes factor). A period needs two cycles if it is customary, and else three. */
 static double evidence(const struct search *s, double period, bool is_customary) {
     double parameters = (double)phases_of(period) - 1;
     if ((is_customary ? 2 : 3) * period > (double)s->n + 1 || s->freedom < parameters + 3)
         return 0;
     double between = phase_means(s, period);
-    double within = fmax(s->squares - between, 0) + 1e-12 * (double)s->n;
+    bool is_short = s->n < SLOPED_VALUES && !s->has_season;
+    double slope = is_short ? squares_of_slope(s, (size_t)period) : 0;
+    double within = fmax(s->squares - between - slope, 0) + 1e-12 * (double)s->n;
     double ratio = fmax(1, between / parameters / (within / (s->freedom - parameters)));
     return s->freedom / 2 * log((within + between) / (within + between / ratio)) -
            parameters / 2 * log(ratio);
@@ -165,8 +182,7 @@ static bool is_customary(size_t period, const struct seasons *known) {
     return false;
 }
 
-/* 0 if there is none. A week is found after its day, so that all the days share that one's shape.
- */
+/* 0 if there is none. */
 static double best_period(const struct search *s, const struct seasons *known, bool any_length) {
     struct choice best = {0}, day = {0};
     double longest = known->count ? known->periods[known->count - 1] : 1;
@@ -177,6 +193,7 @@ static double best_period(const struct search *s, const struct seasons *known, b
     if ((longest == 7 || (longest == 1 && any_length)) &&
         evidence(s, YEAR_DAYS, true) > OTHER_EVIDENCE)
         consider(s, YEAR_DAYS, true, &best);
+    /* A week is found after its day, so that all the days share that one's shape. */
     if (best.period >= 7 * 12 && fmod(best.period, 7) == 0)
         consider(s, best.period / 7, true, &day);
     best = day.period > 0 && is_customary((size_t)day.period, known) ? day : best;
@@ -200,7 +217,7 @@ void find_seasons(struct workspace work, size_t n, const double *x, bool any_len
     struct search s = {n - 1, workspace_take(&work, n), work.next, 0, (double)all.count - 3};
     whiten(n, x, s.x);
     for (size_t t = 0; t < s.n; t++)
-        s.squares += square(s.x[t]);
+        s.squares += square(s.x[t]), s.time_products += (double)t * s.x[t];
     for (size_t i = 0; i < seasons->count && 2 * seasons->periods[i] <= (double)n; i++)
         take_out(&s, seasons->periods[i]);
     for (double period = 0;

@@ -68,7 +68,7 @@ static void add_series(const struct forecast_job *job) {
     for (size_t i = 0; i < p->count; i++) {
         const struct series *s = &job->series[i];
         struct branch record = add_record(list, NULL);
-        size_t values = summarise(s->n, s->values).count;
+        size_t values = summarise(s->n, s->observed).count;
         add_name(record, p->layout.keys, p->members[i].last_row);
         add_count(record, "values", values);
         add_count(record, "missing", p->members[i].length - values);
@@ -140,7 +140,7 @@ static void note_shortages(struct forecast_job *job) {
     const struct seasons *suggested = &job->forecaster.seasons;
     for (size_t i = 0; i < p->count; i++) {
         const struct series *s = &job->series[i];
-        size_t values = summarise(s->n, s->values).count;
+        size_t values = summarise(s->n, s->observed).count;
         missing += p->members[i].length - values;
         tiny += values < 3;
         unseasoned += suggested->count && !season_fits(suggested->periods[0], s->n);

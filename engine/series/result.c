@@ -1,23 +1,11 @@
 /* A forecast's datasets: the steps ahead with their intervals, and the past as it was placed. */
 #include "series/job.h"
 
+#include "rbf/intervals/quantiles.h"
+
 #include <string.h>
 
 #define FEWEST_FREEDOM 2.0
-
-/* The multiple of a standard deviation within which Student's t falls so often. The normal one is
- * found by bisection; t^2 = v (exp(z^2 (v - 3/2) / (v - 1)^2) - 1) approximates the rest. */
-static double normal_bound(double level) {
-    double low = 0, high = 10;
-    while (high - low > 1e-12)
-        *(erfc((low + high) / 2 * M_SQRT1_2) > 1 - level ? &low : &high) = (low + high) / 2;
-    return high;
-}
-
-static double student_bound(double z, double freedom) {
-    double v = fmax(freedom, FEWEST_FREEDOM);
-    return sqrt(v * expm1(z * z * (v - 1.5) / square(v - 1)));
-}
 
 /* On the logarithmic scale an interval leans upwards. It is taken as that of a square root, which
  * leans the same way but cannot explode: (1 + r / 2)^2 for a relative deviation r. */
@@ -26,10 +14,13 @@ static double bound(const struct baseline *ahead, double mean, double deviation)
     return mean + deviation + ahead->log_share * lean * fabs(deviation);
 }
 
-static void write_series(const struct forecast_job *job, const struct series *s, double z,
-                         size_t count, double *const *cells, size_t row) {
+static void write_series(const struct forecast_job *job, const struct series *s, size_t count,
+                         double *const *cells, size_t row) {
     double lowest = s->n && !is_bare_network(job) ? lowest_of(s) : -INFINITY;
-    double multiple = s->n > 1 ? student_bound(z, s->ahead.freedom) : NAN;
+    double multiple =
+        s->n > 1 && count > 1
+            ? student_quantile(job->options.level, fmax(s->ahead.freedom, FEWEST_FREEDOM))
+            : NAN;
     for (size_t h = s->steps - job->panel.steps; h < s->steps; h++, row++) {
         double mean = s->n ? fmax(s->ahead.mean[h], lowest) : NAN;
         for (size_t j = 0; j < count; j++) {
@@ -103,12 +94,12 @@ static radial_status make_rows(const struct forecast_job *job, radial_forecast *
     TRY(frame_label(ctx, p, latest->last_row, &f));
     size_t target = f.count, count = isnan(job->options.level) ? 1 : 3;
     const char *const names[] = {p->layout.target->name, "lower", "upper"};
-    double *cells[3], z = normal_bound(job->options.level);
+    double *cells[3];
     for (size_t j = 0; j < count; j++)
         cells[j] = frame_add(ctx, names[j], &f);
     TRY(ctx->status);
     for (size_t i = 0; i < p->count; i++) {
-        write_series(job, &job->series[i], z, count, cells, i * p->steps);
+        write_series(job, &job->series[i], count, cells, i * p->steps);
         for (size_t h = 0; h < p->steps && job->series[i].n; h++)
             if (!isfinite(cells[0][i * p->steps + h]))
                 return fail(ctx, RADIAL_NUMERIC, "the forecast grows beyond all bounds at step %zu",

@@ -1,7 +1,8 @@
 /*
  * Classical decomposition, with two changes that short and drifting series need. The mean at each
  * phase of a season discounts old cycles, as far as that would have predicted the later ones. And
- * each harmonic of those means, of power P where noise alone would give N, shrinks by 1 - N / P.
+ * each harmonic of those means, of power P where noise alone would give N, shrinks by about 1 - N /
+ * P.
  */
 #include "series/seasons.h"
 
@@ -18,8 +19,7 @@ enum { OUTLINE_HARMONICS = 26 };
 enum { NEAR_HARMONICS = 5 };
 #define STRONG_RATIO 10.0 /* of P to N: no neighbour counts for more */
 #define OWN_RATIO 8.0     /* at which a harmonic's own counts as much as its neighbours' */
-#define EVEN_ODDS_CYCLES 4.0
-#define NOISE_MARGIN 1.2 /* below which it is dropped */
+#define NOISE_MARGIN 1.2  /* a harmonic of a lower ratio is dropped */
 
 struct season {
     double period;
@@ -125,16 +125,6 @@ static double share_kept(size_t count, const double *ratios, size_t k) {
     return fmax(0, 1 - NOISE_MARGIN / (own * ratios[k] + (1 - own) * near + 1e-24));
 }
 
-/* The probability that there is a season at all, from the likelihood ratio of the mean P / N. The
- * more cycles there are, the less likely it is that a real one would show so faintly. */
-static double season_probability(size_t count, const double *ratios, double noise_share) {
-    double mean = 0;
-    for (size_t k = 1; k <= count; k++)
-        mean += ratios[k] / (double)count;
-    double log_ratio = mean > 1 ? (double)count * (mean - 1 - log(mean)) : 0;
-    return 1 / (1 + exp(-log_ratio) / (EVEN_ODDS_CYCLES * noise_share));
-}
-
 /* Returns the parameters that are left. The noise has the spectrum of an autoregression. */
 static double shrink_harmonics(struct workspace work, const struct season *s, struct noise noise) {
     size_t m = s->phases;
@@ -155,11 +145,10 @@ static double shrink_harmonics(struct workspace work, const struct season *s, st
         ratios[k] = (square(a[k]) + square(b[k])) /
                     ((double)m * noise.share * noise.variance * spectrum + 1e-24);
     }
-    double probability = season_probability(count, ratios, noise.share);
     memset(s->shape, 0, m * sizeof *s->shape);
     for (size_t k = 1; k <= count; k++) {
         double terms = 2 * k == m ? 1 : 2;
-        double kept = probability * share_kept(count, ratios, k);
+        double kept = share_kept(count, ratios, k);
         parameters += terms * kept;
         for (size_t j = 0, at = 0; j < m && kept > 0; j++, at += k - (at + k < m ? 0 : m))
             s->shape[j] += kept * terms / (double)m * (a[k] * cosines[at] + b[k] * sines[at]);

@@ -49,14 +49,13 @@ static const double family_priors[FAMILIES] = {1, 2, 1, 1, 1};
 #define BENDING_SMOOTHING 0.1 /* that family's share of each smoothing */
 #define STEADY_SMOOTHING 0.4
 
-/* The power is this, and as much again as makes SURE_ERRORS of the errors count in full. */
+/* The power is FAMILY_POWER + SURE_ERRORS / m, so that a few values on a line are believed. Both
+ * were chosen on yearly series of 4 to 40 values. */
 #define FAMILY_POWER 0.25
-#define SURE_ERRORS 2.0
+#define SURE_ERRORS 6.0
 /* A changing slope does well one step ahead far more often than further out, so its lead counts as
  * if it had been seen in no more errors than this. */
 #define DAMPED_ERRORS 20.0
-#define STALLED_DAMPING 0.3
-enum { RECENT_PART = 4 }; /* the last quarter of a series shows whether it has stalled */
 
 #define LEAST_SQUARES 1e-24 /* rounding, in values of the order of 1 */
 
@@ -111,29 +110,16 @@ static double weigh_filters(const struct kalman_bank *bank, double errors, doubl
     return normalise_logs(FAMILIES, evidence);
 }
 
-/* A long-run trend that has lately stalled is trusted less. */
-static void damp_if_stalled(size_t n, const double *x, double slope, size_t steps,
-                            struct trend *out) {
-    size_t recent = min_size(n, max_size(RECENT_PART, n / RECENT_PART));
-    double pace = out->mean[0] - out->level;
-    if (!(pace * slope > 0))
-        return;
-    double stalled = 1 - clamp(line_slope(recent, x + n - recent) / pace, 0, 1);
-    double kept = 1 - STALLED_DAMPING * (1 - out->steady_share) * stalled;
-    for (size_t h = 0; h < steps; h++)
-        out->mean[h] = out->level + kept * (out->mean[h] - out->level);
-}
-
 void trend_forecast(enum isa isa, size_t n, const double *x, size_t steps, struct trend *out) {
     struct kalman_bank bank;
     double weights[KALMAN_FILTERS], scales[KALMAN_FILTERS];
-    double errors = 0, recent = 0, slope = line_slope(n, x);
+    double errors = 0, recent = 0;
     for (size_t t = 1; t < n; t++)
         if (!isnan(x[t])) {
             errors++;
             recent = KALMAN_FORGETTING * recent + 1;
         }
-    start_filters(&bank, x[0], slope);
+    start_filters(&bank, x[0], line_slope(n, x));
     kalman_kernels(isa)->filter(&bank, n - 1, x + 1);
     out->log_evidence = weigh_filters(&bank, errors, weights);
     out->level = out->steady_share = 0;
@@ -144,5 +130,4 @@ void trend_forecast(enum isa isa, size_t n, const double *x, size_t steps, struc
         out->steady_share += is_steady(i) ? weights[i] : 0;
     }
     kalman_kernels(isa)->project(&bank, weights, scales, steps, out->mean, out->variance);
-    damp_if_stalled(n, x, slope, steps, out);
 }

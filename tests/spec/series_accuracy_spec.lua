@@ -52,6 +52,21 @@ describe("radial.forecast", function()
         end
     end)
 
+    it("continues three or four values on a line", function()
+        for n = 3, 4 do
+            local function truth(t) return 10 * t end
+            assert.near(0, error_of(series.of(n, truth), truth, n, { steps = 4 }), 1.5)
+        end
+    end)
+
+    it("repeats a short cycle that has come three times", function()
+        for period = 2, 5 do
+            local function truth(t) return (t - 1) % period end
+            local n = math.max(8, 3 * period)
+            assert.near(0, error_of(series.of(n, truth), truth, n), 0.01)
+        end
+    end)
+
     it("finds a season in under three cycles, with or without dates", over_seeds(function()
         local truth = seasonal(200, 12)
         for _, n in ipairs { 18, 24, 30 } do
