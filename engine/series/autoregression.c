@@ -16,7 +16,6 @@ enum {
     MOST_ROWS = 4000, /* the latest */
 };
 
-#define EXACT_SD 1e-4 /* of the series' own: no other forecast could add to one so close */
 #define LAG_PRICE 4.0 /* between the AIC's and the BIC's */
 
 static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
@@ -55,7 +54,7 @@ static double continue_changes(struct workspace work, const struct seasons *seas
         x[t] = envelope_clamp(bounds, t - n, next);
         changes[t] = x[t] - before;
     }
-    return exp(r.score / 2);
+    return stepwise_error(&r);
 }
 
 double autoregression_forecast(struct workspace work, const struct seasons *seasons, size_t n,

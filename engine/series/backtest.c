@@ -107,6 +107,13 @@ void contest_settle(const struct contest *c, struct blend *out) {
     }
 }
 
+void blend_grant_first(struct blend *blend, double error_ratio) {
+    if (blend->horizon == 0)
+        *blend = (struct blend){2, .error_ratios = {1, 1}};
+    blend->shares[0] = 1;
+    blend->error_ratios[0] = fmin(blend->error_ratios[0], error_ratio);
+}
+
 void blend_into(const struct blend *blend, size_t steps, const double *rival, double *mean,
                 double *sd) {
     for (size_t h = 0; h < steps && blend->horizon > 0; h++) {

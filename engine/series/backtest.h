@@ -37,6 +37,8 @@ struct blend {
 
 void contest_add(struct contest *contest, const struct backtest *test, const double *rival);
 void contest_settle(const struct contest *contest, struct blend *out);
+/* Gives the rival all of the first step, on other evidence. */
+void blend_grant_first(struct blend *blend, double error_ratio);
 
 /* Mixes a rival into a forecast, and narrows its standard deviations unless they are NULL. */
 void blend_into(const struct blend *blend, size_t steps, const double *rival, double *mean,

@@ -55,7 +55,7 @@ static void regress(struct workspace work, const struct terms *terms, struct fil
 void estimate_effects(struct workspace work, const struct regressors *inputs, size_t first,
                       const struct seasons *seasons, size_t n, const double *values, size_t steps,
                       double *effects) {
-    struct terms terms = {inputs, first, max_size(1, (MOST_TERMS - 1) / inputs->count),
+    struct terms terms = {inputs, first, max_size(1, (MOST_REGRESSORS - 1) / inputs->count),
                           !inputs->same_step};
     terms.delays = min_size(terms.delays, MOST_DELAYS);
     size_t period = seasons->count ? (size_t)lround(seasons->periods[0]) : 0;
@@ -64,7 +64,7 @@ void estimate_effects(struct workspace work, const struct regressors *inputs, si
     struct standardised scale = standardise(n, values, x);
     struct stepwise best = {.score = INFINITY};
     for (size_t i = 0; i < COUNT_OF(filters) && (period || filters[i].seasonal == 0); i++) {
-        struct stepwise r = {.count = min_size(inputs->count * terms.delays + 1, MOST_TERMS)};
+        struct stepwise r = {.count = min_size(inputs->count * terms.delays + 1, MOST_REGRESSORS)};
         regress(work, &terms, filters[i], period, n, x, &r);
         if (r.score < best.score)
             best = r;

@@ -14,7 +14,8 @@ struct regressors {
 };
 
 /* Fits to n values, and sets the effect at those and at the steps after them. The series starts at
- * row `first` of the regressors. Takes n + STEPWISE_WORKSPACE + (MOST_TERMS + 1) MOST_EFFECT_ROWS.
+ * row `first` of the regressors. Takes n + STEPWISE_WORKSPACE + (MOST_REGRESSORS + 1)
+ * MOST_EFFECT_ROWS.
  */
 void estimate_effects(struct workspace work, const struct regressors *inputs, size_t first,
                       const struct seasons *seasons, size_t n, const double *values, size_t steps,

@@ -118,8 +118,8 @@ static double outside_input(const struct feedback *f, const struct source *sourc
 
 /* What is fed back stays within an envelope, and so does the result unless an outside input may
  * have driven it out. */
-void feedback_run(const struct feedback *f, size_t first_row, double lowest, size_t n, size_t steps,
-                  double *values, double *x) {
+void feedback_run(const struct feedback *f, size_t first_row, struct limits limits, size_t n,
+                  size_t steps, double *values, double *x) {
     struct summary past = summarise(n, values);
     struct envelope bounds = envelope_of(fmin(past.least, f->least), fmax(past.most, f->most), n);
     for (size_t t = max_size(first_needed(f, n, values), f->reach);
@@ -135,6 +135,6 @@ void feedback_run(const struct feedback *f, size_t first_row, double lowest, siz
         radial_rbf_predict_row(f->net, x, &values[t]);
         if (f->nearest_outside == SIZE_MAX)
             values[t] = envelope_clamp(bounds, step, values[t]);
-        values[t] = values[t] < lowest ? lowest : values[t];
+        values[t] = within_limits(limits, values[t]);
     }
 }

@@ -196,7 +196,9 @@ static radial_status offer_special_days(struct forecast_job *job) {
 }
 
 static void forecast_series(void *user, struct series *s, struct workspace work) {
-    (void)user;
+    const struct forecast_job *job = user;
+    s->limits = is_bare_network(job) ? NO_LIMITS
+                                     : limits_of(job->panel.layout.target->name, s->n, s->values);
     series_forecast(work, s);
 }
 
@@ -231,7 +233,7 @@ radial_status forecast_locally(struct forecast_job *job, const radial_dataset *d
     TRY(ctx->status);
     for (size_t i = 0; i < p->count; i++)
         memory = series_allot(&job->series[i], memory);
-    return for_each_series(job, workspace, forecast_series, NULL);
+    return for_each_series(job, workspace, forecast_series, job);
 }
 
 static radial_status make(radial_context *ctx, const radial_dataset *data,

@@ -123,41 +123,47 @@ static bool holds_labels(const struct column *column, size_t rows) {
     return true;
 }
 
-radial_status find_keys(radial_context *ctx, const radial_dataset *data, const bool *taken,
-                        const struct clock *clock, const struct groups *groups, struct keys *out) {
-    size_t busiest = most_at_one_time(clock, groups);
-    *out = (struct keys){0};
-    for (size_t j = 0; j < data->count && ROWS_PER_REPEAT * groups->repeats >= data->rows; j++) {
-        const struct column *column = &data->columns[j];
-        if (taken[j] || out->count == 2 || is_named_as_time(column) ||
-            !holds_labels(column, data->rows))
-            continue;
-        struct pool mark = ctx->scratch;
-        struct groups split;
-        TRY(groups_make(ctx, data->rows, (struct keys){{column}, 1}, clock, &split));
-        if (split.repeats == 0 && ROWS_PER_KEY * split.count <= data->rows &&
-            (column->type == RADIAL_TEXT || split.count <= KEYS_PER_REPEAT * busiest))
-            out->columns[out->count++] = column;
-        pool_rewind(&ctx->scratch, mark);
-    }
+/* Sets the number of series that the keys make, and whether no time repeats in any of them. */
+static radial_status try_keys(radial_context *ctx, size_t rows, struct keys keys,
+                              const struct clock *clock, size_t *count, bool *suffice) {
+    struct pool mark = ctx->scratch;
+    struct groups split;
+    TRY(groups_make(ctx, rows, keys, clock, &split));
+    *count = split.count, *suffice = split.repeats == 0;
+    pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }
 
-radial_status find_key_pair(radial_context *ctx, const radial_dataset *data, const bool *taken,
-                            const struct clock *clock, struct keys *out) {
-    struct keys candidates = {0};
-    for (size_t j = 0; j < data->count && candidates.count < MOST_KEYS; j++)
-        if (!taken[j] && !is_named_as_time(&data->columns[j]) &&
-            holds_labels(&data->columns[j], data->rows))
-            candidates.columns[candidates.count++] = &data->columns[j];
-    for (size_t second = 1; second < candidates.count; second++)
-        for (size_t first = 0; first < second && !out->count; first++) {
-            struct keys pair = {{candidates.columns[first], candidates.columns[second]}, 2};
-            struct pool mark = ctx->scratch;
-            struct groups split;
-            TRY(groups_make(ctx, data->rows, pair, clock, &split));
-            *out = split.repeats == 0 && ROWS_PER_KEY * split.count <= data->rows ? pair : *out;
-            pool_rewind(&ctx->scratch, mark);
-        }
+radial_status find_keys(radial_context *ctx, const radial_dataset *data, const bool *taken,
+                        const struct clock *clock, const struct groups *groups, struct keys *alone,
+                        struct keys *together) {
+    size_t busiest = most_at_one_time(clock, groups), count = 0;
+    struct keys labels = {0};
+    bool suffice = false;
+    *alone = *together = labels;
+    for (size_t j = 0;
+         j < data->count && ROWS_PER_REPEAT * groups->repeats >= data->rows && alone->count < 2;
+         j++) {
+        const struct column *column = &data->columns[j];
+        if (taken[j] || is_named_as_time(column) || !holds_labels(column, data->rows))
+            continue;
+        TRY(try_keys(ctx, data->rows, (struct keys){{column}, 1}, clock, &count, &suffice));
+        struct keys *list = suffice ? alone : &labels;
+        if (ROWS_PER_KEY * count <= data->rows && list->count < MOST_KEYS &&
+            (column->type == RADIAL_TEXT || count <= KEYS_PER_REPEAT * busiest))
+            list->columns[list->count++] = column;
+    }
+    /* From the last on, each is left out if the others suffice. */
+    for (size_t i = labels.count + 1; i-- > 0 && !alone->count;) {
+        struct keys rest = {0};
+        for (size_t j = 0; j < labels.count; j++)
+            if (j != i)
+                rest.columns[rest.count++] = labels.columns[j];
+        TRY(try_keys(ctx, data->rows, rest, clock, &count, &suffice));
+        if (suffice)
+            labels = rest;
+        if (suffice && ROWS_PER_KEY * count <= data->rows)
+            *together = rest;
+    }
     return RADIAL_OK;
 }

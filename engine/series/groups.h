@@ -27,12 +27,10 @@ radial_status groups_make(radial_context *ctx, size_t rows, struct keys keys,
 radial_status groups_match(radial_context *ctx, const struct groups *groups, struct keys own,
                            size_t rows, struct keys other, size_t *numbers);
 
-/* Where times repeat in `groups`: counts the columns that alone would tell the series apart, and
- * gives the first two. Those that `taken` marks are passed over. */
+/* Where times repeat in `groups`: gives the first two columns that would each tell the series apart
+ * alone, or failing those some that do so together. Those that `taken` marks are passed over. */
 radial_status find_keys(radial_context *ctx, const radial_dataset *data, const bool *taken,
-                        const struct clock *clock, const struct groups *groups, struct keys *out);
-/* The first two that do so together. Leaves `out` empty if there are none. */
-radial_status find_key_pair(radial_context *ctx, const radial_dataset *data, const bool *taken,
-                            const struct clock *clock, struct keys *out);
+                        const struct clock *clock, const struct groups *groups, struct keys *alone,
+                        struct keys *together);
 
 #endif

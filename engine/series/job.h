@@ -3,11 +3,8 @@
 #define SERIES_JOB_H
 
 #include "series/forecaster.h"
-#include "series/local.h"
 #include "series/panel.h"
-
-/* From this many values on, a backtest can tell a modest gain from luck. */
-enum { LONG_SERIES = 200 };
+#include "series/screening.h"
 
 struct radial_forecast {
     struct object object;
@@ -35,6 +32,9 @@ radial_status for_each_series(struct forecast_job *job, size_t doubles, series_t
 radial_status forecast_locally(struct forecast_job *job, const radial_dataset *data);
 /* Trains a network, or takes the option `model`, and blends its forecasts in. Sets `net`. */
 radial_status forecast_with_units(struct forecast_job *job);
+/* For one series, and a network that has not seen its backtest: sets the forecaster's blend. */
+radial_status forecast_backtest(struct forecast_job *job, const radial_rbf *net,
+                                struct screening screening);
 /* Makes the datasets and the report. */
 radial_status forecast_result(struct forecast_job *job, radial_forecast *out);
 void forecast_report(struct forecast_job *job);
@@ -43,11 +43,6 @@ void forecast_report(struct forecast_job *job);
  */
 static inline bool is_bare_network(const struct forecast_job *job) {
     return job->options.model && !job->forecaster.present;
-}
-
-/* The least that a forecast may be: counts and amounts stay at 0 or above. */
-static inline double lowest_of(const struct series *s) {
-    return summarise(s->n, s->observed).least >= 0 ? 0 : -INFINITY;
 }
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "data/dataset.h"
 
+enum { MOST_CHOSEN_LAGS = 24 }; /* of one column by itself */
+
 struct lag_list {
     const struct column *column;
     const size_t *lags; /* NULL: to be chosen */

@@ -109,24 +109,33 @@ static radial_status take_given(radial_context *ctx, const radial_forecast_optio
     return ctx->status;
 }
 
+/* Such as 'a', 'b' and 'c'. */
+static const char *list_names(radial_context *ctx, struct keys keys) {
+    const char *list = "";
+    for (size_t i = 0; i < keys.count && list; i++)
+        list = pool_format(ctx, &ctx->scratch, "%s%s'%.30s'", list,
+                           i == 0               ? ""
+                           : i + 1 < keys.count ? ", "
+                                                : " and ",
+                           keys.columns[i]->name);
+    return list ? list : "";
+}
+
 static radial_status fail_on_repeat(radial_context *ctx, const struct series_layout *l,
-                                    const bool *taken, struct keys fits) {
-    struct keys pair = {0};
-    if (!l->keys.count && !fits.count)
-        TRY(find_key_pair(ctx, l->data, taken, &l->clock, &pair));
+                                    struct keys fits, struct keys together) {
     const size_t *rows = l->groups.rows + l->groups.first_repeat - 1;
     const char *advice =
-        l->keys.count ? "in one series: combine such rows, or add to option 'by'"
-        : fits.count  ? pool_format(ctx, &ctx->scratch,
-                                    "and either '%.60s' or '%.60s' could tell the series "
-                                     "apart: choose with option 'by'",
-                                    fits.columns[0]->name, fits.columns[1]->name)
-        : pair.count  ? pool_format(ctx, &ctx->scratch,
-                                    "and no one column tells several series apart, but "
-                                     "'%.60s' and '%.60s' do: give both as option 'by'",
-                                    pair.columns[0]->name, pair.columns[1]->name)
-                      : "and no one column tells several series apart: combine such rows, "
-                        "or name the columns with option 'by'";
+        l->keys.count    ? "in one series: combine such rows, or add to option 'by'"
+        : fits.count     ? pool_format(ctx, &ctx->scratch,
+                                       "and either '%.60s' or '%.60s' could tell the series "
+                                           "apart: choose with option 'by'",
+                                       fits.columns[0]->name, fits.columns[1]->name)
+        : together.count ? pool_format(ctx, &ctx->scratch,
+                                       "and no one column tells several series apart, but "
+                                       "%s do: give them as option 'by'",
+                                       list_names(ctx, together))
+                         : "and no one column tells several series apart: combine such rows, "
+                           "or name the columns with option 'by'";
     return fail(ctx, RADIAL_INVALID, "column '%.100s' repeats the time of %s in %s, %s",
                 l->clock.name, layout_place(ctx, l, rows[0]), layout_place(ctx, l, rows[1]),
                 advice ? advice : "");
@@ -150,17 +159,18 @@ static bool counts_steps(const struct series_layout *l) {
 
 static radial_status sort_rows(radial_context *ctx, struct series_layout *l, bool *taken) {
     size_t rows = l->data->rows;
-    struct keys given = l->keys, fits = {0};
+    struct keys given = l->keys, fits = {0}, together = {0};
     TRY(groups_make(ctx, rows, l->keys, &l->clock, &l->groups));
     if (l->groups.repeats && !l->keys.count)
-        TRY(find_keys(ctx, l->data, taken, &l->clock, &l->groups, &fits));
+        TRY(find_keys(ctx, l->data, taken, &l->clock, &l->groups, &fits, &together));
     if (fits.count == 1) {
         l->keys = fits;
         TRY(groups_make(ctx, rows, l->keys, &l->clock, &l->groups));
     }
     /* A counter that repeats, as days do within weeks, is no time; but a "t" has no such cycle. */
-    bool is_no_time = l->groups.repeats ? fits.count == 0 && strcmp(l->clock.name, "t") != 0
-                                        : l->clock.is_guess && !counts_steps(l);
+    bool is_no_time = l->groups.repeats
+                          ? fits.count + together.count == 0 && strcmp(l->clock.name, "t") != 0
+                          : l->clock.is_guess && !counts_steps(l);
     if (l->clock.is_guess && is_no_time) {
         l->clock = (struct clock){0};
         l->keys = given;
@@ -168,7 +178,7 @@ static radial_status sort_rows(radial_context *ctx, struct series_layout *l, boo
     }
     if (fits.count == 1)
         taken[fits.columns[0] - l->data->columns] = true;
-    return l->groups.repeats ? fail_on_repeat(ctx, l, taken, fits) : RADIAL_OK;
+    return l->groups.repeats ? fail_on_repeat(ctx, l, fits, together) : RADIAL_OK;
 }
 
 static void note_unplaced(struct fit *fit, const struct series_layout *l, const bool *taken) {

@@ -46,16 +46,16 @@ size_t series_workspace(const struct series *s) {
     size_t used = min_size(s->n, MOST_VALUES), steps = max_size(s->steps, s->test.horizon);
     return (special_doubles(s) ? 3 : 1) * s->n + 8 * used + 7 * steps +
            2 * s->test.origins * s->test.horizon + 12 * MOST_PHASES + STEPWISE_WORKSPACE +
-           (s->inputs ? (MOST_TERMS + 1) * MOST_EFFECT_ROWS : 0);
+           (s->inputs ? (MOST_REGRESSORS + 1) * MOST_EFFECT_ROWS : 0);
 }
 
 static bool tries_autoregression(const struct series *s) {
     return s->test.origins > 0 && s->test.first >= FEWEST_FOR_AUTOREGRESSION;
 }
 
-/* Forecasts from the first `known` values. `echo` is for the autoregression, and may be NULL. */
+/* Forecasts from the first `known` values. `linear` is for the autoregression, and may be NULL. */
 static double forecast_from(struct workspace work, const struct series *s, size_t known,
-                            size_t steps, struct baseline *out, double *echo) {
+                            size_t steps, struct baseline *out, double *linear) {
     size_t skipped = known - min_size(known, MOST_VALUES);
     while (skipped < known && isnan(s->values[skipped]))
         skipped++;
@@ -64,7 +64,7 @@ static double forecast_from(struct workspace work, const struct series *s, size_
     double *effects = workspace_take(&work, n + steps), *rest = workspace_take(&work, n);
     if (n == 0) {
         for (size_t h = 0; h < steps; h++)
-            out->mean[h] = out->sd[h] = (echo ? echo : out->mean)[h] = NAN;
+            out->mean[h] = out->sd[h] = (linear ? linear : out->mean)[h] = NAN;
         return NAN;
     }
     if (s->inputs) {
@@ -77,15 +77,18 @@ static double forecast_from(struct workspace work, const struct series *s, size_
     baseline_forecast(work, &s->seasons, n, values, steps, out);
     out->breaks.last_spike += skipped;
     out->breaks.last_shift += skipped;
-    double echo_sd =
-        echo ? autoregression_forecast(work, &s->seasons, n, values, out->unbroken, steps, echo)
-             : NAN;
+    double linear_sd = NAN;
+    if (linear && n >= FEWEST_FOR_AUTOREGRESSION)
+        linear_sd =
+            autoregression_forecast(work, &s->seasons, n, values, out->unbroken, steps, linear);
+    else if (linear) /* after a long outage */
+        memcpy(linear, out->mean, steps * sizeof *linear);
     for (size_t h = 0; h < steps && s->inputs; h++) {
         out->mean[h] += effects[n + h];
-        if (echo)
-            echo[h] += effects[n + h];
+        if (linear)
+            linear[h] += effects[n + h];
     }
-    return echo_sd;
+    return linear_sd;
 }
 
 double series_repair_at(const struct series *s, size_t origin) {
@@ -128,9 +131,9 @@ static void calibrate(struct series *s, const double *sds) {
 }
 
 /* Swings about a steady mean are what an autoregression is for. */
-static bool seems_cyclic(const struct series *s, double echo_sd) {
+static bool seems_cyclic(const struct series *s) {
     double rise = fabs(line_slope(s->n, s->values)) * (double)s->n;
-    return echo_sd < CYCLIC_ERROR * s->ahead.sd[0] &&
+    return s->linear_sd < CYCLIC_ERROR * s->ahead.sd[0] &&
            rise < CYCLIC_RISE * summarise(s->n, s->values).sd;
 }
 
@@ -160,30 +163,30 @@ void series_forecast(struct workspace work, struct series *s) {
     struct backtest *test = &s->test;
     size_t horizon = test->horizon;
     double *sds = workspace_take(&work, test->origins * horizon);
-    double *echoes = workspace_take(&work, test->origins * horizon);
-    double *echo = workspace_take(&work, s->steps);
+    double *linear_tests = workspace_take(&work, test->origins * horizon);
+    double *linear = workspace_take(&work, s->steps);
     set_special_steps_apart(work, s);
-    double echo_sd =
-        forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? echo : NULL);
+    s->linear_sd =
+        forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? linear : NULL);
     repair(work, s);
     for (size_t k = 0; k < test->origins; k++) {
         size_t origin = backtest_origin(test, k), at = k * horizon;
         double moved = series_repair_at(s, origin);
         forecast_from(work, s, origin, horizon,
                       &(struct baseline){test->forecasts + at, sds + at, s->ahead.unbroken},
-                      tries_autoregression(s) ? echoes + at : NULL);
+                      tries_autoregression(s) ? linear_tests + at : NULL);
         for (size_t h = 0; h < horizon; h++)
             test->truths[at + h] = s->repaired[origin + h] - moved;
     }
     struct blend blend = {0};
     if (tries_autoregression(s)) {
-        struct contest contest = {.is_likely = seems_cyclic(s, echo_sd)};
-        contest_add(&contest, test, echoes);
+        struct contest contest = {.is_likely = seems_cyclic(s)};
+        contest_add(&contest, test, linear_tests);
         contest_settle(&contest, &blend);
     }
     calibrate(s, sds);
-    blend_into(&blend, s->steps, echo, s->ahead.mean, s->ahead.sd);
+    blend_into(&blend, s->steps, linear, s->ahead.mean, s->ahead.sd);
     for (size_t at = 0; at < test->origins * horizon; at += horizon)
-        blend_into(&blend, horizon, echoes + at, test->forecasts + at, NULL);
+        blend_into(&blend, horizon, linear_tests + at, test->forecasts + at, NULL);
     s->autoregression_share = blend_mean_share(&blend, s->steps);
 }

@@ -6,6 +6,7 @@
 #include "series/backtest.h"
 #include "series/baseline.h"
 #include "series/effects.h"
+#include "series/limits.h"
 #include "series/special_days.h"
 
 struct series {
@@ -20,9 +21,11 @@ struct series {
     bool may_close;                  /* steps that are always 0 are sought */
     /* The results. With special days, `values` and all forecasts are those of ordinary ones. */
     const double *observed;
+    struct limits limits;
     struct special_days special;
     struct baseline ahead;
     struct backtest test;
+    double linear_sd; /* of the autoregression one step ahead; NaN without one */
     double autoregression_share, network_share;
     double *repaired; /* the values without their breaks */
 };

@@ -20,9 +20,9 @@ enum {
 
 #define ONE_SD_LEVEL 0.6827
 /* Where the network's held-out errors are at most this share of the series' own forecast's, it has
- * won without a backtest; and over a short series, it cannot win from above the second. */
+ * won without a backtest; below the second, it gets one whatever the screening says. */
 #define SURE_WIN 0.25
-#define SHORT_CHANCE 0.7
+#define PROMISING_RATIO 0.7
 
 /* The column of the target's latest past, if the table has no others and its rows follow each
  * other. */
@@ -97,33 +97,6 @@ static radial_status held_out_error(radial_context *ctx, const radial_rbf *net,
     return RADIAL_OK;
 }
 
-/* Fits the network again without the rows of the backtest, and runs it from each origin. */
-static radial_status contend(const struct forecast_job *job, const radial_dataset *head,
-                             radial_rbf_options options, struct forecaster *f) {
-    radial_context *ctx = job->fit.ctx;
-    const struct series *s = job->series;
-    const struct backtest *test = &s->test;
-    radial_rbf *net = NULL;
-    struct feedback feedback;
-    options.fit.on_step = (radial_callback){0};
-    TRY(rbf_fit(ctx, head, &options, &net));
-    TRY(feedback_bind(ctx, net, job->panel.layout.data, NULL, 0, &feedback));
-    feedback.least = f->least, feedback.most = f->most;
-    double *paths = SCRATCH(ctx, double, test->origins * test->horizon);
-    double *values = SCRATCH(ctx, double, s->n + feedback.width);
-    TRY(ctx->status);
-    for (size_t k = 0; k < test->origins; k++) {
-        size_t origin = backtest_origin(test, k);
-        memcpy(values, s->values, origin * sizeof *values);
-        feedback_run(&feedback, 0, lowest_of(s), origin, test->horizon, values, values + s->n);
-        memcpy(paths + k * test->horizon, values + origin, test->horizon * sizeof *paths);
-    }
-    struct contest contest = {0};
-    contest_add(&contest, test, paths);
-    contest_settle(&contest, &f->blend);
-    return check_cancelled(ctx);
-}
-
 static radial_status earn_share(radial_context *ctx, const radial_dataset *table,
                                 radial_rbf_options options, const radial_rbf *net,
                                 struct forecaster *f) {
@@ -136,28 +109,36 @@ static radial_status earn_share(radial_context *ctx, const radial_dataset *table
         return RADIAL_OK;
     radial_forecast_options own = radial_forecast_defaults();
     own.steps = max_size(TESTED_STEPS, horizon);
-    const struct forecast_job *job = forecast_in_order(ctx, series, own);
+    struct forecast_job *job = forecast_in_order(ctx, series, own);
     double error = 0;
     TRY(held_out_error(ctx, net, table, &error));
     const struct series *s = job->series;
     double ratio = error / s->ahead.sd[horizon - 1];
     size_t head = s->test.first - min_size(s->test.first, reach);
-    bool is_long = s->n >= LONG_SERIES;
-    if (!is_long && !(ratio < SHORT_CHANCE))
+    struct screening screening;
+    TRY(screen_for_units(ctx, s, &screening));
+    if (!screening.is_promising && !(ratio < PROMISING_RATIO))
         return RADIAL_OK;
     /* A second fit must keep within the time limit too. */
     const radial_value *seconds = radial_value_get(net->report, "seconds");
     options.fit.time_limit -= seconds ? seconds->number : 0;
-    if ((is_long && ratio < SURE_WIN) || 2 * head < table->rows || head < FEWEST_FOR_UNITS / 2 ||
-        options.fit.time_limit <= 0) {
+    if ((s->n >= LONG_SERIES && ratio < SURE_WIN) || 2 * head < table->rows ||
+        head < FEWEST_FOR_UNITS / 2 || options.fit.time_limit <= 0) {
         blend_whole(&f->blend, fmin(ratio, 1));
         f->blend.horizon = ratio < 1;
         return RADIAL_OK;
     }
     const radial_dataset *before = dataset_slice(ctx, table, 0, head);
     TRY(ctx->status);
-    struct summary targets = summarise(head, s->values + reach);
-    return targets.sd > 0 ? contend(job, before, options, f) : RADIAL_OK;
+    if (!(summarise(head, s->values + reach).sd > 0))
+        return RADIAL_OK;
+    radial_rbf *earlier = NULL;
+    options.fit.on_step = (radial_callback){0};
+    TRY(rbf_fit(ctx, before, &options, &earlier));
+    job->forecaster = *f;
+    TRY(forecast_backtest(job, earlier, screening));
+    f->blend = job->forecaster.blend;
+    return RADIAL_OK;
 }
 
 /* A network that the user has shaped is fed back as it is. */
@@ -221,8 +202,12 @@ static radial_status feed_back(struct feedback *feedback, const struct forecaste
             return fail_infinite(ctx, feedback->own->name, row);
     if (f->values)
         feedback->least = f->least, feedback->most = f->most;
-    bool is_amount = f->values && f->least >= 0 && summarise(n, values).least >= 0;
-    feedback_run(feedback, 0, is_amount ? 0 : -INFINITY, n, steps, values, values + n + steps);
+    struct limits limits = NO_LIMITS;
+    if (f->values && f->least >= 0)
+        limits = limits_of(feedback->net->targets.fields[0].series, n, values);
+    if (f->most > limits.highest || !feedback->own)
+        limits.highest = INFINITY;
+    feedback_run(feedback, 0, limits, n, steps, values, values + n + steps);
     memcpy(out, values + n, steps * sizeof *out);
     return check_cancelled(ctx);
 }
@@ -247,9 +232,8 @@ static radial_status continue_series(radial_context *ctx, const radial_rbf *net,
         struct forecast_job *job = forecast_in_order(ctx, series, options);
         TRY(job ? forecast_with_units(job) : ctx->status);
         const struct series *s = job->series;
-        double lowest = lowest_of(s);
         for (size_t h = 0; h < steps; h++)
-            values[h] = fmax(lowest, s->ahead.mean[s->steps - steps + h]);
+            values[h] = within_limits(s->limits, s->ahead.mean[s->steps - steps + h]);
     } else {
         TRY(feed_back(&feedback, f, steps, values));
     }

@@ -29,7 +29,9 @@ static struct scores score(const struct series *s, size_t steps) {
                 like -= period;
             double truth = s->observed[origin + h];
             double forecast = s->test.forecasts[k * s->test.horizon + h];
-            double error = fabs(truth - on_special_day(&s->special, origin + h, forecast));
+            double error =
+                fabs(truth -
+                     within_limits(s->limits, on_special_day(&s->special, origin + h, forecast)));
             double naive = fabs(truth - s->observed[like]);
             if (!isnan(error + naive))
                 sum.errors += error, sum.naive_errors += naive, sum.count++;
@@ -133,6 +135,17 @@ static void note_special_days(struct forecast_job *job) {
                  target, count);
 }
 
+static void note_limit(struct forecast_job *job) {
+    const char *target = job->panel.layout.target->name;
+    for (const struct series *s = job->series; s < job->series + job->panel.count; s++)
+        if (s->n > 0 && summarise(s->steps, s->ahead.mean).most > s->limits.highest * (1 + 1e-9)) {
+            fit_note(&job->fit, "share", target,
+                     "'%.100s' is taken for a share, and is held at %g where it would go higher",
+                     target, s->limits.highest);
+            return;
+        }
+}
+
 static void note_shortages(struct forecast_job *job) {
     const struct panel *p = &job->panel;
     const char *target = p->layout.target->name;
@@ -176,4 +189,5 @@ void forecast_report(struct forecast_job *job) {
     note_shortages(job);
     note_breaks(job);
     note_special_days(job);
+    note_limit(job);
 }

@@ -16,17 +16,16 @@ static double bound(const struct baseline *ahead, double mean, double deviation)
 
 static void write_series(const struct forecast_job *job, const struct series *s, size_t count,
                          double *const *cells, size_t row) {
-    double lowest = s->n && !is_bare_network(job) ? lowest_of(s) : -INFINITY;
     double multiple =
         s->n > 1 && count > 1
             ? student_quantile(job->options.level, fmax(s->ahead.freedom, FEWEST_FREEDOM))
             : NAN;
     for (size_t h = s->steps - job->panel.steps; h < s->steps; h++, row++) {
-        double mean = s->n ? fmax(s->ahead.mean[h], lowest) : NAN;
+        double mean = s->n ? within_limits(s->limits, s->ahead.mean[h]) : NAN;
         for (size_t j = 0; j < count; j++) {
             double cell =
                 j ? bound(&s->ahead, mean, (j == 1 ? -multiple : multiple) * s->ahead.sd[h]) : mean;
-            cells[j][row] = cell < lowest ? lowest : cell;
+            cells[j][row] = within_limits(s->limits, cell);
         }
     }
 }

@@ -1,7 +1,8 @@
 /*
- * One network on the lags of all the series. It is first trained on what came before their
- * backtests, and run from the same origins. Only if that earns it a share is it trained on
- * everything. Several series are each standardised, so that they can learn from each other.
+ * One network on the lags of all the series, if the longest shows promise. It is first trained on
+ * what came before their backtests, and run from the same origins. Only if that earns it a share is
+ * it trained on everything. Several series are each standardised, so that they can learn from each
+ * other.
  */
 #include "series/job.h"
 
@@ -14,13 +15,9 @@
 enum {
     FEWEST_ROWS = 8,
     MOST_ROWS = 200000,       /* of one series: the latest */
-    MOST_TRIAL_ROWS = 8000,   /* the same before the backtest, after which most are discarded */
+    MOST_TESTED_ROWS = 8000,  /* the same before the backtest, after which most are discarded */
     MOST_POOLED_ROWS = 20000, /* of several: a sample */
-    NEIGHBOUR_LAGS = 2,
 };
-
-/* Nearest neighbours that leave this share of the error show a short series to be worth units. */
-#define NEIGHBOUR_ERROR 0.5
 
 struct units {
     struct forecast_job *job;
@@ -33,32 +30,8 @@ struct units {
     double **tested; /* the network's forecasts in each series' backtest */
 };
 
-static bool has_near_neighbours(const struct series *s) {
-    const double *x = s->values;
-    double errors = 0, count = 0;
-    for (size_t t = NEIGHBOUR_LAGS; t < s->n; t++) {
-        double nearest = INFINITY, error = NAN;
-        for (size_t other = NEIGHBOUR_LAGS; other < s->n; other++) {
-            double distance = square(x[t - 1] - x[other - 1]) + square(x[t - 2] - x[other - 2]);
-            if (distance < nearest && other != t)
-                nearest = distance, error = x[t] - x[other];
-        }
-        errors += isnan(error) ? 0 : square(error / s->ahead.sd[0]);
-        count += !isnan(error);
-    }
-    return s->test.first > 4 * FEWEST_ROWS && errors < NEIGHBOUR_ERROR * NEIGHBOUR_ERROR * count;
-}
-
 static bool is_asked_for(const struct forecast_job *job) {
     return job->options.lags || job->panel.input_count;
-}
-
-static bool is_worth_trying(const struct units *u) {
-    const struct series *s = u->longest;
-    struct summary all = summarise(s->n, s->values);
-    return is_asked_for(u->job) ||
-           (s->ahead.sd[0] > 1e-6 * all.sd &&
-            (s->n >= LONG_SERIES || (u->job->panel.count == 1 && has_near_neighbours(s))));
 }
 
 static radial_status make_grid(struct units *u, const char *name) {
@@ -118,7 +91,7 @@ static size_t list_rows(const struct units *u, bool before_backtest, const struc
                         size_t reach, size_t *rows) {
     const struct panel *p = &u->job->panel;
     size_t count = 0, stride = p->count > 1 ? (p->rows / MOST_POOLED_ROWS) | 1 : 1, passed = 0;
-    size_t most = before_backtest ? MOST_TRIAL_ROWS : MOST_ROWS;
+    size_t most = before_backtest ? MOST_TESTED_ROWS : MOST_ROWS;
     for (const struct series *s = u->job->series; s < u->job->series + p->count; s++) {
         size_t end = known_values(s, before_backtest);
         for (size_t t = max_size(reach, end - min_size(end, most * stride)); t < end; t++)
@@ -170,14 +143,14 @@ static radial_status bind(struct units *u, const radial_rbf *net) {
 static double *run(const struct units *u, const struct series *s, size_t origin, size_t steps,
                    struct workspace work) {
     struct standardised scale = u->scales[s - u->job->series];
-    bool is_bare = is_bare_network(u->job);
     if (origin < u->feedback.reach)
         return NULL;
     double *x = workspace_take(&work, u->feedback.width);
     double *values = memcpy(work.next, u->values + s->first, origin * sizeof *values);
-    double lowest = is_bare ? -INFINITY : (lowest_of(s) - scale.mean) / scale.unit;
-    double moved = is_bare ? 0 : series_repair_at(s, origin);
-    feedback_run(&u->feedback, s->first, lowest, origin, steps, values, x);
+    struct limits limits = {(s->limits.lowest - scale.mean) / scale.unit,
+                            (s->limits.highest - scale.mean) / scale.unit};
+    double moved = is_bare_network(u->job) ? 0 : series_repair_at(s, origin);
+    feedback_run(&u->feedback, s->first, limits, origin, steps, values, x);
     for (size_t t = origin; t < origin + steps; t++)
         values[t] = scale.mean + scale.unit * values[t] - moved;
     return values + origin;
@@ -213,7 +186,8 @@ static radial_status for_each_path(struct units *u, series_task *task) {
     return for_each_series(u->job, u->feedback.width + longest + u->job->panel.steps, task, u);
 }
 
-static radial_status backtest_network(struct units *u, const radial_rbf *net) {
+static radial_status backtest_network(struct units *u, const radial_rbf *net,
+                                      struct screening screening) {
     struct forecast_job *job = u->job;
     size_t count = job->panel.count, total = 0;
     for (size_t i = 0; i < count; i++)
@@ -225,10 +199,12 @@ static radial_status backtest_network(struct units *u, const radial_rbf *net) {
         u->tested[i] =
             workspace_take(&memory, job->series[i].test.origins * job->series[i].test.horizon);
     TRY(for_each_path(u, test_series));
-    struct contest contest = {0};
+    struct contest contest = {.is_likely = screening.is_nonlinear};
     for (size_t i = 0; i < count; i++)
         contest_add(&contest, &job->series[i].test, u->tested[i]);
     contest_settle(&contest, &job->forecaster.blend);
+    if (screening.is_sure)
+        blend_grant_first(&job->forecaster.blend, screening.error_ratio);
     return RADIAL_OK;
 }
 
@@ -267,11 +243,14 @@ static radial_status train_and_blend(struct units *u) {
     f->pooled = job->panel.count > 1;
     f->time = job->options.time, f->by = job->options.by, f->inputs = job->options.inputs;
     TRY(check_lags(u));
-    if (is_worth_trying(u) && fit_poll(&job->fit) == RADIAL_OK && !job->fit.stopped) {
+    struct screening screening;
+    TRY(screen_for_units(u->ctx, u->longest, &screening));
+    if ((screening.is_promising || is_asked_for(job)) && fit_poll(&job->fit) == RADIAL_OK &&
+        !job->fit.stopped) {
         TRY(make_grid(u, target));
         TRY(train(u, true, &net));
         if (net)
-            TRY(backtest_network(u, net));
+            TRY(backtest_network(u, net, screening));
         net = NULL;
         if (f->blend.horizon || is_asked_for(job))
             TRY(train(u, false, &net));
@@ -308,6 +287,13 @@ static radial_status load_and_blend(struct units *u) {
     if (!job->forecaster.present && u->longest->n < u->feedback.reach)
         return fail_short_series(&u->feedback, u->longest->n);
     return for_each_path(u, blend_series);
+}
+
+radial_status forecast_backtest(struct forecast_job *job, const radial_rbf *net,
+                                struct screening screening) {
+    struct units u = {job, job->fit.ctx, .longest = job->series};
+    TRY(make_grid(&u, job->panel.layout.target->name));
+    return backtest_network(&u, net, screening);
 }
 
 radial_status forecast_with_units(struct forecast_job *job) {

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define EXACT_SD 1e-4 /* of a series' own: no other forecast could add to one so close */
+
 /* A task's scratch memory. It is passed by value, so what a function takes is free on return. */
 struct workspace {
     double *next;

@@ -146,6 +146,31 @@ describe("radial.forecast", function()
         assert.is_true(math.min(table.unpack(fed_back:column "y")) >= 0)
     end))
 
+    it("holds a share at its bound, and lets other values through", over_seeds(function()
+        local function highest(name, n, value)
+            local data = radial.dataset(series.of(n, value):column "y", { names = { name } })
+            local ahead, report = radial.forecast(data, { steps = 30, level = 0.9 })
+            local fed_back = radial.rbf(data:lagged()):forecast(data, 30):column(name)
+            return math.max(math.max(table.unpack(ahead:column "upper")), table.unpack(fed_back)), report
+        end
+        local function rising(t) return 0.5 + 0.015 * t + 0.003 * normal() end
+        local most, report = highest("y", 30, rising)
+        assert.equal(1, most)
+        assert.is_true(series.has_note(report, "share"))
+        assert.equal(100, highest("y", 40, function(t) return math.min(100, 60 + 1.3 * t + 2 * normal()) end))
+        assert.equal(100, highest("online_pct", 30, function(t) return 100 * rising(t) end))
+        assert.is_true(highest("share_price", 30, function(t) return 100 * rising(t) end) > 130)
+        assert.is_true(highest("y", 100, math.abs) > 129)
+        assert.is_true(highest("y", 20, function(t) return t / 20 end) > 2.4)
+    end))
+
+    it("forecasts from the few values after an outage of 60,000 steps", function()
+        local data = series.dated("t", 60003, math.abs, function(t)
+            return (t <= 40 or t > 60000) and 50 + math.sin(t * t) or nil
+        end)
+        assert.near(0, error_of(data, function() return 50 end, 0, { steps = 2 }), 3)
+    end)
+
     it("gives intervals that hold their share, and widen as a random walk does", function()
         math.randomseed(1)
         local held, near, far = { [0.5] = 0, [0.9] = 0 }, 0, 0
@@ -194,6 +219,25 @@ describe("radial.forecast", function()
         close(future:column(1), radial.forecast(past, { steps = 2 }):column(1), 0.02)
         math.randomseed(1)
         assert.near(0, error_of(series.of(300, normal), function() return 0 end, 300), 0.25)
+    end)
+
+    it("trains no network on linear series, but does on a short noisy map", function()
+        local gain = 0
+        for seed = 1, 5 do
+            math.randomseed(seed)
+            local level = 0
+            local _, report = radial.forecast(series.of(500, function()
+                level = 0.99 * level + normal()
+                return level
+            end), { steps = 12 })
+            assert.equal(0, report.model.report.forecaster.values)
+            _, report = radial.forecast(series.of(120, function()
+                level = 2 * math.sin(2 * level) + 0.3 * normal()
+                return level
+            end), { steps = 1 })
+            gain = gain + report.series[1].network_share / 5
+        end
+        assert.is_true(gain > 0.5)
     end)
 
     it("reports a backtest that the naive forecast's closed form confirms", function()

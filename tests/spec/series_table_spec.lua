@@ -69,6 +69,15 @@ describe("a table's layout", function()
         assert.equal("y", select(2, radial.forecast(data, { steps = 1, by = { "shop", "item" } })).target)
     end)
 
+    it("names three keys that would do, and no column that is not needed", function()
+        local rows = {}
+        for i = 0, 79 do
+            rows[i + 1] = { i // 8, "s" .. i % 2, "i" .. i // 2 % 2, "c" .. i // 4 % 2, "note " .. i % 3, i / 3 }
+        end
+        local data = radial.dataset(rows, { names = { "period", "shop", "item", "channel", "remark", "y" } })
+        fails(function() forecast_of(data) end, "'shop', 'item' and 'channel' do")
+    end)
+
     it("keeps to the local clock where only working days show it", function()
         math.randomseed(3)
         local CHANGE, n = 27 * 24 + 3, 34 * 24 -- hours from a Monday
