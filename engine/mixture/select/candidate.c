@@ -41,12 +41,21 @@ static void drop_empty(struct em *em, size_t least) {
                 moments_copy(m, j, m, --m->k);
 }
 
-double pass_work(const struct em *em) {
+/* Each row factorises a matrix over its missing cells, for each component. */
+double missing_cost(const struct search *s) {
+    double cells = 0;
+    for (size_t a = 0; a < s->view.inputs && s->settings.prior.shape->may_be_full; a++)
+        cells += (double)s->job->profiles[a].missing / (double)s->view.rows;
+    return 1 + cells * cells / (COSTLY_MISSING * COSTLY_MISSING);
+}
+
+double pass_work(const struct search *s, const struct em *em) {
     double d = (double)em->model.d;
     double k = (double)em->model.k;
     double per_pair = 80 + (em->model.diagonal ? 2 * d : d * d / 2);
-    return (double)em->view->rows * (k * per_pair * (em->view->has_missing ? 4 : 1) +
-                                     (em->moments.diagonal ? 0 : d * d)) +
+    return (double)em->view->rows *
+               (k * per_pair * (em->view->has_missing ? 4 * missing_cost(s) : 1) +
+                (em->moments.diagonal ? 0 : d * d)) +
            (em->moments.diagonal ? 0 : 8 * k * d * d * d);
 }
 
@@ -61,7 +70,7 @@ static radial_status refit(struct search *s, struct candidate *c, size_t passes)
         TRY(em_maximise(fit->ctx, em, pass == 0 || pass % 8 == 2));
         TRY(em_expect(fit->ctx, em, c->partition.assignments));
         TRY(fit_poll(fit));
-        s->work += pass_work(em);
+        s->work += pass_work(s, em);
         c->score = s->criterion->score(s->criterion, em);
         double slight = SETTLED * em->view->weight / (double)em->model.k + score_noise(em);
         if (fabs(c->score - before) < slight || (pass + 1 >= FEWEST_PASSES && s->work > allowance))

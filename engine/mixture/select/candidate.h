@@ -55,8 +55,10 @@ radial_status candidate_new(struct search *s, const struct candidate *parent, si
  * the best if no other has scored as high. The best is never changed, only replaced. */
 radial_status candidate_try(struct search *s, struct candidate *c, size_t passes);
 
+/* How many times as much a pass costs for the missing cells. */
+double missing_cost(const struct search *s);
 /* The multiply-adds of a pass in which every row meets every component. */
-double pass_work(const struct em *em);
+double pass_work(const struct search *s, const struct em *em);
 /* How much a score wanders from pass to pass as the prior and the tails are fitted anew. */
 double score_noise(const struct em *em);
 /* Beside a background, a component of fewer rows than this is a few strays. */

@@ -16,7 +16,8 @@ enum {
     ROWS_PER_COMPONENT = 24, /* [S] at the least, where k is given */
     STARVED_ROWS = 32,       /* [S] for each component, below which many are still missing */
     AMPLE_ROWS = 256,        /* [S] for each cluster, with which more rows would show no more */
-    DONORS = 128             /* [C] random rows, the nearest of which fills a missing cell */
+    DONORS = 128,            /* [C] random rows, the nearest of which fills a missing cell */
+    ROWS_PER_DRAW = 16       /* [C] that are filled from the same ones */
 };
 #define BROAD_SHARE 0.05 /* [S] of the rows, in one of hundreds of components: it hides more */
 
@@ -102,6 +103,7 @@ enum {
  * clusters, seven times as much left the mean ARI within 0.001. */
 #define EXPLORING_BUDGET 3e9
 #define CANDIDATE_BUDGET 1e9 /* [S] after which its EM stops */
+#define COSTLY_MISSING 4.0   /* [F] cells in a typical row, which double the time of a pass */
 #define WORK_BUDGET 2e10     /* [C] about a second's worth */
 
 /* ---- Linking ---- */

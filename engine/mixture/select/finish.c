@@ -134,7 +134,7 @@ radial_status take_all_rows(struct search *s, struct em *em) {
     radial_context *ctx = s->job->fit.ctx;
     struct subsample *all = &s->sample;
     double deadline = fit_deadline(&s->job->fit);
-    double passes = FINAL_PASSES * pass_work(em) * (double)s->view.rows / (double)em->view->rows;
+    double passes = FINAL_PASSES * pass_work(s, em) * (double)s->view.rows / (double)em->view->rows;
     if (deadline > 0 && s->best && s->sample.view.rows < s->view.rows &&
         radial_clock() + passes / WORK_BUDGET > deadline) {
         fit_note(&s->job->fit, "time_limit", NULL,

@@ -21,14 +21,14 @@ static radial_status iterate(struct mixture_job *job, struct em *em, size_t iter
     struct trend trend = {mean_likelihood(job, em), NAN};
     bool settled = false;
     for (size_t i = 0; i < iterations && !settled && !fit->stopped; i++) {
-        bool exact = !em->single; /* the moments that give the next model */
+        bool exact = !em->moments.rounded; /* the moments that give the next model */
         TRY(em_maximise(fit->ctx, em, i == 0));
         /* After the search, two passes often suffice, and single precision would add two. */
         em->single = (i > 1 || !em->shrunk) && trend_is_steep(trend, tolerance, iterations - 1 - i);
         TRY(i + 1 == iterations && !em->shrunk ? measure(fit->ctx, em)
                                                : em_expect(fit->ctx, em, NULL));
-        settled =
-            trend_settles(&trend, mean_likelihood(job, em), tolerance) && exact && !em->single;
+        settled = trend_settles(&trend, mean_likelihood(job, em), tolerance) && exact &&
+                  !em->moments.rounded;
         TRY(counted ? fit_step(fit, em->model.k, trend.value) : fit_poll(fit));
     }
     fit->converged = counted ? settled : fit->converged;

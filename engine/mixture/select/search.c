@@ -16,9 +16,13 @@
 #include "mixture/select/moves.h"
 #include "mixture/select/shapes.h"
 
+static size_t most_rows(const struct search *s) {
+    return (size_t)(MOST_CELLS / missing_cost(s)) / (s->view.inputs + 8);
+}
+
 /* Of the sample that would come next; 0 if it would not be much larger. */
 static size_t next_rows(const struct search *s) {
-    size_t rows = min_size(GROWTH * s->sample.view.rows, MOST_CELLS / (s->view.inputs + 8));
+    size_t rows = min_size(GROWTH * s->sample.view.rows, most_rows(s));
     return min_size(rows, s->view.rows) > s->sample.view.rows && rows >= 2 * s->sample.view.rows
                ? rows
                : 0;
@@ -329,11 +333,10 @@ static void free_slots(void *search) {
 radial_status search_run(struct search *s) {
     radial_context *ctx = s->job->fit.ctx;
     const struct view *view = &s->view;
-    size_t most_rows = MOST_CELLS / (view->inputs + 8);
     TRY(pool_defer(ctx, &ctx->scratch, free_slots, s));
     s->exhausted = NAN;
     /* Unequal weights make each row worth less. */
-    double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows);
+    double first = fmin(FIRST_ROWS * (double)view->rows / view->weight, 2 * (double)most_rows(s));
     TRY(draw(s, max_size((size_t)first, ROWS_PER_COMPONENT * s->least)));
     TRY(search_afresh(s));
     if (!s->best)

@@ -8,44 +8,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The mean square difference over the cells that both have, counting one more that is typical. */
-static double unlikeness(size_t d, const double *row, const double *donor) {
-    double sum = 1;
-    double shared = 1;
-    for (size_t a = 0; a < d; a++) {
-        double square = (row[a] - donor[a]) * (row[a] - donor[a]);
-        sum += isnan(square) ? 0 : square;
-        shared += !isnan(square);
-    }
-    return sum / shared;
+/* Of those that have the cell; DONORS if none has. */
+static size_t nearest_donor(const double *differences, const double *present) {
+    size_t nearest = DONORS;
+    double least = INFINITY;
+    for (size_t i = 0; i < DONORS; i++)
+        if (differences[i] < least && present[i] > 0)
+            least = differences[nearest = i];
+    return nearest;
 }
 
-/* Each missing cell comes from the most similar of some random rows, or else is the mean. */
+/* Compares by the mean square difference over the cells that both have, counting one more that is
+ * typical. Donors lie an input after another; a missing cell is 0 both there and in `present`. */
+static void fill_row(size_t d, const double *donors, const double *present, double *row) {
+    double differences[DONORS] = {0};
+    double shared[DONORS] = {0};
+    for (size_t a = 0; a < d; a++) {
+        double x = row[a];
+        if (isnan(x))
+            continue;
+        for (size_t i = 0; i < DONORS; i++) {
+            double z = (x - donors[a * DONORS + i]) * present[a * DONORS + i];
+            differences[i] += z * z;
+            shared[i] += present[a * DONORS + i];
+        }
+    }
+    for (size_t i = 0; i < DONORS; i++)
+        differences[i] = (differences[i] + 1) / (shared[i] + 1);
+    for (size_t a = 0; a < d; a++)
+        if (isnan(row[a])) {
+            size_t nearest = nearest_donor(differences, present + a * DONORS);
+            row[a] = nearest < DONORS ? donors[a * DONORS + nearest] : 0;
+        }
+}
+
+/* Each missing cell comes from the most similar of some random rows, or else is the mean. These
+ * donors are drawn anew every so often, so that no value is repeated into a cluster. */
 static radial_status fill_missing(radial_context *ctx, size_t rows, size_t d, uint64_t seed,
                                   double *cells) {
     struct pool mark = ctx->scratch;
     const double *given = pool_copy(ctx, &ctx->scratch, cells, rows * d, sizeof *cells);
-    double *nearest = SCRATCH(ctx, double, d);
+    double *donors = SCRATCH(ctx, double, 2 * d * DONORS);
     struct random random = random_stream(seed, rows);
-    for (size_t t = 0; t < rows; t++) {
+    for (size_t t = 0, filled = 0; t < rows; t++) {
         TRY(check_cancelled(ctx));
-        const double *row = given + t * d;
-        if (all_finite(d, row))
+        if (all_finite(d, given + t * d))
             continue;
-        for (size_t a = 0; a < d; a++) {
-            nearest[a] = isnan(row[a]) ? INFINITY : 0;
-            cells[t * d + a] = isnan(row[a]) ? 0 : row[a];
+        double *present = donors + d * DONORS;
+        for (size_t i = 0; i < DONORS && filled % ROWS_PER_DRAW == 0; i++) {
+            const double *donor = given + random_below(&random, rows) * d;
+            for (size_t a = 0; a < d; a++) {
+                present[a * DONORS + i] = !isnan(donor[a]);
+                donors[a * DONORS + i] = isnan(donor[a]) ? 0 : donor[a];
+            }
         }
-        size_t first = random_below(&random, rows);
-        for (size_t i = 0; i < DONORS; i++) {
-            const double *donor = given + (first + i * rows / DONORS + i % 7) % rows * d;
-            double distance = unlikeness(d, row, donor);
-            for (size_t a = 0; a < d; a++)
-                if (distance < nearest[a] && !isnan(donor[a])) {
-                    nearest[a] = distance;
-                    cells[t * d + a] = donor[a];
-                }
-        }
+        fill_row(d, donors, present, cells + t * d);
+        filled++;
     }
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;

@@ -29,12 +29,13 @@ radial_status classes_new(radial_context *ctx, const struct mixed_rows *rows, si
     return RADIAL_OK;
 }
 
+static size_t count_families(const struct classes *c) {
+    return c->families[1] ? 2 : 1;
+}
+
 struct visit {
     struct class_pass pass;
-    const struct family *const *families;
-    size_t family_count;
     size_t starts[FAMILY_COUNT + 1]; /* of each family's sums */
-    bool accumulates;
     const double *given;
     double *kept;
 };
@@ -46,8 +47,8 @@ static void find_responsibilities(const struct visit *v, const struct tile *tile
                                   double *r, double *work) {
     size_t k = v->pass.classes->k;
     memset(r, 0, k * TILE_STRIDE * sizeof *r);
-    for (size_t f = 0; f < v->family_count; f++)
-        v->families[f]->add_deviances(&v->pass, tile, r, work);
+    for (size_t f = 0; f < count_families(v->pass.classes); f++)
+        v->pass.classes->families[f]->add_deviances(&v->pass, tile, r, work);
     gaussian_kernels(v->pass.isa)
         ->softmax(k, v->pass.density.peaks, tile->padded, NULL, r, work, work + TILE_STRIDE);
     products_kernels(v->pass.isa)->gram(1, 2, tile->padded, tile->w, work, false, sums, 2);
@@ -65,13 +66,11 @@ static void visit_tile(const void *job, const struct tile *tile, double *sums, d
         memcpy(r + j * TILE_STRIDE, v->given + j * stride + tile->first, bytes);
     for (size_t j = 0; j < k && v->kept; j++)
         memcpy(v->kept + j * stride + tile->first, r + j * TILE_STRIDE, bytes);
-    if (!v->accumulates)
-        return;
     products_kernels(v->pass.isa)->weigh(k, tile->padded, tile->w, r, r);
     for (size_t j = 0; j < k; j++)
         sums[COUNTS + j] += gaussian_kernels(v->pass.isa)->total(tile->padded, r + j * TILE_STRIDE);
-    for (size_t f = 0; f < v->family_count; f++)
-        v->families[f]->accumulate(&v->pass, tile, r, sums + v->starts[f], work);
+    for (size_t f = 0; f < count_families(v->pass.classes); f++)
+        v->pass.classes->families[f]->accumulate(&v->pass, tile, r, sums + v->starts[f], work);
 }
 
 static radial_status run(radial_context *ctx, const struct classes *c, struct visit *v,
@@ -83,14 +82,12 @@ static radial_status run(radial_context *ctx, const struct classes *c, struct vi
     if (c->rows->view.has_missing && density->d > 0)
         TRY(density_allow_missing(ctx, density));
     v->starts[0] = round_up(COUNTS + c->k, MAX_LANES);
-    for (size_t f = 0; f < v->family_count; f++)
-        v->starts[f + 1] =
-            v->starts[f] +
-            (v->accumulates ? round_up(v->families[f]->sum_count(&v->pass), MAX_LANES) : 0);
+    for (size_t f = 0; f < count_families(c); f++)
+        v->starts[f + 1] = v->starts[f] + round_up(c->families[f]->sum_count(&v->pass), MAX_LANES);
     struct sweep pass = {&c->rows->view,
                          visit_tile,
                          v,
-                         .sum_count = v->starts[v->family_count],
+                         .sum_count = v->starts[count_families(c)],
                          .work_count = (2 * c->k + 2) * TILE_STRIDE + density_work_count(density) +
                                        moment_work_count(density, diagonal),
                          .cost = density_cost(density) + moment_cost(density, diagonal) +
@@ -100,20 +97,16 @@ static radial_status run(radial_context *ctx, const struct classes *c, struct vi
     return sweep(ctx, &pass, *sums);
 }
 
-static size_t count_families(const struct classes *c) {
-    return c->families[1] ? 2 : 1;
-}
-
 static radial_status take_statistics(radial_context *ctx, struct classes *c, const double *given,
                                      double *kept) {
     struct pool mark = ctx->scratch;
-    struct visit v = {.families = c->families, count_families(c), .accumulates = true, given, kept};
+    struct visit v = {.given = given, .kept = kept};
     double *sums = NULL;
     TRY(run(ctx, c, &v, &sums));
     c->log_likelihood = given ? -INFINITY : sums[LOG_LIKELIHOOD];
     c->entropy = sums[ENTROPY];
     memcpy(c->counts, sums + COUNTS, c->k * sizeof *sums);
-    for (size_t f = 0; f < v.family_count; f++)
+    for (size_t f = 0; f < count_families(c); f++)
         c->families[f]->collect(&v.pass, sums + v.starts[f], c);
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
@@ -126,19 +119,6 @@ radial_status classes_expect(radial_context *ctx, struct classes *c, double *res
 radial_status classes_gather(radial_context *ctx, struct classes *c,
                              const double *responsibilities) {
     return take_statistics(ctx, c, responsibilities, NULL);
-}
-
-radial_status classes_measure_numbers(radial_context *ctx, const struct classes *c, double *out) {
-    struct pool mark = ctx->scratch;
-    struct visit v = {.families = c->families + 1, count_families(c) - 1};
-    double *sums = NULL;
-    *out = 0;
-    if (v.family_count == 0)
-        return ctx->status;
-    TRY(run(ctx, c, &v, &sums));
-    *out = sums[LOG_LIKELIHOOD];
-    pool_rewind(&ctx->scratch, mark);
-    return RADIAL_OK;
 }
 
 /* The classes that move share what weight the others leave. One without rows keeps a trace. */

@@ -53,8 +53,6 @@ radial_status classes_estimate(radial_context *ctx, struct classes *c);
 radial_status classes_iterate(radial_context *ctx, struct classes *c, size_t most,
                               double tolerance);
 
-/* The log-likelihood of the numbers alone. */
-radial_status classes_measure_numbers(radial_context *ctx, const struct classes *c, double *out);
 /* ln p(rows | responsibilities), with the families' parameters integrated out. It sets the priors'
  * strengths to those under which it is greatest. */
 radial_status classes_log_evidence(radial_context *ctx, struct classes *c, double *out);

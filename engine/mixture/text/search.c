@@ -4,6 +4,7 @@
 #include "core/argmax.h"
 #include "core/linalg.h"
 #include "core/random.h"
+#include "mixture/em/expect.h"
 #include "mixture/text/family.h"
 #include "mixture/text/pairs.h"
 
@@ -57,6 +58,16 @@ static radial_status refit(radial_context *ctx, const struct mixed_rows *rows, s
     TRY(classes_new(ctx, rows, k, &tied_family, false, out));
     TRY(classes_gather(ctx, out, responsibilities));
     return classes_iterate(ctx, out, steps, SEARCH_TOLERANCE);
+}
+
+/* The log-likelihood of the numbers alone. */
+static radial_status measure_numbers(radial_context *ctx, const struct classes *c, double *out) {
+    struct moments sums = {0};
+    if (c->gaussians.d > 0)
+        TRY(expect(ctx, &c->rows->view, &c->gaussians, (struct expect_options){.no_moments = true},
+                   &sums));
+    *out = sums.log_likelihood;
+    return RADIAL_OK;
 }
 
 /* Sets F, without the numbers' own gain taken off, H and the evidence. */
@@ -142,7 +153,7 @@ static radial_status try_size(struct search *s, size_t k, const double *responsi
     TRY(score(ctx, &record)); /* which leaves the irrelevant columns out of the last steps */
     TRY(classes_iterate(ctx, &record.classes, is_hasty(s) ? 0 : CLASS_STEPS, SEARCH_TOLERANCE));
     TRY(score(ctx, &record));
-    TRY(classes_measure_numbers(ctx, &record.classes, &numbers));
+    TRY(measure_numbers(ctx, &record.classes, &numbers));
     record.fit -= fmax(0, numbers - s->numbers);
     record.evidence -= fmax(0, numbers - s->numbers);
     if (!s->records[k].classes.k || record.evidence > s->records[k].evidence)
@@ -330,7 +341,7 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
     s.r = pool_raw(ctx, &ctx->scratch, (goal.most + 1) * responsibility_stride(rows), sizeof *s.r);
     TRY(ctx->status);
     TRY(fit_one_class(ctx, rows, &s.records[1]));
-    TRY(classes_measure_numbers(ctx, &s.records[1].classes, &s.numbers));
+    TRY(measure_numbers(ctx, &s.records[1].classes, &s.numbers));
     TRY(explore(&s));
     if (goal.whole)
         report_candidates(&s);
