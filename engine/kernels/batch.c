@@ -107,8 +107,9 @@ static void combine(size_t m, size_t n, struct strided c, size_t rows, const flo
                                     (enum finish)each, out + i * BATCH_STRIDE + t));
 }
 
-static void gram(size_t m, size_t n, size_t rows, const float *a, const float *b, float *out,
-                 size_t stride) {
+/* Each product ends in a sum across the lanes. */
+static void gram_of_few(size_t m, size_t n, size_t rows, const float *a, const float *b, float *out,
+                        size_t stride) {
     for (size_t j = 0; j < n; j += SINGLES, b += SINGLES * BATCH_STRIDE)
         for (size_t i = 0; i < m; i++) {
             singles sum[SINGLES];
@@ -121,6 +122,53 @@ static void gram(size_t m, size_t n, size_t rows, const float *a, const float *b
             }
             store_singles(out + i * stride + j, sums_single(sum));
         }
+}
+
+/* GRAM_BLOCK x GRAM_VECTORS accumulators, and their operands, fit in the registers. */
+enum { GRAM_VECTORS = 2, GRAM_BLOCK = 2 * BLOCK };
+
+INLINE void gram_block(size_t m, size_t vectors, size_t rows, const float *a,
+                       singles b[][GRAM_VECTORS], float *out, size_t stride) {
+    singles sum[GRAM_BLOCK][GRAM_VECTORS];
+    UNROLLED (i, m)
+        UNROLLED (v, vectors)
+            sum[i][v] = splat_single(0);
+    for (size_t t = 0; t < rows; t++)
+        UNROLLED (i, m)
+            UNROLLED (v, vectors)
+                sum[i][v] += a[i * BATCH_STRIDE + t] * b[t][v];
+    UNROLLED (i, m)
+        UNROLLED (v, vectors)
+            store_singles(out + i * stride + v * SINGLES, sum[i][v]);
+}
+
+/* With the columns of b in the lanes, no such sums are needed. */
+INLINE void gram_band(size_t m, size_t vectors, size_t rows, const float *a, const float *b,
+                      float *out, size_t stride) {
+    singles by_row[BATCH_ROWS][GRAM_VECTORS];
+    for (size_t v = 0; v < vectors; v++, b += SINGLES * BATCH_STRIDE)
+        for (size_t t = 0; t < rows; t += SINGLES) {
+            singles square[SINGLES];
+            UNROLLED (k, SINGLES)
+                square[k] = load_singles(b + k * BATCH_STRIDE + t);
+            transpose_singles(square);
+            UNROLLED (k, SINGLES)
+                by_row[t + k][v] = square[k];
+        }
+    IN_BLOCKS(
+        i, height, m, GRAM_BLOCK,
+        gram_block(height, vectors, rows, a + i * BATCH_STRIDE, by_row, out + i * stride, stride));
+}
+
+static void gram(size_t m, size_t n, size_t rows, const float *a, const float *b, float *out,
+                 size_t stride) {
+    enum { WORTH_TRANSPOSING = 12 };
+    if (m < WORTH_TRANSPOSING)
+        gram_of_few(m, n, rows, a, b, out, stride);
+    else
+        IN_BLOCKS(v, vectors, n / SINGLES, GRAM_VECTORS,
+                  gram_band(m, vectors, rows, a, b + v * SINGLES * BATCH_STRIDE, out + v * SINGLES,
+                            stride));
 }
 
 static void softmax(size_t count, size_t rows, float *values) {
