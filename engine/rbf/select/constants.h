@@ -74,8 +74,7 @@ static const double TOLERANCE = 0.005, TOLERANCE_ROWS = 10000;
 /* From this many units times rows on (cost), growth goes on only while it promises PROMISE of the
  * rival's loss. */
 static const double DEAR_STAGE = 30000, PROMISE = 0.85;
-/* With over this many times its rival's loss, a committee is not worth tuning or a second search.
- */
+/* Within this many times its rival's loss, a committee has found about all that there is. */
 static const double NEAR_RIVAL = 1.05;
 
 /* ---- Fine structure ---- */
@@ -95,6 +94,8 @@ static const double NARROWING = 1.2;
 enum { MOST_SMOOTH_INPUTS = 32 }; /* smooth units on more seldom beat a line (tables) */
 /* An input is idle unless permuting it raises the validation loss by this many standard errors. */
 static const double IDLE_ERRORS = 2;
+/* With over this many times its rival's loss, a committee is not worth a second search (cost). */
+static const double FAR_BEHIND = 1.2;
 
 /* ---- Fine-tuning ---- */
 

@@ -121,7 +121,8 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
     }
     if (out->view.inputs == 1 || job->fit.stopped || !plan->place || !plan->freedom.own_scales ||
         plan->freedom.round ||
-        (plan->rival > 0 && !out->committee.has_detail && !is_near_rival(plan, &out->committee)))
+        (plan->rival > 0 && !out->committee.has_detail &&
+         out->committee.score.value > FAR_BEHIND * plan->rival))
         return RADIAL_OK;
     return try_fewer_inputs(job, plan, out, idle);
 }

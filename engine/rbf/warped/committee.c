@@ -33,13 +33,13 @@ struct warped {
 };
 
 struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget) {
-    size_t more_classes = job->classifies ? job->view.targets - 2 : 0;
-    size_t units = !job->classifies
-                       ? UNITS_FOR_QUANTITIES
-                       : min_size(MOST_LEARNER_UNITS,
-                                  UNITS_FOR_TWO_CLASSES + UNITS_FOR_A_CLASS * more_classes);
-    size_t by_inputs = MOST_UNIT_CELLS * (more_classes ? 2 : 1) / job->view.inputs;
-    units = min_size(units, max_size(2 * FEWEST_UNITS, by_inputs));
+    size_t units = UNITS_FOR_QUANTITIES, cells = CELLS_FOR_QUANTITIES;
+    if (job->classifies) {
+        size_t more = job->view.targets - 2;
+        units = min_size(MOST_LEARNER_UNITS, UNITS_FOR_TWO_CLASSES + UNITS_FOR_A_CLASS * more);
+        cells = more ? CELLS_FOR_MANY_CLASSES : CELLS_FOR_TWO_CLASSES;
+    }
+    units = min_size(units, max_size(2 * FEWEST_UNITS, cells / job->view.inputs));
     units = min_size(budget, min_size(units, max_size(FEWEST_UNITS, job->view.rows / members)));
     return (struct warped_plan){units, min_size(members, budget / units)};
 }
@@ -135,11 +135,18 @@ static radial_status pack_rows(struct warped *t, const double *offsets) {
 
 static size_t count_steps(const struct layout *l) {
     double epoch = (double)l->rows / (double)l->batch;
-    double steps = USUAL_STEPS * sqrt(fmax(1, (double)l->rows / USUAL_ROWS));
+    double steps = USUAL_STEPS * pow(fmax(1, (double)l->rows / USUAL_ROWS), ROWS_POWER);
     steps = fmin(MOST_EPOCHS * epoch, steps) *
             sqrt(fmin(1, USUAL_AXES / (double)(l->axes.d + l->outputs)));
     steps = fmax(LEAST_EPOCHS * epoch, steps);
     return max_size(FEWEST_STEPS, (size_t)steps);
+}
+
+static radial_status start_member(struct warped *t, struct member *m) {
+    TRY(learner_new(t->job->fit.ctx, &t->layout, t->cells, m->rows, m->count, m->draws, t->work,
+                    &m->learner));
+    memcpy(m->kept, m->learner.adam.values, t->layout.count * sizeof(float));
+    return RADIAL_OK;
 }
 
 static radial_status begin(struct warped *t, struct warped_plan plan) {
@@ -168,7 +175,7 @@ static radial_status begin(struct warped *t, struct warped_plan plan) {
             .count = folds->sizes[i],
             .draws = random_bits(&random),
             .kept = SCRATCH(ctx, float, l->count)};
-        TRY(learner_new(ctx, l, t->cells, m->rows, m->count, m->draws, t->work, &m->learner));
+        TRY(start_member(t, m));
     }
     return RADIAL_OK;
 }
@@ -265,12 +272,16 @@ radial_status warped_stream(struct warped *t) {
     return RADIAL_OK;
 }
 
-/* A line has little to gain, and so has a committee that has streamed nearly all the rows. */
 radial_status warped_refit(struct warped *t) {
     size_t steps = (size_t)(REFIT_PART * (double)t->kept_steps);
-    if (t->layout.units == 0 || rounds_in_a_pass(t) > 1)
+    if (rounds_in_a_pass(t) > 1) /* it has streamed nearly all the rows */
         return RADIAL_OK;
     share_rows(t, t->folds->count);
+    /* Where no step improved on the start, such as Fisher's discriminant, that is what to redo. */
+    for (size_t m = 0; m < t->folds->members && t->kept_steps == 0; m++) {
+        shuffle(&t->members[m]);
+        TRY(start_member(t, &t->members[m]));
+    }
     go_on_from_kept(t, steps, steps * 3 / 2);
     TRY(take_steps(t, steps));
     keep(t);

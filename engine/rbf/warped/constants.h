@@ -12,8 +12,11 @@ enum {
     UNITS_FOR_TWO_CLASSES = 64, /* labels say less than quantities do */
     UNITS_FOR_A_CLASS = 16,     /* beyond two */
     MOST_LEARNER_UNITS = 320,
-    MOST_UNIT_CELLS = 6400, /* units times inputs; twice that for more than two classes */
-    FEWEST_UNITS = 16       /* however few the rows; twice that, however many the inputs */
+    /* The most units times inputs. Among many inputs, more units gain nothing. */
+    CELLS_FOR_QUANTITIES = 4000,
+    CELLS_FOR_TWO_CLASSES = 6400,
+    CELLS_FOR_MANY_CLASSES = 12800,
+    FEWEST_UNITS = 16 /* however few the rows; twice that, however many the inputs */
 };
 
 /* ---- Axes ---- */
@@ -67,10 +70,10 @@ static const double MOMENTUM = 0.9, MEMORY = 0.99; /* Adam's beta_1 and beta_2 *
 static const double WARM_UP_STEPS = 20;
 static const double AVERAGED_PART = 0.1; /* of the steps so far, whose parameters are averaged */
 
-/* Unless it stops early, a learner takes this many steps on up to USUAL_ROWS, and more by the root
- * of the rows beyond; but within these passes over the rows. Beyond USUAL_AXES axes and outputs,
+/* Unless it stops early, a learner takes USUAL_STEPS (rows / USUAL_ROWS)^ROWS_POWER steps, and no
+ * fewer on fewer rows; but within these passes over the rows. Beyond USUAL_AXES axes and outputs,
  * the steps are fewer by the root of their number. */
-static const double USUAL_STEPS = 1300, USUAL_ROWS = 5000, USUAL_AXES = 128;
+static const double USUAL_STEPS = 1300, USUAL_ROWS = 5000, ROWS_POWER = 0.4, USUAL_AXES = 128;
 static const double LEAST_EPOCHS = 2, MOST_EPOCHS = 100;
 /* A validation loss within so many standard errors of the least is as good. */
 static const double BY_CHANCE = 0.7;
