@@ -2,42 +2,83 @@
 
 #include "kernels/vector.h"
 
+#include <string.h>
+
 /* One row under LANES components. */
 struct completion {
-    size_t count;  /* of missing cells */
-    vec *z;        /* d: the deviations, missing ones at their conditional mean */
-    size_t *cells; /* which are missing */
-    vec *pivots;   /* D^-1, where P_MM = L D L' */
-    vec *lower;    /* count x count: L */
-    vec *inverse;  /* count x count: L^-1 */
+    size_t count;          /* of missing cells */
+    vec *z;                /* d: the deviations, missing ones at their conditional mean */
+    const uint32_t *cells; /* which are missing */
+    vec *pivots;           /* D^-1, where P_MM = L D L' */
+    vec *lower;            /* count x count: L */
 };
 
 INLINE vec precision(const struct missing_model *model, size_t a, size_t b, size_t j) {
     return load(model->precisions + (model->diagonal ? a : a * model->d + b) * model->k + j);
 }
 
-static struct completion find_missing(const struct missing_model *model, const double *x,
-                                      double *work) {
-    size_t d = model->d;
-    struct completion row = {.z = (vec *)work, .pivots = (vec *)work + d};
-    row.cells = (size_t *)(row.pivots + d);
-    for (size_t a = 0; a < d; a++) {
-        row.cells[row.count] = a;
-        row.count += isnan(x[a * TILE_STRIDE]) != 0;
-    }
-    if (!model->diagonal) {
-        row.lower = row.pivots + 2 * d;
-        row.inverse = row.lower + row.count * row.count;
-    }
-    return row;
+INLINE struct completion completion_in(size_t d, size_t count, const uint32_t *cells,
+                                       double *work) {
+    vec *z = (vec *)work;
+    return (struct completion){count, z, cells, z + d, z + 3 * d};
 }
 
-static void factorise(const struct missing_model *model, size_t j, const struct completion *row) {
+static struct completion find_missing(const struct missing_model *model, const double *x,
+                                      double *work) {
+    uint32_t *cells = (uint32_t *)((vec *)work + 2 * model->d);
+    size_t count = 0;
+    for (size_t a = 0; a < model->d; a++) {
+        cells[count] = (uint32_t)a;
+        count += isnan(x[a * TILE_STRIDE]) != 0;
+    }
+    return completion_in(model->d, count, cells, work);
+}
+
+static void gather(size_t d, const struct tile *tile, double *memory, struct incomplete *out) {
+    double *x = out->x = memory;
+    uint32_t *inputs = out->inputs = (uint32_t *)(x + d * TILE_STRIDE);
+    out->cells = inputs + d * TILE_STRIDE;
+    out->fills = x + 2 * d * TILE_STRIDE;
+    out->volumes = out->fills + MAX_LANES * d * TILE_STRIDE;
+    out->work = out->volumes + MAX_LANES * TILE_STRIDE;
+    size_t count = 0;
+    for (size_t t = 0; t < tile->padded; t += LANES) {
+        vec sum = {0}; /* cells are finite or NaN */
+        for (size_t a = 0; a < d; a++)
+            sum += 0 * load(tile->x + a * TILE_STRIDE + t);
+        for (unsigned left = lanes_above(splat(1), sum) ^ ((1U << LANES) - 1); left;
+             left &= left - 1)
+            out->places[count++] = (uint32_t)t + (uint32_t)__builtin_ctz(left);
+    }
+    out->count = count;
+    out->padded = (count + TILE_PADDING - 1) / TILE_PADDING * TILE_PADDING;
+    for (size_t a = 0; a < d * TILE_STRIDE && count > 0; a += TILE_STRIDE)
+        memset(x + a + out->padded - TILE_PADDING, 0, TILE_PADDING * sizeof *x);
+    uint32_t missing = out->starts[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double *row = tile->x + out->places[i];
+        for (size_t a = 0; a < d; a++) {
+            inputs[missing] = (uint32_t)a;
+            missing += isnan(x[a * TILE_STRIDE + i] = row[a * TILE_STRIDE]) != 0;
+        }
+        out->starts[i + 1] = missing;
+        for (size_t cell = out->starts[i]; cell < missing; cell++)
+            out->cells[cell] = inputs[cell] * TILE_STRIDE + (uint32_t)i;
+    }
+}
+
+/* count x count, after L: L^-1, and before that room for one of its rows. */
+INLINE vec *spare(const struct completion *row) {
+    return row->lower + row->count * row->count;
+}
+
+INLINE void factorise(const struct missing_model *model, size_t j, const struct completion *row) {
     size_t m = row->count;
-    vec *scaled = row->inverse; /* the current row of L D */
+
     for (size_t a = 0; a < m; a++) {
         vec pivot = precision(model, row->cells[a], row->cells[a], j);
         for (size_t b = 0; b < a && !model->diagonal; b++) {
+            vec *scaled = spare(row); /* the current row of L D */
             vec sum = precision(model, row->cells[a], row->cells[b], j);
             for (size_t c = 0; c < b; c++)
                 sum -= scaled[c] * row->lower[b * m + c];
@@ -49,22 +90,29 @@ static void factorise(const struct missing_model *model, size_t j, const struct 
     }
 }
 
-static void complete(const struct missing_model *model, size_t j, const double *x,
-                     const struct completion *row) {
+INLINE void complete_row(const struct missing_model *model, size_t j, const double *x,
+                         const struct completion *row) {
     size_t m = row->count;
     vec *z = row->z;
-    for (size_t a = 0; a < model->d; a++)
+    for (size_t a = 0; a < model->d && !model->diagonal; a++)
         z[a] = x[a * TILE_STRIDE] - load(model->means + a * model->k + j);
     for (size_t a = 0; a < m; a++)
         z[row->cells[a]] = splat(0);
     factorise(model, j, row);
     if (model->diagonal)
         return;
-    vec *solution = row->inverse;
+    vec *solution = spare(row);
     for (size_t a = 0; a < m; a++) {
-        vec sum = {0};
-        for (size_t b = 0; b < model->d; b++)
-            sum -= precision(model, row->cells[a], b, j) * z[b];
+        const double *line = model->precisions + row->cells[a] * model->d * model->k + j;
+        vec sum = {0}, other = {0}; /* two, or each addition would wait for the last */
+        size_t c = model->d % 2;
+        if (c)
+            sum = -load(line) * z[0];
+        for (; c < model->d; c += 2) {
+            sum -= load(line + c * model->k) * z[c];
+            other -= load(line + (c + 1) * model->k) * z[c + 1];
+        }
+        sum += other;
         for (size_t b = 0; b < a; b++)
             sum -= row->lower[a * m + b] * solution[b];
         solution[a] = sum;
@@ -77,27 +125,11 @@ static void complete(const struct missing_model *model, size_t j, const double *
     }
 }
 
-INLINE void store_with_volume(const struct completion *row, vec sum, size_t count, double *q) {
+INLINE vec volume(const struct completion *row) {
+    vec sum = {0};
     for (size_t a = 0; a < row->count; a++)
         sum -= vlog(2 * M_PI * row->pivots[a]);
-    for (size_t i = 0; i < LANES && i < count; i++)
-        q[i * TILE_STRIDE] = sum[i];
-}
-
-static void distances(const struct missing_model *model, size_t count, const double *x, double *q,
-                      double *work) {
-    struct completion row = find_missing(model, x, work);
-    for (size_t j = 0; j < count; j += LANES) {
-        complete(model, j, x, &row);
-        vec sum = {0};
-        for (size_t a = 0; a < model->d; a++) {
-            vec across = {0};
-            for (size_t b = 0; b < a && !model->diagonal; b++)
-                across += precision(model, a, b, j) * row.z[b];
-            sum += row.z[a] * (2 * across + precision(model, a, a, j) * row.z[a]);
-        }
-        store_with_volume(&row, sum, count - j, q + j * TILE_STRIDE);
-    }
+    return sum;
 }
 
 static void volumes(const struct missing_model *model, size_t count, const double *x, double *q,
@@ -105,35 +137,35 @@ static void volumes(const struct missing_model *model, size_t count, const doubl
     struct completion row = find_missing(model, x, work);
     for (size_t j = 0; j < count; j += LANES) {
         factorise(model, j, &row);
-        store_with_volume(&row, splat(0), count - j, q + j * TILE_STRIDE);
+        vec sum = volume(&row);
+        for (size_t i = 0; i < LANES && j + i < count; i++)
+            q[(j + i) * TILE_STRIDE] = sum[i];
     }
-}
-
-INLINE void add_to(double *cell, vec v) {
-    store(cell, load(cell) + v);
 }
 
 /* Adds r C, where C = L'^-1 D^-1 L^-1. */
-static void add_uncertainty(const struct missing_model *model, const struct completion *row, vec r,
-                            bool full, double *second) {
+INLINE void add_uncertainty(const struct missing_model *model, const struct completion *row, vec r,
+                            size_t j, size_t count, const struct uncertainty *to) {
     size_t m = row->count;
     bool coupled = !model->diagonal;
     for (size_t a = 0; a < m && coupled; a++) {
-        row->inverse[a * m + a] = splat(1);
+        spare(row)[a * m + a] = splat(1);
         for (size_t b = 0; b < a; b++) {
             vec sum = {0};
             for (size_t c = b; c < a; c++)
-                sum -= row->lower[a * m + c] * row->inverse[c * m + b];
-            row->inverse[a * m + b] = sum;
+                sum -= row->lower[a * m + c] * spare(row)[c * m + b];
+            spare(row)[a * m + b] = sum;
         }
     }
     for (size_t a = 0; a < m; a++)
-        for (size_t b = full && coupled ? 0 : a; b <= a; b++) {
-            vec sum = coupled ? row->pivots[a] * row->inverse[a * m + b] : row->pivots[a];
+        for (size_t b = to->width > 0 && coupled ? 0 : a; b <= a; b++) {
+            vec sum = coupled ? row->pivots[a] * spare(row)[a * m + b] : row->pivots[a];
             for (size_t c = a + 1; c < m && coupled; c++)
-                sum += row->inverse[c * m + a] * row->pivots[c] * row->inverse[c * m + b];
-            size_t cell = full ? row->cells[a] * model->d + row->cells[b] : row->cells[a];
-            add_to(second + cell * model->k, r * sum);
+                sum += spare(row)[c * m + a] * row->pivots[c] * spare(row)[c * m + b];
+            double *cell = to->sums + row->cells[a] * to->width + row->cells[b];
+            sum *= r;
+            for (size_t i = 0; i < LANES && j + i < count; i++)
+                cell[(j + i) * to->stride] += sum[i];
         }
 }
 
@@ -144,25 +176,34 @@ INLINE vec responsibilities_from(size_t j, size_t count, const double *r) {
     return weight;
 }
 
-static void moments(const struct missing_model *model, size_t count, const double *x,
-                    const double *r, bool full, double *counts, double *first, double *second,
-                    double *work) {
-    struct completion row = find_missing(model, x, work);
-    for (size_t j = 0; j < count; j += LANES) {
-        vec weight = responsibilities_from(j, count, r);
-        if (!lanes_above(weight, splat(0)))
-            continue;
-        complete(model, j, x, &row);
-        add_to(counts + j, weight);
-        for (size_t a = 0; a < model->d; a++) {
-            vec weighted = weight * row.z[a];
-            add_to(first + a * model->k + j, weighted);
-            for (size_t b = full ? 0 : a; second && b <= a; b++)
-                add_to(second + (full ? a * model->d + b : a) * model->k + j, weighted * row.z[b]);
-        }
-        if (second)
-            add_uncertainty(model, &row, weight, full, second + j);
+/* For row i, under the components from j on. */
+INLINE void complete_lanes(const struct missing_model *model, size_t j, size_t count,
+                           const struct incomplete *rows, size_t i, const struct uncertainty *to) {
+    size_t missing = rows->starts[i + 1] - rows->starts[i];
+    struct completion row =
+        completion_in(model->d, missing, rows->inputs + rows->starts[i], rows->work);
+    double *fills = rows->fills + rows->starts[i] * (size_t)MAX_LANES + j % MAX_LANES;
+    vec r = to ? responsibilities_from(j, count, to->r + rows->places[i]) : splat(1);
+    if (!lanes_above(r, splat(0))) {
+        for (size_t m = 0; m < missing; m++)
+            store(fills + m * MAX_LANES, splat(0));
+        return;
     }
+    complete_row(model, j, rows->x + i, &row);
+    for (size_t m = 0; m < missing; m++)
+        store(fills + m * MAX_LANES,
+              load(model->means + row.cells[m] * model->k + j) + row.z[row.cells[m]]);
+    if (to)
+        add_uncertainty(model, &row, r, j, count, to);
+    else
+        store(rows->volumes + i * MAX_LANES + j % MAX_LANES, volume(&row));
+}
+
+static void complete(const struct missing_model *model, size_t first, size_t count,
+                     const struct incomplete *rows, const struct uncertainty *to) {
+    for (size_t i = 0; i < rows->count; i++)
+        for (size_t j = first; j < first + MAX_LANES && j < count; j += LANES)
+            complete_lanes(model, j, count, rows, i, to);
 }
 
 static void impute(const struct missing_model *model, size_t count, const double *x,
@@ -174,7 +215,7 @@ static void impute(const struct missing_model *model, size_t count, const double
         vec weight = responsibilities_from(j, count, r);
         if (!lanes_above(weight, splat(0)))
             continue;
-        complete(model, j, x, &row);
+        complete_row(model, j, x, &row);
         for (size_t i = 0; i < row.count; i++) {
             size_t a = row.cells[i];
             columns[a][place] += vsum(weight * (load(model->means + a * model->k + j) + row.z[a]));
@@ -182,4 +223,4 @@ static void impute(const struct missing_model *model, size_t count, const double
     }
 }
 
-DEFINE_KERNELS(missing) = {distances, volumes, moments, impute};
+DEFINE_KERNELS(missing) = {gather, complete, volumes, impute};

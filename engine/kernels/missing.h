@@ -10,6 +10,8 @@
 #include "core/isa.h"
 #include "kernels/tile.h"
 
+#include <stdint.h>
+
 /* In each array the component is the last index, and runs to `k`, a multiple of MAX_LANES. */
 struct missing_model {
     size_t k, d;
@@ -18,18 +20,37 @@ struct missing_model {
     const double *precisions; /* d x d x k, or d x k if diagonal */
 };
 
-/* Each takes one row of a tile, and the arrays q and r from that same row on. */
+/* The rows of a tile that lack a cell, gathered into a tile of their own. */
+struct incomplete {
+    size_t count, padded;
+    uint32_t places[TILE_ROWS];     /* in the first tile */
+    uint32_t starts[TILE_ROWS + 1]; /* of each row among the missing cells */
+    uint32_t *inputs, *cells;       /* of each missing cell; the second is its place in x */
+    double *x;
+    /* Under each of MAX_LANES components, which is the last index: each missing cell's conditional
+     * mean, and each row's volume, -ln |2 pi C|. */
+    double *fills, *volumes;
+    double *work;
+};
+
+/* Where the sums of r C go: for component j, entry a, b <= a is at sums[j * stride + a * width +
+ * b]. With a width of 0, only the diagonal is added. */
+struct uncertainty {
+    const double *r; /* the first tile's */
+    double *sums;
+    size_t stride, width;
+};
+
 struct missing_kernels {
-    /* For j < count, sets q_j so that the marginal log density is the full peak less q_j / 2. */
-    void (*distances)(const struct missing_model *model, size_t count, const double *x, double *q,
-                      double *work);
-    /* Sets q_j to the part of that which is no distance: -ln |2 pi C|. */
+    /* `memory`, like each `work` below, holds missing_work_count doubles. */
+    void (*gather)(size_t d, const struct tile *tile, double *memory, struct incomplete *out);
+    /* Sets the fills for the next MAX_LANES of `count` components, from `first` on. Then either
+     * sets the volumes, if `to` is NULL, or adds r C to it. */
+    void (*complete)(const struct missing_model *model, size_t first, size_t count,
+                     const struct incomplete *rows, const struct uncertainty *to);
+    /* These take one row of a tile, and q or r from that same row on. The first sets q_j to the
+     * row's volume. */
     void (*volumes)(const struct missing_model *model, size_t count, const double *x, double *q,
-                    double *work);
-    /* Adds r to counts (k), r z to first (d x k), and to second r (z z' + C): its diagonal (d x k),
-     * or if `full` its lower triangle (d x d x k). `second` may be NULL. */
-    void (*moments)(const struct missing_model *model, size_t count, const double *x,
-                    const double *r, bool full, double *counts, double *first, double *second,
                     double *work);
     /* Sets columns[a][place] to the conditional mean of each missing cell a. */
     void (*impute)(const struct missing_model *model, size_t count, const double *x,
@@ -37,8 +58,17 @@ struct missing_kernels {
 };
 DECLARE_KERNELS(missing)
 
+/* Puts the fills of a lane in their cells. */
+static inline void incomplete_fill(const struct incomplete *rows, size_t lane, double *x) {
+    for (size_t i = 0; i < rows->starts[rows->count]; i++)
+        x[rows->cells[i]] = rows->fills[i * MAX_LANES + lane];
+}
+
 static inline size_t missing_work_count(const struct missing_model *model) {
-    return (model->diagonal ? 3 : 2 * model->d + 3) * model->d * MAX_LANES;
+    size_t d = model->d;
+    return d == 0 ? 0
+                  : ((MAX_LANES + 2) * d + MAX_LANES) * TILE_STRIDE +
+                        (model->diagonal ? 3 : 2 * d + 3) * d * MAX_LANES;
 }
 
 #endif

@@ -137,7 +137,7 @@ size_t density_work_count(const struct density *density) {
 size_t density_cost(const struct density *density) {
     size_t d = density->d;
     size_t triangles = density->diagonal ? 0 : whitens_once(density) ? 1 : density->k;
-    return density->k * (2 * d + 24) + (triangles + 4 * density->missing.k) * d * d / 2;
+    return density->k * (2 * d + 24) + (triangles + 2 * density->missing.k) * d * d / 2;
 }
 
 bool row_is_incomplete(const struct tile *tile, size_t d, size_t row) {
@@ -174,8 +174,8 @@ void density_measure(const struct density *density, enum isa isa, struct density
                              rows.x, q);
 }
 
-void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
-                       double *q, double *work) {
+static void measure_complete(const struct density *density, enum isa isa, const struct tile *tile,
+                             double *q, double *work) {
     size_t k = density->k;
     size_t d = density->d;
     struct density_rows rows = density_rows(density, isa, tile, work);
@@ -193,7 +193,40 @@ void density_distances(const struct density *density, enum isa isa, const struct
     } else {
         metric_distances(&density->metric, isa, 0, k, rows.padded, rows.x, q);
     }
-    for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-        if (row_is_incomplete(tile, d, t))
-            missing_kernels(isa)->distances(&density->missing, k, tile->x + t, q + t, work);
+}
+
+/* Each component measures the rows as it would complete them. */
+static void measure_incomplete(const struct density *density, enum isa isa, const struct tile *tile,
+                               double *q, double *volumes, double *work) {
+    const struct missing_kernels *kernels = missing_kernels(isa);
+    struct incomplete rows;
+    double distances[TILE_ROWS];
+    kernels->gather(density->d, tile, work, &rows);
+    for (size_t j = 0; j < density->k; j++) {
+        if (j % MAX_LANES == 0)
+            kernels->complete(&density->missing, j, density->k, &rows, NULL);
+        incomplete_fill(&rows, j % MAX_LANES, rows.x);
+        density_measure(density, isa, (struct density_rows){rows.padded, rows.x}, j, distances);
+        for (size_t i = 0; i < rows.count; i++) {
+            size_t cell = j * TILE_STRIDE + rows.places[i];
+            double volume = rows.volumes[i * MAX_LANES + j % MAX_LANES];
+            q[cell] = volumes ? distances[i] : distances[i] + volume;
+            if (volumes)
+                volumes[cell] = volume;
+        }
+    }
+}
+
+void density_distances_apart(const struct density *density, enum isa isa, const struct tile *tile,
+                             double *q, double *volumes, double *work) {
+    measure_complete(density, isa, tile, q, work);
+    if (tile->has_missing && volumes)
+        memset(volumes, 0, density->k * TILE_STRIDE * sizeof *volumes);
+    if (tile->has_missing && density->d > 0)
+        measure_incomplete(density, isa, tile, q, volumes, work);
+}
+
+void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
+                       double *q, double *work) {
+    density_distances_apart(density, isa, tile, q, NULL, work);
 }

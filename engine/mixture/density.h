@@ -45,6 +45,11 @@ size_t density_cost(const struct density *density);
 void density_distances(const struct density *density, enum isa isa, const struct tile *tile,
                        double *q, double *work);
 
+/* The same, but if a cell is missing, the rows' volumes (see kernels/missing.h) go to k columns of
+ * their own and not into q. */
+void density_distances_apart(const struct density *density, enum isa isa, const struct tile *tile,
+                             double *q, double *volumes, double *work);
+
 /* For measuring a tile without missing cells from one component at a time. */
 struct density_rows {
     size_t padded;

@@ -95,10 +95,12 @@ static struct tile_state measure_tile(const struct expectation *e, const struct 
                            .columns = memory + 2 * list_count(e)};
     c.q = c.columns + ROW_COLUMNS * TILE_STRIDE;
     c.work = c.q + rival_cells(e);
+    if (e->options.dof && tile->has_missing)
+        c.volumes = c.work - k * TILE_STRIDE;
     if (e->nearby.density)
         c.count = nearby_distances(&e->nearby, e->isa, tile, c.list, c.q, c.work);
     else
-        density_distances(&e->density, e->isa, tile, c.q, c.work);
+        density_distances_apart(&e->density, e->isa, tile, c.q, c.volumes, c.work);
     c.rivals = c.count + e->has_background;
     for (size_t i = 0; i < c.rivals; i++) {
         c.list[i] = (uint32_t)(i == c.count ? k : e->nearby.density ? c.list[i] : i);
@@ -109,43 +111,34 @@ static struct tile_state measure_tile(const struct expectation *e, const struct 
     if (e->options.dof) {
         c.u = c.q + c.rivals * TILE_STRIDE;
         c.misfits = c.u + c.rivals * TILE_STRIDE;
-        c.volumes = c.misfits + c.rivals * TILE_STRIDE;
     }
     return c;
 }
 
-/* The q of an incomplete row holds a volume besides its distance. Moves those to `volumes`. */
-static void count_present(const struct expectation *e, const struct tile_state *c,
-                          double *present) {
-    const struct density *density = &e->density;
-    const struct tile *tile = c->tile;
+static void count_present(size_t d, const struct tile *tile, double *present) {
     for (size_t t = 0; t < tile->padded; t++)
-        present[t] = (double)density->d;
-    if (!tile->has_missing)
-        return;
-    memset(c->volumes, 0, density->k * TILE_STRIDE * sizeof *c->volumes);
-    for (size_t t = 0; t < tile->rows; t++) {
-        for (size_t a = 0; a < density->d; a++)
-            present[t] -= isnan(tile->x[a * TILE_STRIDE + t]) != 0;
-        if (present[t] < (double)density->d)
-            missing_kernels(e->isa)->volumes(&density->missing, density->k, tile->x + t,
-                                             c->volumes + t, c->work);
+        present[t] = (double)d;
+    for (size_t a = 0; a < d && tile->has_missing; a++) {
+        const double *x = tile->x + a * TILE_STRIDE;
+#pragma omp simd
+        for (size_t t = 0; t < tile->padded; t++)
+            present[t] -= isnan(x[t]) ? 1.0 : 0.0;
     }
-    for (size_t i = 0; i < density->k * TILE_STRIDE; i += TILE_STRIDE)
-        for (size_t t = 0; t < tile->rows; t++)
-            c->q[i + t] -= c->volumes[i + t];
 }
 
 /* Changes the distances so that the Gaussian formula gives the density of the t. */
 static void student_distances(const struct expectation *e, const struct tile_state *c) {
     const struct tile *tile = c->tile;
     double *present = c->columns + PRESENT * TILE_STRIDE;
-    count_present(e, c, present);
+    count_present(e->density.d, tile, present);
     for (size_t i = 0; i < c->count * TILE_STRIDE; i += TILE_STRIDE) {
         tails_kernels(e->isa)->bend(*e->options.dof, e->offsets[c->list[i / TILE_STRIDE]],
                                     tile->padded, present, c->q + i, c->u + i, c->misfits + i);
-        for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-            c->q[i + t] += c->volumes[i + t];
+        if (!c->volumes)
+            continue;
+#pragma omp simd
+        for (size_t t = i; t < i + tile->padded; t++)
+            c->q[t] += c->volumes[t];
     }
 }
 

@@ -28,12 +28,12 @@ radial_status moments_new(radial_context *ctx, size_t k, size_t d, bool diagonal
     return moments_allocate(ctx, &ctx->scratch, out);
 }
 
-/* The sums are a block for each component, then those of the incomplete rows, then the raw ones. */
+/* The sums are a block for each component, then the raw ones. */
 struct layout {
     const struct density *density;
     bool diagonal;
     bool by_rows; /* the centred kernel takes row-major tiles */
-    size_t block_size, raw_start;
+    size_t block_size;
     size_t raw_stride; /* 0 if raw moments are not to be used */
     /* If raw moments are in single precision, exceeds their rounding, relative to the diagonal. */
     double rounding;
@@ -42,12 +42,8 @@ struct layout {
 static struct layout layout_of(const struct density *density, bool diagonal) {
     size_t d = density->d;
     struct layout l = {density, diagonal, !diagonal && d > FEW_INPUTS};
-    l.block_size = (1 + (diagonal    ? 1
-                         : l.by_rows ? density->width
-                                     : d)) *
-                       density->width +
-                   MAX_LANES;
-    l.raw_start = density->k * l.block_size + density->missing.k * (1 + d + (diagonal ? d : d * d));
+    size_t second_rows = diagonal ? 1 : l.by_rows ? density->width : d;
+    l.block_size = (1 + second_rows) * density->width + MAX_LANES;
     if (density->k < FEWEST_RAW_COMPONENTS || density->remoteness > MOST_RAW_REMOTENESS ||
         d <= FEW_INPUTS || (l.by_rows && d > MOST_RAW_INPUTS))
         return l;
@@ -67,49 +63,19 @@ static struct block block_of(const struct layout *l, double *sums, size_t j) {
     return (struct block){first, first + l->density->width, first + l->block_size - MAX_LANES};
 }
 
-/* Here the component is the last index. */
-static struct block incomplete_block(const struct layout *l, double *sums) {
-    double *count = sums + l->density->k * l->block_size;
-    size_t lanes = l->density->missing.k;
-    return (struct block){count + lanes, count + lanes + l->density->d * lanes, count};
-}
-
 size_t moment_sum_count(const struct density *density, bool diagonal) {
     struct layout l = layout_of(density, diagonal);
-    return l.raw_start + l.raw_stride * round_up(density->k, RAW_GROUP);
+    return density->k * l.block_size + l.raw_stride * round_up(density->k, RAW_GROUP);
 }
 
 size_t moment_work_count(const struct density *density, bool diagonal) {
-    size_t rows = layout_of(density, diagonal).by_rows
-                      ? (TILE_ROWS + MOMENT_BATCH) * batch_stride(density->width)
-                      : 0;
+    size_t rows = (TILE_ROWS + (diagonal ? 0 : MOMENT_BATCH)) * batch_stride(density->width);
     return max_size(rows, (density->d + RAW_WORK) * TILE_STRIDE) +
-           (density->missing.k ? density->d * TILE_STRIDE + missing_work_count(&density->missing)
-                               : 0);
+           missing_work_count(&density->missing);
 }
 
 size_t moment_cost(const struct density *density, bool diagonal) {
     return density->k * density->d * (diagonal ? 3 : 2 + density->d / 4);
-}
-
-/* Also copies the tile to `x`, with zeros for its missing cells. */
-static void add_incomplete(const struct layout *l, enum isa isa, const struct tile *tile, double *r,
-                           double *sums, double *x) {
-    const struct density *density = l->density;
-    struct block to = incomplete_block(l, sums);
-    size_t d = density->d;
-    for (size_t t = 0; t < tile->rows; t++) {
-        if (!row_is_incomplete(tile, d, t))
-            continue;
-        missing_kernels(isa)->moments(&density->missing, density->k, tile->x + t, r + t,
-                                      !l->diagonal, to.count, to.first, to.second,
-                                      x + d * TILE_STRIDE);
-        for (size_t j = 0; j < density->k; j++)
-            r[j * TILE_STRIDE + t] = 0;
-    }
-    for (size_t a = 0; a < d; a++)
-        for (size_t i = a * TILE_STRIDE; i < a * TILE_STRIDE + tile->padded; i++)
-            x[i] = isnan(tile->x[i]) ? 0 : tile->x[i];
 }
 
 static double negligible(const struct layout *l) {
@@ -145,29 +111,66 @@ static void add_raw(const struct layout *l, enum isa isa, size_t rows, const dou
     if (single)
         kernels->narrow(k, rows, r, r);
     moments_kernels(isa)->raw(single, k, d, l->diagonal, rows, single ? narrow : x, r,
-                              sums + l->raw_start, work);
+                              sums + k * l->block_size, work);
+}
+
+/* With `by_rows`, x is row-major. */
+static void add_component(const struct layout *l, enum isa isa, size_t j, size_t rows,
+                          const double *x, const double *r, double *sums, double *work) {
+    const struct moments_kernels *kernels = moments_kernels(isa);
+    size_t width = l->density->width;
+    struct block to = block_of(l, sums, j);
+    const double *mean = l->density->means + j * width;
+    if (l->by_rows) {
+        *to.count +=
+            kernels->full(width, mean, rows, x, r, negligible(l), to.first, to.second, work);
+        return;
+    }
+    *to.count += gaussian_kernels(isa)->total(rows, r);
+    (l->diagonal ? kernels->diagonal : kernels->few)(l->density->d, mean, rows, x, r, to.first,
+                                                     to.second);
 }
 
 /* A NULL list means the first `count` components. */
 static void add_centred(const struct layout *l, enum isa isa, size_t rows, const double *x,
                         size_t count, const uint32_t *list, const double *r, double *sums,
                         double *work) {
-    const struct moments_kernels *kernels = moments_kernels(isa);
-    size_t d = l->density->d;
     size_t width = l->density->width;
     if (l->by_rows)
-        pack_kernels(isa)->to_rows(d, rows, x, width, work);
-    for (size_t i = 0; i < count; i++, r += TILE_STRIDE) {
-        size_t j = list ? list[i] : i;
-        struct block to = block_of(l, sums, j);
-        const double *mean = l->density->means + j * width;
-        *to.count += l->by_rows ? kernels->full(width, mean, rows, work, r, negligible(l), to.first,
-                                                to.second, work + width * TILE_ROWS)
-                                : gaussian_kernels(isa)->total(rows, r);
-        if (!l->by_rows)
-            (l->diagonal ? kernels->diagonal : kernels->few)(d, mean, rows, x, r, to.first,
-                                                             to.second);
+        pack_kernels(isa)->to_rows(l->density->d, rows, x, width, work);
+    for (size_t i = 0; i < count; i++)
+        add_component(l, isa, list ? list[i] : i, rows, l->by_rows ? work : x, r + i * TILE_STRIDE,
+                      sums, work + width * TILE_ROWS);
+}
+
+/* Each component takes the rows as it would complete them. Clears their responsibilities, and
+ * returns their number. */
+static size_t add_incomplete(const struct layout *l, enum isa isa, const struct tile *tile,
+                             double *r, double *sums, double *memory) {
+    const struct density *density = l->density;
+    size_t width = density->width;
+    double *work = memory + missing_work_count(&density->missing);
+    struct uncertainty to = {r, block_of(l, sums, 0).second, l->block_size,
+                             l->diagonal ? 0 : width};
+    struct incomplete rows;
+    double own[TILE_ROWS] = {0};
+    missing_kernels(isa)->gather(density->d, tile, memory, &rows);
+    double *x = l->by_rows ? work : rows.x;
+    if (l->by_rows)
+        pack_kernels(isa)->to_rows(density->d, rows.padded, rows.x, width, x);
+    for (size_t i = 0; l->by_rows && i < rows.starts[rows.count]; i++)
+        rows.cells[i] = rows.cells[i] % TILE_STRIDE * (uint32_t)width + rows.inputs[i];
+    for (size_t j = 0; j < density->k; j++, r += TILE_STRIDE) {
+        if (j % MAX_LANES == 0)
+            missing_kernels(isa)->complete(&density->missing, j, density->k, &rows, &to);
+        for (size_t i = 0; i < rows.count; i++) {
+            own[i] = r[rows.places[i]];
+            r[rows.places[i]] = 0;
+        }
+        incomplete_fill(&rows, j % MAX_LANES, x);
+        add_component(l, isa, j, rows.padded, x, own, sums, work + width * TILE_ROWS);
     }
+    return rows.count;
 }
 
 void moments_add(const struct density *density, bool diagonal, enum isa isa,
@@ -175,7 +178,12 @@ void moments_add(const struct density *density, bool diagonal, enum isa isa,
     struct layout l = layout_of(density, diagonal);
     const double *x = tile->x;
     if (tile->has_missing) {
-        add_incomplete(&l, isa, tile, r, sums, work);
+        if (add_incomplete(&l, isa, tile, r, sums, work) == tile->rows)
+            return;
+        for (size_t a = 0; a < density->d; a++) /* or a responsibility of 0 would give NaN */
+#pragma omp simd
+            for (size_t i = a * TILE_STRIDE; i < a * TILE_STRIDE + tile->padded; i++)
+                work[i] = isnan(x[i]) ? 0 : x[i];
         x = work;
         work += density->d * TILE_STRIDE;
     }
@@ -192,27 +200,12 @@ void moments_add_listed(const struct density *density, bool diagonal, enum isa i
     add_centred(&l, isa, tile->padded, tile->x, count, list, r, sums, work);
 }
 
-static void fold_in_incomplete(const struct layout *l, double *sums, size_t j) {
-    struct block from = incomplete_block(l, sums);
-    struct block to = block_of(l, sums, j);
-    size_t d = l->density->d;
-    size_t lanes = l->density->missing.k;
-    *to.count += from.count[j];
-    for (size_t a = 0; a < d; a++) {
-        to.first[a] += from.first[a * lanes + j];
-        if (l->diagonal)
-            to.second[a] += from.second[a * lanes + j];
-        for (size_t b = 0; !l->diagonal && b <= a; b++)
-            to.second[a * l->density->width + b] += from.second[(a * d + b) * lanes + j];
-    }
-}
-
 /* The diagonal gains the bound on its rounding, or a scatter that collapses in this very pass might
  * come out indefinite. */
 static void fold_in_raw(const struct layout *l, double *sums, size_t j) {
     struct block to = block_of(l, sums, j);
     const double *mean = l->density->means + j * l->density->width;
-    const double *term = sums + l->raw_start + raw_place(l->raw_stride, j, 0);
+    const double *term = sums + l->density->k * l->block_size + raw_place(l->raw_stride, j, 0);
     double firsts[MOST_RAW_INPUTS];
     for (size_t a = 0; a < l->density->d && to.count[1] > 0; a++, term += RAW_GROUP) {
         size_t before = l->diagonal ? 0 : a;
@@ -232,8 +225,6 @@ void moments_finish(const struct density *density, double *sums, struct moments 
     out->k = density->k;
     out->rounded = density->narrow_factors || l.rounding > 0;
     for (size_t j = 0; j < density->k; j++) {
-        if (density->missing.k > 0)
-            fold_in_incomplete(&l, sums, j);
         if (l.raw_stride > 0)
             fold_in_raw(&l, sums, j);
         struct block from = block_of(&l, sums, j);
