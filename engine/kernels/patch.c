@@ -17,11 +17,6 @@ INLINE double *row_of(const struct patch_system *s, size_t i) {
     return s->lower + (patch_triangle(top) + (i - top) * (top + ROWS)) * LANES;
 }
 
-/* The multiquadric is negative definite on the weights that the tail allows. */
-INLINE double sign_of(enum basis basis) {
-    return basis == BASIS_MULTIQUADRIC ? -1 : 1;
-}
-
 static void activate(enum basis basis, size_t count, double *q, double *slopes) {
     JOIN(basis, ISA).activate(basis, 1, count, q, slopes);
 }
@@ -64,7 +59,7 @@ static void fill_anchor_columns(const struct patch_system *s) {
     for (size_t a = 0; a < s->terms; a++) {
         double *column = s->columns + a * size * LANES;
         for (size_t i = 0; i < size; i++)
-            set_entry(column, i, sign_of(s->basis) * entry(column, i));
+            set_entry(column, i, basis_sign(s->basis) * entry(column, i));
         set_entry(column, a, entry(column, a) + load(s->ridges) * entry(s->noise, a));
         for (size_t i = 0; i < size; i++)
             set_entry(s->halves, a * size + i,
@@ -97,7 +92,7 @@ INLINE void factor_block(const struct patch_system *s, size_t i, size_t j, bool 
     vec block[ROWS][COLUMNS];
     UNROLLED (r, ROWS)
         UNROLLED (c, COLUMNS)
-            block[r][c] = sign_of(s->basis) * entry(own, r * stride + j + c);
+            block[r][c] = basis_sign(s->basis) * entry(own, r * stride + j + c);
     subtract_products(block, s->terms, s->size, s->lagrange + i * LANES, 1, s->halves + j * LANES,
                       1);
     subtract_products(block, s->terms, s->size, s->halves + i * LANES, 1, s->lagrange + j * LANES,
@@ -198,7 +193,7 @@ static void solve(const struct patch_system *s, double *y, double *energies, dou
         set_entry(at_anchors, a, lane_dots(size, s->columns + a * size * LANES, y));
     store(lengths, lane_dots(size, y, y));
     for (size_t i = 0; i < size; i++)
-        set_entry(y, i, sign_of(s->basis) * entry(y, i));
+        set_entry(y, i, basis_sign(s->basis) * entry(y, i));
 }
 
 /* An entry is the squared length of a column of L^-1, which starts on the diagonal. */
@@ -227,14 +222,14 @@ static void variance(const struct patch_system *s, const double *x, const double
     for (size_t i = size; i < size + TILE_PADDING / LANES; i++) /* the point with itself */
         set_entry(row, i, splat(0));
     activate(s->basis, size * LANES + TILE_PADDING, row, NULL);
-    vec own = sign_of(s->basis) * entry(row, size) + load(s->ridges);
+    vec own = basis_sign(s->basis) * entry(row, size) + load(s->ridges);
     vec halves[PATCH_TERMS];
     for (size_t a = 0; a < s->terms; a++) {
-        halves[a] = half_entry(s, a, sign_of(s->basis) * entry(row, a), g, 1);
+        halves[a] = half_entry(s, a, basis_sign(s->basis) * entry(row, a), g, 1);
         own -= 2 * entry(g, a) * halves[a];
     }
     for (size_t i = 0; i < size; i++) {
-        vec value = sign_of(s->basis) * entry(row, i);
+        vec value = basis_sign(s->basis) * entry(row, i);
         for (size_t a = 0; a < s->terms; a++)
             value -= entry(g, a) * entry(s->halves, a * size + i) +
                      halves[a] * entry(s->lagrange, a * size + i);

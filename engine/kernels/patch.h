@@ -19,6 +19,14 @@ enum {
     PATCH_HELD = 16   /* the last slots, whose leave-one-out errors come almost free */
 };
 
+/* On the diagonal, this makes a row drop out. */
+static const double INERT = 1e100;
+
+/* The multiquadric is negative definite on the weights that the tail allows. */
+static inline double basis_sign(enum basis basis) {
+    return basis == BASIS_MULTIQUADRIC ? -1 : 1;
+}
+
 struct patch_system {
     size_t size, d, terms;
     enum basis basis;

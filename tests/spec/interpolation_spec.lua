@@ -150,6 +150,21 @@ describe("interpolation", function()
         end
     end)
 
+    it("chooses a kernel that is as good as a spline on creases, and far better on waves", function()
+        local function ratio(f, n)
+            local rows = support.matrix(n + 1000, 2, 5, function() return math.random() end)
+            for _, row in ipairs(rows) do
+                row[3] = f(row[1], row[2])
+            end
+            local sites, places = table.move(rows, 1, n, 1, {}), dataset(table.move(rows, n + 1, #rows, 1, {}))
+            local spline = interpolate(sites, { kernel = "thin_plate", ridge = 0 })
+            return interpolate(sites):evaluate(places).rmse / spline:evaluate(places).rmse
+        end
+        local function creases(x, y) return math.abs(math.sin(7 * x + 4 * y)) + math.abs(x - y) end
+        assert.is_true(ratio(creases, 600) < 1.05)
+        assert.is_true(ratio(function(x, y) return math.sin(12 * x) * math.cos(9 * y) end, 300) < 0.005)
+    end)
+
     it("averages rows with the same inputs", function()
         local rows = scattered(40)
         local x, y, target = table.unpack(rows[7])
@@ -182,8 +197,12 @@ describe("interpolation", function()
         for _, row in ipairs(rows) do
             row[2], row[3] = row[1], math.sin(5 * row[1])
         end
-        assert.matches("ridge", interpolate(rows, { ridge = 0 }).report.notes[1])
+        assert.is_true(interpolate(rows, { ridge = 0 }).report.leave_one_out < 1e-6)
         assert.is_true(interpolate(rows).report.leave_one_out < 1e-6)
+        for _, row in ipairs(rows) do
+            row[3] = row[3] + math.random() / 10
+        end
+        assert.matches("ridge", interpolate(rows, { ridge = 0, kernel = "gaussian" }).report.notes[1])
     end)
 
     it("takes points on a line, and no more points than the tail has terms", function()

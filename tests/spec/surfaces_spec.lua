@@ -271,7 +271,9 @@ describe("an interpolant's inputs", function()
         local map = interpolate(sample(300, 24, function() return 6000 * random(), 1000 * random() end, terrain))
         assert.equal(map.widths[1][1], map.widths[1][2])
         local function volume() return 6000 * random(), 1000 * random(), random() end
-        local widths = interpolate(sample(600, 25, volume, terrain)).widths[1]
+        local net = interpolate(sample(600, 25, volume, terrain))
+        local widths = net.widths[1]
+        below(0.02, net:evaluate(sample(300, 26, volume, terrain)).rmse)
         assert.equal(widths[1], widths[2])
         below(widths[1] / 100, widths[3])
     end)
@@ -295,9 +297,14 @@ describe("the error between survey tracks", function()
             below(5, math.max(ratio, 2 / ratio), count .. " tracks: the ratio")
             below(net.report.leave_one_out / 10, net.report.leave_one_out_at_rows)
             assert.is_true(has_note(net, "gaps_between_rows"))
-            -- Where the tracks miss the waves, rounding alone moves the share from 0.18 to 0.33.
-            below(count == 8 and 0.4 or 0.3, 1 - coverage(net, between, 0.9), count .. " tracks: the share outside")
+            below(0.2, 1 - coverage(net, between, 0.9), count .. " tracks: the share outside")
         end
+    end)
+
+    it("is not looked for between the two values of a flag", function()
+        local net = interpolate(sample(200, 34, function(i) return random(), i % 2 end, hills))
+        below(1e-8, net.report.leave_one_out)
+        assert.is_false(has_note(net, "gaps_between_rows"))
     end)
 
     it("is small where the tracks resolve the surface", function()

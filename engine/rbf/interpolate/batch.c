@@ -7,7 +7,6 @@
 static const double FLAT = 1e-6;
 /* Of the targets' spread. */
 static const double ROUNDING = 1e-13;
-static const double INERT = 1e100;
 
 radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, size_t size,
                               size_t terms, struct patch_batch *out) {

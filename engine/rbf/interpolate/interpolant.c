@@ -2,27 +2,23 @@
 
 #include "core/linalg.h"
 #include "core/parallel.h"
-#include "kernels/pack.h"
-#include "kernels/products.h"
+#include "kernels/patch.h"
 
 #include <float.h>
 #include <string.h>
 
-enum { ROWS_AT_ONCE = 8 };
-
 /* n^3 over the seconds that LAPACK takes for an LU factorisation, on a modest core. */
 static const double LU_RATE = 2e10;
 
-/* With G the Lagrange values and H = K_FA - G K_AA / 2, the matrix is K_FF - G H' - H G'. */
+/* With G the Lagrange values and H = K_FA - G K_AA / 2, the matrix is K_FF - G H' - H G'. The
+ * arrays go on to a whole number of panels. */
 struct assembly {
     const struct interpolation *problem;
     double sign, ridge;
     double *x;            /* the sites in the rows' order, over the width */
-    double *ones;         /* ROWS_AT_ONCE x d */
-    double *anchor_rows;  /* all sites x anchors: that part of K */
+    double *anchor_rows;  /* all sites x anchors: that part of K, signed and with the ridge */
     double *left, *right; /* free x 2 anchors: [G H] and [H G] */
-    double *work;
-    size_t work_count;
+    double *columns;      /* for each panel, its rows of x transposed */
 };
 
 static bool is_indefinite(const struct interpolation *p) {
@@ -34,7 +30,8 @@ radial_status interpolation_prepare(struct interpolation *p, const size_t *chose
     size_t terms = network_terms(&(struct network){.d = p->sites->d, .tail = p->tail});
     TRY(sites_anchor(p->fit->ctx, p->sites, chosen, count, terms, &p->rows));
     p->held = min_size(held, p->rows.free);
-    return panels_new(p->fit->ctx, p->rows.free, is_indefinite(p), &p->matrix);
+    p->diagonal = SCRATCH(p->fit->ctx, double, round_up(p->rows.free, PANEL));
+    return panels_new(p->fit->ctx, p->rows.free, &p->matrix);
 }
 
 double kernel_size(enum basis basis, double reach) {
@@ -55,43 +52,29 @@ radial_status fail_overflow(radial_context *ctx) {
                 "the kernel overflows at this width and these inputs: try scale = true");
 }
 
-/* Columns `first` on of the signed kernel with its ridge, down to the end of their diagonal. */
-static void fill_kernel(const struct assembly *s, struct panel panel, double *work) {
-    const struct interpolation *p = s->problem;
-    enum isa isa = p->fit->ctx->isa;
-    size_t d = p->sites->d;
-    size_t rows = panel.first + panel.width;
-    double *tile = work + ROWS_AT_ONCE * TILE_STRIDE;
-    for (size_t column = 0; column < panel.width; column += TILE_ROWS) {
-        size_t count = min_size(TILE_ROWS, panel.width - column);
-        size_t padded = round_up(count, TILE_PADDING);
-        memset(tile, 0, d * TILE_STRIDE * sizeof *tile);
-        pack_kernels(isa)->to_columns(d, count, s->x + (panel.first + column) * d, d, tile);
-        for (size_t row = 0; row < rows; row += ROWS_AT_ONCE) {
-            size_t height = min_size(ROWS_AT_ONCE, rows - row);
-            products_kernels(isa)->distances(height, d, s->ones, s->x + row * d, padded, tile,
-                                             work);
-            basis_kernels(isa)->activate(p->basis, height, padded, work, NULL);
-            for (size_t i = 0; i < height; i++)
-                pack_kernels(isa)->standardise(count, work + i * TILE_STRIDE, 0, s->sign,
-                                               panel.cells + (row + i) * panel.width + column);
-        }
-    }
-    for (size_t i = panel.first; i < rows; i++)
-        panel.cells[i * panel.width + i - panel.first] +=
-            s->ridge / p->sites->weights[p->rows.order[i]];
+static double ridge_at(const struct assembly *s, size_t row) {
+    return s->ridge / s->problem->sites->weights[s->problem->rows.order[row]];
 }
 
 static void fill_panel(void *job, size_t index, size_t worker) {
     const struct assembly *s = job;
-    const struct panels *matrix = &s->problem->matrix;
-    struct panel panel = panel_at(matrix, matrix->count - 1 - index); /* the tallest first */
-    size_t rank = 2 * s->problem->rows.anchors;
-    if (must_stop(s->problem->fit->ctx))
+    const struct interpolation *p = s->problem;
+    enum isa isa = p->fit->ctx->isa;
+    size_t panel = p->matrix.count - 1 - index; /* the tallest first */
+    size_t first = panel * PANEL, d = p->sites->d, rank = 2 * p->rows.anchors;
+    (void)worker;
+    if (must_stop(p->fit->ctx))
         return;
-    fill_kernel(s, panel, s->work + worker * s->work_count);
-    multiply(panel.first + panel.width, panel.width, rank, -1, s->left, false,
-             s->right + panel.first * rank, true, 1, panel.cells);
+    transpose(PANEL, d, s->x + first * d, s->columns + first * d);
+    for (size_t row = 0; row <= first; row += PANEL) {
+        double *block = panel_row(&p->matrix, panel, row);
+        panel_kernels(isa)->distances(PANEL, d, s->x + row * d, s->columns + first * d, block);
+        basis_kernels(isa)->activate(p->basis, 1, (size_t)PANEL * PANEL, block, NULL);
+    }
+    multiply(first + PANEL, PANEL, rank, -1, s->left, false, s->right + first * rank, true, s->sign,
+             panel_row(&p->matrix, panel, 0));
+    for (size_t i = first; i < first + PANEL; i++)
+        *panels_diagonal(&p->matrix, i) += i < p->rows.free ? ridge_at(s, i) : INERT;
 }
 
 static radial_status assemble(const struct interpolation *p, double width, struct assembly *s) {
@@ -99,22 +82,26 @@ static radial_status assemble(const struct interpolation *p, double width, struc
     size_t d = p->sites->d;
     size_t free = p->rows.free;
     size_t anchors = p->rows.anchors;
-    size_t threads = panels_threads(ctx, &p->matrix);
-    s->work_count = (ROWS_AT_ONCE + d) * TILE_STRIDE;
-    s->work = pool_raw(ctx, &ctx->scratch, threads * s->work_count, sizeof(double));
-    s->x = SCRATCH(ctx, double, (free + anchors) * d);
-    s->ones = SCRATCH(ctx, double, (ROWS_AT_ONCE * d));
-    s->anchor_rows = SCRATCH(ctx, double, (free + anchors) * anchors);
-    s->left = SCRATCH(ctx, double, 2 * free * anchors);
-    s->right = SCRATCH(ctx, double, 2 * free * anchors);
+    size_t room = round_up(free + anchors, PANEL);
+    s->x = SCRATCH(ctx, double, (room * d));
+    s->columns = pool_raw(ctx, &ctx->scratch, room * d, sizeof(double));
+    s->anchor_rows = SCRATCH(ctx, double, (room * anchors));
+    s->left = SCRATCH(ctx, double, 2 * room * anchors);
+    s->right = SCRATCH(ctx, double, 2 * room * anchors);
     double *halves = SCRATCH(ctx, double, (free * anchors));
     TRY(ctx->status);
-    for (size_t i = 0; i < ROWS_AT_ONCE * d; i++)
-        s->ones[i] = 1;
     for (size_t i = 0; i < free + anchors; i++)
         for (size_t a = 0; a < d; a++)
             s->x[i * d + a] = p->sites->x[p->rows.order[i] * d + a] / (p->units[a] * width);
-    fill_kernel(s, (struct panel){free, anchors, s->anchor_rows}, s->work);
+    for (size_t i = 0; i < free + anchors; i++)
+        for (size_t a = 0; a < anchors; a++)
+            s->anchor_rows[i * anchors + a] =
+                squared_distance(d, s->x + i * d, s->x + (free + a) * d);
+    basis_kernels(ctx->isa)->activate(p->basis, 1, room * anchors, s->anchor_rows, NULL);
+    for (size_t i = 0; i < room * anchors; i++)
+        s->anchor_rows[i] *= s->sign;
+    for (size_t a = 0; a < anchors; a++)
+        s->anchor_rows[(free + a) * anchors + a] += ridge_at(s, free + a);
     multiply(free, anchors, anchors, 0.5, p->rows.lagrange, false, s->anchor_rows + free * anchors,
              false, 0, halves);
     for (size_t i = 0; i < free; i++)
@@ -124,19 +111,22 @@ static radial_status assemble(const struct interpolation *p, double width, struc
             s->left[to] = s->right[to + anchors] = p->rows.lagrange[from];
             s->right[to] = s->left[to + anchors] = s->anchor_rows[from] - halves[from];
         }
-    parallel_for(threads, p->matrix.count, fill_panel, s);
+    parallel_for(panels_threads(ctx, &p->matrix), p->matrix.count, fill_panel, s);
     return fit_poll(p->fit);
 }
 
 /* For a tail shorter than the kernel calls for. The held sites' unit vectors ride along. */
-static radial_status solve_indefinite(const struct interpolation *p, double *y, double *diagonal,
-                                      bool *solved) {
+static radial_status solve_indefinite(const struct interpolation *p, double *y, bool *solved) {
     size_t outputs = p->sites->outputs;
     size_t free = p->rows.free;
     size_t count = outputs + p->held;
     double *sides = SCRATCH(p->fit->ctx, double, (free * count));
+    double *square = SCRATCH(p->fit->ctx, double, (free * free));
     TRY(p->fit->ctx->status);
     for (size_t i = 0; i < free; i++) {
+        for (size_t j = 0; j <= i; j++)
+            square[i * free + j] = square[j * free + i] =
+                panel_row(&p->matrix, i / PANEL, j)[i % PANEL];
         memcpy(sides + i * count, y + i * outputs, outputs * sizeof *y);
         if (i + p->held >= free)
             sides[i * count + count - (free - i)] = 1;
@@ -146,41 +136,44 @@ static radial_status solve_indefinite(const struct interpolation *p, double *y, 
         return fail_because(p->fit->ctx, "time_limit", "time_limit",
                             "'time_limit' is too short to solve for %zu rows with so short a tail",
                             free);
-    TRY(general_solve(p->fit->ctx, free, p->matrix.cells, count, sides, solved));
+    TRY(general_solve(p->fit->ctx, free, square, count, sides, solved));
     for (size_t i = 0; i < free; i++) {
         memcpy(y + i * outputs, sides + i * count, outputs * sizeof *y);
         if (i + p->held >= free)
-            diagonal[i] = sides[i * count + count - (free - i)];
+            p->diagonal[i] = sides[i * count + count - (free - i)];
     }
     return RADIAL_OK;
 }
 
-static radial_status solve_free(const struct interpolation *p, double *y, double *diagonal,
-                                bool *solved) {
-    if (is_indefinite(p) && p->rows.free > 0)
-        return solve_indefinite(p, y, diagonal, solved);
-    TRY(panels_factor(p->fit, &p->matrix, solved));
-    if (!*solved)
-        return RADIAL_OK;
-    panels_solve(&p->matrix, p->sites->outputs, y);
-    return panels_inverse_diagonal(p->fit, &p->matrix, p->rows.free - p->held, diagonal);
+static double mean_log_pivot(const struct interpolation *p, size_t first) {
+    double sum = 0;
+    for (size_t i = first; i < p->rows.free; i++)
+        sum += 2 * log(*panels_diagonal(&p->matrix, i));
+    return sum / (double)(p->rows.free - first);
 }
 
-static void judge(const struct interpolation *p, const double *diagonal, struct interpolant *out) {
-    size_t outputs = p->sites->outputs;
-    size_t cells = (p->rows.free + p->rows.anchors) * outputs;
-    double sum = 0;
-    double total = DBL_MIN;
-    for (size_t i = p->rows.free - p->held, t = 0; i < p->rows.free; i++)
-        for (size_t o = 0; o < outputs; o++, t++) {
-            double weight = p->sites->weights[p->rows.order[i]];
-            out->misses[t] = out->weights[i * outputs + o] / diagonal[i];
-            sum += weight * out->misses[t] * out->misses[t];
-            total += weight;
-        }
-    out->error = sum / total;
-    out->rounding = DBL_EPSILON * kernel_size(p->basis, 2 * p->radius / out->width) *
-                    sqrt(dot(cells, out->weights, out->weights) / (double)outputs);
+/* Replaces y by A^-1 y, and sets the variance and the pivot. */
+static radial_status solve_free(const struct interpolation *p, double *y, struct interpolant *out,
+                                bool *solved) {
+    size_t n = p->rows.free, outputs = p->sites->outputs;
+    out->variance = 1;
+    if (is_indefinite(p) && n > 0)
+        return solve_indefinite(p, y, solved);
+    TRY(panels_factor(p->fit, &p->matrix, solved));
+    if (!*solved || n == 0)
+        return RADIAL_OK;
+    double *padded = SCRATCH(p->fit->ctx, double, round_up(n, PANEL) * outputs);
+    double *energies = SCRATCH(p->fit->ctx, double, outputs);
+    TRY(p->fit->ctx->status);
+    memcpy(padded, y, n * outputs * sizeof *y);
+    panels_solve(&p->matrix, outputs, padded, energies);
+    memcpy(y, padded, n * outputs * sizeof *y);
+    double logarithm = mean_log_pivot(p, 0);
+    for (size_t o = 0; o < outputs; o++) /* a target that the tail explains has no say */
+        logarithm += energies[o] > 0 ? log(energies[o] / (double)n) / (double)outputs : 0;
+    out->variance = exp(logarithm);
+    out->pivot = exp(mean_log_pivot(p, n * 7 / 8));
+    return RADIAL_OK;
 }
 
 radial_status interpolant_solve(const struct interpolation *p, struct interpolant *out) {
@@ -189,29 +182,53 @@ radial_status interpolant_solve(const struct interpolation *p, struct interpolan
     const struct anchored *rows = &p->rows;
     size_t outputs = p->sites->outputs;
     size_t count = rows->free + rows->anchors;
-    struct assembly s = {p, p->basis == BASIS_MULTIQUADRIC ? -1 : 1, out->ridge};
+    double size = kernel_size(p->basis, 2 * p->radius / out->setting.width);
+    out->ridge = p->ridge + out->setting.softness * size;
+    struct assembly s = {p, basis_sign(p->basis), out->ridge};
     double *a = out->weights;
     double *anchors_a = a + rows->free * outputs;
     double *anchors_y = SCRATCH(ctx, double, (rows->anchors * outputs));
-    double *diagonal = SCRATCH(ctx, double, rows->free);
-    TRY(assemble(p, out->width, &s));
+    TRY(assemble(p, out->setting.width, &s));
     for (size_t i = 0; i < count; i++)
         memcpy(a + i * outputs, p->sites->y + rows->order[i] * outputs, outputs * sizeof *a);
     memcpy(anchors_y, anchors_a, rows->anchors * outputs * sizeof *a);
     multiply(rows->free, outputs, rows->anchors, -1, rows->lagrange, false, anchors_y, false, 1, a);
     bool solved = false;
-    TRY(solve_free(p, a, diagonal, &solved));
-    out->error = out->rounding = INFINITY;
+    TRY(solve_free(p, a, out, &solved));
+    out->rounding = INFINITY;
     if (solved) {
         multiply(rows->anchors, outputs, rows->free, -1, rows->lagrange, true, a, false, 0,
                  anchors_a);
         multiply(rows->anchors, outputs, count, -1, s.anchor_rows, true, a, false, 1, anchors_y);
         multiply(rows->terms, outputs, rows->anchors, 1, rows->coefficients, false, anchors_y,
                  false, 0, a + count * outputs);
-        judge(p, diagonal, out);
+        out->pivot /= size;
+        out->rounding = DBL_EPSILON * size * sqrt(dot(count * outputs, a, a) / (double)outputs);
         for (size_t i = 0; i < count * outputs; i++)
             a[i] *= s.sign;
     }
     pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
+radial_status interpolant_leave_out(const struct interpolation *p, const struct interpolant *solved,
+                                    double **misses, double *error) {
+    size_t outputs = p->sites->outputs, first = p->rows.free - p->held;
+    double *miss = SCRATCH(p->fit->ctx, double, (p->held * outputs));
+    double sum = 0, total = 0;
+    TRY(p->fit->ctx->status);
+    if (!is_indefinite(p))
+        TRY(panels_inverse_diagonal(p->fit, &p->matrix, first, p->diagonal));
+    for (size_t i = first; i < p->rows.free; i++) {
+        double weight = p->sites->weights[p->rows.order[i]];
+        misses[p->rows.order[i]] = miss;
+        for (size_t o = 0; o < outputs; o++, miss++) {
+            *miss = basis_sign(p->basis) * solved->weights[i * outputs + o] / p->diagonal[i];
+            *miss += copysign(solved->rounding, *miss); /* which the formula does not see */
+            sum += weight * *miss * *miss;
+            total += weight;
+        }
+    }
+    *error = p->held ? sum / total : NAN;
     return RADIAL_OK;
 }

@@ -1,7 +1,12 @@
 /*
  * The interpolant for one width and ridge: (sign K + ridge / weights) a + P c = y with P'a = 0,
  * where the sign makes K positive definite on those a. Eliminating the anchors leaves a definite
- * system A, and Rippa's formula gives the error at a site that is left out: a_i / (A^-1)_ii.
+ * system A of order n. The restricted likelihood of an output is greatest where
+ *
+ *     variance = |A|^(1/n) y' A^-1 y / n
+ *
+ * is least: that is the geometric mean of the variances of predicting each site from those before.
+ * Rippa's formula gives the error at a site that is left out: a_i / (A^-1)_ii.
  */
 #ifndef RBF_INTERPOLATE_INTERPOLANT_H
 #define RBF_INTERPOLATE_INTERPOLANT_H
@@ -10,6 +15,15 @@
 #include "rbf/interpolate/sites.h"
 #include "rbf/network.h"
 
+/* In log-likelihood. Smoothing must be 20 times as likely, or the data is passed through. */
+enum { SMOOTHING_PENALTY = 3 };
+
+struct setting {
+    enum basis basis;
+    double width;    /* for a patch, over its radius, unless the options fix it */
+    double softness; /* what is added to the option's ridge, over the kernel's size */
+};
+
 struct interpolation {
     struct fit *fit;
     const struct sites *sites;
@@ -17,16 +31,19 @@ struct interpolation {
     enum tail tail;
     const double *units; /* for each input, what a width of 1 is */
     double radius;       /* of the sites, in those units */
+    double ridge;        /* the option's, or 0 */
     struct anchored rows;
     size_t held; /* the last free sites, which are each left out in turn */
     struct panels matrix;
+    double *diagonal; /* of its inverse, at those sites */
 };
 
 struct interpolant {
-    double width, ridge;
+    struct setting setting;
+    double ridge;
     double *weights; /* (sites, in the rows' order, + terms) x outputs */
-    double *misses;  /* held x outputs: the target less its prediction */
-    double error;    /* their weighted mean square */
+    double variance; /* the geometric mean over the outputs; 1 if the tail is too short for one */
+    double pivot;    /* a typical one among the last, over the kernel's size */
     double rounding; /* roughly, of a prediction; INFINITY if there was no solution */
 };
 
@@ -38,7 +55,13 @@ double kernel_size(enum basis basis, double reach);
 radial_status fail_overflow(radial_context *ctx);
 /* Whether time_limit, on_step or the limit on iterations has ended the search for settings. */
 bool choosing_is_over(const struct fit *fit);
-/* Completes `out`, whose width, ridge and arrays are set. */
+/* Completes `out`, whose setting is given and whose weights have room. */
 radial_status interpolant_solve(const struct interpolation *problem, struct interpolant *out);
+/* For the interpolant that was solved last: points each held site's entry of `misses` at its
+ * targets less their predictions, and gives their weighted mean square, or NAN if there are none.
+ */
+radial_status interpolant_leave_out(const struct interpolation *problem,
+                                    const struct interpolant *solved, double **misses,
+                                    double *error);
 
 #endif

@@ -2,11 +2,9 @@
  * that is to be expected between the sites. */
 #include "core/options.h"
 #include "core/random.h"
-#include "rbf/interpolate/global.h"
 #include "rbf/interpolate/large.h"
 #include "rbf/interpolate/scaling.h"
 
-#include <float.h>
 #include <string.h>
 
 enum {
@@ -15,7 +13,6 @@ enum {
     QUICK_SOLVE = 4000,
     MOST_GLOBAL_SITES = 20000, /* 1.6 GB */
     MOST_SITES = 200000000,    /* the cells of a tree are numbered in 32 bits */
-    PROBES = 512,
     MISS_STREAM = 6,
     VALIDATION_ROWS = 4096
 };
@@ -23,8 +20,7 @@ enum {
 struct plan {
     struct rbf_job *job;
     struct sites sites;
-    double *units; /* for each input, what a width of 1 is */
-    bool chooses_width, chooses_ridge;
+    struct global_job global;
     struct local_rules rules;
     /* Only with few enough inputs: */
     double scales[PATCH_INPUTS], tree_unit; /* the latter is a width of 1 in the tree */
@@ -49,7 +45,7 @@ static size_t tail_terms(const struct rbf_job *job, enum tail tail) {
     return network_terms(&(struct network){.d = job->view.inputs, .tail = tail});
 }
 
-/* A width, a ridge or a short tail belongs to a kernel, so patches then keep the default one. */
+/* A width, a ridge or a short tail belongs to a kernel, which is then the Gaussian. */
 static struct local_rules rules_of_options(const struct rbf_job *job) {
     const struct basis_row *basis = &basis_rows[job->basis];
     bool has_ridge = job->options.ridge > 0;
@@ -83,36 +79,40 @@ static radial_status find_sites(struct plan *plan) {
     return RADIAL_OK;
 }
 
+static bool searches(const struct plan *plan) {
+    return plan->global.chooses.width || plan->global.chooses.ridge;
+}
+
 static radial_status lay_out(struct plan *plan) {
     struct rbf_job *job = plan->job;
-    bool has_few_inputs = plan->sites.d <= PATCH_INPUTS;
-    plan->units = SCRATCH(job->fit.ctx, double, plan->sites.d);
+    double *units = plan->global.units = SCRATCH(job->fit.ctx, double, plan->sites.d);
     TRY(job->fit.ctx->status);
     for (size_t a = 0; a < plan->sites.d; a++)
-        plan->units[a] = job->width ? job->width[a] : 1;
-    if (!job->width && job->options.fit.scale < 0 && (plan->chooses_width || plan->chooses_ridge))
-        TRY(choose_units(job, &plan->sites, has_few_inputs ? &plan->rules : NULL, plan->units));
-    if (!has_few_inputs)
+        units[a] = job->width ? job->width[a] : 1;
+    if (!job->width && job->options.fit.scale < 0 && searches(plan))
+        TRY(choose_units(&plan->global));
+    if (plan->sites.d > PATCH_INPUTS)
         return RADIAL_OK;
-    plan->tree_unit = scales_of_units(job, plan->units, plan->scales);
+    plan->tree_unit = 1 / radius_in_units(job, units);
+    for (size_t a = 0; a < plan->sites.d; a++)
+        plan->scales[a] = plan->tree_unit / units[a];
     plan->rules.width *= plan->tree_unit;
     TRY(site_tree_build(&job->fit, &plan->sites, plan->scales, &plan->tree));
-    TRY(probes_place(&job->fit, &plan->tree, &plan->sites, plan->scales, PROBES, &plan->probes));
+    TRY(probes_place(&job->fit, &plan->tree, &plan->probes));
     if (plan->probes.finds_gaps)
         site_tree_reach_across_gaps(&plan->tree);
     return RADIAL_OK;
 }
 
-/* Along tracks, leaving out one site at a time would choose units too narrow to span the gaps. */
+/* Along tracks, only patches have intervals that widen with the distance from them. */
 static bool takes_patches(const struct plan *plan) {
-    bool searches = plan->chooses_width || plan->chooses_ridge;
     return !why_global(plan->job) &&
-           (plan->sites.count > (searches ? QUICK_SEARCH : QUICK_SOLVE) ||
-            (plan->probes.finds_gaps && plan->chooses_width && plan->sites.d > 1));
+           (plan->sites.count > (searches(plan) ? QUICK_SEARCH : QUICK_SOLVE) ||
+            (plan->probes.finds_gaps && plan->global.chooses.width && plan->sites.d > 1));
 }
 
 /* Intervals and a classifier's probabilities are calibrated on the rows of the sites left out. */
-static radial_status set_validation(const struct plan *plan, const double **misses) {
+static radial_status set_validation(const struct plan *plan, double **misses) {
     struct rbf_job *job = plan->job;
     radial_context *ctx = job->fit.ctx;
     size_t outputs = plan->sites.outputs;
@@ -148,29 +148,23 @@ static radial_status allow_for_gaps(const struct plan *plan, const struct networ
     struct local_rules rules = {net->basis, tail_terms(plan->job, tail),
                                 result->width * plan->tree_unit, result->ridge};
     struct left_out left_out;
-    double *misses = NULL; /* at first, the variances */
-    size_t count = 0;
-    TRY(probes_leave_out(fit, &plan->tree, &rules, NULL, &plan->probes, &left_out));
-    TRY(probes_variances(fit, &plan->tree, &rules, NULL, &plan->probes, &misses, &count));
-    double variance = DBL_MIN;
-    for (size_t i = 0; i < count * net->outputs; i++)
-        variance += misses[i] / (double)(count * net->outputs);
-    errors->between = error_across_gaps(&left_out, variance);
+    double variance = 0;
+    TRY(probes_leave_out(fit, &plan->tree, &rules, &plan->probes, &left_out));
+    TRY(probes_variance(fit, &plan->tree, &rules, &plan->probes, &variance));
+    errors->between = fmax(left_out.least_error, variance * left_out.calibration);
     if (!is_worse_between(*errors) || plan->job->classifies)
         return RADIAL_OK;
     struct random random = random_stream(fit->options.seed, MISS_STREAM);
-    for (size_t i = 0; i < count * net->outputs; i++)
-        misses[i] = sqrt(misses[i] / variance * errors->between) * random_normal(&random);
     for (size_t site = 0; site < plan->sites.count; site++)
-        if (result->misses[site])
-            result->misses[site] = misses + site % count * net->outputs;
+        for (size_t o = 0; result->misses[site] && o < net->outputs; o++)
+            result->misses[site][o] = sqrt(errors->between) * random_normal(&random);
     return RADIAL_OK;
 }
 
 static radial_status solve_globally(const struct plan *plan, struct network *out,
                                     struct expected_errors *errors) {
     struct global_fit result;
-    TRY(fit_global(plan->job, &plan->sites, plan->units, out, &result));
+    TRY(fit_global(&plan->global, out, &result));
     errors->at_sites = result.error;
     if (plan->probes.finds_gaps)
         TRY(allow_for_gaps(plan, out, &result, errors));
@@ -196,12 +190,17 @@ static void report_errors(const struct plan *plan, struct expected_errors errors
 }
 
 radial_status train_interpolant(struct rbf_job *job, struct network *out) {
-    struct plan plan = {job, .chooses_width = basis_rows[job->basis].has_width && !job->width,
-                        .chooses_ridge = isnan(job->options.ridge), .rules = rules_of_options(job)};
+    struct plan plan = {job, .rules = rules_of_options(job)};
+    struct choices chooses = {plan.rules.basis == BASIS_COUNT,
+                              basis_rows[job->basis].has_width && !job->width,
+                              isnan(job->options.ridge)};
+    plan.global = (struct global_job){job, &plan.sites, .chooses = chooses};
     struct expected_errors errors = {0};
     TRY(options_accept(job->fit.ctx, radial_rbf_option_table, &job->options, "centers = \"all\"",
                        "seed iterations tolerance time_limit scale on_step method kernel tail task "
                        "units max_units centers width ridge"));
+    if (chooses.kernel) /* narrow, it suits rough surfaces, and wide, smooth ones */
+        job->basis = BASIS_MULTIQUADRIC;
     TRY(fit_enforce_limit(&job->fit));
     TRY(find_sites(&plan));
     TRY(lay_out(&plan));

@@ -2,7 +2,6 @@
 
 #include "core/linalg.h"
 #include "core/sort.h"
-#include "rbf/interpolate/interpolant.h"
 #include "rbf/interpolate/patches.h"
 #include "rbf/interpolate/pooling.h"
 
@@ -37,12 +36,22 @@ static radial_status set_quantiles(radial_context *ctx, const struct patches *pa
     return RADIAL_OK;
 }
 
-static radial_status mean_variance(radial_context *ctx, const struct surface *s,
-                                   const struct probes *probes, double *out) {
+/* Of the kriging variances at the probes. */
+struct averages {
+    double mean, median;
+};
+
+static radial_status average_variances(radial_context *ctx, const struct surface *s,
+                                       const struct probes *probes, struct averages *out) {
     size_t cells = probes->count * s->outputs;
     double *deviations = SCRATCH(ctx, double, cells);
+    struct keyed *sorted = SCRATCH(ctx, struct keyed, cells);
     TRY(surface_deviations(ctx, s, probes->x, probes->count, deviations));
-    *out = dot(cells, deviations, deviations) / (double)cells;
+    for (size_t i = 0; i < cells; i++)
+        sorted[i].key = fmin(deviations[i] * deviations[i], DBL_MAX);
+    TRY(sort_keyed(ctx, sorted, cells));
+    *out = (struct averages){dot(cells, deviations, deviations) / (double)cells,
+                             sorted[cells / 2].key};
     return RADIAL_OK;
 }
 
@@ -112,21 +121,31 @@ static void restore_units(const struct view *view, const double *scales, struct 
     }
 }
 
-/* Widens the intervals in the gaps until they allow for the error there, which goes to *error. */
+/* Where nearly all is noise, chance must not make a great factor of the little that is not. */
+static double inflation_for(double error, double variance, double noise) {
+    double factor = (error - NOISE_MARGIN * noise) / (variance - noise + DBL_MIN);
+    return fmin(fmax(factor, 1), 1 / DBL_EPSILON / DBL_EPSILON);
+}
+
+/* Widens the intervals in the gaps until they allow for the error there, which goes to *error. The
+ * least error may lie anywhere, so the typical place must allow for it, whatever a few doubtful
+ * ones add to the mean. And the errors along the tracks do not show how those between them are
+ * distributed, so no quantile is less than the normal one. */
 static radial_status allow_for_gaps(struct fit *fit, const struct site_tree *tree,
                                     const struct local_rules *rules, const struct probes *probes,
                                     struct surface *s, double *error) {
+    static const double normal[QUANTILES] = {0.319, 0.674, 1.282, 1.645, 1.960, 2.576};
     struct left_out left_out;
-    double noise = 0;
-    double variance = 0;
-    TRY(probes_leave_out(fit, tree, rules, NULL, probes, &left_out));
-    TRY(mean_variance(fit->ctx, s, probes, &variance));
+    struct averages variance, noise;
+    TRY(probes_leave_out(fit, tree, rules, probes, &left_out));
+    TRY(average_variances(fit->ctx, s, probes, &variance));
     s->inflation = 0;
-    TRY(mean_variance(fit->ctx, s, probes, &noise));
-    *error = error_across_gaps(&left_out, variance);
-    /* Where nearly all is noise, chance must not make a great factor of the little that is not. */
-    s->inflation = fmax(1, (*error - NOISE_MARGIN * noise) / (variance - noise + DBL_MIN));
-    s->inflation = fmin(s->inflation, 1 / DBL_EPSILON / DBL_EPSILON);
+    TRY(average_variances(fit->ctx, s, probes, &noise));
+    *error = fmax(left_out.least_error, variance.mean * left_out.calibration);
+    s->inflation = fmax(inflation_for(*error, variance.mean, noise.mean),
+                        inflation_for(left_out.least_error, variance.median, noise.median));
+    for (size_t i = 0; i < s->outputs * QUANTILES; i++)
+        s->quantiles[i] = fmax(s->quantiles[i], normal[i % QUANTILES]);
     return RADIAL_OK;
 }
 
@@ -144,9 +163,9 @@ static radial_status estimate_errors(struct fit *fit, const struct site_tree *tr
     errors->at_sites = sum.squares / sum.weight;
     if (probes->finds_gaps)
         return allow_for_gaps(fit, tree, rules, probes, s, &errors->between);
-    double variance = 0;
-    TRY(mean_variance(fit->ctx, s, probes, &variance));
-    double excess = fmax(variance - sum.variances / sum.weight, 0); /* as in a hole */
+    struct averages variance;
+    TRY(average_variances(fit->ctx, s, probes, &variance));
+    double excess = fmax(variance.mean - sum.variances / sum.weight, 0); /* as in a hole */
     errors->between = errors->at_sites + excess * fmax(sum.squares / sum.variances, 1);
     return RADIAL_OK;
 }

@@ -3,7 +3,6 @@
 #include "core/linalg.h"
 #include "core/parallel.h"
 #include "rbf/interpolate/batch.h"
-#include "rbf/interpolate/interpolant.h"
 
 #include <float.h>
 #include <string.h>
@@ -11,8 +10,8 @@
 /* Of the targets' spread: a patch that misses its sites by more than this smooths, and one whose
  * predictions are rounded by more is a last resort, or else no solution at all. */
 static const double MISFIT = 1e-9, FAIR_ROUNDING = 1e-10, MOST_ROUNDING = 1e-6;
-/* Added to the score. Smoothing must be 20 times as likely, or the data is passed through. */
-static const double SMOOTHING_PENALTY = 3, ROUNDING_PENALTY = 1e4, DISOBEYING_PENALTY = 1e8;
+/* Added to the score, like SMOOTHING_PENALTY. */
+static const double ROUNDING_PENALTY = 1e4, DISOBEYING_PENALTY = 1e8;
 /* Of settings that score within this of each other, the earlier is kept. */
 static const double SAME_SCORE = 1e-3;
 /* The least that lets a flat kernel be factored. */
@@ -57,6 +56,8 @@ struct menu full_menu(const struct local_rules *rules) {
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         add_basis(&menu, rules, usual[i]);
     add_settings(&menu, BASIS_MATERN, 4, (const double[]){JITTER, 1e-9, 1e-6}, 3);
+    for (int power = -4; power <= 2; power++) /* the narrowest are rougher than any spline */
+        add_settings(&menu, BASIS_MULTIQUADRIC, exp2(power), &JITTER, 1);
     return menu;
 }
 
@@ -157,7 +158,7 @@ static void adopt(struct worker *w, size_t l, struct setting setting) {
     const struct lane *lane = &w->batch.lanes[l];
     struct local_fit *fit = &w->fits[l];
     size_t lanes = w->batch.kernels->lanes;
-    double sign = setting.basis == BASIS_MULTIQUADRIC ? -1 : 1;
+    double sign = basis_sign(setting.basis);
     fit->setting = setting;
     fit->patch = (struct patch){setting.basis, t->widths[l], s->ridges[l]};
     fit->smooths = smooths(t, l, setting);

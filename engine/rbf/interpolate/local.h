@@ -10,6 +10,7 @@
 #ifndef RBF_INTERPOLATE_LOCAL_H
 #define RBF_INTERPOLATE_LOCAL_H
 
+#include "rbf/interpolate/interpolant.h"
 #include "rbf/interpolate/site_tree.h"
 #include "rbf/interpolate/surface.h"
 
@@ -21,12 +22,6 @@ struct local_rules {
     double ridge; /* NAN: to be chosen */
 };
 
-struct setting {
-    enum basis basis;
-    double width;    /* over the patch's radius, unless the rules fix it */
-    double softness; /* the ridge that is added, over the kernel's size and the sites' weight */
-};
-
 enum { MOST_SETTINGS = 64 };
 
 struct menu {
@@ -34,7 +29,7 @@ struct menu {
     struct setting settings[MOST_SETTINGS];
 };
 
-/* Everything that the rules allow. The first setting is the least apt to overshoot. */
+/* Everything that the rules allow. */
 struct menu full_menu(const struct local_rules *rules);
 
 struct local_task {

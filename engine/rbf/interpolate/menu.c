@@ -4,12 +4,10 @@
  */
 #include "rbf/interpolate/menu.h"
 
-#include "rbf/interpolate/interpolant.h"
-
 #include <string.h>
 
 enum {
-    SAMPLE = 64,     /* cells: half evenly among the sites, and half evenly over the space */
+    SAMPLE = 64,     /* cells, spread evenly among them all */
     LONGEST_MENU = 5 /* each setting costs as much as the first */
 };
 /* The gain in score for each site that earns a setting its place: about the share of the error
@@ -18,29 +16,16 @@ static const double LEAST_GAIN = 0.01;
 
 struct sample {
     const struct site_tree *tree;
-    size_t cells[SAMPLE];
     double (*scores)[MOST_SETTINGS]; /* for each of the cells */
 };
 
 static struct local_task sample_task(const void *user, size_t index) {
-    const struct sample *sample = user;
-    return cell_task(sample->tree, sample->cells[index]);
+    const struct site_tree *tree = ((const struct sample *)user)->tree;
+    return cell_task(tree, (2 * index + 1) * tree->partition.cell_count / SAMPLE / 2);
 }
 
 static void keep_scores(const void *user, size_t index, const struct local_fit *fit) {
     memcpy(((const struct sample *)user)->scores[index], fit->scores, sizeof fit->scores);
-}
-
-static void draw_cells(struct sample *sample) {
-    size_t cells = sample->tree->partition.cell_count;
-    size_t half = SAMPLE / 2;
-    double passed = share_of_space(sample->tree, 0);
-    for (size_t i = 0, cell = 0; i < half; i++) {
-        while (passed * (double)half < (double)i + 0.5 && cell + 1 < cells)
-            passed += share_of_space(sample->tree, ++cell);
-        sample->cells[i] = cell;
-        sample->cells[half + i] = (2 * i + 1) * cells / SAMPLE;
-    }
 }
 
 /* Turns each score into its regret: by how much, for each site, it exceeds the cell's best. That is
@@ -79,9 +64,7 @@ radial_status choose_menu(struct fit *fit, const struct site_tree *tree,
         tree, .scores = pool_raw(fit->ctx, &fit->ctx->scratch, SAMPLE, sizeof *sample.scores)};
     double regrets[SAMPLE];
     double before = INFINITY;
-    bool has_first = false;
     TRY(fit->ctx->status);
-    draw_cells(&sample);
     TRY(local_fits(
         fit, &(struct local_job){tree, rules, NULL, SAMPLE, sample_task, keep_scores, &sample}));
     find_regrets(&sample, full.count);
@@ -96,11 +79,8 @@ radial_status choose_menu(struct fit *fit, const struct site_tree *tree,
         for (size_t i = 0; i < SAMPLE; i++)
             regrets[i] = fmin(regrets[i], sample.scores[i][best]);
         before = least;
-        has_first |= best == 0;
         out->settings[out->count++] = full.settings[best];
         TRY(fit_step(fit, tree->sites.count, least));
     }
-    if (!has_first)
-        out->settings[out->count++] = full.settings[0];
     return RADIAL_OK;
 }

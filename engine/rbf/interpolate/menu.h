@@ -4,8 +4,7 @@
 
 #include "rbf/interpolate/local.h"
 
-/* The best single setting comes first. That which is least apt to overshoot is always among them,
- * for cells unlike any that were sampled. */
+/* The best single setting comes first. */
 radial_status choose_menu(struct fit *fit, const struct site_tree *tree,
                           const struct local_rules *rules, struct menu *out);
 

@@ -1,7 +1,6 @@
 #include "rbf/interpolate/patches.h"
 
 #include "core/sort.h"
-#include "rbf/interpolate/interpolant.h"
 #include "rbf/interpolate/menu.h"
 
 #include <string.h>
@@ -86,7 +85,6 @@ static radial_status begin(radial_context *ctx, const struct fitting *f, size_t 
     return RADIAL_OK;
 }
 
-/* A cell weighs by its share of the squared errors, or of the space, where it may have no sites. */
 static radial_status find_hard_cells(radial_context *ctx, struct fitting *f, size_t *count) {
     size_t cells = f->tree->partition.cell_count;
     struct keyed *hard = SCRATCH(ctx, struct keyed, cells);
@@ -96,7 +94,7 @@ static radial_status find_hard_cells(radial_context *ctx, struct fitting *f, siz
         squares += f->out->outcomes[c].squares;
     *count = 0;
     for (size_t c = 0; c < cells; c++) {
-        double share = fmax(f->out->outcomes[c].squares / squares, share_of_space(f->tree, c));
+        double share = squares > 0 ? f->out->outcomes[c].squares / squares : 0;
         if (share * (double)cells > HARDNESS || cells <= LEAST_HARD)
             hard[(*count)++] = (struct keyed){-share, .index = c};
     }

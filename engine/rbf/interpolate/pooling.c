@@ -1,7 +1,5 @@
 #include "rbf/interpolate/pooling.h"
 
-#include "rbf/interpolate/interpolant.h"
-
 #include <string.h>
 
 enum { LARGEST_GROUP = 5, CHECKED_SITES = 2048 };

@@ -1,5 +1,6 @@
 #include "rbf/interpolate/probes.h"
 
+#include "core/linalg.h"
 #include "core/random.h"
 #include "core/sort.h"
 
@@ -15,16 +16,10 @@ static const double LEAST_VARIANCE = 1e-22;
 
 enum {
     LEAST_SITES_FOR_GAPS = 64, /* with fewer, chance alone leaves such gaps */
+    PROBES = 512,
     MOST_FITS = 96,
     PROBE_STREAM = 5
 };
-
-static struct neighbourhood around_point(size_t d, const double *x, double thinning) {
-    struct neighbourhood around = {.thinning = thinning};
-    memcpy(around.box.low, x, d * sizeof *x);
-    memcpy(around.box.high, x, d * sizeof *x);
-    return around;
-}
 
 /* The two sites nearest to a point, by their squared distances. */
 struct nearest {
@@ -61,8 +56,10 @@ static struct nearest nearest_sites(const struct site_tree *tree, const double *
     return found;
 }
 
-static radial_status place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
-                           const double *scales, size_t count, double ratio, struct probes *out) {
+static radial_status place(struct fit *fit, const struct site_tree *tree, size_t count,
+                           double ratio, struct probes *out) {
+    const struct sites *sites = &tree->sites;
+    const struct box *root = &tree->partition.root;
     struct random random = random_stream(fit->options.seed, PROBE_STREAM);
     size_t d = sites->d;
     struct keyed *gaps = SCRATCH(fit->ctx, struct keyed, count);
@@ -73,12 +70,12 @@ static radial_status place(struct fit *fit, const struct site_tree *tree, const 
         const double *from = sites->x + random_below(&random, sites->count) * d;
         const double *to = sites->x + random_below(&random, sites->count) * d;
         double share = random_uniform(&random);
-        double start[PATCH_INPUTS];
         for (size_t a = 0; a < d; a++) {
-            start[a] = from[a] * scales[a];
-            out->x[i * d + a] = (from[a] + share * (to[a] - from[a])) * scales[a];
+            /* An input with two values is a flag, and nothing lies between them. */
+            bool leaps = fabs(to[a] - from[a]) == root->high[a] - root->low[a];
+            out->x[i * d + a] = from[a] + (leaps ? 0 : share) * (to[a] - from[a]);
         }
-        spacings[i].key = sqrt(nearest_sites(tree, start).second);
+        spacings[i].key = sqrt(nearest_sites(tree, from).second);
         gaps[i].key = sqrt(nearest_sites(tree, out->x + i * d).first);
     }
     TRY(sort_keyed(fit->ctx, gaps, count));
@@ -90,24 +87,32 @@ static radial_status place(struct fit *fit, const struct site_tree *tree, const 
 }
 
 /* Among few sites the probes would cost more than the solve, so the first ones look for a hint. */
-radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
-                           const double *scales, size_t count, struct probes *out) {
-    if (sites->count < count && count > MOST_FITS) {
-        TRY(place(fit, tree, sites, scales, MOST_FITS, HINT_RATIO, out));
+radial_status probes_place(struct fit *fit, const struct site_tree *tree, struct probes *out) {
+    if (tree->sites.count < PROBES) {
+        TRY(place(fit, tree, MOST_FITS, HINT_RATIO, out));
         if (!out->finds_gaps)
             return RADIAL_OK;
     }
-    return place(fit, tree, sites, scales, count, GAP_RATIO, out);
+    return place(fit, tree, PROBES, GAP_RATIO, out);
 }
 
+/* Local fits, each about a point at which it predicts. */
 struct probing {
     const struct site_tree *tree;
     enum isa isa;
-    size_t terms;
+    size_t terms, count;
     struct local_task tasks[MOST_FITS];
     const double *targets[MOST_FITS]; /* of the sites that are left out */
-    double *variances, *misses;       /* fits x outputs; a variance is 0 if there was no fit */
+    double *variances, *misses;       /* count x outputs; a variance is 0 if there was no fit */
 };
+
+static struct local_task *add_task(struct probing *p, const double *x) {
+    struct local_task *task = &p->tasks[p->count++];
+    *task = (struct local_task){{.thinning = p->tree->shape.thinning}, .probe = x};
+    memcpy(task->around.box.low, x, p->tree->sites.d * sizeof *x);
+    memcpy(task->around.box.high, x, p->tree->sites.d * sizeof *x);
+    return task;
+}
 
 static struct local_task probe_task(const void *user, size_t index) {
     return ((const struct probing *)user)->tasks[index];
@@ -130,81 +135,56 @@ static void keep_probe(const void *user, size_t index, const struct local_fit *f
     }
 }
 
-static radial_status run(struct fit *fit, const struct local_rules *rules, const struct menu *menu,
-                         size_t count, struct probing *p) {
+/* Gives the means, over the fits that had a solution, of the variances and the squared misses. */
+static radial_status run(struct fit *fit, const struct local_rules *rules, struct probing *p,
+                         double *variance, double *square) {
+    size_t cells = p->count * p->tree->sites.outputs;
+    double known = 0, sum = 0;
     p->isa = fit->ctx->isa;
     p->terms = rules->terms;
-    p->variances = SCRATCH(fit->ctx, double, count * p->tree->sites.outputs);
-    p->misses = SCRATCH(fit->ctx, double, count * p->tree->sites.outputs);
+    p->variances = SCRATCH(fit->ctx, double, cells);
+    p->misses = SCRATCH(fit->ctx, double, cells);
     TRY(fit->ctx->status);
-    return local_fits(fit,
-                      &(struct local_job){p->tree, rules, menu, count, probe_task, keep_probe, p});
-}
-
-static struct local_task task_at(const struct site_tree *tree, const double *x) {
-    return (struct local_task){around_point(tree->sites.d, x, tree->shape.thinning), .probe = x};
-}
-
-/* Only the farther probes show which way a track runs. */
-static size_t choose_left_out(const struct probes *probes, struct probing *p) {
-    const struct sites *sites = &p->tree->sites;
-    size_t count = 0;
-    for (size_t i = 0; i < probes->count && count < MOST_FITS; i++) {
-        const double *probe = probes->x + i * sites->d;
-        struct nearest nearest = nearest_sites(p->tree, probe);
-        size_t site = nearest.site;
-        double distance = sqrt(nearest.first);
-        if (probes->finds_gaps && distance <= probes->median_distance)
-            continue;
-        const double *x = sites->x + site * sites->d;
-        struct local_task *task = &p->tasks[count];
-        *task = task_at(p->tree, x);
-        task->around.leaves_out = probes->finds_gaps ? LEAVES_OUT_SLAB : LEAVES_OUT_POINT;
-        for (size_t a = 0; a < sites->d && probes->finds_gaps; a++)
-            task->around.normal[a] = (probe[a] - x[a]) / (distance * distance);
-        p->targets[count++] = sites->y + site * sites->outputs;
+    TRY(local_fits(fit,
+                   &(struct local_job){p->tree, rules, NULL, p->count, probe_task, keep_probe, p}));
+    for (size_t i = 0; i < cells; i++) {
+        known += p->variances[i] > 0;
+        sum += p->variances[i];
     }
-    return count;
+    *variance = sum / fmax(known, 1);
+    *square = dot(cells, p->misses, p->misses) / fmax(known, 1);
+    return RADIAL_OK;
 }
 
 radial_status probes_leave_out(struct fit *fit, const struct site_tree *tree,
-                               const struct local_rules *rules, const struct menu *menu,
-                               const struct probes *probes, struct left_out *out) {
+                               const struct local_rules *rules, const struct probes *probes,
+                               struct left_out *out) {
+    const struct sites *sites = &tree->sites;
     struct probing p = {tree};
-    size_t count = choose_left_out(probes, &p);
-    double known = 0, squares = 0, variances = 0, ratios = 0;
-    TRY(run(fit, rules, menu, count, &p));
-    for (size_t i = 0; i < count * tree->sites.outputs; i++) {
-        if (p.variances[i] == 0)
-            continue;
-        known++;
-        squares += p.misses[i] * p.misses[i];
-        variances += p.variances[i];
-        ratios += fabs(p.misses[i]) / sqrt(p.variances[i]);
+    double variance = 0, square = 0;
+    for (size_t i = 0; i < probes->count && p.count < MOST_FITS; i++) {
+        const double *probe = probes->x + i * sites->d;
+        struct nearest nearest = nearest_sites(tree, probe);
+        const double *x = sites->x + nearest.site * sites->d;
+        if (sqrt(nearest.first) <= probes->median_distance)
+            continue; /* only the farther probes show which way a track runs */
+        p.targets[p.count] = sites->y + nearest.site * sites->outputs;
+        struct neighbourhood *around = &add_task(&p, x)->around;
+        around->leaves_out = true;
+        for (size_t a = 0; a < sites->d; a++)
+            around->normal[a] = (probe[a] - x[a]) / nearest.first;
     }
-    /* The mean absolute value of a normal number is sqrt(2 / pi) deviations. */
-    *out = known > 0 ? (struct left_out){squares / known, squares / variances,
-                                         M_PI / 2 * pow(ratios / known, 2)}
-                     : (struct left_out){0, 1, 1};
+    TRY(run(fit, rules, &p, &variance, &square));
+    *out = (struct left_out){fmax(1, square / variance), pow(fmin(square, 1), 2)};
     return RADIAL_OK;
 }
 
-radial_status probes_variances(struct fit *fit, const struct site_tree *tree,
-                               const struct local_rules *rules, const struct menu *menu,
-                               const struct probes *probes, double **variances, size_t *count) {
+radial_status probes_variance(struct fit *fit, const struct site_tree *tree,
+                              const struct local_rules *rules, const struct probes *probes,
+                              double *out) {
     struct probing p = {tree};
-    *count = min_size(probes->count, MOST_FITS);
-    for (size_t i = 0; i < *count; i++)
-        p.tasks[i] = task_at(tree, probes->x + i * tree->sites.d);
-    TRY(run(fit, rules, menu, *count, &p));
-    *variances = p.variances;
-    return RADIAL_OK;
-}
-
-/* Leaving a track out doubles the gap. Halving it again can at best square the error, as a share of
- * the targets' spread, even on an analytic surface: so if tracks do not predict each other, then
- * nothing is known between them, whatever the kernel makes of the smoothness along them. */
-double error_across_gaps(const struct left_out *left_out, double variance) {
-    double least = pow(fmin(left_out->squares, 1), 2);
-    return fmax(least, variance * fmax(left_out->calibration, 1));
+    double square = 0;
+    while (p.count < MOST_FITS)
+        add_task(&p, probes->x + p.count * tree->sites.d);
+    return run(fit, rules, &p, out, &square);
 }

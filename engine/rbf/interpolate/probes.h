@@ -17,28 +17,25 @@ struct probes {
     bool finds_gaps; /* they are much farther from the sites than those are from each other */
 };
 
-/* The tree is of `sites` times `scales`. A seed gives the same places at any scales. Fewer
- * sites than `count` get fewer probes, unless they may have gaps. */
-radial_status probes_place(struct fit *fit, const struct site_tree *tree, const struct sites *sites,
-                           const double *scales, size_t count, struct probes *out);
+/* A few sites get fewer probes, unless they may have gaps. */
+radial_status probes_place(struct fit *fit, const struct site_tree *tree, struct probes *out);
 
-/* What the sites that are left out show. Without any, `squares` is 0 and `calibration` is 1. */
+/* What the tracks that are left out show. */
 struct left_out {
-    double squares;     /* their mean squared error */
-    double calibration; /* that over their mean kriging variance */
-    double typical;     /* the same for a typical one, which a few hard places do not sway */
+    double calibration; /* their mean squared error over their mean kriging variance; at least 1 */
+    /* Leaving a track out doubles the gap. Halving it again can at best square the mean squared
+     * error, as a share of the targets' variance, even on an analytic surface: so if tracks do not
+     * predict each other, then nothing is known between them. */
+    double least_error;
 };
 
-/* Both of these make about a hundred local fits. `menu` may be NULL, for the full one. */
+/* Both of these are for probes that find gaps, and make about a hundred local fits. */
 radial_status probes_leave_out(struct fit *fit, const struct site_tree *tree,
-                               const struct local_rules *rules, const struct menu *menu,
-                               const struct probes *probes, struct left_out *out);
-/* The kriging variances at the first *count probes, in scratch memory, for each output. */
-radial_status probes_variances(struct fit *fit, const struct site_tree *tree,
-                               const struct local_rules *rules, const struct menu *menu,
-                               const struct probes *probes, double **variances, size_t *count);
-
-/* The mean squared error to expect across gaps, where the mean kriging variance is `variance`. */
-double error_across_gaps(const struct left_out *left_out, double variance);
+                               const struct local_rules *rules, const struct probes *probes,
+                               struct left_out *out);
+/* The mean kriging variance at the probes. */
+radial_status probes_variance(struct fit *fit, const struct site_tree *tree,
+                              const struct local_rules *rules, const struct probes *probes,
+                              double *out);
 
 #endif

@@ -1,130 +1,148 @@
 /*
- * The inputs, in order of their standard deviations, are cut into groups, and each group takes the
- * largest of its deviations for its unit. One group leaves the data's own units; two might be a
- * map's coordinates and a depth. Each way of cutting is judged by its error on left-out sites.
+ * The inputs, in order of their standard deviations, are cut into groups wherever those leap: a
+ * map's coordinates and a depth, say. At each cut, all the inputs below it may be stretched by one
+ * factor. The factors are chosen in turn, by the likelihood on a sample.
  */
 #include "rbf/interpolate/scaling.h"
 
+#include "core/random.h"
 #include "core/sort.h"
-#include "rbf/interpolate/global.h"
-#include "rbf/interpolate/probes.h"
 
-enum { PROBES = 64, LARGEST_PATCH = 64, MENU_STEP = 3 };
+#include <float.h>
+
+enum {
+    SAMPLE = 192,   /* sites: twice as many chose little better, and half as many clearly worse */
+    MOST_STEPS = 3, /* of a factor, beyond the one that levels the deviations */
+    MOST_CUTS = 8   /* that are searched; any others keep their first guess */
+};
 
 /* Deviations within this factor of each other are never cut apart: it would change little. */
 static const double LEAST_RATIO = 2;
-/* Up to this one, the inputs may well be the sides of a map, and a cut must divide the mean squared
- * error by MAP_MARGIN. Beyond it they seldom are, and a cut need only do about as well. */
-static const double MAP_RATIO = 20, MAP_MARGIN = 8, MARGIN = 0.7;
+/* Up to this one, the inputs may well be the sides of a map, so the first guess is no stretch. */
+static const double MAP_RATIO = 20;
+/* A change must divide the variance by a margin, which chance seldom does. A step away from the
+ * levelling factor needs more, since one corner of a surface often has a grain of its own. */
+static const double LEVELLING_MARGIN = 1.2, STEP_MARGIN = 2, STEP = 2.5;
 
-double scales_of_units(const struct rbf_job *job, const double *units, double *scales) {
-    double radius = 0;
-    for (size_t a = 0; a < job->view.inputs; a++)
-        radius = hypot(radius, sqrt(job->profiles[a].variance) / units[a]);
-    double factor = radius > 0 ? 1 / radius : 1;
-    for (size_t a = 0; a < job->view.inputs; a++)
-        scales[a] = factor / units[a];
-    return factor;
-}
-
-/* The geometric mean of the calibrated kriging variance at the probes. A comparison needs neither
- * large patches nor every setting. */
-static radial_status local_error(struct rbf_job *job, const struct sites *sites,
-                                 struct local_rules rules, const double *units, double *error) {
-    struct menu menu = full_menu(&rules);
-    double scales[PATCH_INPUTS];
-    struct site_tree tree;
-    struct probes probes;
-    struct left_out left_out;
-    double *variances = NULL;
-    size_t count = 0;
-    menu.count = (menu.count + MENU_STEP - 1) / MENU_STEP;
-    for (size_t i = 0; i < menu.count; i++)
-        menu.settings[i] = menu.settings[i * MENU_STEP];
-    rules.width *= scales_of_units(job, units, scales);
-    TRY(site_tree_build(&job->fit, sites, scales, &tree));
-    tree.shape.size = min_size(tree.shape.size, LARGEST_PATCH);
-    TRY(probes_place(&job->fit, &tree, sites, scales, PROBES, &probes));
-    TRY(probes_leave_out(&job->fit, &tree, &rules, &menu, &probes, &left_out));
-    TRY(probes_variances(&job->fit, &tree, &rules, &menu, &probes, &variances, &count));
-    double logarithms = 0;
-    for (size_t i = 0; i < count * sites->outputs; i++)
-        logarithms += variances[i] > 0 ? log(variances[i]) : INFINITY;
-    /* So few sites do not show a variance to be too small by less than a factor of 2. */
-    *error = exp(logarithms / (double)(count * sites->outputs)) * fmax(1, left_out.typical / 2);
+/* Random sites show what changes across the whole, and one site's nearest show the finest detail.
+ */
+static radial_status draw_sample(struct rbf_job *job, const struct sites *sites, size_t count,
+                                 size_t *chosen) {
+    radial_context *ctx = job->fit.ctx;
+    struct random random = random_stream(job->options.fit.seed, 0);
+    struct keyed *near = SCRATCH(ctx, struct keyed, sites->count);
+    TRY(ctx->status);
+    const double *middle = sites->x + random_below(&random, sites->count) * sites->d;
+    for (size_t i = 0; i < sites->count; i++) {
+        near[i].index = i;
+        for (size_t a = 0; a < sites->d; a++)
+            near[i].key += pow(sites->x[i * sites->d + a] - middle[a], 2) /
+                           (job->profiles[a].variance + DBL_MIN);
+    }
+    TRY(sort_keyed(ctx, near, sites->count));
+    for (size_t i = 0; i < count; i++) {
+        size_t place = i < count / 2 ? i : i + random_below(&random, sites->count - i);
+        chosen[i] = near[place].index;
+        near[place] = near[i];
+    }
     return RADIAL_OK;
 }
 
-/* A cut can be made below any of these deviations, which descend. */
-struct cuts {
-    size_t count;
-    double *above, *below; /* the deviations on either side */
-    double largest;
+struct cut {
+    double below;         /* the greatest deviation under it */
+    double ratio;         /* of the next one to that */
+    double stretch, best; /* of the inputs under it: on trial, and so far */
 };
 
-static radial_status find_cuts(const struct rbf_job *job, struct cuts *out) {
+struct scaling {
+    const struct global_job *job;
+    size_t cut_count, sample_count, sample[SAMPLE];
+    struct cut *cuts; /* from the top */
+    double least;     /* the variance with their best stretches */
+};
+
+static radial_status find_cuts(struct scaling *s) {
+    const struct rbf_job *job = s->job->job;
     size_t d = job->view.inputs;
     struct keyed *sorted = SCRATCH(job->fit.ctx, struct keyed, d);
-    *out = (struct cuts){0, SCRATCH(job->fit.ctx, double, d), SCRATCH(job->fit.ctx, double, d)};
+    s->cuts = SCRATCH(job->fit.ctx, struct cut, d);
     TRY(job->fit.ctx->status);
     for (size_t a = 0; a < d; a++)
         sorted[a].key = sqrt(job->profiles[a].variance);
     TRY(sort_keyed(job->fit.ctx, sorted, d));
-    out->largest = sorted[d - 1].key;
-    for (size_t i = d - 1; i > 0 && sorted[i - 1].key > 0; i--)
-        if (sorted[i].key > LEAST_RATIO * sorted[i - 1].key) {
-            out->above[out->count] = sorted[i].key;
-            out->below[out->count++] = sorted[i - 1].key;
+    for (size_t i = d - 1; i > 0 && sorted[i - 1].key > 0; i--) {
+        double ratio = sorted[i].key / sorted[i - 1].key;
+        if (ratio > LEAST_RATIO)
+            s->cuts[s->cut_count++] =
+                (struct cut){sorted[i - 1].key, ratio, ratio > MAP_RATIO ? ratio : 1};
+    }
+    return RADIAL_OK;
+}
+
+/* Returns whether any input is stretched. */
+static bool set_units(const struct scaling *s) {
+    bool is_stretched = false;
+    for (size_t a = 0; a < s->job->sites->d; a++) {
+        s->job->units[a] = 1;
+        for (const struct cut *cut = s->cuts; cut < s->cuts + s->cut_count; cut++)
+            if (sqrt(s->job->job->profiles[a].variance) <= cut->below)
+                s->job->units[a] /= cut->stretch;
+        is_stretched |= s->job->units[a] != 1;
+    }
+    return is_stretched;
+}
+
+/* Keeps the stretches on trial if they win by the margin, and else goes back to the best. */
+static radial_status try_stretches(struct scaling *s, double margin) {
+    radial_context *ctx = s->job->job->fit.ctx;
+    struct pool mark = ctx->scratch;
+    double variance = 0;
+    set_units(s);
+    TRY(global_variance(s->job, s->sample, s->sample_count, &variance));
+    pool_rewind(&ctx->scratch, mark);
+    bool wins = s->cuts->best == 0 || variance * margin < s->least; /* the first guess does */
+    s->least = wins ? variance : s->least;
+    for (struct cut *cut = s->cuts; cut < s->cuts + s->cut_count; cut++)
+        cut->stretch = cut->best = wins ? cut->stretch : cut->best;
+    return RADIAL_OK;
+}
+
+/* Tries the other of 1 and the levelling factor, and steps down or up from the latter. */
+static radial_status choose_stretch(struct scaling *s, struct cut *cut) {
+    cut->stretch = cut->best == 1 ? cut->ratio : 1;
+    TRY(try_stretches(s, LEVELLING_MARGIN));
+    double first = cut->best;
+    for (int way = -1; way <= (first == 1 ? -1 : 1) && cut->best == first; way += 2)
+        for (int steps = 1; steps <= MOST_STEPS; steps++) {
+            double next = cut->ratio * pow(STEP, way * steps);
+            if (next < LEAST_RATIO)
+                break;
+            cut->stretch = next;
+            TRY(try_stretches(s, STEP_MARGIN));
+            if (cut->best != next)
+                break;
         }
     return RADIAL_OK;
 }
 
-/* Makes the cuts whose bits are set, and gives the margin that they must win by. */
-static double cut_units(const struct rbf_job *job, const struct cuts *cuts, uint64_t chosen,
-                        double *units) {
-    double margin = 1;
-    for (size_t a = 0; a < job->view.inputs; a++)
-        units[a] = 1;
-    for (size_t c = 0; c < cuts->count; c++) {
-        if (!(chosen >> c % 64 & 1))
-            continue;
-        margin *= cuts->above[c] > MAP_RATIO * cuts->below[c] ? MARGIN : MAP_MARGIN;
-        for (size_t a = 0; a < job->view.inputs; a++)
-            if (sqrt(job->profiles[a].variance) <= cuts->below[c])
-                units[a] = cuts->below[c] / cuts->largest;
-    }
-    return fmax(fmin(margin, MAP_MARGIN), MARGIN * MARGIN);
-}
-
-radial_status choose_units(struct rbf_job *job, const struct sites *sites,
-                           const struct local_rules *rules, double *units) {
-    radial_context *ctx = job->fit.ctx;
-    struct cuts cuts;
-    TRY(find_cuts(job, &cuts));
-    if (cuts.count == 0)
+radial_status choose_units(const struct global_job *job) {
+    struct fit *fit = &job->job->fit;
+    struct scaling s = {job, .sample_count = min_size(SAMPLE, job->sites->count)};
+    TRY(find_cuts(&s));
+    if (s.cut_count == 0)
         return RADIAL_OK;
-    /* With many inputs, only all the cuts are tried against none. */
-    size_t ways = cuts.count < PATCH_INPUTS ? (size_t)1 << cuts.count : 2;
-    uint64_t best = 0;
-    double least = INFINITY;
-    for (size_t way = 0; way < ways && !job->fit.stopped; way++) {
-        struct pool mark = ctx->scratch;
-        uint64_t chosen = way + 1 < ways ? way : UINT64_MAX;
-        double margin = cut_units(job, &cuts, chosen, units);
-        double error = 0;
-        TRY(rules ? local_error(job, sites, *rules, units, &error)
-                  : global_sample_error(job, sites, units, &error));
-        pool_rewind(&ctx->scratch, mark);
-        best = error * margin < least ? chosen : best;
-        least = fmin(least, error * margin);
+    TRY(draw_sample(job->job, job->sites, s.sample_count, s.sample));
+    TRY(try_stretches(&s, 1));
+    if (s.cut_count > 1) { /* no one cut may gain until all are level */
+        for (size_t c = 0; c < s.cut_count; c++)
+            s.cuts[c].stretch = s.cuts[c].ratio;
+        TRY(try_stretches(&s, LEVELLING_MARGIN));
     }
-    if (isinf(least) || job->fit.stopped) /* too few sites or too little time to tell */
-        for (size_t c = 0; c < min_size(cuts.count, 64); c++)
-            best |= (uint64_t)(cuts.above[c] > MAP_RATIO * cuts.below[c]) << c;
-    cut_units(job, &cuts, best, units);
-    if (best != 0)
-        fit_note(&job->fit, "inputs_scaled", NULL,
+    for (size_t c = 0; c < min_size(s.cut_count, MOST_CUTS); c++)
+        TRY(choose_stretch(&s, &s.cuts[c]));
+    if (set_units(&s))
+        fit_note(fit, "inputs_scaled", NULL,
                  "the inputs seem to be in different units, and were scaled; scale = false "
                  "keeps them as they are");
-    return ctx->status;
+    return fit->ctx->status;
 }

@@ -2,16 +2,9 @@
 #ifndef RBF_INTERPOLATE_SCALING_H
 #define RBF_INTERPOLATE_SCALING_H
 
-#include "rbf/interpolate/local.h"
-#include "rbf/job.h"
+#include "rbf/interpolate/global.h"
 
-/* Replaces `units`, which are all 1, by each input's unit of distance. Where the sites have too
- * many inputs for patches, `rules` is NULL. */
-radial_status choose_units(struct rbf_job *job, const struct sites *sites,
-                           const struct local_rules *rules, double *units);
-
-/* Sets the scales 1 / units, times the factor that gives the sites a radius of 1, and returns that.
- */
-double scales_of_units(const struct rbf_job *job, const double *units, double *scales);
+/* Replaces the job's `units`, which are all 1, by each input's unit of distance. */
+radial_status choose_units(const struct global_job *job);
 
 #endif

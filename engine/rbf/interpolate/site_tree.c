@@ -223,16 +223,6 @@ void site_tree_reach_across_gaps(struct site_tree *tree) {
     tree->shape.thinning = tree->shape.wide_thinning;
 }
 
-double share_of_space(const struct site_tree *tree, size_t cell) {
-    const struct box *box = &tree->cells[cell].box;
-    const struct box *root = &tree->partition.root;
-    double share = 1;
-    for (size_t a = 0; a < tree->sites.d; a++)
-        if (root->high[a] > root->low[a])
-            share *= (box->high[a] - box->low[a]) / (root->high[a] - root->low[a]);
-    return share;
-}
-
 /* Distances are squared here. A site in the support counts as at -1. */
 struct selection {
     const struct site_tree *tree;
@@ -278,8 +268,6 @@ static inline double above_zero(double x) {
 }
 
 static bool is_left_out(const struct neighbourhood *around, size_t d, const double *x) {
-    if (around->leaves_out == LEAVES_OUT_POINT)
-        return holds(&around->box, d, x);
     double across = 0;
     for (size_t a = 0; a < d; a++)
         across += (x[a] - around->box.low[a]) * around->normal[a];

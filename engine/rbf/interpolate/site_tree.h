@@ -54,7 +54,6 @@ radial_status site_tree_build(struct fit *fit, const struct sites *sites, const 
                               struct site_tree *out);
 /* Makes room in the patches for more sites around their supports, and spreads those wider. */
 void site_tree_reach_across_gaps(struct site_tree *tree);
-double share_of_space(const struct site_tree *tree, size_t cell);
 
 /*
  * The sites nearest to a box, beginning with all those in its support. Beyond that, a site is
@@ -64,8 +63,7 @@ double share_of_space(const struct site_tree *tree, size_t cell);
 struct neighbourhood {
     struct box box;
     double thinning;
-    /* For a box that is a point c: the site there, or those with |(x - c) . normal| < 1. */
-    enum { LEAVES_OUT_NONE, LEAVES_OUT_POINT, LEAVES_OUT_SLAB } leaves_out;
+    bool leaves_out; /* for a box that is a point c: the sites with |(x - c) . normal| < 1 */
     double normal[PATCH_INPUTS];
 };
 
