@@ -24,6 +24,19 @@ void sort_numbers(double *values, size_t count) {
     }
 }
 
+size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows) {
+    size_t *counts = SCRATCH(ctx, size_t, column->levels->count);
+    for (size_t first = 0; counts && first < rows; first += TILE_ROWS) {
+        double codes[TILE_ROWS];
+        size_t count = min_size(TILE_ROWS, rows - first);
+        column_read(column, first, count, codes);
+        for (size_t t = 0; t < count; t++)
+            if (!isnan(codes[t]))
+                counts[(int32_t)codes[t]]++;
+    }
+    return counts;
+}
+
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
                           size_t most, bool whole, struct labels *out) {
     struct labels found = {pool_raw(ctx, &ctx->scratch, min_size(most, rows), sizeof(double)), 0};

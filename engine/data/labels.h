@@ -13,6 +13,9 @@ struct labels {
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
                           size_t most, bool whole, struct labels *out);
 
+/* The rows that each code of a text column has, in scratch memory. NULL on failure. */
+size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows);
+
 /* For qsort and bsearch, on doubles or on structs that start with one. */
 int compare_numbers(const void *a, const void *b);
 void sort_numbers(double *values, size_t count);

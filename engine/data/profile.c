@@ -1,5 +1,6 @@
 #include "data/profile.h"
 
+#include "data/labels.h"
 #include "data/sweep.h"
 #include "kernels/pack.h"
 
@@ -140,16 +141,12 @@ radial_status usable_rows(radial_context *ctx, const radial_dataset *data, const
 
 static radial_status count_levels(radial_context *ctx, const struct column *column, size_t rows,
                                   radial_summary *out) {
-    bool *seen = SCRATCH(ctx, bool, column->levels->count);
+    const size_t *counts = level_counts_new(ctx, column, rows);
     TRY(ctx->status);
-    for (size_t t = 0; t < rows; t++) {
-        double code = column_number(column, t);
-        if (isnan(code)) {
-            out->missing++;
-        } else {
-            out->levels += !seen[(size_t)code];
-            seen[(size_t)code] = true;
-        }
+    out->missing = rows;
+    for (size_t code = 0; code < column->levels->count; code++) {
+        out->levels += counts[code] > 0;
+        out->missing -= counts[code];
     }
     return RADIAL_OK;
 }

@@ -3,7 +3,6 @@
 #include "core/random.h"
 #include "data/profile.h"
 #include "data/sweep.h"
-#include "features/gross.h"
 
 #include <float.h>
 
@@ -32,9 +31,8 @@ radial_status additive_responses(radial_context *ctx, const radial_dataset *data
 }
 
 static void apply_logarithm(const struct term *term, size_t count, const double *from, double *to) {
-    term_rows[TERM_NUMBER].apply(term, count, from, to);
     for (size_t t = 0; t < count; t++)
-        to[t] = log(to[t] + term->parameter);
+        to[t] = log(from[t] + term->parameter);
 }
 
 int32_t *effect_places(radial_context *ctx, const radial_field *field, struct feature first,
@@ -65,29 +63,22 @@ static void add_response(const struct additive *model, size_t r, const double *t
     }
 }
 
-/* Centres every feature and fills it in. A gross target counts as missing. */
+/* Centres every feature and fills it in. */
 static radial_status complete(radial_context *ctx, bool adds_logarithm, struct view *view) {
     struct view given = *view;
     struct profile *profiles = NULL;
     size_t count = given.inputs + given.targets + adds_logarithm;
     view->targets += adds_logarithm;
     view->features = SCRATCH(ctx, struct feature, count);
-    struct term *terms = SCRATCH(ctx, struct term, view->targets);
+    struct term *offset = SCRATCH(ctx, struct term, 1);
     TRY(ctx->status);
     for (size_t a = 0; a < count; a++)
         view->features[a] = given.features[min_size(a, given.inputs + given.targets - 1)];
-    for (size_t a = view->inputs; a < count && !view->features[a].indicator; a++, terms++) {
-        struct feature *target = &view->features[a];
-        struct gross gross;
-        TRY(find_gross(ctx, target->column, view->rows, -INFINITY, INFINITY, &gross));
-        *terms = (struct term){TERM_NUMBER, 0, gross.low, gross.high};
-        target->term = terms;
-        target->transform = term_rows[TERM_NUMBER].apply;
-    }
     if (adds_logarithm) {
         struct feature *target = &view->features[count - 1];
         TRY(view_profile(ctx, &(struct view){view->rows, 1, 0, target}, &profiles));
-        terms[-1].parameter = LOG_OFFSET * profiles->mean + DBL_MIN;
+        offset->parameter = LOG_OFFSET * profiles->mean + DBL_MIN;
+        target->term = offset;
         target->transform = apply_logarithm;
     }
     TRY(view_profile(ctx, view, &profiles));

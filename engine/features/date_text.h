@@ -154,19 +154,13 @@ static inline int date_word(const char **at, struct date_text *date) {
 /* Whether the number has the shape of 20200331. */
 static inline int date_split(double number, struct date_text *date) {
     int whole = number >= 18000000 && number < 22000000 ? (int)number : 0;
-    struct date_text split = {{whole / 10000, whole / 100 % 100, whole % 100},
-                              {4, 2, 2},
-                              3,
-                              0,
-                              0,
-                              0,
-                              0,
-                              UNIT_DAY,
-                              0,
-                              0,
-                              0,
-                              0};
-    *date = split;
+    memset(date, 0, sizeof *date);
+    date->unit = UNIT_DAY;
+    date->count = 3;
+    for (int i = 2, rest = whole; i >= 0; i--, rest /= 100) {
+        date->numbers[i] = i > 0 ? rest % 100 : rest;
+        date->digits[i] = i > 0 ? 2 : 4;
+    }
     return whole > 0 && !(number > whole);
 }
 
@@ -269,6 +263,13 @@ static inline int date_resolve(const struct date_text *date, enum date_order ord
     out->month = month;
     out->day = day;
     return 1;
+}
+
+/* From 1970, for a month from 1 to 12. Years start in March here, so that leap days come last. */
+static inline double date_days(struct date_day day) {
+    long year = day.year - (day.month < 3), month = (day.month + 9) % 12;
+    long leap_days = year / 4 - year / 100 + year / 400;
+    return (double)(365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469);
 }
 
 /* For a text without a column to settle its order: `order` if that reads it, and else whichever of

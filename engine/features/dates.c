@@ -16,19 +16,19 @@
 _Static_assert((int)YEAR_FIRST == RADIAL_YEAR_FIRST && (int)DAY_FIRST == RADIAL_DAY_FIRST,
                "the two lists of orders agree");
 
-enum { GLANCED_ROWS = 64, CACHED_MONTHS = 256 };
+enum { GLANCED_ROWS = 64 };
 static const double LEAST_DATES = 0.9;    /* of a column's cells, or of its distinct texts */
 static const double MOST_CONTRARY = 0.05; /* texts in the other order that pass for typos */
 static const double LEAST_FILL = 0.8;     /* of its grid, for a reading to count as regular */
 static const double GRID_RATIO = 2;       /* of the grid points of two readings, to decide */
 
-/* By way of noon, since under a TZ such as right/UTC the C library counts leap seconds. */
 double date_seconds(struct date_day day) {
-    struct tm noon = {
-        .tm_year = day.year - 1900, .tm_mon = day.month - 1, .tm_mday = day.day, .tm_hour = 12};
-    return DAY_SECONDS * floor((double)timegm(&noon) / DAY_SECONDS);
+    int years = (int)floor((day.month - 1) / 12.0);
+    return DAY_SECONDS *
+           date_days((struct date_day){day.year + years, day.month - 12 * years, day.day});
 }
 
+/* By way of noon, since under a TZ such as right/UTC the C library counts leap seconds. */
 struct date_day date_day_of(double seconds) {
     time_t noon =
         (time_t)(DAY_SECONDS * (floor(fmax(-1e15, fmin(seconds, 1e15)) / DAY_SECONDS) + 0.5));
@@ -52,21 +52,6 @@ void date_write(double seconds, enum date_unit unit, char text[DATE_TEXT_SIZE]) 
                           time / 3600000, time / 60000 % 60, time / 1000 % 60);
     if (unit == UNIT_SECOND && time % 1000)
         snprintf(text + length, DATE_TEXT_SIZE - (size_t)length, ".%03d", time % 1000);
-}
-
-/* The starts of the months last asked for, which spare most calls to the C library. */
-struct calendar {
-    int months[CACHED_MONTHS];
-    double starts[CACHED_MONTHS];
-};
-
-static double start_of(struct calendar *calendar, struct date_day day) {
-    int month = 12 * day.year + day.month, slot = month % CACHED_MONTHS;
-    if (calendar->months[slot] != month) {
-        calendar->months[slot] = month;
-        calendar->starts[slot] = date_seconds((struct date_day){day.year, day.month, 1});
-    }
-    return calendar->starts[slot] + DAY_SECONDS * (day.day - 1.0);
 }
 
 static bool day_of_number(double number, struct date_day *day) {
@@ -156,8 +141,8 @@ static long long common_divisor(long long a, long long b) {
     return a == 1 || b == 0 ? a : common_divisor(b, a % b);
 }
 
-static void reading_add(struct reading *r, struct date_day day, double seconds) {
-    double days = seconds / DAY_SECONDS;
+static void reading_add(struct reading *r, struct date_day day) {
+    double days = date_days(day);
     double month = 12 * day.year + day.month;
     if (r->read++ == 0)
         *r = (struct reading){1, r->unread, days, days, month, month, 0, 0, days, month, day.day};
@@ -183,7 +168,6 @@ struct evidence {
 
 static radial_status weigh_orders(radial_context *ctx, const struct dictionary *texts,
                                   struct evidence *out) {
-    struct calendar calendar = {0};
     bool *seen = SCRATCH(ctx, bool, 100 * 100 * 100);
     TRY(ctx->status);
     *out = (struct evidence){0};
@@ -201,7 +185,7 @@ static radial_status weigh_orders(radial_context *ctx, const struct dictionary *
             *day_seen |= reads[order] = date_resolve(&date, order, &days[order]);
         for (enum date_order order = DAY_FIRST; *day_seen && order <= YEAR_FIRST; order++)
             if (reads[order])
-                reading_add(&out->readings[order], days[order], start_of(&calendar, days[order]));
+                reading_add(&out->readings[order], days[order]);
             else
                 out->readings[order].unread = texts->texts[i];
         out->days += *day_seen;
@@ -260,7 +244,6 @@ static radial_status settle_order(radial_context *ctx, const struct column *colu
  * guess, stops with false at a text that needs one and does not read in that. */
 static bool read_texts(struct dates *dates, bool is_guess, double *seconds, double *zones) {
     const struct dictionary *texts = dates->column->levels;
-    struct calendar calendar = {0};
     for (size_t i = 0; i < texts->count; i++) {
         struct date_text date;
         struct date_day day;
@@ -271,7 +254,7 @@ static bool read_texts(struct dates *dates, bool is_guess, double *seconds, doub
             return false;
         if (!is_read)
             continue;
-        seconds[i] = start_of(&calendar, day) + date.time;
+        seconds[i] = DAY_SECONDS * date_days(day) + date.time;
         zones[i] = date.has_zone ? date.zone : NAN;
         dates->unit = date.unit > dates->unit ? date.unit : dates->unit;
         dates->has_day |= date.count > 0;

@@ -23,6 +23,7 @@ struct fitting {
     struct training_table *table;
     struct survey *surveys;
     const char **names; /* room for a note's columns */
+    size_t *responses;  /* of the additive model; 0 until one is needed */
 };
 
 static const struct column *input_column(const struct fitting *f, size_t i) {
@@ -34,11 +35,17 @@ static bool deserves_a_flag(const struct fitting *f, size_t missing) {
     return f->style == ENCODE_FREELY && missing >= enough;
 }
 
+static radial_status count_responses(const struct fitting *f) {
+    return *f->responses > 0
+               ? RADIAL_OK
+               : additive_responses(f->fit->ctx, f->table->data, f->table->targets, f->responses);
+}
+
 /* Adds a term for each response, with effects that are 0 so far. */
 static radial_status add_effects(const struct fitting *f, enum term_kind kind,
                                  const radial_field *field, struct radial_encoding *encoding) {
-    size_t count = 0;
-    TRY(additive_responses(f->fit->ctx, f->table->data, f->table->targets, &count));
+    TRY(count_responses(f));
+    size_t count = *f->responses;
     encoding->effects = SCRATCH(f->fit->ctx, double, (count * field_effect_length(field)));
     for (size_t r = 0; r < count; r++)
         encoding_add(encoding, kind, (double)r);
@@ -282,10 +289,9 @@ static radial_status learn_terms(const struct fitting *f, double **held_out) {
     struct additive model;
     bool wants_effects = false;
     size_t d = schema_width(table->inputs);
-    size_t responses = 0;
     TRY(make_view(ctx, table));
-    TRY(additive_responses(ctx, table->data, table->targets, &responses));
-    TRY(additive_fit(ctx, table->inputs, &table->view, responses, &model));
+    TRY(count_responses(f));
+    TRY(additive_fit(ctx, table->inputs, &table->view, *f->responses, &model));
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
         wants_effects |= field_effect_count(w.field) > 0;
         if (field_is_time(w.field))
@@ -293,7 +299,7 @@ static radial_status learn_terms(const struct fitting *f, double **held_out) {
     }
     if (wants_effects && schema_width(table->inputs) > d) {
         TRY(make_view(ctx, table));
-        TRY(additive_fit(ctx, table->inputs, &table->view, responses, &model));
+        TRY(additive_fit(ctx, table->inputs, &table->view, *f->responses, &model));
     }
     return effects_fit(ctx, &model, table->inputs, held_out);
 }
@@ -335,6 +341,11 @@ static void note_kinds(const struct fitting *f) {
         f->names[i] = inputs.fields[i].level_count > 0 ? inputs.fields[i].name : NULL;
     note_columns(f->fit, "levels", "text, taken as levels", f->names, inputs.count);
     for (size_t i = 0; i < inputs.count; i++)
+        if (inputs.fields[i].level_count == f->surveys[i].levels ||
+            f->surveys[i].levels > MAX_FIELD_LEVELS)
+            f->names[i] = NULL;
+    note_columns(f->fit, "spellings", SPELLINGS_NOTE, f->names, inputs.count);
+    for (size_t i = 0; i < inputs.count; i++)
         f->names[i] = inputs.fields[i].is_date ? inputs.fields[i].name : NULL;
     note_columns(f->fit, "dates", "taken as dates or times", f->names, inputs.count);
 }
@@ -343,8 +354,12 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
                          struct training_table *table) {
     radial_context *ctx = fit->ctx;
     size_t count = table->data->roles[RADIAL_INPUT].count;
-    struct fitting f = {fit, style, table, SCRATCH(ctx, struct survey, count),
-                        SCRATCH(ctx, const char *, count)};
+    struct fitting f = {fit,
+                        style,
+                        table,
+                        SCRATCH(ctx, struct survey, count),
+                        SCRATCH(ctx, const char *, count),
+                        &(size_t){0}};
     double **held_out = SCRATCH(ctx, double *, count);
     TRY(schema_of_role(ctx, &ctx->scratch, table->data, RADIAL_INPUT, &table->inputs));
     TRY(plan_fields(&f));

@@ -1,8 +1,8 @@
 #include "features/levels.h"
 
 #include "core/sort.h"
+#include "features/folded_text.h"
 #include "features/terms.h"
-#include "kernels/tile.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,46 +16,8 @@ enum {
     MOST_COMPARED = 4
 };
 
-size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows) {
-    size_t *counts = SCRATCH(ctx, size_t, column->levels->count);
-    for (size_t first = 0; counts && first < rows; first += TILE_ROWS) {
-        double codes[TILE_ROWS];
-        size_t count = min_size(TILE_ROWS, rows - first);
-        column_read(column, first, count, codes);
-        for (size_t t = 0; t < count; t++)
-            if (!isnan(codes[t]))
-                counts[(size_t)codes[t]]++;
-    }
-    return counts;
-}
-
 static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* The next byte in lower case, for ASCII and the accented letters of Latin-1; 0 where only spaces
- * are left. io/export/fields.c has the same for exported models. */
-static int next_folded(const char **text, int previous) {
-    int c = (unsigned char)*(*text)++;
-    if (c == ' ' && !(*text)[strspn(*text, " ")])
-        return 0;
-    return (c >= 'A' && c <= 'Z') || (previous == 0xc3 && c >= 0x80 && c <= 0x9e) ? c + 32 : c;
-}
-
-static int compare_folded(const char *a, const char *b) {
-    while (*a == ' ')
-        a++;
-    while (*b == ' ')
-        b++;
-    while (*a == *b && *a > ' ' && *a <= '~')
-        a++, b++;
-    for (int previous = 0;;) {
-        int x = next_folded(&a, previous);
-        int y = next_folded(&b, previous);
-        if (x != y || x == 0)
-            return x - y;
-        previous = x;
-    }
 }
 
 struct placed_text {
@@ -136,13 +98,15 @@ static bool case_may_matter(const char *text) {
     return strlen(text) < 3 || !text[2 + strspn(text + 2, " ")];
 }
 
-/* Moves the rows of texts that fold alike to the commonest of them. */
-static void merge_spellings(const struct placed_text *alike, size_t count, size_t *counts) {
+/* Moves the rows of texts that fold alike to the commonest of them. If case may matter in one of
+ * them, only the rare ones move, unless the column is known to be `careless` of case. */
+static bool merge_alike(const struct placed_text *alike, size_t count, bool careless,
+                        size_t *counts) {
     size_t *usual = &counts[alike->place];
     bool may_matter = false;
     for (size_t i = 0; i < count; i++) {
         usual = counts[alike[i].place] > *usual ? &counts[alike[i].place] : usual;
-        may_matter |= case_may_matter(alike[i].text);
+        may_matter |= !careless && case_may_matter(alike[i].text);
     }
     for (size_t i = 0, most = *usual; i < count; i++) {
         size_t *rows = &counts[alike[i].place];
@@ -151,6 +115,20 @@ static void merge_spellings(const struct placed_text *alike, size_t count, size_
             *rows = 0;
         }
     }
+    return !may_matter;
+}
+
+/* Returns whether the column has shown itself careless of case, as "Yes" beside "YES" does. */
+static bool merge_spellings(const struct placed_text *sorted, size_t count, bool careless,
+                            size_t *counts) {
+    bool shown = false;
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && compare_folded(sorted[start].text, sorted[end].text) == 0)
+            end++;
+        if (end > start + 1)
+            shown |= merge_alike(sorted + start, end - start, careless, counts);
+    }
+    return shown;
 }
 
 radial_status levels_collect(radial_context *ctx, const struct column *column, size_t *counts,
@@ -160,12 +138,8 @@ radial_status levels_collect(radial_context *ctx, const struct column *column, s
     const char **levels = SCRATCH(ctx, const char *, count + 1);
     uint32_t *order = SCRATCH(ctx, uint32_t, count);
     TRY(ctx->status);
-    for (size_t start = 0, end = 1; merges && start < count; start = end++) {
-        while (end < count && compare_folded(sorted[start].text, sorted[end].text) == 0)
-            end++;
-        if (end > start + 1)
-            merge_spellings(sorted + start, end - start, counts);
-    }
+    if (merges && merge_spellings(sorted, count, false, counts))
+        merge_spellings(sorted, count, true, counts);
     for (size_t least = 1; found > MAX_FIELD_LEVELS; least += 1 + least / 8) {
         found = 0;
         for (size_t i = 0; i < count; i++)

@@ -2,7 +2,7 @@
 #ifndef FEATURES_LEVELS_H
 #define FEATURES_LEVELS_H
 
-#include "data/column.h"
+#include "data/labels.h"
 #include "radial/fields.h"
 
 enum {
@@ -10,8 +10,8 @@ enum {
     MOST_IN_BYTE_ORDER = 1024 /* levels; more are sorted without regard to case */
 };
 
-/* The rows that each code of a text column has, in scratch memory. NULL on failure. */
-size_t *level_counts_new(radial_context *ctx, const struct column *column, size_t rows);
+#define SPELLINGS_NOTE "texts that differ just in case or spaces were taken as one"
+
 /* Gives the field the column's levels, less the rarest beyond MAX_FIELD_LEVELS. They last as
  * scratch memory and the column do. If it `merges`, texts that differ just in case or in the spaces
  * at their ends become one level, which level_find gives for all, and which gets their `counts`. */

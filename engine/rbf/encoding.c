@@ -4,6 +4,7 @@
 #include "data/labels.h"
 #include "features/inputs.h"
 #include "features/levels.h"
+#include "features/survey.h"
 
 #include <string.h>
 
@@ -26,16 +27,22 @@ static radial_status describe_targets(struct rbf_job *job, const radial_dataset 
                     net->targets.count);
     struct labels classes;
     TRY(labels_find(ctx, column, data->rows, MAX_CLASSES, false, &classes));
-    if (classes.count < 2)
+    radial_field field = net->targets.fields[0];
+    field.level_count = classes.count;
+    if (column->type != RADIAL_TEXT) {
+        field.level_values = classes.values;
+    } else if (classes.count > 0) {
+        size_t *counts = level_counts_new(ctx, column, data->rows);
+        TRY(ctx->status);
+        TRY(levels_collect(ctx, column, counts,
+                           classes.count > 2 && !asks_for_plain_network(&job->options), &field));
+    }
+    if (field.level_count < 2)
         return fail(ctx, RADIAL_INVALID,
                     "the target '%.100s' must have from 2 to %d classes, but has %s", column->name,
                     MAX_CLASSES, classes.count ? "one" : "more");
-    radial_field field = net->targets.fields[0];
-    field.level_count = classes.count;
-    if (column->type == RADIAL_TEXT)
-        TRY(levels_collect(ctx, column, level_counts_new(ctx, column, data->rows), false, &field));
-    else
-        field.level_values = classes.values;
+    if (field.level_count < classes.count)
+        note_columns(&job->fit, "spellings", SPELLINGS_NOTE, &column->name, 1);
     return schema_copy(ctx, pool, (struct schema){&field, 1}, &net->targets);
 }
 

@@ -46,8 +46,8 @@ static bool is_explained_by(const struct column *input, size_t rows, struct susp
     return s.count > 1 && within < 2 * s.count && (input->type != RADIAL_TEXT || low == high);
 }
 
-/* The rows where `measure` is gross and at least `least` in size. A code for "unknown", such as
- * 99999, is the same in all of them, and may be more frequent than a typo. */
+/* The rows where `measure` is gross and at least `least` in size. Codes for "unknown", such as
+ * 99999, or any one value in all of them, may be more frequent than a typo. */
 static radial_status find_suspects(radial_context *ctx, const struct column *measure,
                                    const struct column *target, size_t rows, double least,
                                    struct suspects *out) {
@@ -63,7 +63,7 @@ static radial_status find_suspects(radial_context *ctx, const struct column *mea
             all_equal &= column_number(target, t) == column_number(target, out->rows[0]);
         }
     }
-    if (out->count > max_size(FEW_TYPOS, rows / ROWS_FOR_A_TYPO) && !all_equal)
+    if (out->count > max_size(FEW_TYPOS, rows / ROWS_FOR_A_TYPO) && !all_equal && !gross.is_code)
         out->count = 0;
     return RADIAL_OK;
 }

@@ -87,6 +87,14 @@ describe("a column of numbers", function()
         end
     end)
 
+    it("loses its rows with codes for no data if it is the target, even with two codes", function()
+        local net = radial.rbf(table_of({ "a", "y" }, 200, 1, function(i)
+            local a = math.random()
+            return a, i % 10 == 0 and 9999 or i % 17 == 0 and -999 or 3 * a + normal() / 10
+        end), SMALL)
+        close(1.5, net:predict { 0.5 }, 0.05)
+    end)
+
     it("gets the cycles of the calendar if it counts time", function()
         local spellings = {
             seen = function(time) return time end,
@@ -262,6 +270,15 @@ describe("a column of texts", function()
         assert.equal(towns:predict { "Town 7" }, towns:predict { "tOWN 7" })
         local kinds = { "mW", "MW", "AaBb", "AABB" }
         assert.equal(4, #features(function(i) return kinds[i % 4 + 1], i % 4 end).features)
+    end)
+
+    it("joins the spellings of a class, short ones too", function()
+        local answers = { "Yes", "No", "yes", "no", "YES", "NO", "Yes", "No" }
+        local data = table_of({ "a", "y" }, 80, 1, function(i) return i % 2, answers[i % 8 + 1] end)
+        local net = radial.rbf(data, SMALL)
+        assert.same({ "No", "Yes" }, net.classes)
+        assert.equal(1, net:evaluate(data).accuracy)
+        assert.matches("'y'", note(net, "spellings"))
     end)
 
     it("does not take an unseen level for a blank, where blanks predict", function()

@@ -1,27 +1,23 @@
 #include "io/export/fields.h"
 
 #include "features/date_text.h"
+#include "features/folded_text.h"
 
 #include <float.h>
 #include <string.h>
 
-/* The engine's own reader of dates, as text. Including it above makes it a prerequisite. */
-__asm__(".pushsection .rodata\n"
-        ".global date_text_source\n"
-        ".hidden date_text_source\n"
-        "date_text_source: .incbin \"features/date_text.h\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char date_text_source[] __attribute__((visibility("hidden")));
+/* The engine's own headers, as text. Including them above makes them prerequisites. */
+#define HEADER_AS_TEXT(name)                                                                       \
+    __asm__(".pushsection .rodata\n"                                                               \
+            ".global " #name "_source\n"                                                           \
+            ".hidden " #name "_source\n" #name "_source: .incbin \"features/" #name ".h\"\n"       \
+            ".byte 0\n"                                                                            \
+            ".popsection");                                                                        \
+    extern const char name##_source[] __attribute__((visibility("hidden")))
+HEADER_AS_TEXT(date_text);
+HEADER_AS_TEXT(folded_text);
 
-/* C99 has no timegm. Years start in March here, so that leap days come last. */
 static const char DATE_CODE[] =
-    "\n"
-    "static double days_of(struct date_day day) {\n"
-    "    long year = day.year - (day.month < 3), month = (day.month + 9) % 12;\n"
-    "    long leap_days = year / 4 - year / 100 + year / 400;\n"
-    "    return (double)(365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469);\n"
-    "}\n"
     "\n"
     "static double text_days(const char *text, int input) {\n"
     "    struct date_text date;\n"
@@ -29,7 +25,7 @@ static const char DATE_CODE[] =
     "    if (!date_read_alone(text, (enum date_order)date_orders[input], &date, &day))\n"
     "        return NAN;\n"
     "    double shift = date.has_zone ? zones[input] - date.zone : 0;\n"
-    "    return (86400 * days_of(day) + date.time + shift) / 86400;\n"
+    "    return (86400 * date_days(day) + date.time + shift) / 86400;\n"
     "}\n"
     "\n"
     "/* Days as they are, or a date such as 20200331. */\n"
@@ -38,7 +34,7 @@ static const char DATE_CODE[] =
     "    struct date_day day;\n"
     "    if (!(v > 1e7))\n"
     "        return v;\n"
-    "    return date_split(v, &date) && date_resolve(&date, ANY_ORDER, &day) ? days_of(day) : "
+    "    return date_split(v, &date) && date_resolve(&date, ANY_ORDER, &day) ? date_days(day) : "
     "NAN;\n"
     "}\n";
 
@@ -53,29 +49,6 @@ static const char NO_DATE_CODE[] = "\n"
 
 /* As features/levels.c has it. */
 static const char LEVEL_CODE[] =
-    "\n"
-    "static int next_folded(const char **text, int previous) {\n"
-    "    const char *rest = *text;\n"
-    "    while (*rest == ' ')\n"
-    "        rest++;\n"
-    "    int c = *rest ? (unsigned char)*(*text)++ : 0;\n"
-    "    return (c >= 'A' && c <= 'Z') || (previous == 0xc3 && c >= 0x80 && c <= 0x9e) ? c + 32 : "
-    "c;\n"
-    "}\n"
-    "\n"
-    "/* Without regard to case, or to spaces at the ends. */\n"
-    "static int compare_folded(const char *a, const char *b) {\n"
-    "    while (*a == ' ')\n"
-    "        a++;\n"
-    "    while (*b == ' ')\n"
-    "        b++;\n"
-    "    for (int previous = 0;;) {\n"
-    "        int x = next_folded(&a, previous), y = next_folded(&b, previous);\n"
-    "        if (x != y || x == 0)\n"
-    "            return x - y;\n"
-    "        previous = x;\n"
-    "    }\n"
-    "}\n"
     "\n"
     "double MODEL(level)(int input, const char *text);\n"
     "double MODEL(level)(int input, const char *text) {\n"
@@ -154,6 +127,8 @@ radial_status source_levels(struct printer *printer, struct schema inputs) {
     print(printer, has_dates ? "\n" : "");
     print(printer, has_dates ? date_text_source : "");
     print(printer, has_dates ? DATE_CODE : NO_DATE_CODE);
+    print(printer, "\n");
+    print(printer, folded_text_source);
     print(printer, LEVEL_CODE);
     return ctx->status;
 }

@@ -221,7 +221,7 @@ static double root_mean_square(const struct errors *errors, const double *a, con
 
 /* The network that is continued may have seen these rows. Then it errs less on them than it did on
  * its own held-out rows, and its successor's errors are too small by as much. */
-static double hindsight(const struct rbf_job *job, size_t o, double error_here) {
+static double optimism_of_init(const struct rbf_job *job, size_t o, double error_here) {
     const radial_rbf *init = job->options.init;
     double scale = job->view.features[job->view.inputs + o].scale;
     double expected = init->noise.outputs            ? init->noise.outputs[o].error
@@ -366,8 +366,8 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
         /* Akaike's final prediction error, for errors on the training rows. */
         double optimism = sqrt((job->view.weight + fitted) / (job->view.weight - fitted));
         if (y_of_init)
-            optimism *=
-                hindsight(job, o, root_mean_square(&errors, truth, y_of_init + o * rows.rows));
+            optimism *= optimism_of_init(
+                job, o, root_mean_square(&errors, truth, y_of_init + o * rows.rows));
         noise->error = optimism * root_mean_square(&errors, truth, y);
         for (size_t t = 0; t < rows.rows; t++)
             errors.sizes[t] = optimism * fmax(fabs(truth[t] - y[t]), 1e-14 * noise->sd);

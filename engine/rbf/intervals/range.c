@@ -1,6 +1,5 @@
 /* The range that a target cannot leave: from 0 for counts and amounts, and up to 1 for shares. */
 #include "data/labels.h"
-#include "features/gross.h"
 #include "features/inputs.h"
 #include "rbf/encoding.h"
 #include "rbf/intervals/fit.h"
@@ -20,27 +19,22 @@ struct shape {
     bool is_whole;
 };
 
-/* Of the values that are not gross. The moments are taken in the job's units. */
-static struct shape shape_of(const struct view *view, const struct feature *target,
-                             struct gross gross) {
-    struct shape s = {0, INFINITY, -INFINITY, .is_whole = true};
-    double origin = NAN, sums[3] = {0};
+/* The moments are taken in the job's units. */
+static struct shape shape_of(const struct view *view, const struct feature *target) {
+    struct shape s = {(double)view->rows, INFINITY, -INFINITY, .is_whole = true};
+    double sums[3] = {0};
     for (size_t first = 0; first < view->rows; first += TILE_ROWS) {
         double cells[TILE_ROWS];
         size_t count = min_size(TILE_ROWS, view->rows - first);
         column_read(target->column, first, count, cells);
         for (size_t t = 0; t < count; t++) {
             double y = cells[t];
-            if (y < gross.low || y > gross.high)
-                continue;
-            origin = isnan(origin) ? y : origin;
-            double u = (y - origin) * target->scale;
+            double u = (y - target->shift) * target->scale;
             sums[0] += u, sums[1] += u * u, sums[2] += u * u * u;
             s.min = y < s.min ? y : s.min;
             s.max = y > s.max ? y : s.max;
             s.is_whole = s.is_whole && y == floor(y);
             s.hundreds += y == 100;
-            s.rows++;
         }
     }
     double mean = sums[0] / s.rows, variance = fmax(0, sums[1] / s.rows - mean * mean);
@@ -107,15 +101,11 @@ radial_status ranges_fit(struct rbf_job *job, radial_rbf *net) {
     for (size_t o = 0; ranges && o < view->targets; o++) {
         const struct feature *target = &view->features[view->inputs + o];
         double *range = ranges + 2 * o;
-        struct gross gross;
-        TRY(find_gross(ctx, target->column, view->rows, -INFINITY, INFINITY, &gross));
-        struct shape shape = shape_of(view, target, gross);
+        struct shape shape = shape_of(view, target);
         range[0] = init && shape.min >= init->ranges[2 * o] ? init->ranges[2 * o] : -DBL_MAX;
         range[1] = init && shape.max <= init->ranges[2 * o + 1] ? init->ranges[2 * o + 1] : DBL_MAX;
         if (!init && !is_a_law(job, net, o))
             choose_range(shape, range);
-        if (gross.count > 0 && range[1] < DBL_MAX && !init) /* large amounts may be real */
-            range[1] = DBL_MAX;
         net->ranges = range[0] > -DBL_MAX || range[1] < DBL_MAX ? ranges : net->ranges;
     }
     return ctx->status;
