@@ -3,7 +3,7 @@
 #include "features/codes.h"
 #include "features/cycles.h"
 #include "features/effects.h"
-#include "features/gross.h"
+#include "features/guard.h"
 #include "features/levels.h"
 #include "features/survey.h"
 
@@ -12,9 +12,6 @@
 enum {
     FLAGS_FOR_ALL = 24,   /* levels; each flag costs a network as much as a column of numbers */
     ROWS_FOR_A_FLAG = 40, /* among more levels, one with this many rows and a 64th of all has one */
-    MISSING_FOR_A_FLAG = 10, /* or in a small table a twentieth of the rows, and at least 3 */
-    NAMED_CELLS = 3,
-    FAR_RANGES = 4 /* beyond the training rows, a new cell is more likely a slip than a fact */
 };
 
 struct fitting {
@@ -28,11 +25,6 @@ struct fitting {
 
 static const struct column *input_column(const struct fitting *f, size_t i) {
     return role_column(f->table->data, RADIAL_INPUT, i);
-}
-
-static bool deserves_a_flag(const struct fitting *f, size_t missing) {
-    size_t enough = min_size(MISSING_FOR_A_FLAG, max_size(3, f->table->data->rows / 20));
-    return f->style == ENCODE_FREELY && missing >= enough;
 }
 
 static radial_status count_responses(const struct fitting *f) {
@@ -97,7 +89,8 @@ static radial_status plan_field(const struct fitting *f, size_t i, bool at_any_c
     radial_field *field = &f->table->inputs.fields[i];
     const struct survey *survey = &f->surveys[i];
     bool is_useful = survey->kind <= COLUMN_CODES ||
-                     (survey->kind == COLUMN_CONSTANT && deserves_a_flag(f, survey->missing));
+                     (survey->kind == COLUMN_CONSTANT && f->style == ENCODE_FREELY &&
+                      deserves_a_flag(f->table->data->rows, survey->missing));
     field->ignored = !is_useful && !at_any_cost;
     if (survey->kind == COLUMN_DATES)
         field_of_dates(&survey->dates, field);
@@ -167,81 +160,6 @@ static radial_status read_table(struct fit *fit, struct training_table *table) {
     TRY(view_profile(fit->ctx, &table->view, &table->profiles));
     note_missing(fit, table);
     return fit->ctx->status;
-}
-
-/* The cells that count as missing although they are not, gathered into one note. */
-struct suspects {
-    const char *places, *column;
-    size_t named, count;
-};
-
-static void suspect(const struct fitting *f, size_t i, size_t row, size_t count,
-                    struct suspects *s) {
-    radial_context *ctx = f->fit->ctx;
-    const struct column *column = input_column(f, i);
-    s->column = s->count == 0 ? column->name : NULL;
-    s->count += count;
-    if (s->named == NAMED_CELLS || ctx->status != RADIAL_OK)
-        return;
-    s->places = pool_format(ctx, &ctx->scratch, "%s%s%s", s->named ? s->places : "",
-                            s->named ? "; " : "", cell_place(ctx, column, row));
-    s->named++;
-}
-
-static void note_suspects(struct fit *fit, const char *code, const char *why, struct suspects s) {
-    if (s.places)
-        fit_note(fit, code, s.column,
-                 s.count > s.named ? "%s, and taken as missing: %s; and %zu more"
-                                   : "%s, and taken as missing: %s",
-                 why, s.places, s.count - s.named);
-}
-
-static radial_status find_gross_numbers(radial_context *ctx, const struct training_table *table,
-                                        size_t i, struct profile profile, struct gross *out) {
-    struct pool mark = ctx->scratch;
-    struct view numbers = {table->data->rows, 1, 0, &table->numbers[i]};
-    if (table->numbers[i].lookup)
-        TRY(view_gather(ctx, &numbers, NULL, numbers.rows, &numbers));
-    TRY(find_gross(ctx, numbers.features->column, numbers.rows, profile.min, profile.max, out));
-    pool_rewind(&ctx->scratch, mark);
-    return RADIAL_OK;
-}
-
-/* Sets bounds that shut out gross cells, and flags for missing ones. */
-static radial_status guard_fields(const struct fitting *f, bool *changed) {
-    radial_context *ctx = f->fit->ctx;
-    const struct training_table *table = f->table;
-    struct suspects far = {0};
-    struct suspects undated = {0};
-    size_t d = table->view.inputs;
-    for (size_t i = 0, a = 0; i < table->inputs.count;
-         a += field_width(&table->inputs.fields[i++])) {
-        radial_field *field = &table->inputs.fields[i];
-        const struct dates *dates = &f->surveys[i].dates;
-        struct gross gross = {0};
-        if (field->ignored)
-            continue;
-        struct profile profile = table->profiles[a];
-        if (field_term(field, 0).kind == TERM_NUMBER && profile_varies(&profile))
-            TRY(find_gross_numbers(ctx, table, i, profile, &gross));
-        if (dates->unread > 0)
-            suspect(f, i, dates->first_unread, dates->unread, &undated);
-        bool gets_flag = deserves_a_flag(f, profile.missing + gross.count) && d < RADIAL_MAX_INPUTS;
-        struct radial_encoding *encoding =
-            gets_flag || gross.count ? encoding_open(ctx, field) : NULL;
-        if (encoding && gross.count > 0) {
-            encoding->low = gross.low;
-            encoding->high = gross.high;
-            suspect(f, i, gross.first_row, gross.count, &far);
-        }
-        if (gets_flag)
-            encoding_add(encoding, TERM_MISSING, 0);
-        d += gets_flag;
-        *changed |= encoding != NULL;
-    }
-    note_suspects(f->fit, "gross_values", "far beyond all other values", far);
-    note_suspects(f->fit, "not_dates", "not a date", undated);
-    return ctx->status;
 }
 
 static radial_status find_codes(const struct fitting *f, bool *found) {
@@ -319,22 +237,6 @@ static radial_status use_held_out(radial_context *ctx, struct training_table *ta
     return RADIAL_OK;
 }
 
-/* Rounded outwards, so that a saved model gives no row's value away. */
-static void mark_far(struct training_table *table) {
-    for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
-        const struct profile *p = &table->profiles[w.first];
-        if (w.field->ignored || field_term(w.field, 0).kind != TERM_NUMBER || !profile_varies(p) ||
-            !isfinite(p->variance))
-            continue;
-        double range = p->max - p->min, step = ldexp(1, ilogb(range));
-        double below = step * floor((p->min - FAR_RANGES * range) / step);
-        double above = step * ceil((p->max + FAR_RANGES * range) / step);
-        bool is_marked = field_has_far(w.field); /* by the model that is continued */
-        w.field->far_below = is_marked ? fmin(below, w.field->far_below) : below;
-        w.field->far_above = is_marked ? fmax(above, w.field->far_above) : above;
-    }
-}
-
 static void note_kinds(const struct fitting *f) {
     struct schema inputs = f->table->inputs;
     for (size_t i = 0; i < inputs.count; i++)
@@ -368,7 +270,7 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
     bool learns = schema_encodes(table->inputs), changed = false;
     TRY(find_times(&f, &learns));
     if (style != ENCODE_AS_GIVEN)
-        TRY(guard_fields(&f, &changed));
+        TRY(guard_fields(fit, table, f.surveys, style == ENCODE_FREELY, &changed));
     if (style == ENCODE_FREELY)
         TRY(find_codes(&f, &learns));
     if (learns)
@@ -378,32 +280,23 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
         TRY(use_held_out(ctx, table, held_out));
         TRY(view_profile(ctx, &table->view, &table->profiles));
     }
-    mark_far(table);
-    for (radial_field *field = table->inputs.fields; field < table->inputs.fields + count;
-         field++) {
-        bool gets_reach = style == ENCODE_FREELY && field_has_far(field);
-        struct radial_encoding *encoding = gets_reach ? encoding_open(ctx, field) : NULL;
-        if (encoding)
-            encoding->parameters[0] = REACH_OF_A_LINE;
-    }
+    TRY(mark_far(ctx, table, style == ENCODE_FREELY));
     return schema_copy(ctx, pool, table->inputs, &table->inputs);
 }
 
-void inputs_set_reach(struct schema inputs, enum reach reach) {
-    for (radial_field *field = inputs.fields; field < inputs.fields + inputs.count; field++) {
-        struct radial_encoding *encoding = (struct radial_encoding *)field->encoding;
-        if (encoding && encoding->kinds[0] == TERM_NUMBER && encoding->parameters[0] > 0)
-            encoding->parameters[0] = reach;
-    }
-}
-
-/* The new rows are read without a reach, as they may well lie far from the old ones. */
+/* The new rows may well lie far from the old ones, so they are guarded on their own evidence. */
 radial_status inputs_reuse(struct fit *fit, struct training_table *table) {
     struct schema kept = table->inputs;
+    bool changed = false;
     TRY(schema_copy(fit->ctx, &fit->ctx->scratch, kept, &table->inputs));
-    inputs_set_reach(table->inputs, REACH_OF_A_LAW);
+    bool had_reach = set_reach(table->inputs, REACH_OF_A_LAW);
     TRY(read_table(fit, table));
+    if (had_reach)
+        TRY(guard_fields(fit, table, NULL, false, &changed));
+    if (changed) {
+        TRY(make_view(fit->ctx, table));
+        TRY(view_profile(fit->ctx, &table->view, &table->profiles));
+    }
     table->inputs = kept;
-    mark_far(table);
-    return RADIAL_OK;
+    return mark_far(fit->ctx, table, false);
 }

@@ -26,11 +26,4 @@ radial_status inputs_fit(struct fit *fit, struct pool *pool, enum encoding_style
 /* The same where the inputs are those of an earlier model. */
 radial_status inputs_reuse(struct fit *fit, struct training_table *table);
 
-/* How far a model follows a new number, as a multiple of its field's `far` span. Further out, the
- * number is more likely a slip than a fact, and is taken as missing. A curve is followed for 4 or 5
- * ranges of the training rows, a line for about 30, and a line without noise for ever. */
-enum reach { REACH_OF_A_LAW = 0, REACH_OF_A_CURVE = 1, REACH_OF_A_LINE = 7 };
-/* Changes that of the fields which have one. ENCODE_FREELY starts them with a line's. */
-void inputs_set_reach(struct schema inputs, enum reach reach);
-
 #endif

@@ -98,8 +98,8 @@ static bool case_may_matter(const char *text) {
     return strlen(text) < 3 || !text[2 + strspn(text + 2, " ")];
 }
 
-/* Moves the rows of texts that fold alike to the commonest of them. If case may matter in one of
- * them, only the rare ones move, unless the column is known to be `careless` of case. */
+/* Moves the rows of texts that fold alike to the commonest of them. Where case may matter, all the
+ * others must be rare, unless the column is known to be `careless` of case. */
 static bool merge_alike(const struct placed_text *alike, size_t count, bool careless,
                         size_t *counts) {
     size_t *usual = &counts[alike->place];
@@ -108,9 +108,14 @@ static bool merge_alike(const struct placed_text *alike, size_t count, bool care
         usual = counts[alike[i].place] > *usual ? &counts[alike[i].place] : usual;
         may_matter |= !careless && case_may_matter(alike[i].text);
     }
-    for (size_t i = 0, most = *usual; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t *rows = &counts[alike[i].place];
+        if (may_matter && rows != usual && RARER * *rows > *usual)
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
         size_t *rows = &counts[alike[i].place];
-        if (rows != usual && (!may_matter || RARER * *rows <= most)) {
+        if (rows != usual) {
             *usual += *rows;
             *rows = 0;
         }

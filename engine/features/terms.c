@@ -5,9 +5,15 @@
 
 static const double TURN = 6.283185307179586;
 
+#define IS_NINES(v)                                                                                \
+    (fabs((v) + 99) < 0.5 || fabs(fabs(v) - 999) < 0.5 || fabs(fabs(v) - 9999) < 0.5 ||            \
+     fabs(fabs(v) - 99999) < 0.5)
+#define QUOTED(code) #code
+#define SOURCE_OF(code) QUOTED(code)
+
 /* Infinity is let through, for the caller to refuse. */
 static inline bool is_known(const struct term *term, double v) {
-    return (isgreaterequal(v, term->low) & islessequal(v, term->high)) | (fabs(v) == INFINITY);
+    return (v >= term->low && v <= term->high) || isinf(v);
 }
 
 double phase_of(double days, double period) {
@@ -21,10 +27,16 @@ double weekday_of(double days) {
 }
 
 static void apply_number(const struct term *term, size_t count, const double *from, double *to) {
-    struct term bounds = *term;
-#pragma omp simd
-    for (size_t t = 0; t < count; t++)
-        to[t] = is_known(&bounds, from[t]) ? from[t] : NAN;
+    double low = fmax(term->low, term->far_below), high = fmin(term->high, term->far_above);
+    double outside = 0;
+#pragma omp simd reduction(+ : outside)
+    for (size_t t = 0; t < count; t++) {
+        to[t] = from[t];
+        outside += isless(to[t], low) | isgreater(to[t], high) ? 1 : 0;
+    }
+    for (size_t t = 0; outside > 0 && t < count; t++)
+        if (!is_known(term, to[t]) || ((to[t] < low || to[t] > high) && IS_NINES(to[t])))
+            to[t] = NAN;
 }
 
 static void apply_missing(const struct term *term, size_t count, const double *from, double *to) {
@@ -90,7 +102,8 @@ static double slope_of_cosine(const struct term *term, double v) {
 }
 
 const struct term_row term_rows[TERM_KINDS] = {
-    [TERM_NUMBER] = {"number", OF_NUMBERS | OF_DATES, false, apply_number, NULL, "v"},
+    [TERM_NUMBER] = {"number", OF_NUMBERS | OF_DATES, false, apply_number, NULL,
+                     "(v < term[6] || v > term[7]) && " SOURCE_OF(IS_NINES(v)) " ? NAN : v"},
     [TERM_MISSING] = {"missing", OF_NUMBERS | OF_LEVELS | OF_DATES, true, apply_missing, NULL, "0"},
     [TERM_LEVEL] = {"level", OF_LEVELS, true, apply_level, NULL, "!(v < p || v > p)"},
     [TERM_EFFECT] = {"effect", OF_LEVELS, false, apply_effect, NULL, "effect[(long)v]"},
@@ -116,7 +129,9 @@ struct term field_term(const radial_field *field, size_t i) {
         term.low = 0;
         term.high = (double)field->level_count - 1;
     }
+    term.far_below = -DBL_MAX, term.far_above = DBL_MAX;
     if (term.kind == TERM_NUMBER && term.parameter > 0) {
+        term.far_below = field->far_below, term.far_above = field->far_above;
         double margin = (term.parameter - 1) * (field->far_above / 2 - field->far_below / 2);
         term.low = fmax(term.low, field->far_below - margin);
         term.high = fmin(term.high, field->far_above + margin);

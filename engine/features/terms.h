@@ -43,6 +43,7 @@ struct radial_encoding {
 struct term {
     enum term_kind kind;
     double parameter, low, high;
+    double far_below, far_above; /* outside these, nines such as 999 are missing too */
     const double *effects;
     struct labels codes;
 };
@@ -56,7 +57,8 @@ extern const struct term_row {
     /* `to` may be `from`. NaN stands for missing on both sides. */
     void (*apply)(const struct term *term, size_t count, const double *from, double *to);
     double (*slope)(const struct term *term, double v); /* NULL: 1 for a number, and else 0 */
-    /* The same as `apply` in exported C, of a known v, the parameter p and the row `effect`. */
+    /* The same as `apply` in exported C, of a known v, the parameter p, the row `effect` and the
+     * `term`. */
     const char *source;
 } term_rows[TERM_KINDS];
 

@@ -65,13 +65,14 @@ describe("a column of numbers", function()
         end
         close(25, net:predict { 25, 0 }, 0.05)
         close({ 300, 0 }, { radial.rbf(straight):predict { 100, 0 }, radial.rbf(straight):predict { 99999, 0 } }, 0.5)
+        close(0, radial.rbf(straight):predict { -99, 0 }, 0.5)
         close(3e5, radial.rbf(straight, { method = "tail" }):predict { 1e5, 0 }, 0.01)
         close(2e6, radial.rbf(table_of({ "a", "y" }, 40, 1, function(i) return i, 2 * i end)):predict { 1e6 }, 1e-3)
-        local moved = table_of(names, 300, 2, function()
+        local moved = table_of(names, 300, 2, function(i)
             local a, b, y = curve()
-            return a + 100, b, y + 100
+            return i == 1 and 99999 or a + 100, b, y + 100
         end)
-        below(0.3, radial.rbf(moved, { init = net }):evaluate(moved).rmse)
+        below(0.5, radial.rbf(moved, { init = net }):evaluate(moved:slice(2)).rmse)
     end)
 
     it("takes codes for no data as missing, in any share, beside a typo, and after saving", function()
@@ -269,7 +270,7 @@ describe("a column of texts", function()
         assert.equal(towns:predict { "Town 7" }, towns:predict { "TOWN 7" })
         assert.equal(towns:predict { "Town 7" }, towns:predict { "tOWN 7" })
         local kinds = { "mW", "MW", "AaBb", "AABB" }
-        assert.equal(4, #features(function(i) return kinds[i % 4 + 1], i % 4 end).features)
+        assert.equal(5, #features(function(i) return i < 4 and "aabb" or kinds[i % 4 + 1], i % 4 end).features)
     end)
 
     it("joins the spellings of a class, short ones too", function()

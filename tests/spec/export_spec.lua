@@ -130,6 +130,21 @@ describe("exported C", function()
         end
     end)
 
+    it("takes far numbers and codes for no data as missing", function()
+        local rows = support.matrix(300, 3, 1, function(i, a)
+            return a == 1 and i % 9 == 0 and -999 or a == 3 and i % 40 or 9 * (i % 2) + support.normal()
+        end)
+        local names = { "a", "b", "shop_id" }
+        local new = radial.dataset({ { -999, 9, 3 }, { 0, -99, 77 }, { 0, -98, 3 }, { 1e6, 1, 1 } }, { names = names })
+        local data = radial.dataset(rows, { names = names })
+        local classes = {}
+        for i = 1, #data do
+            classes[i] = "c" .. i % 2
+        end
+        check(radial.rbf(data:add { y = classes }:with { target = "y" }, { max_units = 4 }), new)
+        check(radial.mixture(data), new:slice(1, 1))
+    end)
+
     it("keeps names and labels as text", function()
         local names = { '*/ "; int x = 1 /*', "a\\", "??/\n#error %s\r", "é\1" .. "7" }
         local rows = support.matrix(

@@ -86,7 +86,7 @@ static const char ENCODE_START[] =
     "\n"
     "static void encode(const double *x, double *z) {\n"
     "    for (long a = 0; a < FEATURES; a++) {\n"
-    "        const double *term = terms + 6 * a, *effect = effects + (long)term[5];\n"
+    "        const double *term = terms + 8 * a, *effect = effects + (long)term[5];\n"
     "        double v = x[(long)term[0]], p = term[2];\n"
     "        v = date_orders[(long)term[0]] >= 0 ? number_days(v) : v;\n"
     "        int known = v >= term[3] && v <= term[4];\n"
@@ -150,14 +150,15 @@ static radial_status print_terms(struct printer *printer, struct schema inputs) 
     for (size_t i = 0; i < inputs.count; i++)
         total += field_effect_count(&inputs.fields[i]) *
                  (1 + 2 * field_effect_length(&inputs.fields[i]));
-    double *terms = SCRATCH(ctx, double, 6 * d);
+    double *terms = SCRATCH(ctx, double, 8 * d);
     double *effects = SCRATCH(ctx, double, total);
     TRY(ctx->status);
     for (struct walk w = walk_first(inputs); walk_goes_on(w);
          input += !w.field->ignored, walk_next(&w))
         for (size_t i = 0; i < field_term_count(w.field); i++) {
             struct term term = field_term(w.field, i);
-            double row[6] = {(double)input, term.kind, term.parameter, term.low, term.high, 0};
+            double row[8] = {(double)input, term.kind, term.parameter, term.low,
+                             term.high,     0,         term.far_below, term.far_above};
             size_t length = term.effects ? field_effect_length(w.field) : 0;
             row[5] = length ? (double)count : 0;
             if (term.kind == TERM_CODE)
@@ -166,12 +167,13 @@ static radial_status print_terms(struct printer *printer, struct schema inputs) 
                 effects[count++] = term.codes.values[j];
             for (size_t j = 0; j < length; j++)
                 effects[count++] = term.effects[j];
-            memcpy(terms + 6 * walk_place(w, i), row, sizeof row);
+            memcpy(terms + 8 * walk_place(w, i), row, sizeof row);
         }
     print(printer, "\n");
     source_constant(printer, "FEATURES", d);
-    print(printer, "/* Each feature's input, kind, parameter, bounds, and first effect. */\n");
-    source_numbers(printer, "terms", terms, 6 * d);
+    print(printer,
+          "/* Each feature's input, kind, parameter, bounds, first effect and far bounds. */\n");
+    source_numbers(printer, "terms", terms, 8 * d);
     source_numbers(printer, "effects", effects, count);
     print(printer, ENCODE_START);
     for (int kind = 0; kind < TERM_KINDS; kind++)

@@ -1,6 +1,6 @@
 /* The range that a target cannot leave: from 0 for counts and amounts, and up to 1 for shares. */
 #include "data/labels.h"
-#include "features/inputs.h"
+#include "features/guard.h"
 #include "rbf/encoding.h"
 #include "rbf/intervals/fit.h"
 
@@ -91,9 +91,9 @@ radial_status ranges_fit(struct rbf_job *job, radial_rbf *net) {
     bool is_law = true;
     for (size_t o = 0; o < view->targets; o++)
         is_law &= is_a_law(job, net, o);
-    inputs_set_reach(net->inputs, is_law                   ? REACH_OF_A_LAW
-                                  : net->network.units > 0 ? REACH_OF_A_CURVE
-                                                           : REACH_OF_A_LINE);
+    set_reach(net->inputs, is_law                   ? REACH_OF_A_LAW
+                           : net->network.units > 0 ? REACH_OF_A_CURVE
+                                                    : REACH_OF_A_LINE);
     if (asks_for_plain_network(&job->options) || (init && !init->ranges))
         return RADIAL_OK;
     TRY(note_labels(job));
