@@ -382,6 +382,16 @@ describe("a classifier", function()
         end)
     end
 
+    it("tells which of two nearly equal columns is the larger", function()
+        local function pairs_of(n, seed)
+            return table_of(draw(n, 1, seed, function(x)
+                local other = x[1] + normal() / 100
+                return other, other > x[1] and "up" or "down"
+            end))
+        end
+        below(0.03, 1 - radial.rbf(pairs_of(1200, 1), { max_units = 16 }):evaluate(pairs_of(500, 2)).accuracy)
+    end)
+
     it("separates many classes", function()
         local function sector(x)
             return "s" .. math.floor(math.atan(x[2], x[1]) / math.pi * 3 + 3)

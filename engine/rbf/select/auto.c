@@ -72,11 +72,13 @@ static radial_status refit(struct search *s, struct part *part) {
     return warped_network(part->warped, &part->net);
 }
 
-static radial_status report_learners(struct rbf_job *job, struct part *part) {
-    part->score = warped_score(part->warped);
-    double loss = report_candidate(job, part->units, &part->score);
-    return part->units > 0 && !job->fit.stopped ? fit_step(&job->fit, part->units, loss)
-                                                : RADIAL_OK;
+static radial_status train_learners(struct search *s, struct warped_plan plan, struct part *out) {
+    struct fit *fit = &s->job->fit;
+    TRY(warped_search(s->job, &s->folds, plan, &out->warped));
+    out->units = plan.units * plan.averaged;
+    out->score = warped_score(out->warped);
+    double loss = report_candidate(s->job, out->units, &out->score);
+    return out->units > 0 && !fit->stopped ? fit_step(fit, out->units, loss) : RADIAL_OK;
 }
 
 /* The first stage of smooth units, which has none. */
@@ -88,24 +90,12 @@ static radial_status solve_tail(struct search *s, struct smooth *out) {
 
 static radial_status propose_tail(struct search *s, bool by_learners) {
     struct part *tail = &s->parts[TAIL];
-    if (by_learners) {
-        TRY(warped_search(s->job, &s->folds, (struct warped_plan){0, s->folds.members},
-                          &tail->warped));
-        TRY(warped_stream(tail->warped));
-        return report_learners(s->job, tail);
-    }
+    if (by_learners)
+        return train_learners(s, (struct warped_plan){0, s->folds.members}, tail);
     TRY(solve_tail(s, &tail->smooth));
     tail->score = tail->smooth.committee.score;
     report_candidate(s->job, 0, &tail->score);
     return RADIAL_OK;
-}
-
-static radial_status propose_warped(struct search *s) {
-    struct part *part = &s->parts[WARPED];
-    struct warped_plan plan = plan_warped(s->job, s->folds.members, s->plan.budget);
-    part->units = plan.units * plan.averaged;
-    TRY(warped_search(s->job, &s->folds, plan, &part->warped));
-    return report_learners(s->job, part);
 }
 
 /* The warped units tell it which inputs matter, and what loss it has to beat. */
@@ -126,18 +116,21 @@ static radial_status propose_smooth(struct search *s) {
     return RADIAL_OK;
 }
 
-/* Least squares on 0-or-1 columns, made logits by a temperature. */
+/* Least squares on 0-or-1 columns, made logits by a temperature. Even without units it is worth
+ * having: a solve finds the small difference of two large inputs, which descent does not. */
 static radial_status propose_smooth_logits(struct search *s) {
     struct rbf_job *job = s->job;
     struct part *part = &s->parts[SMOOTH];
-    struct smooth first;
-    if (job->view.rows > SMALL_ROWS || job->view.rows * view_width(&job->view) > SMALL_CELLS)
+    size_t rows = job->view.rows, width = view_width(&job->view);
+    if (width > MOST_SOLVED_COLUMNS)
         return RADIAL_OK;
     s->plan.reports = false;
     s->plan.is_unlisted = true; /* as its losses are squared errors */
     s->plan.steps /= 2;         /* labels are noisy targets */
-    TRY(solve_tail(s, &first));
-    TRY(search_smooth(job, &s->plan, &first.committee, NULL, &part->smooth));
+    TRY(solve_tail(s, &part->smooth));
+    struct committee first = part->smooth.committee;
+    if (rows <= SMALL_ROWS && rows * width <= SMALL_CELLS)
+        TRY(search_smooth(job, &s->plan, &first, NULL, &part->smooth));
     part->units = committee_units(&part->smooth.committee);
     part->score = part->smooth.committee.score;
     struct held_out logits = {s->folds.validation, part->score.outputs};
@@ -147,18 +140,6 @@ static radial_status propose_smooth_logits(struct search *s) {
     score_pair(&part->score, logits.outputs, logits.outputs, 1);
     report_candidate(job, part->units, &part->score);
     return job->fit.ctx->status;
-}
-
-/* The rows beyond the sample go to the kind of unit that did better on it. */
-static radial_status stream_warped(struct search *s) {
-    struct part *part = &s->parts[WARPED];
-    const struct committee *smooth = &s->parts[SMOOTH].smooth.committee;
-    if (smooth->is_converged && score_margin(&part->score, &smooth->score) < 1) {
-        *part = (struct part){0};
-        return RADIAL_OK;
-    }
-    TRY(warped_stream(part->warped));
-    return report_learners(s->job, part);
 }
 
 static radial_status blend_of(const struct search *s, size_t part, struct blend *out) {
@@ -183,25 +164,28 @@ static radial_status blend_in(radial_context *ctx, double price, struct blend *a
 static radial_status accept_units(const struct search *s, struct blend *out) {
     radial_context *ctx = s->job->fit.ctx;
     const struct part *parts = s->parts;
-    struct blend units, warped;
+    struct blend smooth, units;
     TRY(blend_of(s, TAIL, out));
+    TRY(blend_of(s, SMOOTH, &smooth));
+    TRY(blend_of(s, parts[WARPED].units ? WARPED : SMOOTH, &units));
+    if (parts[SMOOTH].score.rows && parts[SMOOTH].units == 0) /* another line */
+        TRY(blend_in(ctx, PRICE_OF_BLEND, out, smooth));
     if (parts[SMOOTH].units + parts[WARPED].units == 0)
         return RADIAL_OK;
-    TRY(blend_of(s, parts[SMOOTH].units ? SMOOTH : WARPED, &units));
     if (parts[SMOOTH].units && parts[WARPED].units) {
         size_t most = s->job->options.max_units;
         bool both_fit = !most || parts[SMOOTH].units + parts[WARPED].units <= most;
-        TRY(blend_of(s, WARPED, &warped));
-        TRY(blend_in(ctx, both_fit ? PRICE_OF_BLEND : INFINITY, &units, warped));
+        TRY(blend_in(ctx, both_fit ? PRICE_OF_BLEND : INFINITY, &units, smooth));
     }
     if (s->job->tail != TAIL_LINEAR) { /* whose units the growth has accepted already */
         *out = units;
         return RADIAL_OK;
     }
-    TRY(blend_in(ctx, PRICE_OF_BLEND, out, units));
-    bool is_worth_it = score_gain(&out->score, &parts[TAIL].score) > PRICE_OF_UNITS &&
-                       score_margin(&out->score, &parts[TAIL].score) > 1;
-    return is_worth_it ? RADIAL_OK : blend_of(s, TAIL, out);
+    TRY(blend_in(ctx, PRICE_OF_BLEND, &units, *out));
+    if (score_gain(&units.score, &out->score) > PRICE_OF_UNITS &&
+        score_margin(&units.score, &out->score) > 1)
+        *out = units;
+    return RADIAL_OK;
 }
 
 static radial_status assemble(struct search *s, struct blend *blend, struct network *out) {
@@ -242,11 +226,9 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
                   &s.folds));
     TRY(propose_tail(&s, logits || (warps && job->view.inputs > MOST_SOLVED_INPUTS)));
     if (warps && may_go_on(&job->fit) && s.parts[TAIL].score.value > 2 * EXACT_LOSS)
-        TRY(propose_warped(&s));
+        TRY(train_learners(&s, plan_warped(job, s.folds.members, s.plan.budget), &s.parts[WARPED]));
     if (may_go_on(&job->fit))
         TRY(logits ? propose_smooth_logits(&s) : propose_smooth(&s));
-    if (s.parts[WARPED].warped && job->view.rows > s.folds.count && may_go_on(&job->fit))
-        TRY(stream_warped(&s));
     TRY(accept_units(&s, &blend));
     return assemble(&s, &blend, out);
 }

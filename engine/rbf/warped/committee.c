@@ -143,10 +143,8 @@ static size_t count_steps(const struct layout *l) {
 }
 
 static radial_status start_member(struct warped *t, struct member *m) {
-    TRY(learner_new(t->job->fit.ctx, &t->layout, t->cells, m->rows, m->count, m->draws, t->work,
-                    &m->learner));
-    memcpy(m->kept, m->learner.adam.values, t->layout.count * sizeof(float));
-    return RADIAL_OK;
+    return learner_new(t->job->fit.ctx, &t->layout, t->cells, m->rows, m->count, m->draws, t->work,
+                       &m->learner);
 }
 
 static radial_status begin(struct warped *t, struct warped_plan plan) {
@@ -203,17 +201,6 @@ static void keep(struct warped *t) {
                t->layout.count * sizeof(float));
 }
 
-/* Plans `steps` more, from the kept parameters. */
-static void go_on_from_kept(struct warped *t, size_t steps, size_t cooling) {
-    for (size_t m = 0; m < t->folds->members; m++) {
-        struct adam *adam = &t->members[m].learner.adam;
-        memcpy(adam->values, t->members[m].kept, adam->count * sizeof(float));
-        memcpy(adam->averages, t->members[m].kept, adam->count * sizeof(float));
-    }
-    t->end = steps_done(t) + steps;
-    t->cooling = cooling;
-}
-
 /* Keeps the members' parameters, unless their mean is worse than the best so far by more than
  * chance. A few wild rows would otherwise end the training early. */
 static bool validate(struct warped *t) {
@@ -233,6 +220,30 @@ static bool validate(struct warped *t) {
     return true;
 }
 
+static radial_status train_on_sample(struct warped *t) {
+    size_t round = max_size(ROUND_STEPS, t->folds->sizes[0] / t->layout.batch);
+    while (steps_done(t) < min_size(t->end, t->kept_steps * 3 / 2 + SPARE_ROUNDS * round) &&
+           !t->job->fit.stopped) {
+        TRY(take_steps(t, round));
+        validate(t);
+    }
+    return RADIAL_OK;
+}
+
+/* Loading a row costs about as much as a step on it, so each is loaded at most twice. */
+static radial_status train_on_stream(struct warped *t) {
+    size_t *listed = SCRATCH(t->job->fit.ctx, size_t, t->folds->count);
+    size_t epochs = t->end * t->layout.batch / t->layout.rows;
+    size_t rounds = (epochs >= 2 ? 2 : 1) * rounds_in_a_pass(t);
+    TRY(t->job->fit.ctx->status);
+    for (size_t round = 0; round < rounds && !t->job->fit.stopped; round++) {
+        TRY(load_rows(t, round, listed));
+        TRY(take_steps(t, t->end / rounds + 1));
+        validate(t);
+    }
+    return RADIAL_OK;
+}
+
 radial_status warped_search(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
                             struct warped **out) {
     radial_context *ctx = job->fit.ctx;
@@ -242,34 +253,9 @@ radial_status warped_search(struct rbf_job *job, const struct folds *folds, stru
     TRY(begin(t, plan));
     if (!validate(t))
         return fail(ctx, RADIAL_NUMERIC, "the data's scale is too extreme to train on");
-    size_t steps = count_steps(&t->layout);
-    steps = rounds_in_a_pass(t) > 1 ? min_size(steps / 2, (size_t)USUAL_STEPS) : steps;
-    size_t round = max_size(ROUND_STEPS, folds->sizes[0] / t->layout.batch);
-    go_on_from_kept(t, steps, steps / 2);
-    while (steps_done(t) < min_size(t->end, t->kept_steps * 3 / 2 + SPARE_ROUNDS * round) &&
-           !job->fit.stopped) {
-        TRY(take_steps(t, round));
-        validate(t);
-    }
-    return RADIAL_OK;
-}
-
-/* Loading a row costs about as much as training on it, so each is loaded only LEAST_EPOCHS times.
- */
-radial_status warped_stream(struct warped *t) {
-    if (rounds_in_a_pass(t) == 1)
-        return RADIAL_OK;
-    size_t *listed = SCRATCH(t->job->fit.ctx, size_t, t->folds->count);
-    size_t rounds = (size_t)LEAST_EPOCHS * rounds_in_a_pass(t);
-    size_t steps = (count_steps(&t->layout) - t->end) / rounds + 1;
-    TRY(t->job->fit.ctx->status);
-    go_on_from_kept(t, rounds * steps, rounds * steps / 2);
-    for (size_t round = 0; round < rounds && !t->job->fit.stopped; round++) {
-        TRY(load_rows(t, round, listed));
-        TRY(take_steps(t, steps));
-        validate(t);
-    }
-    return RADIAL_OK;
+    t->end = count_steps(&t->layout);
+    t->cooling = t->end / 2;
+    return rounds_in_a_pass(t) > 1 ? train_on_stream(t) : train_on_sample(t);
 }
 
 radial_status warped_refit(struct warped *t) {
@@ -277,12 +263,16 @@ radial_status warped_refit(struct warped *t) {
     if (rounds_in_a_pass(t) > 1) /* it has streamed nearly all the rows */
         return RADIAL_OK;
     share_rows(t, t->folds->count);
-    /* Where no step improved on the start, such as Fisher's discriminant, that is what to redo. */
-    for (size_t m = 0; m < t->folds->members && t->kept_steps == 0; m++) {
-        shuffle(&t->members[m]);
-        TRY(start_member(t, &t->members[m]));
+    for (size_t i = 0; i < t->folds->members; i++) {
+        struct member *m = &t->members[i];
+        memcpy(m->learner.adam.values, m->kept, t->layout.count * sizeof(float));
+        memcpy(m->learner.adam.averages, m->kept, t->layout.count * sizeof(float));
+        shuffle(m);
+        if (t->kept_steps == 0) /* nothing improved on the start, such as Fisher's discriminant */
+            TRY(start_member(t, m));
     }
-    go_on_from_kept(t, steps, steps * 3 / 2);
+    t->end = steps_done(t) + steps;
+    t->cooling = steps * 3 / 2;
     TRY(take_steps(t, steps));
     keep(t);
     return RADIAL_OK;

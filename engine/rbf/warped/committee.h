@@ -18,11 +18,9 @@ struct warped;
 /* The usual size for the job, within a budget of units. */
 struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t budget);
 
-/* Trains on the folds' sample. That is brief if the job has more rows, for warped_stream. */
+/* Trains on all the rows but those that a member is validated on. */
 radial_status warped_search(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
                             struct warped **out);
-/* Goes on through the rows beyond the sample, if there are any. */
-radial_status warped_stream(struct warped *warped);
 /* Goes on a little with the validation rows too, which leaves the score as it was. */
 radial_status warped_refit(struct warped *warped);
 

@@ -74,7 +74,7 @@ static const double AVERAGED_PART = 0.1; /* of the steps so far, whose parameter
  * fewer on fewer rows; but within these passes over the rows. Beyond USUAL_AXES axes and outputs,
  * the steps are fewer by the root of their number. */
 static const double USUAL_STEPS = 1300, USUAL_ROWS = 5000, ROWS_POWER = 0.4, USUAL_AXES = 128;
-static const double LEAST_EPOCHS = 2, MOST_EPOCHS = 100;
+static const double LEAST_EPOCHS = 1, MOST_EPOCHS = 100;
 /* A validation loss within so many standard errors of the least is as good. */
 static const double BY_CHANCE = 0.7;
 /* Of the steps that validation accepted: those that follow on all the rows. */
