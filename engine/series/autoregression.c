@@ -12,12 +12,15 @@
 enum {
     RECENT_LAGS = 24,
     VALUES_PER_LAG = 8,
-    SEASONAL_CYCLES = 3,
+    SEASONAL_CYCLES = 7, /* reaches a week of days */
     MOST_ROWS = 4000, /* the latest */
 };
 
 #define LAG_PRICE 4.0 /* between the AIC's and the BIC's */
 
+_Static_assert(RECENT_LAGS + 4 * SEASONAL_CYCLES * MOST_SEASONS <= MOST_TERMS, "the lags must fit");
+
+/* The latest, and four around each of the last cycles. */
 static size_t list_lags(const struct seasons *seasons, size_t n, size_t *lags) {
     size_t count = 0;
     while (count < min_size(RECENT_LAGS, max_size(2, n / VALUES_PER_LAG)))

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { TREND_VALUES = 1000 }; /* the latest; older ones no longer bear on level or slope */
+enum { TREND_VALUES = 400 }; /* the latest; older ones no longer bear on level or slope */
 
 #define SCALE_POWER 0.15
 

@@ -19,7 +19,6 @@ enum { OUTLINE_HARMONICS = 26 };
 enum { NEAR_HARMONICS = 5 };
 #define STRONG_RATIO 10.0 /* of P to N: no neighbour counts for more */
 #define OWN_RATIO 8.0     /* at which a harmonic's own counts as much as its neighbours' */
-#define NOISE_MARGIN 1.2  /* a harmonic of a lower ratio is dropped */
 
 struct season {
     double period;
@@ -122,7 +121,7 @@ static double share_kept(size_t count, const double *ratios, size_t k) {
     double near = 0, own = ratios[k] / (ratios[k] + OWN_RATIO);
     for (size_t j = first; j <= last; j++)
         near += fmin(ratios[j], STRONG_RATIO) / (double)(last - first + 1);
-    return fmax(0, 1 - NOISE_MARGIN / (own * ratios[k] + (1 - own) * near + 1e-24));
+    return fmax(0, 1 - 1 / (own * ratios[k] + (1 - own) * near + 1e-24));
 }
 
 /* Returns the parameters that are left. The noise has the spectrum of an autoregression. */
