@@ -32,17 +32,6 @@ local given = command.parse({
 local DRAWN_LEVEL = 0.8 -- of the band in a picture, without --interval
 local DATE_NAMES = { year = true, date = true, timestamp = true }
 
----@param data radial.Dataset
----@param words string[]?
----@return string[]?
-local function columns(data, words)
-    local names = {}
-    for i, word in ipairs(words or {}) do
-        names[i] = tables.column(data, word)
-    end
-    return words and names
-end
-
 ---@return integer[]?
 local function lags()
     for i, word in ipairs(given.lags or {}) do
@@ -112,15 +101,18 @@ local function summary(report)
     return table.concat(lines, "\n")
 end
 
+if (given.model == "-" or given.report == "-") and not (given.output or given.json) then
+    error("standard output has the forecast: send that elsewhere with --output")
+end
 local data = radial.read(given[1], tables.read_options(given))
 local ahead, report = radial.forecast(data, {
     steps = given.steps,
     target = given.target and tables.column(data, given.target),
     time = given.time and tables.column(data, given.time),
-    by = columns(data, given.by),
+    by = tables.columns(data, given.by),
     season = given.season,
     level = given.interval or (given.plot or given.report) and DRAWN_LEVEL or nil,
-    inputs = columns(data, given.inputs),
+    inputs = tables.columns(data, given.inputs),
     future = given.future and radial.read(given.future, tables.read_options(given)),
     lags = lags(),
     model = given.load and saved_network(),

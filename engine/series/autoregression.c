@@ -13,7 +13,7 @@ enum {
     RECENT_LAGS = 24,
     VALUES_PER_LAG = 8,
     SEASONAL_CYCLES = 7, /* reaches a week of days */
-    MOST_ROWS = 4000, /* the latest */
+    MOST_ROWS = 4000,    /* the latest */
 };
 
 #define LAG_PRICE 4.0 /* between the AIC's and the BIC's */

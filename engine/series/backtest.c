@@ -41,13 +41,11 @@ struct backtest backtest_plan(size_t n, size_t steps) {
 /* Each series is measured by its own error, so that all count alike. */
 void contest_add(struct contest *contest, const struct backtest *test, const double *rival) {
     size_t count = test->origins * test->horizon;
-    double largest = 0, total = 0;
+    double unit = 0;
     for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(test->truths[i] - test->forecasts[i]));
-    for (size_t i = 0; i < count && largest > 0; i++)
-        total +=
-            isnan(test->truths[i]) ? 0 : square((test->truths[i] - test->forecasts[i]) / largest);
-    double unit = largest * sqrt(total);
+        unit = isnan(test->truths[i] - test->forecasts[i])
+                   ? unit
+                   : hypot(unit, test->truths[i] - test->forecasts[i]);
     for (size_t i = 0; i < count && unit > 0; i++) {
         double e = (test->truths[i] - test->forecasts[i]) / unit;
         double d = (rival[i] - test->forecasts[i]) / unit;

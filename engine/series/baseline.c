@@ -11,6 +11,7 @@
 
 enum { TREND_VALUES = 400 }; /* the latest; older ones no longer bear on level or slope */
 
+#define BREAK_COST 12.0 /* in ln(evidence): that of an error just short of being a break */
 #define SCALE_POWER 0.15
 
 struct scaled {
@@ -36,9 +37,7 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
     for (size_t t = 0; t < n; t++)
         x[t] = s->logarithmic ? log(values[t]) : values[t];
     struct summary all = summarise(n, x);
-    double unit = all.sd > 0 ? all.sd : 1, log_units = 0;
-    for (size_t t = 0; t < n; t++)
-        x[t] = (x[t] - all.mean) / unit;
+    double unit = standardise(n, x, x).unit, log_units = 0;
     if (!s->unbroken && (s->logarithmic || !is_intermittent(all)))
         s->breaks = repair_breaks(work, seasons, n, x);
     s->parameters = remove_seasons(work, seasons, n, x, steps, season);
@@ -54,17 +53,16 @@ static void forecast_on_scale(struct workspace work, const struct seasons *seaso
             log_units += s->logarithmic ? log(values[t]) : 0;
         }
     double errors = fmax(s->errors, 1);
-    s->log_evidence = (trend.log_evidence - log_units) / errors + log(errors) / 2 - log(unit);
-
-    /* The seasons were fitted to the very errors that measure the noise. */
-    double widening = 1 / (1 - fmin(s->parameters / (double)all.count, 0.8));
+    double repairs = BREAK_COST * (double)count_breaks(s->breaks);
+    s->log_evidence =
+        (trend.log_evidence - log_units - repairs) / errors + log(errors) / 2 - log(unit);
     for (size_t h = 0; h < steps; h++) {
         double level = all.mean + unit * (trend.level + season[h]);
         double growth = unit * (s->mean[h] - trend.level);
         s->mean[h] = s->logarithmic
                          ? from_logarithm(level, growth, trend.steady_share, all.most - all.least)
                          : level + growth;
-        s->sd[h] = unit * sqrt(widening * s->sd[h]) * (s->logarithmic ? s->mean[h] : 1);
+        s->sd[h] = unit * sqrt(s->sd[h]) * (s->logarithmic ? s->mean[h] : 1);
     }
 }
 

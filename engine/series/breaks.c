@@ -15,11 +15,11 @@
 #define GROSS_RANGES 2.0 /* a last value so far from all others is a spike in any series */
 
 enum {
-    FEWEST_CHANGES = 6,
+    FEWEST_CHANGES = 4,
+    FEWEST_SEASONAL_CHANGES = 6,
     SHORT_SPIKE = 3, /* a longer one must end in a jump too */
     LONGEST_SPIKE = 16,
     VALUES_PER_JUMP = 12, /* at the least, beyond the first two jumps */
-    NEIGHBOURS = 6,       /* the changes on either side that it is compared with */
     NEAR_CYCLES = 5,      /* the cycles that a change is compared with */
 };
 
@@ -41,14 +41,9 @@ static size_t seasonal_changes(const struct changes *c, double period, size_t fr
         size_t cycles = i / 2 + 1, lag = (size_t)((double)cycles * period + 0.5);
         if (i % 2 ? to + lag >= c->n : lag > from)
             continue;
-        double change =
-            i % 2 ? c->x[to + lag] - c->x[from + lag] : c->x[to - lag] - c->x[from - lag];
-        if (isnan(change))
-            continue;
-        size_t place = count++;
-        for (; place > 0 && out[place - 1] > change; place--)
-            out[place] = out[place - 1];
-        out[place] = change;
+        count = insert_sorted(count, out,
+                              i % 2 ? c->x[to + lag] - c->x[from + lag]
+                                    : c->x[to - lag] - c->x[from - lag]);
     }
     return count;
 }
@@ -80,7 +75,7 @@ static double excess_scale(const struct changes *c, size_t season, double *sizes
         sizes[count] = fabs(excess(c, season, t - 1, t, false));
         count += !isnan(sizes[count]);
     }
-    if (count < FEWEST_CHANGES)
+    if (count < (season < c->seasons->count ? FEWEST_SEASONAL_CHANGES : FEWEST_CHANGES))
         return INFINITY;
     /* Few changes leave room for those of a spike, and for doubt about the scale. */
     double share = fmin(BULK_SHARE, 1 - (season < c->seasons->count ? 4.5 : 2.5) / (double)count);
@@ -104,22 +99,10 @@ static void measure_changes(struct changes *c, double *sizes) {
     }
 }
 
-/* Whether a jump stands out among its neighbours too, as none does in a turbulent stretch. */
-static bool is_abrupt(const struct changes *c, size_t from, size_t to, double jump) {
-    double sizes[2 * NEIGHBOURS];
-    size_t count = 0;
-    for (size_t i = 0; i < 2 * NEIGHBOURS; i++) {
-        size_t t = i % 2 ? to + 1 + i / 2 : from - i / 2; /* wraps round if too early */
-        sizes[count] = t > 0 && t < c->n ? fabs(excess(c, c->best, t - 1, t, false)) : NAN;
-        count += !isnan(sizes[count]);
-    }
-    return count < NEIGHBOURS || fabs(jump) > JUMP_DEVIATIONS * select_quantile(count, sizes, 0.45);
-}
-
 static bool is_jump(const struct changes *c, size_t from, size_t to) {
     double limit = c->threshold * sqrt((double)(to - from)),
            jump = excess(c, c->best, from, to, true);
-    if (!(fabs(jump) > limit) || !is_abrupt(c, from, to, jump))
+    if (!(fabs(jump) > limit))
         return false;
     for (size_t season = 0; season < c->seasons->count; season++) {
         double rest = fabs(excess(c, season, from, to, true));
@@ -180,9 +163,7 @@ static size_t find_jumps(const struct changes *c, double *moves) {
 
 struct breaks repair_breaks(struct workspace work, const struct seasons *seasons, size_t n,
                             double *x) {
-    struct seasons fitting = *seasons;
-    while (fitting.count > 0 && !season_fits(fitting.periods[fitting.count - 1], n))
-        fitting.count--;
+    struct seasons fitting = fitting_seasons(*seasons, n);
     struct changes c = {&fitting, n, x};
     struct breaks found = {0};
     double *moves = workspace_take(&work, n), moved = 0;

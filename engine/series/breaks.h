@@ -19,7 +19,7 @@ static inline bool is_intermittent(struct summary values) {
 }
 
 /* Makes each spike a missing value, and moves what came before each shift to the new level. The
- * values should be of the order of 1, and x[0] present. Takes n of the workspace. */
+ * values must be standardised, and x[0] present. Takes n of the workspace. */
 struct breaks repair_breaks(struct workspace work, const struct seasons *seasons, size_t n,
                             double *x);
 

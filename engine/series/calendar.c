@@ -49,7 +49,7 @@ static double anchor_months(struct calendar *c, size_t count, const double *time
     } rules[] = {{31}, {date_day_of(times[count - 1]).day}, {30}, {29}, {31, true}, {1, true}};
     size_t best = 0, tried = min_size(count, ANCHOR_TIMES);
     struct calendar rule = *c;
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+    for (size_t i = 0; i < COUNT_OF(rules) && best < tried; i++) {
         size_t hits = 0;
         rule.day = rules[i].day, rule.on_working_days = rules[i].on_working_days;
         for (size_t t = count - tried; t < count; t++) {
@@ -160,21 +160,14 @@ static void find_opening_times(struct calendar *c, size_t count, const double *t
     c->opens_at = skips_nights ? opens : fmod(time_of_day(times[count - 1]), c->step);
 }
 
-radial_status calendar_fit(radial_context *ctx, enum clock_kind kind, size_t count,
-                           const double *times, const bool *is_last, struct calendar *out) {
-    double *gaps = pool_raw(ctx, &ctx->scratch, count, sizeof *gaps);
-    size_t gap_count = 0;
-    TRY(ctx->status);
-    *out = (struct calendar){kind, kind >= CLOCK_MONTH_NUMBERS ? DAY : 1};
-    for (size_t t = 0; t + 1 < count; t++)
-        if (!is_last[t] && times[t + 1] > times[t])
-            gaps[gap_count++] = times[t + 1] - times[t];
-    if (gap_count == 0)
-        return RADIAL_OK;
-    find_step(out, count, times, gap_count, gaps);
-    if (kind >= CLOCK_MONTH_NUMBERS && fmod(DAY, out->step) == 0)
-        find_opening_times(out, count, times);
-    return RADIAL_OK;
+struct calendar calendar_fit(enum clock_kind kind, size_t count, const double *times,
+                             size_t gap_count, double *gaps) {
+    struct calendar c = {kind, kind >= CLOCK_MONTH_NUMBERS ? DAY : 1};
+    if (gap_count > 0)
+        find_step(&c, count, times, gap_count, gaps);
+    if (gap_count > 0 && kind >= CLOCK_MONTH_NUMBERS && fmod(DAY, c.step) == 0)
+        find_opening_times(&c, count, times);
+    return c;
 }
 
 /* The open steps from the first Monday of 1970. A closed time lies between two of them. */

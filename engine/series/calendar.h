@@ -17,9 +17,9 @@ struct calendar {
     double opens_at, steps_per_day;
 };
 
-/* The times of several series end to end, each ascending. A series ends where `is_last` says. */
-radial_status calendar_fit(radial_context *ctx, enum clock_kind kind, size_t count,
-                           const double *times, const bool *is_last, struct calendar *out);
+/* For the times of any number of series, and the gaps within each, which it reorders. */
+struct calendar calendar_fit(enum clock_kind kind, size_t count, const double *times,
+                             size_t gap_count, double *gaps);
 
 /* From one time to another; not quite whole where times are uneven, or months are. */
 double calendar_steps(const struct calendar *calendar, double from, double to);

@@ -6,7 +6,13 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { CACHED_TIMES = 1 << 14, ZONE_TEXT_SIZE = 16 };
+enum {
+    FIRST_YEAR = 1800,
+    LAST_YEAR = 2200,
+    FEWEST_EVEN_STEPS = 2,
+    CACHED_TIMES = 1 << 14,
+    ZONE_TEXT_SIZE = 16
+};
 
 #define YEAR_10000 253402300800.0
 #define EPOCH_FROM 1e8 /* 1973 in seconds; a thousand times as much is taken for milliseconds */
@@ -140,11 +146,13 @@ static void classify_numbers(size_t rows, struct clock *clock) {
     bool is_epoch = least >= EPOCH_FROM && most / clock->epoch_ticks < 1000 * EPOCH_FROM;
     bool is_serial = least >= SERIAL_FROM && most < 2 * SERIAL_FROM &&
                      is_named(column, NAMES("date", "timestamp"));
+    bool are_years = is_named(column, NAMES("year")) ||
+                     (least >= FIRST_YEAR && most < LAST_YEAR && !is_named_as_time(column));
     clock->epoch = is_serial ? SERIAL_1970 : 0;
-    clock->kind = are_months                        ? CLOCK_MONTH_NUMBERS
-                  : is_epoch || is_serial           ? CLOCK_EPOCH
-                  : is_named(column, NAMES("year")) ? CLOCK_YEARS
-                                                    : CLOCK_COUNTER;
+    clock->kind = are_months              ? CLOCK_MONTH_NUMBERS
+                  : is_epoch || is_serial ? CLOCK_EPOCH
+                  : are_years             ? CLOCK_YEARS
+                                          : CLOCK_COUNTER;
 }
 
 /* Takes the parts beside a year, if together they make dates. A fiscal year takes only a quarter,
@@ -184,6 +192,22 @@ static radial_status complete_day(radial_context *ctx, const radial_dataset *dat
     return RADIAL_OK;
 }
 
+/* Whole numbers that often change by the same step, as years, months, days or seconds from 1970 do.
+ * Seconds that come less than a minute apart may as well be serial numbers. */
+static bool runs_evenly(const struct column *column, size_t rows) {
+    double step = 0;
+    size_t changes = 0, even = 0;
+    for (size_t row = 1; row < rows; row++) {
+        double x = column_number(column, row), change = x - column_number(column, row - 1);
+        if (x != floor(x) || x < FIRST_YEAR)
+            return false;
+        changes += change != 0;
+        even += change != 0 && change == step && (x < EPOCH_FROM || fmod(change, 60) == 0);
+        step = change != 0 ? change : step;
+    }
+    return even >= FEWEST_EVEN_STEPS && 3 * even >= changes;
+}
+
 static radial_status find_main_part(radial_context *ctx, const radial_dataset *data,
                                     const char *name, const bool *taken, struct clock *clock) {
     size_t named = 0;
@@ -221,6 +245,13 @@ radial_status clock_find(radial_context *ctx, const radial_dataset *data, const 
     *out = (struct clock){0};
     TRY(find_main_part(ctx, data, name, taken, out));
     out->is_guess &= out->kind == CLOCK_COUNTER;
+    for (size_t j = 0; j < data->count && out->kind == CLOCK_NONE; j++)
+        if (!taken[j] && data->columns[j].type != RADIAL_TEXT &&
+            runs_evenly(&data->columns[j], data->rows)) {
+            TRY(find_main_part(ctx, data, data->columns[j].name, taken, out));
+            out->is_guess = true;
+            *out = out->kind == CLOCK_COUNTER ? (struct clock){0} : *out;
+        }
     if (out->kind == CLOCK_NONE)
         return RADIAL_OK;
     out->name = out->parts[PART_MAIN]->name;

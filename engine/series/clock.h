@@ -30,7 +30,7 @@ struct clock {
     enum clock_kind kind;
     const struct column *parts[CLOCK_PARTS];
     const char *name;   /* of the column in a forecast */
-    bool is_guess;      /* a counter with a name such as "day", which may be something else */
+    bool is_guess;      /* numbers, such as a "day", that may be something else */
     double epoch_ticks; /* to a second */
     double epoch;       /* the number that stands for the start of 1970 */
     struct dates dates;

@@ -44,30 +44,23 @@ static bool read_period(const char *at, struct period *p) {
     return p->year && (p->quarter || p->is_fiscal);
 }
 
-/* One text alone, such as 2002-03, may as well be a month. */
-static bool holds_periods(const struct column *column, size_t rows, bool *has_quarters) {
-    const char *first = NULL;
-    bool varies = false;
-    for (size_t row = 0; row < rows; row++) {
-        const char *text = column_text(column, row);
-        struct period p;
-        if (!text)
-            continue;
-        if (!read_period(text, &p) || (first && *has_quarters != (p.quarter > 0)))
-            return false;
-        *has_quarters = p.quarter > 0;
-        first = first ? first : text;
-        varies |= text != first || strpbrk(text, "FfQq/");
-    }
-    return varies;
-}
-
 radial_status respell_fiscal(radial_context *ctx, const struct column *column, size_t rows,
                              const struct column **out) {
-    bool has_quarters = false;
+    const char *first = NULL;
+    struct period p = {0};
+    bool is_sure = false; /* one text alone, such as 2002-03, may as well be a month */
     *out = column;
-    if (column->type != RADIAL_TEXT || !holds_periods(column, rows, &has_quarters))
+    for (size_t row = 0; row < rows && column->type == RADIAL_TEXT; row++) {
+        const char *text = column_text(column, row);
+        bool had_quarter = p.quarter;
+        if (text && (!read_period(text, &p) || (first && had_quarter != (p.quarter > 0))))
+            return RADIAL_OK;
+        first = first ? first : text;
+        is_sure |= text && (text != first || strpbrk(text, "FfQq/"));
+    }
+    if (!is_sure)
         return RADIAL_OK;
+    bool has_quarters = p.quarter;
     struct column *plain = SCRATCH(ctx, struct column, 1);
     struct dictionary *texts = dictionary_new(ctx);
     TRY(ctx->status);
@@ -76,7 +69,6 @@ radial_status respell_fiscal(radial_context *ctx, const struct column *column, s
     plain->levels = has_quarters ? texts : NULL;
     for (size_t row = 0; row < rows && ctx->status == RADIAL_OK; row++) {
         const char *text = column_text(column, row);
-        struct period p;
         char iso[32];
         bool is_read = text && read_period(text, &p);
         if (!has_quarters) {

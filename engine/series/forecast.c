@@ -3,12 +3,16 @@
 
 #include "core/options.h"
 #include "core/parallel.h"
+#include "data/origin.h"
 #include "rbf/model.h"
 #include "series/feedback.h"
 
 #include <string.h>
 
 enum { FEWEST_VALUES = 3, SERIES_PER_POLL = 256, MOST_CLASSIFIED_DAYS = 200000 };
+
+enum { FEWEST_AFTER_LAUNCH = 6 }; /* fewer values may be a burst */
+#define LAUNCH_CHANCE 1e-4
 
 const radial_option radial_forecast_option_table[] = {
     OPTION(radial_forecast_options, SIZE, steps, 0, 1, MAX_COUNT),
@@ -145,7 +149,20 @@ static radial_status take_inputs(struct forecast_job *job) {
     return RADIAL_OK;
 }
 
-/* A series starts at its first value, and the gaps after its last are forecast as further steps. */
+/* The zeros before a product was launched: a run that the later share of zeros cannot explain. */
+static size_t steps_before_launch(size_t n, const double *x) {
+    size_t start = 0, zeros = 0;
+    for (; start < n && (x[start] == 0 || isnan(x[start])); start++)
+        zeros += x[start] == 0;
+    if (zeros == 0)
+        return 0;
+    struct summary later = summarise(n - start, x + start);
+    double chance = pow((double)(later.zeros + 1) / (double)(later.count + 2), (double)zeros);
+    return later.count >= FEWEST_AFTER_LAUNCH && chance < LAUNCH_CHANCE ? start : 0;
+}
+
+/* A series starts at its first value, and missing ones after its last are forecast as further
+ * steps. */
 static struct series series_of(const struct forecast_job *job, const struct member *m) {
     const struct panel *p = &job->panel;
     size_t first = m->first, end = m->first + m->length;
@@ -153,6 +170,8 @@ static struct series series_of(const struct forecast_job *job, const struct memb
         end--;
     while (first < end && isnan(p->values[first]))
         first++;
+    if (!job->in_order && !job->options.lags && !is_bare_network(job))
+        first += steps_before_launch(end - first, p->values + first);
     return (struct series){p->values + first,
                            end - first,
                            p->steps + m->first + m->length - end,
@@ -197,8 +216,11 @@ static radial_status offer_special_days(struct forecast_job *job) {
 
 static void forecast_series(void *user, struct series *s, struct workspace work) {
     const struct forecast_job *job = user;
-    s->limits = is_bare_network(job) ? NO_LIMITS
-                                     : limits_of(job->panel.layout.target->name, s->n, s->values);
+    const struct column *target = job->panel.layout.target;
+    char buffer[SPELLING_BYTES];
+    const char *cell = column_spelling(target, job->panel.sources[s->first], buffer);
+    const char *label = cell && strchr(cell, '%') ? cell : target->name;
+    s->limits = is_bare_network(job) ? NO_LIMITS : limits_of(label, s->n, s->values);
     series_forecast(work, s);
 }
 
@@ -216,23 +238,17 @@ radial_status forecast_locally(struct forecast_job *job, const radial_dataset *d
     for (size_t i = 0; i < p->count; i++)
         job->series[i] = series_of(job, &p->members[i]);
     TRY(offer_special_days(job));
-    size_t results = 0, workspace = 0, most_values = 0;
+    size_t workspace = 0, most_values = 0;
     for (size_t i = 0; i < p->count; i++) {
         struct series *s = &job->series[i];
-        results += series_plan(s);
+        TRY(series_plan(ctx, s));
         workspace = max_size(workspace, series_workspace(s));
-        most_values = most_values < FEWEST_VALUES
-                          ? max_size(most_values, summarise(s->n, s->values).count)
-                          : most_values;
+        most_values = max_size(most_values, summarise(s->n, s->values).count);
     }
     if (most_values < (job->options.model ? 1 : FEWEST_VALUES))
         return fail(ctx, RADIAL_INVALID,
                     "a forecast needs at least %d values of '%.100s'%s, not %zu", FEWEST_VALUES,
                     p->layout.target->name, p->count > 1 ? " in some series" : "", most_values);
-    double *memory = SCRATCH(ctx, double, results);
-    TRY(ctx->status);
-    for (size_t i = 0; i < p->count; i++)
-        memory = series_allot(&job->series[i], memory);
     return for_each_series(job, workspace, forecast_series, job);
 }
 

@@ -108,6 +108,9 @@ static radial_status add_input(radial_context *ctx, const struct column *past,
     TRY(ctx->status);
     TRY(gather(ctx, p, past, future, cells));
     if (past->type != RADIAL_TEXT) {
+        double code = code_for_no_data(past, p->layout.data->rows);
+        for (size_t row = 0; row < p->rows; row++)
+            cells[row] = cells[row] == code ? NAN : cells[row];
         add_regressor(ctx, p, cells, NAN);
         return ctx->status;
     }

@@ -6,7 +6,6 @@
 #include "series/local.h"
 
 #include "series/autoregression.h"
-#include "series/closed.h"
 #include "series/stepwise.h"
 
 #include <string.h>
@@ -26,20 +25,19 @@ static size_t special_doubles(const struct series *s) {
     return s->days || s->may_close ? 2 * s->n + s->steps : 0;
 }
 
-size_t series_plan(struct series *s) {
+radial_status series_plan(radial_context *ctx, struct series *s) {
     s->test = backtest_plan(s->n, s->steps);
-    return special_doubles(s) + s->n + 2 * s->steps + 2 * s->test.origins * s->test.horizon;
-}
-
-double *series_allot(struct series *s, double *memory) {
-    struct workspace rest = {memory};
-    s->special.effects = special_doubles(s) ? workspace_take(&rest, special_doubles(s)) : NULL;
-    s->repaired = workspace_take(&rest, s->n);
-    s->ahead.mean = workspace_take(&rest, s->steps);
-    s->ahead.sd = workspace_take(&rest, s->steps);
-    s->test.forecasts = workspace_take(&rest, s->test.origins * s->test.horizon);
-    s->test.truths = workspace_take(&rest, s->test.origins * s->test.horizon);
-    return rest.next;
+    size_t tested = s->test.origins * s->test.horizon;
+    struct workspace memory = {
+        SCRATCH(ctx, double, s->n + 2 * s->steps + 2 * tested + special_doubles(s))};
+    TRY(ctx->status);
+    s->repaired = workspace_take(&memory, s->n);
+    s->ahead.mean = workspace_take(&memory, s->steps);
+    s->ahead.sd = workspace_take(&memory, s->steps);
+    s->test.forecasts = workspace_take(&memory, tested);
+    s->test.truths = workspace_take(&memory, tested);
+    s->special.effects = special_doubles(s) ? memory.next : NULL;
+    return RADIAL_OK;
 }
 
 size_t series_workspace(const struct series *s) {

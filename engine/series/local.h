@@ -30,10 +30,8 @@ struct series {
     double *repaired; /* the values without their breaks */
 };
 
-/* Given the rest, plans the backtest and returns the doubles that the results need. */
-size_t series_plan(struct series *s);
-/* Hands those out, and returns the first one left. */
-double *series_allot(struct series *s, double *memory);
+/* Given the rest, plans the backtest and makes room for the results. */
+radial_status series_plan(radial_context *ctx, struct series *s);
 /* In doubles. */
 size_t series_workspace(const struct series *s);
 

@@ -1,5 +1,7 @@
 #include "series/panel.h"
 
+#include "features/gross.h"
+
 #define OFF_STEP 0.3 /* a time this far from a whole step is uneven */
 
 enum {
@@ -9,51 +11,41 @@ enum {
     FEWEST_FOR_STRAY = 8,
 };
 
-/* Lays the times of the groups' rows end to end, and fits the calendar to them. */
-static radial_status fit_calendar(radial_context *ctx, struct panel *p) {
-    const struct groups *g = &p->layout.groups;
-    size_t count = g->starts[g->count];
-    struct pool mark = ctx->scratch;
-    double *times = pool_raw(ctx, &ctx->scratch, count, sizeof *times);
-    bool *is_last = SCRATCH(ctx, bool, count);
-    TRY(ctx->status);
-    for (size_t i = 0; i < count; i++)
-        times[i] = p->times[g->rows[i]];
-    for (size_t i = 1; i <= g->count; i++)
-        is_last[g->starts[i] - 1] = true;
-    TRY(calendar_fit(ctx, p->layout.clock.kind, count, times, is_last, &p->calendar));
-    pool_rewind(&ctx->scratch, mark);
-    return RADIAL_OK;
-}
-
 /* A mistyped year would be taken for the present, or stretch the series to many times its length.
- * It shows as a row or two that lie further from the rest than those span. */
-static radial_status refuse_strays(radial_context *ctx, const struct panel *p) {
-    const struct groups *g = &p->layout.groups;
-    size_t count = g->starts[g->count];
-    if (count < FEWEST_FOR_STRAY)
-        return RADIAL_OK;
-    double least[STRAY_ROWS + 1], most[STRAY_ROWS + 1];
-    for (size_t k = 0; k <= STRAY_ROWS; k++)
-        least[k] = INFINITY, most[k] = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        double low = p->times[g->rows[i]], high = low;
-        for (size_t k = 0; k <= STRAY_ROWS; k++) {
-            double lower = fmin(least[k], low), higher = fmax(most[k], high);
-            low = fmax(least[k], low), high = fmin(most[k], high);
-            least[k] = lower, most[k] = higher;
-        }
-    }
-    double span = most[STRAY_ROWS] - least[STRAY_ROWS];
-    double margin = 2 * span + 24 * p->calendar.step;
-    for (size_t i = 0; i < count; i++) {
-        double time = p->times[g->rows[i]];
-        if (time > most[STRAY_ROWS] + margin || time < least[STRAY_ROWS] - margin)
+ * It shows as a row or two that lie further from the rest than those span. Reorders the times. */
+static radial_status refuse_strays(radial_context *ctx, const struct panel *p, size_t count,
+                                   double *times) {
+    const size_t *rows = p->layout.groups.rows;
+    double share = (STRAY_ROWS + 0.5) / (double)count;
+    double least = select_quantile(count, times, share),
+           most = select_quantile(count, times, 1 - share);
+    double margin = 2 * (most - least) + 24 * p->calendar.step;
+    for (size_t i = 0; i < count; i++)
+        if (p->times[rows[i]] > most + margin || p->times[rows[i]] < least - margin)
             return fail(ctx, RADIAL_INVALID,
                         "column '%.100s': the time in %s lies far from all the others; mend it, or "
                         "leave that row out",
-                        p->layout.clock.name, layout_place(ctx, &p->layout, g->rows[i]));
-    }
+                        p->layout.clock.name, layout_place(ctx, &p->layout, rows[i]));
+    return RADIAL_OK;
+}
+
+static radial_status fit_calendar(radial_context *ctx, struct panel *p) {
+    const struct groups *g = &p->layout.groups;
+    size_t count = g->starts[g->count], gap_count = 0;
+    struct pool mark = ctx->scratch;
+    double *times = pool_raw(ctx, &ctx->scratch, count, 2 * sizeof *times);
+    TRY(ctx->status);
+    double *gaps = times + count;
+    for (size_t i = 0; i < g->count; i++)
+        for (size_t t = g->starts[i]; t < g->starts[i + 1]; t++) {
+            times[t] = p->times[g->rows[t]];
+            if (t > g->starts[i] && times[t] > times[t - 1])
+                gaps[gap_count++] = times[t] - times[t - 1];
+        }
+    p->calendar = calendar_fit(p->layout.clock.kind, count, times, gap_count, gaps);
+    if (count >= FEWEST_FOR_STRAY)
+        TRY(refuse_strays(ctx, p, count, times));
+    pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }
 
@@ -96,7 +88,7 @@ static radial_status place_member(radial_context *ctx, struct panel *p, size_t i
             return fail_infinite(ctx, p->layout.target->name, row);
         *uneven += fabs(back - round(back)) > OFF_STEP;
         p->sources[at] = row;
-        if (isnan(value))
+        if (isnan(value) || value == p->missing_code)
             continue;
         shared = at == before ? shared + 1 : 1;
         p->values[at] = shared > 1 ? p->values[at] + (value - p->values[at]) / shared : value;
@@ -108,10 +100,8 @@ static radial_status place_member(radial_context *ctx, struct panel *p, size_t i
 static radial_status place(radial_context *ctx, struct panel *p, const double *times,
                            size_t *uneven) {
     p->times = times;
-    if (times) {
+    if (times)
         TRY(fit_calendar(ctx, p));
-        TRY(refuse_strays(ctx, p));
-    }
     TRY(measure_members(ctx, p));
     p->values = pool_raw(ctx, &ctx->scratch, p->rows, sizeof *p->values);
     p->sources = pool_raw(ctx, &ctx->scratch, p->rows, sizeof *p->sources);
@@ -136,6 +126,13 @@ static double cyclic_change(const struct panel *p) {
     return sum / count;
 }
 
+/* A price may well go to 999, and a lone 9999 is a spike; so only the floats' fill value is high.
+ */
+double code_for_no_data(const struct column *column, size_t rows) {
+    double code = find_missing_code(column, rows);
+    return code < 0 || code > 1e20 ? code : NAN;
+}
+
 radial_status panel_place(struct fit *fit, size_t steps, struct panel *p) {
     radial_context *ctx = fit->ctx;
     const struct clock *clock = &p->layout.clock;
@@ -148,6 +145,11 @@ radial_status panel_place(struct fit *fit, size_t steps, struct panel *p) {
         return fail(ctx, RADIAL_INVALID,
                     "a forecast has at most %d rows, not %zu steps of %zu series", MOST_ROWS_AHEAD,
                     steps, p->count);
+    p->missing_code = code_for_no_data(p->layout.target, p->layout.data->rows);
+    if (!isnan(p->missing_code))
+        fit_note(fit, "missing_code", p->layout.target->name,
+                 "%g in '%.100s' is taken for a code for no data", p->missing_code,
+                 p->layout.target->name);
     TRY(place(ctx, p, clock->local, &uneven));
     /* People keep to the local clock when it changes, but the sun and machines do not. */
     if (clock->universal != clock->local && p->calendar.step < DAY_SECONDS &&

@@ -19,6 +19,7 @@ struct panel {
     size_t count, rows, steps;
     struct member *members;
     double *values;
+    double missing_code; /* the target's */
     size_t *sources; /* each row's in the table, or if it lies ahead in the future; or SIZE_MAX */
     /* After panel_add_inputs. */
     struct column *inputs;
@@ -27,6 +28,9 @@ struct panel {
     bool future_has_times;
     struct regressors regressors;
 };
+
+/* Such as -999; NaN for none. */
+double code_for_no_data(const struct column *column, size_t rows);
 
 /* The layout must be set. */
 radial_status panel_place(struct fit *fit, size_t steps, struct panel *panel);

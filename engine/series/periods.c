@@ -184,7 +184,7 @@ static bool is_customary(size_t period, const struct seasons *known) {
 
 /* 0 if there is none. */
 static double best_period(const struct search *s, const struct seasons *known, bool any_length) {
-    struct choice best = {0}, day = {0};
+    struct choice best = {0};
     double longest = known->count ? known->periods[known->count - 1] : 1;
     for (size_t p = 2; any_length && p <= LONGEST_PERIOD; p++)
         consider(s, (double)p, is_customary(p, known), &best);
@@ -193,10 +193,6 @@ static double best_period(const struct search *s, const struct seasons *known, b
     if ((longest == 7 || (longest == 1 && any_length)) &&
         evidence(s, YEAR_DAYS, true) > OTHER_EVIDENCE)
         consider(s, YEAR_DAYS, true, &best);
-    /* A week is found after its day, so that all the days share that one's shape. */
-    if (best.period >= 7 * 12 && fmod(best.period, 7) == 0)
-        consider(s, best.period / 7, true, &day);
-    best = day.period > 0 && is_customary((size_t)day.period, known) ? day : best;
     if (best.period == 0 || best.is_customary)
         return best.period;
     double factor = overstatement(s, best.period);
@@ -207,8 +203,7 @@ static double best_period(const struct search *s, const struct seasons *known, b
 
 void find_seasons(struct workspace work, size_t n, const double *x, bool any_length,
                   struct seasons *seasons) {
-    while (seasons->count > 0 && !season_fits(seasons->periods[seasons->count - 1], n))
-        seasons->count--;
+    *seasons = fitting_seasons(*seasons, n);
     x += n - min_size(n, MOST_VALUES);
     n = min_size(n, MOST_VALUES);
     struct summary all = summarise(n, x);
@@ -222,14 +217,10 @@ void find_seasons(struct workspace work, size_t n, const double *x, bool any_len
         take_out(&s, seasons->periods[i]);
     for (double period = 0;
          seasons->count < MOST_SEASONS && (period = best_period(&s, seasons, any_length)) > 0;) {
-        size_t place = seasons->count;
         for (size_t i = 0; i < seasons->count; i++)
             if (fabs(seasons->periods[i] - period) < 1) /* a known one, in finer detail */
                 return;
-        for (; place > 0 && seasons->periods[place - 1] > period; place--)
-            seasons->periods[place] = seasons->periods[place - 1];
-        seasons->periods[place] = period;
-        seasons->count++;
+        seasons->count = insert_sorted(seasons->count, seasons->periods, period);
         take_out(&s, period);
     }
 }

@@ -7,15 +7,11 @@ struct scores {
     double errors, naive_errors, count;
 };
 
-/* The longest whole season that has come round; 1 without any. */
+/* The longest whole season that has come round, or else the shortest; 1 without any. */
 static size_t naive_period(const struct series *s) {
-    size_t period = 1;
-    for (size_t i = 0; i < s->seasons.count; i++) {
-        double length = s->seasons.periods[i];
-        if ((i == 0 || length == floor(length)) && length + 1 <= (double)s->test.first)
-            period = (size_t)lround(length);
-    }
-    return period;
+    size_t period = longest_whole_season(&s->seasons, s->test.first - 1);
+    double shortest = s->seasons.count ? round(s->seasons.periods[0]) : 1;
+    return period ? period : shortest < (double)s->test.first ? (size_t)shortest : 1;
 }
 
 /* Against the values as they were, spikes and all. */
@@ -62,6 +58,10 @@ static void add_name(struct branch record, struct keys keys, size_t row) {
     pool_rewind(&ctx->scratch, mark);
 }
 
+static size_t count_values(const struct panel *p, size_t member) {
+    return summarise(p->members[member].length, p->values + p->members[member].first).count;
+}
+
 static void add_series(const struct forecast_job *job) {
     const struct panel *p = &job->panel;
     struct branch list = add_list(job->fit.report, "series");
@@ -70,7 +70,7 @@ static void add_series(const struct forecast_job *job) {
     for (size_t i = 0; i < p->count; i++) {
         const struct series *s = &job->series[i];
         struct branch record = add_record(list, NULL);
-        size_t values = summarise(s->n, s->observed).count;
+        size_t values = count_values(p, i);
         add_name(record, p->layout.keys, p->members[i].last_row);
         add_count(record, "values", values);
         add_count(record, "missing", p->members[i].length - values);
@@ -124,26 +124,23 @@ static void note_breaks(struct forecast_job *job) {
                  ", and goes on from there");
 }
 
-static void note_special_days(struct forecast_job *job) {
+static void note_adjustments(struct forecast_job *job) {
     const char *target = job->panel.layout.target->name;
-    size_t count = 0;
-    for (size_t i = 0; i < job->panel.count; i++)
-        count += job->series[i].special.count;
-    if (count)
+    size_t special = 0;
+    double held_at = 0;
+    for (const struct series *s = job->series; s < job->series + job->panel.count; s++) {
+        special += s->special.count;
+        if (s->n > 0 && summarise(s->steps, s->ahead.mean).most > s->limits.highest * (1 + 1e-9))
+            held_at = s->limits.highest;
+    }
+    if (special)
         fit_note(&job->fit, "special_days", target,
                  "'%.100s' stands out at %zu steps that return each month or year, and will again",
-                 target, count);
-}
-
-static void note_limit(struct forecast_job *job) {
-    const char *target = job->panel.layout.target->name;
-    for (const struct series *s = job->series; s < job->series + job->panel.count; s++)
-        if (s->n > 0 && summarise(s->steps, s->ahead.mean).most > s->limits.highest * (1 + 1e-9)) {
-            fit_note(&job->fit, "share", target,
-                     "'%.100s' is taken for a share, and is held at %g where it would go higher",
-                     target, s->limits.highest);
-            return;
-        }
+                 target, special);
+    if (held_at > 0)
+        fit_note(&job->fit, "share", target,
+                 "'%.100s' is taken for a share, and is held at %g where it would go higher",
+                 target, held_at);
 }
 
 static void note_shortages(struct forecast_job *job) {
@@ -153,7 +150,7 @@ static void note_shortages(struct forecast_job *job) {
     const struct seasons *suggested = &job->forecaster.seasons;
     for (size_t i = 0; i < p->count; i++) {
         const struct series *s = &job->series[i];
-        size_t values = summarise(s->n, s->observed).count;
+        size_t values = count_values(p, i);
         missing += p->members[i].length - values;
         tiny += values < 3;
         unseasoned += suggested->count && !season_fits(suggested->periods[0], s->n);
@@ -188,6 +185,5 @@ void forecast_report(struct forecast_job *job) {
     add_series(job);
     note_shortages(job);
     note_breaks(job);
-    note_special_days(job);
-    note_limit(job);
+    note_adjustments(job);
 }

@@ -18,6 +18,22 @@ static inline bool season_fits(double period, size_t n) {
     return (double)n >= period + (period > 200 ? period : fmax(3, period / 3));
 }
 
+/* Of at most so many steps; 0 if there is none. */
+static inline size_t longest_whole_season(const struct seasons *seasons, size_t most) {
+    size_t period = 0;
+    for (size_t i = 0; i < seasons->count && seasons->periods[i] <= (double)most; i++)
+        period = seasons->periods[i] == floor(seasons->periods[i]) ? (size_t)seasons->periods[i]
+                                                                   : period;
+    return period;
+}
+
+/* Those that n values can show. */
+static inline struct seasons fitting_seasons(struct seasons seasons, size_t n) {
+    while (seasons.count > 0 && !season_fits(seasons.periods[seasons.count - 1], n))
+        seasons.count--;
+    return seasons;
+}
+
 /* Which of a season's equal parts step t falls in. */
 static inline size_t season_phase(double period, size_t phases, size_t t) {
     if (period == (double)phases)

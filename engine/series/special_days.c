@@ -37,6 +37,10 @@ static const struct {
 #define GROSS_DEVIATIONS 5.0
 #define MEDIAN_DEVIATIONS 0.6745 /* of a normal distribution's absolute values */
 
+enum { CLOSED_CYCLES = 4 }; /* the latest, in all of which a closed step was 0 */
+/* Of the open steps. With more, over one phase in 10,000 would seem closed by chance. */
+#define CHANCE_ZEROS 0.1
+
 /* The Gregorian computus, in Gauss's form. */
 static double easter_sunday(int year) {
     int century = year / 100, golden = year % 19;
@@ -116,12 +120,7 @@ static double median_of_near_weeks(const struct search *s, size_t t) {
     size_t count = 0;
     for (size_t i = 0; i < 2 * FAR_WEEKS && count < NEAR_WEEKS; i++) {
         size_t lag = (i / 2 + 1) * s->week, other = i % 2 ? t + lag : t - lag; /* may wrap round */
-        if (other >= s->n || isnan(s->x[other]))
-            continue;
-        size_t place = count++;
-        for (; place > 0 && near[place - 1] > s->x[other]; place--)
-            near[place] = near[place - 1];
-        near[place] = s->x[other];
+        count = insert_sorted(count, near, other < s->n ? s->x[other] : NAN);
     }
     return count > 2 ? (near[(count - 1) / 2] + near[count / 2]) / 2 : NAN;
 }
@@ -229,4 +228,36 @@ void find_special_days(struct workspace work, const struct day_classes *classes,
     }
     for (size_t t = 0; t < n; t++)
         out->count += out->effects[t] != none;
+}
+
+/* Among the latest values that are present at the phase of step n + ahead. */
+static size_t count_zeros(size_t n, const double *x, size_t period, size_t ahead) {
+    size_t zeros = 0, seen = 0;
+    for (size_t t = n + ahead; t >= period && seen < CLOSED_CYCLES;) {
+        t -= period;
+        seen += !isnan(x[t]);
+        zeros += x[t] == 0;
+    }
+    return zeros;
+}
+
+void set_closed_steps_apart(const struct seasons *seasons, size_t n, double *x, size_t steps,
+                            double *factors) {
+    size_t period = longest_whole_season(seasons, n / CLOSED_CYCLES), open = 0, chance = 0;
+    for (size_t ahead = 0; ahead < period; ahead++) {
+        size_t zeros = count_zeros(n, x, period, ahead);
+        open += zeros < CLOSED_CYCLES;
+        chance += zeros < CLOSED_CYCLES ? zeros : 0;
+    }
+    if ((double)chance >= CHANCE_ZEROS * CLOSED_CYCLES * (double)open)
+        return;
+    for (size_t ahead = 0; ahead < period; ahead++) {
+        bool is_closed = count_zeros(n, x, period, ahead) == CLOSED_CYCLES;
+        for (size_t t = (n + ahead) % period; is_closed && t < n + steps; t += period)
+            if (t >= n || x[t] == 0) {
+                factors[t] = 0;
+                if (t < n)
+                    x[t] = NAN;
+            }
+    }
 }

@@ -1,4 +1,4 @@
-/* Days or weeks that the calendar sets apart: holidays, paydays, the month's end. */
+/* Days or weeks that the calendar sets apart: holidays, paydays, the month's end, closing times. */
 #ifndef SERIES_SPECIAL_DAYS_H
 #define SERIES_SPECIAL_DAYS_H
 
@@ -35,6 +35,11 @@ struct special_days {
 void find_special_days(struct workspace work, const struct day_classes *classes, size_t week,
                        size_t n, const double *values, size_t steps, double *ordinary,
                        struct special_days *out);
+
+/* Steps of a season that are always 0, as a shop's Sundays are, get a factor of 0. They become
+ * missing in x, so that the rest may be taken in logarithms. */
+void set_closed_steps_apart(const struct seasons *seasons, size_t n, double *x, size_t steps,
+                            double *factors);
 
 /* What step t comes to, if an ordinary day would have this value. */
 static inline double on_special_day(const struct special_days *days, size_t t, double value) {

@@ -189,15 +189,12 @@ static radial_status for_each_path(struct units *u, series_task *task) {
 static radial_status backtest_network(struct units *u, const radial_rbf *net,
                                       struct screening screening) {
     struct forecast_job *job = u->job;
-    size_t count = job->panel.count, total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += job->series[i].test.origins * job->series[i].test.horizon;
-    struct workspace memory = {SCRATCH(u->ctx, double, total)};
+    size_t count = job->panel.count;
     u->tested = SCRATCH(u->ctx, double *, count);
-    TRY(bind(u, net));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; u->tested && i < count; i++)
         u->tested[i] =
-            workspace_take(&memory, job->series[i].test.origins * job->series[i].test.horizon);
+            SCRATCH(u->ctx, double, job->series[i].test.origins * job->series[i].test.horizon + 1);
+    TRY(bind(u, net));
     TRY(for_each_path(u, test_series));
     struct contest contest = {.is_likely = screening.is_nonlinear};
     for (size_t i = 0; i < count; i++)

@@ -61,6 +61,17 @@ static inline double envelope_clamp(struct envelope e, size_t step, double value
 /* Draws straight lines through the gaps, and level ones to the ends. Without any value: zeros. */
 void fill_gaps(size_t n, double *x);
 
+/* Adds a value to `count` ascending ones, unless it is missing. Returns their new number. */
+static inline size_t insert_sorted(size_t count, double *sorted, double value) {
+    size_t place = count;
+    if (isnan(value))
+        return count;
+    for (; place > 0 && sorted[place - 1] > value; place--)
+        sorted[place] = sorted[place - 1];
+    sorted[place] = value;
+    return count + 1;
+}
+
 /* The value that a share of the n > 0 values lies below. Reorders them; none may be missing. */
 double select_quantile(size_t n, double *x, double share);
 

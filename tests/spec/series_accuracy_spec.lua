@@ -121,6 +121,32 @@ describe("radial.forecast", function()
         assert.matches("row " .. odd, table.concat(report.notes))
     end))
 
+    it("passes over a typo among six values", function()
+        for place = 2, 6 do
+            local data = series.of(6, function(t) return (100 + math.sin(t * t)) * (t == place and 10 or 1) end)
+            assert.near(0, error_of(data, function() return 100 end, 6, { steps = 2 }), 2)
+        end
+    end)
+
+    it("takes -999 for no data, however often and late, but not a price of 999", function()
+        local data = series.of(120, function(t) return (t % 7 == t % 5 or t > 117) and -999 or 20 + math.sin(t * t) end)
+        local miss, report = error_of(data, function() return 20 end, 120)
+        assert.near(0, miss, 1)
+        assert.is_true(series.has_note(report, "missing_code"))
+        for _, prices in ipairs { { 799, 849, 999 }, { 499, 499, 999 }, { 49, 50, 99 } } do
+            local function price(t) return prices[math.min(3, 1 + t // 10)] end
+            assert.near(0, error_of(series.of(30, price), price, 30), 0.02 * prices[3])
+        end
+    end)
+
+    it("starts a series at its launch", over_seeds(function()
+        local truth = seasonal(200, 12)
+        local value = series.noisy(truth, 2)
+        local miss, report = error_of(monthly(60, function(t) return t > 20 and value(t) or 0 end), truth, 60)
+        assert.near(0, miss, 4)
+        assert.equal(0, report.series[1].missing)
+    end))
+
     it("keeps the week in place over absent days", over_seeds(function()
         local truth = seasonal(120, 7)
         local value = series.noisy(truth, 2)

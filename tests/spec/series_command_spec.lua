@@ -36,6 +36,11 @@ describe("radial forecast", function()
         assert.same({ "step", "t", "y" }, forecast(counted, "--steps 2 --time t --season 12").names)
     end)
 
+    it("holds values that are written with % at 100", function()
+        local data = series.dated("month", 12, series.month, function(t) return 61 + 3 * t .. "%" end)
+        assert.equal(100, forecast(data, "--steps 3"):row(3)[3])
+    end)
+
     it("loads a network of format 1, and feeds it back as it is", function()
         local path = "tests/spec/models-v1/forecaster.json"
         local rows = { { 1, 0 }, { 0.5, 1 }, { 0, 0.5 }, { -0.5, 0 } }

@@ -170,6 +170,21 @@ describe("times", function()
         end
     end)
 
+    it("are known by their values under any name, newest first too", function()
+        for next, times in pairs {
+            [2021] = { 2020, 2019, 2018, 2017, 2016 },
+            [202103] = { 202102, 202101, 202012, 202011, 202010, 202009 },
+            ["2021-03-03"] = { 20210302, 20210301, 20210228, 20210227, 20210226, 20210225 },
+            [1600014400] = { 1600010800, 1600007200, 1600003600, 1600000000 },
+        } do
+            local row = radial.forecast(timed("when", times), { steps = 1 }):row(1)
+            assert.equal(next, row[1])
+            assert.near(0, row[2], 0.3)
+        end
+        local uneven = timed("cost", { 1900, 2050, 1980, 2010, 2100 })
+        assert.same({ "y" }, radial.forecast(uneven, { steps = 1, target = "y" }).names)
+    end)
+
     it("follow the clock that the series keeps, when it is put back", function()
         local function hour(t, zoned) -- hour 100 is 01:00 UTC on 31 October 2021
             local offset = t < 100 and 2 or 1
