@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { COPIED_ROWS = 64 }; /* at a time, so that a host's rows stay in the cache for each column */
+
 static radial_status adopt(radial_context *ctx, radial_dataset *data, struct column column) {
     struct pool *pool = &data->object.pool;
     char numbered[32];
@@ -118,29 +120,33 @@ static radial_status encode_texts(radial_context *ctx, size_t rows, radial_colum
     return ctx->status;
 }
 
-static radial_status copy_numbers(radial_context *ctx, size_t rows, struct column *column) {
-    struct column from = *column;
+static radial_status copy_cells(radial_context *ctx, struct column from, size_t place, size_t first,
+                                size_t count, char *cells) {
     size_t size = type_size(from.type);
-    char *cells = column_new(ctx, from.name, from.type, rows, column);
-    TRY(ctx->status);
+    double values[COPIED_ROWS];
+    column_read(&from, first, count, values);
+    for (size_t t = 0; t < count; t++)
+        if (isinf(values[t]))
+            return fail_infinite(
+                ctx, from.name ? from.name : pool_format(ctx, &ctx->scratch, "x%zu", place + 1),
+                first + t);
     if (from.type == RADIAL_FLOAT64)
-        column_read(&from, 0, rows, (double *)cells);
-    else
-        for (size_t t = 0; t < rows; t++)
-            memcpy(cells + t * size, from.cells + (ptrdiff_t)t * from.stride, size);
+        memcpy(cells + first * size, values, count * size);
+    for (size_t t = first; from.type != RADIAL_FLOAT64 && t < first + count; t++)
+        memcpy(cells + t * size, column_cell(&from, t), size);
     return RADIAL_OK;
 }
 
-static radial_status refuse_infinities(radial_context *ctx, const radial_dataset *data) {
-    for (const struct column *column = data->columns; column < data->columns + data->count;
-         column++) {
-        const double *doubles =
-            column->type == RADIAL_FLOAT64 ? (const double *)column->cells : NULL;
-        for (size_t t = 0; t < data->rows && column->type <= RADIAL_FLOAT32; t++)
-            if (isinf(doubles ? doubles[t] : column_number(column, t)))
-                return fail_infinite(ctx, column->name, t);
-    }
-    return RADIAL_OK;
+static void copy_numbers(radial_context *ctx, size_t rows, struct column *columns, size_t count) {
+    struct column *hosts = pool_copy(ctx, &ctx->scratch, columns, count, sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        if (columns[i].type != RADIAL_TEXT)
+            column_new(ctx, columns[i].name, columns[i].type, rows, &columns[i]);
+    for (size_t first = 0; first < rows && ctx->status == RADIAL_OK; first += COPIED_ROWS)
+        for (size_t i = 0; i < count; i++)
+            if (columns[i].type != RADIAL_TEXT)
+                copy_cells(ctx, hosts[i], i, first, min_size(COPIED_ROWS, rows - first),
+                           (char *)columns[i].cells);
 }
 
 static radial_status from_host(radial_context *ctx, size_t rows, const radial_column *given,
@@ -159,11 +165,11 @@ static radial_status from_host(radial_context *ctx, size_t rows, const radial_co
                             .stride = from.stride ? from.stride : (ptrdiff_t)type_size(from.type)};
         if (from.type == RADIAL_TEXT)
             TRY(encode_texts(ctx, rows, from, &columns[i]));
-        else if (copy)
-            TRY(copy_numbers(ctx, rows, &columns[i]));
     }
+    if (copy)
+        copy_numbers(ctx, rows, columns, count);
     *out = dataset_new(ctx, rows, columns, count);
-    return *out && copy ? refuse_infinities(ctx, *out) : ctx->status;
+    return ctx->status;
 }
 
 static radial_status wrap_matrix(radial_context *ctx, radial_matrix matrix,
