@@ -94,6 +94,7 @@ static int32_t add(radial_context *ctx, struct dictionary *dictionary, uint32_t 
         if (!copy)
             return -1;
         dictionary->texts[dictionary->count] = copy;
+        dictionary->longest = max_size(dictionary->longest, text.length);
         *slot = (struct hash_slot){hash, (int32_t)dictionary->count++};
     }
     return slot->code;

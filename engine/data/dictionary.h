@@ -7,6 +7,7 @@
 struct dictionary {
     struct object object;
     size_t count, capacity;
+    size_t longest; /* text, in bytes */
     const char **texts;
     struct hash_table table;
     struct pool tables; /* owns `texts` and `table`, which move as they grow */

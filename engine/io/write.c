@@ -26,20 +26,10 @@ static radial_status choose_format(radial_context *ctx, const char *path,
     return RADIAL_OK;
 }
 
-struct batch {
-    const radial_writer *writer;
-    const radial_dataset *data;
-};
-
-static char *render_rows(const void *job, size_t first, size_t count, char *to) {
-    const struct batch *batch = job;
-    return batch->writer->format->render(batch->writer, batch->data, first, count, to);
-}
-
 static radial_status write_rows(radial_context *ctx, radial_writer *writer,
                                 const radial_dataset *data) {
-    struct batch batch = {writer, data};
-    struct rendering rows = {data->rows, .render = render_rows, .job = &batch,
+    writer->chunk = data;
+    struct rendering rows = {data->rows, .render = writer->format->render, .job = writer,
                              .even = !writer->format->separator};
     TRY(writer->format->measure(ctx, writer, data, &rows.item_bytes));
     writer->rows += data->rows;

@@ -12,9 +12,10 @@ struct radial_writer {
     struct dictionary *names; /* of the first chunk; NULL before it */
     radial_type type;         /* of a .npy file's cells */
     size_t rows;
-    size_t header_rows;     /* as the .npy header has them so far */
-    const unsigned *places; /* a cell_place for each column of the chunk that is being written */
-    bool closed;            /* finished, or missing the rows of a chunk that failed */
+    size_t header_rows;          /* as the .npy header has them so far */
+    const radial_dataset *chunk; /* that is being written */
+    const unsigned *places;      /* a cell_place for each of its columns */
+    bool closed;                 /* finished, or missing the rows of a chunk that failed */
 };
 
 struct format {
@@ -22,8 +23,8 @@ struct format {
     /* Checks a chunk, and gives the most bytes that one of its rows takes. */
     radial_status (*measure)(radial_context *ctx, radial_writer *writer, const radial_dataset *data,
                              size_t *bytes);
-    char *(*render)(const radial_writer *writer, const radial_dataset *data, size_t first,
-                    size_t count, char *to);
+    char *(*render)(const void *writer, size_t first, size_t count,
+                    char *to);                                        /* rows of its chunk */
     radial_status (*end)(radial_context *ctx, radial_writer *writer); /* may be NULL */
     char separator; /* none where all rows take the same number of bytes */
 };

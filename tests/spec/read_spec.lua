@@ -134,6 +134,10 @@ describe("read understands", function()
             "c,n\n#f00,1\n#0f0,2\n",
             { { "c", "n" }, { "#f00", 1 }, { "#0f0", 2 } },
         },
+        ["rows that start with # or with nothing"] = {
+            "c,n\n#f00,1\n,2\n",
+            { { "c", "n" }, { "#f00", 1 }, { NA, 2 } },
+        },
         ["empty and repeated names"] = { "a,,a\n1,2,3\n", { { "a", "x2", "a_3" }, { 1, 2, 3 } } },
         ["quoted numbers as names"] = {
             '"10","20"\n1,2\n3,4\n',
@@ -182,6 +186,11 @@ describe("read understands", function()
             assert.same(case[2], cells(read(case[1], case[3])))
         end)
     end
+
+    it("a column whose first cell comes late", function()
+        local data = read("a,b,c,d\n" .. ("1,,,\n"):rep(300) .. "2,$5,5 $ off,7\n")
+        assert.same({ 2, 5, "5 $ off", 7 }, data:row(301))
+    end)
 
     it("row names, which are no input", function()
         local texts = {

@@ -312,8 +312,8 @@ struct cell cell_unescape(struct cell cell) {
     return cell;
 }
 
-size_t cell_print_size(const char *text) {
-    return 2 * strlen(text) + strlen("\"'\"");
+size_t cell_print_size(size_t length) {
+    return 2 * length + strlen("\"'\"");
 }
 
 char *cell_print(char *to, const char *text, unsigned place) {

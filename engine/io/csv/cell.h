@@ -109,7 +109,7 @@ struct cell cell_unescape(struct cell cell);
 enum cell_place { IN_HEADER = 1, FIRST_IN_ROW = 2, ALONE_IN_ROW = 4, AMONG_CODES = 8 };
 /* Writes at most cell_print_size bytes and returns their end. `place` is a sum of the above. */
 char *cell_print(char *to, const char *text, unsigned place);
-size_t cell_print_size(const char *text);
+size_t cell_print_size(size_t length);
 
 /* The error for a cell: its place, its text, and `cause`. */
 radial_status fail_cell(radial_context *ctx, size_t line, size_t column, const char *name,

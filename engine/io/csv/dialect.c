@@ -122,28 +122,31 @@ static void find_used(const radial_read_options *options, struct dialect *dialec
     mark_use(dialect, options->unused, false);
 }
 
+/* Empty in a record that does not fit the table. */
+static struct cell cell_at(const struct layout *layout, size_t r, size_t column) {
+    const struct record *record = &layout->sample.records[r];
+    bool exists = column < record->used && record_fits(&layout->sample, record);
+    return exists ? record->cells[column] : cell_of("");
+}
+
 /* Only a start: a column of numbers turns into text at its first word, and is judged as a whole. */
 static enum field_type guess_type(const struct layout *layout, size_t column) {
     size_t numbers = 0;
     size_t words = 0;
     for (size_t r = layout->first; r < layout->sample.count; r++) {
-        const struct record *record = &layout->sample.records[r];
-        enum kind kind = record_fits(&layout->sample, record) ? kind_at(record, column) : EMPTY;
-        numbers += kind == NUMBER;
-        words += kind == WORD && !cell_is_missing(record->cells[column], true);
+        struct cell cell = cell_at(layout, r, column);
+        numbers += cell.kind == NUMBER;
+        words += cell.kind == WORD && !cell_is_missing(cell, true);
     }
-    if (numbers + words == 0)
-        return FIELD_UNSEEN;
     return numbers >= words ? FIELD_NUMBER : FIELD_TEXT;
 }
 
 /* That of the first number that is not a bare 0. */
 static const char *guess_unit(const struct layout *layout, size_t column) {
     for (size_t r = layout->first; r < layout->sample.count; r++) {
-        const struct record *record = &layout->sample.records[r];
-        if (record_fits(&layout->sample, record) && kind_at(record, column) == NUMBER &&
-            (cell_unit(record->cells[column]) || !cell_is_number_in(record->cells[column], "%")))
-            return cell_unit(record->cells[column]);
+        struct cell cell = cell_at(layout, r, column);
+        if (cell.kind == NUMBER && (cell_unit(cell) || !cell_is_number_in(cell, "%")))
+            return cell_unit(cell);
     }
     return NULL;
 }
@@ -156,16 +159,12 @@ static struct usual_spelling guess_spelling(const struct layout *layout, size_t 
     int marker = NO_MARKER;
     for (size_t r = layout->first; r < min_size(layout->sample.count, layout->first + ENOUGH);
          r++) {
-        const struct record *record = &layout->sample.records[r];
-        enum kind kind = kind_at(record, column);
-        if (kind == NUMBER) {
-            struct cell cell = record->cells[column];
-            size_t after = 0;
-            while (after < cell.length && cell.text[cell.length - 1 - after] != point)
-                after++;
-            decimals = min_size(decimals, after < cell.length ? after : 0);
-        } else if (kind != WORD && marker == NO_MARKER) {
-            marker = kind == EMPTY ? EMPTY_MARKER : cell_marker(record->cells[column]);
+        struct cell cell = cell_at(layout, r, column);
+        if (cell.kind == NUMBER) {
+            const char *mark = memrchr(cell.text, point, cell.length);
+            decimals = min_size(decimals, mark ? (size_t)(cell.text + cell.length - mark) - 1 : 0);
+        } else if (cell.kind != WORD && marker == NO_MARKER) {
+            marker = cell_marker(cell);
         }
     }
     return (struct usual_spelling){decimals == SIZE_MAX ? 0 : min_size(decimals, EXACT_DIGITS),
@@ -175,12 +174,11 @@ static struct usual_spelling guess_spelling(const struct layout *layout, size_t 
 /* Whether all its first cells are in quotes; if `needlessly`, with no comma to protect. */
 static bool is_quoted(const struct layout *layout, size_t column, bool needlessly) {
     for (size_t r = layout->first; r < layout->sample.count; r++) {
-        const struct record *record = &layout->sample.records[r];
-        enum kind kind = kind_at(record, column);
-        if (kind == EMPTY || (needlessly && kind == MISSING))
+        struct cell cell = cell_at(layout, r, column);
+        if (cell.kind == EMPTY || (needlessly && cell.kind == MISSING))
             continue;
-        struct cell cell = record->cells[column];
-        if (!cell.quoted || (needlessly && kind == NUMBER && memchr(cell.text, ',', cell.length)))
+        if (!cell.quoted ||
+            (needlessly && cell.kind == NUMBER && memchr(cell.text, ',', cell.length)))
             return false;
     }
     return true;
@@ -202,14 +200,11 @@ static bool has_plain_fraction(struct cell cell) {
 static struct evidence weigh_marks(const struct layout *layout, size_t column, char unusual) {
     enum { ENOUGH = 10 };
     struct evidence evidence = {0};
-    for (const struct record *record = layout->sample.records + layout->first;
-         record < layout->sample.records + layout->sample.count &&
-         evidence.points + evidence.commas < ENOUGH;
-         record++) {
-        if (!record_fits(&layout->sample, record) || kind_at(record, column) != NUMBER)
-            continue;
-        struct cell cell = record->cells[column];
-        if (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length))
+    for (size_t r = layout->first;
+         r < layout->sample.count && evidence.points + evidence.commas < ENOUGH; r++) {
+        struct cell cell = cell_at(layout, r, column);
+        if (cell.kind != NUMBER ||
+            (!memchr(cell.text, '.', cell.length) && !memchr(cell.text, ',', cell.length)))
             continue;
         if (has_plain_fraction(cell)) {
             evidence.points++;
@@ -225,7 +220,7 @@ static struct evidence weigh_marks(const struct layout *layout, size_t column, c
         evidence.points += !comma;
         evidence.commas += !point;
         if (point && comma && !evidence.doubtful && memchr(cell.text, unusual, cell.length))
-            evidence.doubtful = record;
+            evidence.doubtful = &layout->sample.records[r];
     }
     return evidence;
 }
@@ -352,6 +347,7 @@ radial_status dialect_find(radial_context *ctx, struct pool *pool, struct input 
                     "there are no rows within the limit of 1 MB; option 'skip' passes over more");
     TRY(layout_find(ctx, options, &layout));
     dialect->separator = layout.sample.separator;
+    dialect->numbered = layout.sample.numeric[0];
     dialect->count = max_size(layout.sample.used, layout.header ? layout.header->used : 0);
     dialect->fields = NEW(ctx, pool, struct field, dialect->count);
     dialect->names = dictionary_new(ctx);

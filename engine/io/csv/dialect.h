@@ -7,7 +7,7 @@
 
 #define ROW_NAMES "row"
 
-enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_UNSEEN /* every cell so far is missing */ };
+enum field_type { FIELD_NUMBER, FIELD_TEXT };
 
 struct field {
     enum field_type type;
@@ -28,6 +28,7 @@ struct dialect {
     struct dictionary *names;
     struct markers markers;
     bool row_names;  /* in the first column */
+    bool numbered;   /* the first column starts with numbers, so #12 there is no cell */
     bool verbatim;   /* NA and the like are text */
     bool quotes_all; /* so quotes do not make NA text */
 };

@@ -6,13 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-bool is_missing_number(const struct dialect *dialect, struct cell cell) {
-    return cell_is_missing(cell, true) || cell_is_marked(cell, &dialect->markers);
-}
-
 static bool is_missing_text(const struct dialect *dialect, struct cell cell) {
-    if (dialect->markers.count > 0 && cell_is_marked(cell, &dialect->markers))
-        return true;
     if (dialect->verbatim)
         return cell_is_empty(cell);
     return (!cell.quoted || dialect->quotes_all) && cell_is_missing(cell, false);
@@ -53,27 +47,25 @@ static bool read_number(const struct field *field, const char *base, struct cell
 static enum fault store_cell(const struct dialect *dialect, const struct field *field,
                              const char *base, struct cell cell, union slot *slot,
                              union spelling *spelling) {
-    bool missing = false;
-    bool marked = false;
+    bool is_text = field->type == FIELD_TEXT;
+    bool marked = dialect->markers.count > 0 && cell_is_marked(cell, &dialect->markers);
+    bool missing =
+        marked || (is_text ? is_missing_text(dialect, cell) : cell_is_missing(cell, true));
     *spelling = (union spelling){0};
-    if (field->type == FIELD_TEXT) {
-        missing = is_missing_text(dialect, cell);
-        *slot =
-            (union slot){.span = {(uint32_t)(cell.text - base), cell.length, cell.quoted, missing}};
-    } else if (!(missing = is_missing_number(dialect, cell))) {
-        if (field->type == FIELD_UNSEEN)
-            return FIRST_SEEN;
+    if (!missing && !is_text) {
         if (!read_number(field, base, cell, &slot->number, spelling))
             return NOT_A_NUMBER;
         missing = marked = is_marked_value(&dialect->markers, slot->number);
         if (!missing && !isfinite(slot->number))
             return NOT_A_NUMBER;
     }
-    if (missing && field->type != FIELD_TEXT)
+    if (is_text)
+        *slot =
+            (union slot){.span = {(uint32_t)(cell.text - base), cell.length, cell.quoted, missing}};
+    else if (missing)
         slot->number = NAN;
     if (missing)
-        *spelling =
-            spell_missing(field, base, cell, marked || cell_is_marked(cell, &dialect->markers));
+        *spelling = spell_missing(field, base, cell, marked);
     return NO_FAULT;
 }
 
@@ -175,11 +167,11 @@ static enum fault parse_row(const struct dialect *dialect, struct piece *piece) 
 
 /* Whether a line that starts with '#' is no row, rather than one with a bad cell. An open quote may
  * yet close in the next window, and #DIV/0!, #NAME? and #### are a spreadsheet's failed numbers. */
-static bool failed_as_comment(const struct piece *piece) {
+static bool failed_as_comment(const struct dialect *dialect, const struct piece *piece) {
     if (piece->fault == BAD_ROW)
         return piece->ending != QUOTE_UNCLOSED;
     struct cell cell = piece->cell;
-    return piece->fault == NOT_A_NUMBER && piece->column == 0 &&
+    return piece->fault == NOT_A_NUMBER && piece->column == 0 && dialect->numbered &&
            (!strchr("!?#", cell.text[cell.length - 1]) || memchr(cell.text, ' ', cell.length));
 }
 
@@ -194,7 +186,7 @@ void piece_parse(const struct dialect *dialect, struct piece *shared, const char
         bool plain = is_plain_comment(first);
         if (!plain)
             piece.fault = parse_row(dialect, &piece);
-        if (plain || (*first == '#' && failed_as_comment(&piece))) {
+        if (plain || (*first == '#' && failed_as_comment(dialect, &piece))) {
             piece.fault = NO_FAULT;
             skip_line(&piece.cursor);
         }

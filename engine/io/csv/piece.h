@@ -16,9 +16,8 @@ union slot {
 
 enum fault {
     NO_FAULT,
-    BAD_ROW,      /* its width or its quotes */
-    NOT_A_NUMBER, /* or infinite */
-    FIRST_SEEN    /* a cell of a FIELD_UNSEEN is not missing */
+    BAD_ROW,     /* its width or its quotes */
+    NOT_A_NUMBER /* or infinite */
 };
 
 struct piece {
@@ -40,7 +39,5 @@ struct piece {
 
 /* Parses from `start` to the limit or the first fault, or until the piece is full. */
 void piece_parse(const struct dialect *dialect, struct piece *piece, const char *start);
-
-bool is_missing_number(const struct dialect *dialect, struct cell cell);
 
 #endif

@@ -33,60 +33,40 @@ static size_t likely_rows(const struct table *table, size_t rows, bool all) {
         return rows;
     if (!all)
         return rows + max_size(rows / 2, CHUNK_CELLS / table->dialect.count);
-    double growth = (double)input->size / (double)input->bytes_read * SPARE_ROWS;
+    double parsed = 1 - (double)(input->end - input->at) / (double)input->bytes_given;
+    double growth = (double)input->size / ((double)input->bytes_read * parsed) * SPARE_ROWS;
     return (size_t)((double)rows *
                     (growth < 1 ? PIPE_GROWTH : fmin(fmax(growth, LEAST_GROWTH), MOST_GROWTH)));
 }
 
 /* ---- Faults ---- */
 
-static bool may_become_text(const struct table *table, size_t column) {
-    const struct field *field = &table->dialect.fields[column];
-    return !field->declared && !(table->settled && field->used);
-}
-
-/* The row at the cursor holds the first cells of some columns, which give them their types. */
-static radial_status settle_types(radial_context *ctx, struct table *table, struct chunk *chunk,
-                                  struct cursor cursor) {
-    struct dialect *dialect = &table->dialect;
-    for (size_t i = 0; i < dialect->count; i++) {
-        struct cell cell;
-        cell_scan(dialect->separator, &cursor, &cell);
-        if (dialect->fields[i].type != FIELD_UNSEEN || is_missing_number(dialect, cell))
-            continue;
-        dialect->fields[i].type = FIELD_NUMBER;
-        dialect->fields[i].unit = cell_unit(cell);
-        if (may_become_text(table, i) && !cell_is_number_in(cell, dialect->fields[i].unit))
-            TRY(chunk_make_text(ctx, chunk, i));
-    }
-    return RADIAL_OK;
-}
-
-static radial_status meet_word(radial_context *ctx, const struct table *table, struct chunk *chunk,
+/* A column with nothing in it so far takes the cell's unit, if it has one. */
+static radial_status meet_word(radial_context *ctx, struct table *table, struct chunk *chunk,
                                size_t column, struct cell cell) {
-    size_t line = table->input->line;
-    if (!may_become_text(table, column))
-        return fail_not_number(ctx, &table->dialect, line, column, cell);
+    struct field *field = &table->dialect.fields[column];
     struct growing *growing = &chunk->columns[column];
+    size_t line = table->input->line;
+    bool is_first = !table->settled && column_is_empty(&growing->column, chunk->rows);
+    if (is_first && !field->unit && (field->unit = cell_unit(cell)))
+        return RADIAL_OK;
+    if (field->declared || (table->settled && field->used))
+        return fail_not_number(ctx, &table->dialect, line, column, cell);
     growing->word = pool_format(ctx, &ctx->scratch, "%.*s", (int)cell.length, cell.text);
     growing->word_line = line;
-    growing->judged_at = chunk->rows + ROWS_OF_DOUBT;
+    growing->judged_at = is_first ? 0 : chunk->rows + ROWS_OF_DOUBT;
     return chunk_make_text(ctx, chunk, column);
 }
 
 static radial_status handle_fault(radial_context *ctx, struct table *table, struct chunk *chunk,
                                   const struct piece *piece) {
     struct input *input = table->input;
-    table->retyped = piece->fault == FIRST_SEEN || piece->fault == NOT_A_NUMBER;
-    switch (piece->fault) {
-    case FIRST_SEEN: return settle_types(ctx, table, chunk, piece->cursor);
-    case NOT_A_NUMBER: return meet_word(ctx, table, chunk, piece->column, piece->cell);
-    case BAD_ROW:
-        if (piece->ending == QUOTE_UNCLOSED && !input->drained)
-            return input_fill(ctx, input);
-        return fail_row(ctx, input->line, piece->ending, piece->column, chunk->count);
-    default: return RADIAL_OK;
-    }
+    table->retyped = piece->fault == NOT_A_NUMBER;
+    if (piece->fault != BAD_ROW)
+        return piece->fault ? meet_word(ctx, table, chunk, piece->column, piece->cell) : RADIAL_OK;
+    if (piece->ending == QUOTE_UNCLOSED && !input->drained)
+        return input_fill(ctx, input);
+    return fail_row(ctx, input->line, piece->ending, piece->column, chunk->count);
 }
 
 /* ---- Rounds ---- */
@@ -96,7 +76,8 @@ static radial_status cut_pieces(radial_context *ctx, struct table *table, size_t
     size_t size = (size_t)(input->end - input->at);
     size_t bytes = table->crowded ? PIECE_BYTES / 2 : PIECE_BYTES;
     size_t width = table->dialect.count;
-    *count = min_size(PIECES, (size + bytes - 1) / bytes);
+    /* A row that has retyped one column may do so to more, and each time the rest is in vain. */
+    *count = min_size(table->retyped ? 1 : PIECES, (size + bytes - 1) / bytes);
     for (size_t k = 0; k < *count; k++) {
         struct piece *piece = &table->pieces[k];
         if (!piece->slots) {

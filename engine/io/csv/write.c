@@ -22,7 +22,7 @@ static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
                                const radial_dataset *data) {
     size_t size = 0;
     for (size_t i = 0; i < data->count; i++)
-        size += cell_print_size(data->columns[i].name) + 1;
+        size += cell_print_size(strlen(data->columns[i].name)) + 1;
     char *line = SCRATCH(ctx, char, size);
     TRY(ctx->status);
     char *to = line;
@@ -35,26 +35,12 @@ static radial_status csv_begin(radial_context *ctx, radial_writer *writer,
     return output_write(ctx, writer->output, line, (size_t)(to - line));
 }
 
-static size_t longest_printed(const struct dictionary *texts) {
-    size_t longest = 0;
-    for (size_t i = 0; texts && i < texts->count; i++)
-        longest = max_size(longest, cell_print_size(texts->texts[i]));
-    return longest;
-}
-
-/* Looks at the distinct texts, unless the rows are fewer. */
-static size_t longest_cell(const struct column *column, size_t rows) {
+static size_t longest_cell(const struct column *column) {
     const struct dictionary *verbatim = column->origin ? column->origin->texts : NULL;
-    size_t longest = column->origin ? SPELLING_BYTES + strlen("\"\"") : LONGEST_NUMBER;
-    if ((column->levels ? column->levels->count : 0) + (verbatim ? verbatim->count : 0) <= rows)
-        return max_size(longest,
-                        max_size(longest_printed(column->levels), longest_printed(verbatim)));
-    for (size_t t = 0; t < rows; t++) {
-        char buffer[SPELLING_BYTES];
-        const char *text = column_spelling(column, t, buffer);
-        longest = max_size(longest, text ? cell_print_size(text) : 0);
-    }
-    return longest;
+    size_t text =
+        max_size(column->levels ? column->levels->longest : 0, verbatim ? verbatim->longest : 0);
+    return max_size(cell_print_size(text),
+                    column->origin ? SPELLING_BYTES + strlen("\"\"") : LONGEST_NUMBER);
 }
 
 static radial_status csv_measure(radial_context *ctx, radial_writer *writer,
@@ -62,12 +48,12 @@ static radial_status csv_measure(radial_context *ctx, radial_writer *writer,
     unsigned *places = SCRATCH(ctx, unsigned, data->count);
     writer->places = places;
     *bytes = 0;
+    TRY(ctx->status);
     for (size_t i = 0; i < data->count; i++) {
-        TRY(check_cancelled(ctx));
         const struct column *column = &data->columns[i];
         bool codes = column->type == RADIAL_TEXT && levels_are_codes(column->levels);
         places[i] = place_of(data, i) | (codes ? AMONG_CODES : 0);
-        *bytes += longest_cell(column, data->rows) + 1;
+        *bytes += longest_cell(column) + 1;
     }
     return RADIAL_OK;
 }
@@ -78,11 +64,6 @@ static char *print_verbatim(char *to, const struct column *column, const char *t
         return use_decimal_point(to, text);
     bool usual_marker = cell_is_missing(cell_of(text), false);
     return usual_marker ? stpcpy(to, text) : cell_print(to, text, place);
-}
-
-static char *print_as_read(char *to, const struct column *column, size_t row, unsigned place) {
-    char buffer[SPELLING_BYTES];
-    return cell_print(to, column_spelling(column, row, buffer), place);
 }
 
 static char *print_cell(char *to, const struct column *column, size_t row, unsigned place) {
@@ -96,7 +77,7 @@ static char *print_cell(char *to, const struct column *column, size_t row, unsig
         return cell_print(to, column->levels->texts[(size_t)value],
                           column->origin ? place : place & ~AMONG_CODES);
     if (column->origin && !isnan(value) && column->origin->keeps_comma)
-        return print_as_read(to, column, row, place);
+        return cell_print(to, column_spelling(column, row, (char[SPELLING_BYTES]){0}), place);
     if (column->origin && !isnan(value) && stored_spelling(column, row).bits == 0)
         return spelling_print_usual(to, column->origin->usual, value);
     if (is_wide_integer(column->type) && column_magnitude(column, row, &magnitude)) {
@@ -116,8 +97,9 @@ static char *print_cell(char *to, const struct column *column, size_t row, unsig
         to, missing_markers[marker == NA_MARKER && place & AMONG_CODES ? EMPTY_MARKER : marker]);
 }
 
-static char *csv_render(const radial_writer *writer, const radial_dataset *data, size_t first,
-                        size_t count, char *to) {
+static char *csv_render(const void *job, size_t first, size_t count, char *to) {
+    const radial_writer *writer = job;
+    const radial_dataset *data = writer->chunk;
     char separator = writer->format->separator;
     for (size_t t = first; t < first + count; t++) {
         char *start = to;

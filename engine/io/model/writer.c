@@ -14,29 +14,17 @@ static void indent(struct writer *w, size_t depth) {
     w->line_start[1 + 2 * min_size(depth, MAX_DEPTH)] = '\0';
 }
 
-/* False if the text is not UTF-8. */
-static bool quote(struct writer *w, const char *text) {
+static void quote(struct writer *w, const char *text) {
     radial_context *ctx = w->printer.ctx;
     struct pool mark = ctx->scratch;
     size_t length = strlen(text);
     char *padded = SCRATCH(ctx, char, length + 4);
     char *quoted = SCRATCH(ctx, char, 6 * length + 3);
-    bool valid = quoted && json_quote(memcpy(padded, text, length + 1), quoted);
-    if (valid)
+    if (quoted && json_quote(memcpy(padded, text, length + 1), quoted))
         print(&w->printer, quoted);
+    else
+        fail(ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8", text);
     pool_rewind(&ctx->scratch, mark);
-    return valid;
-}
-
-/* A note may have cut a long name short within a character, which is no reason to lose a model.
- * Returns the text as it was written. */
-static const char *quote_loosely(struct writer *w, const char *text) {
-    if (quote(w, text))
-        return text;
-    char *plain = pool_text(w->printer.ctx, &w->printer.ctx->scratch, text);
-    for (char *c = plain; c && *c; c++)
-        *c = (char)(*c & 0x80 ? '?' : *c);
-    return plain && quote(w, plain) ? plain : "";
 }
 
 /* Returns the item's place. */
@@ -48,7 +36,7 @@ static uint64_t begin_item(struct writer *w, const char *name) {
     w->items++;
     if (!name)
         return w->depth ? place_of_item(parent, index) : 0;
-    name = quote_loosely(w, name);
+    quote(w, name);
     print(&w->printer, ": ");
     return place_of_member(parent, name);
 }
@@ -71,9 +59,7 @@ void write_end(struct writer *w, const char *bracket) {
 
 void write_text(struct writer *w, const char *name, const char *text) {
     w->checksum += checksum_text(begin_item(w, name), text);
-    if (!quote(w, text))
-        fail(w->printer.ctx, RADIAL_INVALID, "cannot save the name '%.100s': it is not UTF-8",
-             text);
+    quote(w, text);
 }
 
 void write_whole(struct writer *w, const char *name, long long value) {
@@ -130,8 +116,7 @@ void write_report(struct writer *w, const char *name, const radial_value *value)
     } else if (value->kind == RADIAL_VALUE_FLAG) {
         write_flag(w, name, value->number != 0);
     } else if (value->kind == RADIAL_VALUE_TEXT) {
-        uint64_t place = begin_item(w, name);
-        w->checksum += checksum_text(place, quote_loosely(w, value->text));
+        write_text(w, name, value->text);
     } else if (value->kind == RADIAL_VALUE_NUMBERS && all_finite(value->count, value->numbers)) {
         write_matrix(w, name, value->numbers, 1, value->count);
     } else {

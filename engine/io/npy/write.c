@@ -93,8 +93,9 @@ static void scatter(struct column column, size_t count, char *to, size_t stride)
     }
 }
 
-static char *npy_render(const radial_writer *writer, const radial_dataset *data, size_t first,
-                        size_t count, char *to) {
+static char *npy_render(const void *job, size_t first, size_t count, char *to) {
+    const radial_writer *writer = job;
+    const radial_dataset *data = writer->chunk;
     size_t size = type_size(writer->type);
     size_t d = data->count;
     for (size_t t = 0; t < count; t += TILE) {
