@@ -88,6 +88,14 @@ describe("the default mixture", function()
         support.close(15, mix.weights[4] * 100015, 0.01)
     end)
 
+    it("finds a small cluster near a clear one", function()
+        assert.is_true(hits(6, 3, function(seed)
+            local centers = { { 0, 0, 0, 0, 0, 0 }, { 12, 0, 0, 0, 0, 0 } }
+            return radial.blobs { centers = centers, n = 8000, sd = 1, seed = seed }
+                :append(radial.blobs { centers = { { 0, 6.5, 0, 0, 0, 0 } }, n = 8, sd = 0.7, seed = seed + 9 })
+        end) >= 5)
+    end)
+
     it("finds clusters in more inputs than there are rows", function()
         found(radial.blobs { centers = support.matrix(3, 100, 1), n = 60, sd = 1 }, 3, 1)
     end)

@@ -68,6 +68,7 @@ static radial_status refit(struct search *s, struct candidate *c, size_t passes)
         double before = c->score;
         drop_empty(em, s->least);
         TRY(em_maximise(fit->ctx, em, pass == 0 || pass % 8 == 2));
+        c->dof = em->dof;
         TRY(em_expect(fit->ctx, em, c->partition.assignments));
         TRY(fit_poll(fit));
         s->work += pass_work(s, em);

@@ -11,6 +11,7 @@ struct candidate {
     struct pool pool;
     struct em em;
     struct partition partition;
+    double dof; /* under which the rows were assigned; that of `em` is a step further */
     double score;
 };
 

@@ -90,6 +90,7 @@ enum {
     MANY_PASSES = 20,     /* [S] for a verdict */
     LOOK_AHEAD = 3,       /* [S] rounds of splits that may pass with no gain */
     SINGLE_TRIES = 3,     /* [S] of the removals, and of the splits, that promise none */
+    TILED_ROWS = 2048,    /* [F] with fewer, spirals are linked better after those tries */
     MOST_ROUNDS = 64,     /* [C] which only a creeping score reaches */
     BACKGROUND_ROUNDS = 3 /* [S] for strays, for noise, and for what that uncovers */
 };
@@ -123,7 +124,6 @@ enum {
 #define MOST_ALIGNMENT 3.0   /* [S] likewise */
 #define GAUSSIAN_ODDS (-2.0) /* [S] below these, a seam is closed whatever its group is, */
 #define HOPELESS_ODDS (-8.0) /* [S] or below these, between two groups of several pieces */
-#define ADJACENT_SHARE 0.1   /* [S] of one side's rows, that have the other for their rival */
 #define ODDS_STEP 1.5 /* [S] that a group needs, and needs again for each input beyond two, */
 #define MOST_WARY_INPUTS 4.0 /* [S] up to so many */
 #define BRIDGE_RATIO 2.5     /* [S] of two clusters' density to a piece's that does not join them */
@@ -133,11 +133,9 @@ enum {
     PIECES_EACH = 64 /* [C] of a cluster, on average, where `k` or `max_k` limits the clusters */
 };
 
-/* ---- One box, and patches ---- */
+/* ---- Patches ---- */
 
 enum {
-    BOX_INPUTS = 8,           /* [S] with more inputs, */
-    BOX_ROWS = 2048,          /* [S] or more rows, the seams decide */
     NEIGHBOURS = 5,           /* [S] of a row, for its density and in the graph */
     MOST_QUERIES = 1024,      /* [C] rows whose density is estimated */
     MOST_PATCHED_INPUTS = 4,  /* [S] with more inputs, */
@@ -149,9 +147,7 @@ enum {
     CURVE_PATCH_ROWS = 9,     /* [S] the same on curves, where they must be short */
     CURVE_PATCHES = 128
 };
-#define ROWS_PER_CELL 6.0 /* [S] of the grid on which uniformity is tested */
-#define UNEVEN 3.5        /* [S] standard errors of its chi-squared */
-#define MISFIT 0.1        /* [D] in mean log density: three standard errors at 100 rows */
+#define MISFIT 0.1   /* [D] in mean log density: three standard errors at 100 rows */
 #define ALIGNED 0.75 /* [D] halfway from the neighbours' alignment in a plane to that on a line */
 #define CURVE_MISFIT (-0.4)  /* [S] a model so far above the neighbours has found the curves */
 #define PATCH_STRAYS 0.03    /* [S] the background's share, to start with */

@@ -6,16 +6,10 @@
 enum { DIP_SPAN = 24, DIP_BINS = 2 * DIP_SPAN + 1 };
 
 struct dip {
-    double from, to; /* the places: set these, and clear the rest */
+    double from, to; /* the places */
     double rounding; /* the sd of the noise that hides the steps between rounded values */
     double bins[DIP_BINS];
 };
-
-static inline void dip_add(struct dip *dip, double position, double weight) {
-    double bin = ((position - dip->from) / (dip->to - dip->from) + 0.5) * DIP_SPAN + 0.5;
-    if (bin >= 0 && bin < DIP_BINS)
-        dip->bins[(int)bin] += weight;
-}
 
 /* By how many standard errors the density dips, for clusters whose spread is `sd`. The rows are
  * smoothed by at least `rounding`, so that the gaps between rounded values are no dips. */

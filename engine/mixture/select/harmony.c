@@ -3,7 +3,6 @@
 #include "mixture/em/student.h"
 #include "mixture/select/finish.h"
 #include "mixture/select/search.h"
-#include "mixture/select/shapes.h"
 
 static double mean_likelihood(const struct mixture_job *job, const struct em *em) {
     return em->moments.log_likelihood / em->view->weight + job->log_jacobian;

@@ -19,30 +19,16 @@ struct linking {
     radial_context *ctx;
     const struct subsample *sample;
     const struct components *model;
+    const struct partition *partition;
     struct seam *seams; /* the open ones */
     size_t seam_count;
-    struct seam *dips; /* between adjacent components, with a significant dip */
+    struct seam *dips; /* those with a significant dip */
     size_t dip_count;
     double votes[2]; /* the seams with odds against and for a shape */
     double *radii;   /* squared, of the ball about each mean that holds BALL_ROWS rows */
 };
 
-/* Whether one is the rival for many of the other's rows, as it is not with a third between them.
- */
-static bool are_adjacent(const struct partition *t, size_t first, size_t second) {
-    const size_t sides[] = {first, second};
-    for (size_t side = 0; side < 2; side++) {
-        size_t j = sides[side];
-        size_t count = 0;
-        for (size_t i = t->firsts[j]; i < t->firsts[j + 1]; i++)
-            count += t->assignments[t->rows[i]].rival == sides[!side];
-        if ((double)count > ADJACENT_SHARE * (double)(t->firsts[j + 1] - t->firsts[j]))
-            return true;
-    }
-    return false;
-}
-
-static radial_status find_seams(struct linking *l, const struct partition *partition) {
+static radial_status find_seams(struct linking *l) {
     size_t k = l->model->k;
     struct pair pair;
     l->seams = SCRATCH(l->ctx, struct seam, SEAMS_EACH * k);
@@ -54,13 +40,12 @@ static radial_status find_seams(struct linking *l, const struct partition *parti
                 continue;
             struct seam seam = {{i, j}};
             TRY(check_cancelled(l->ctx));
-            TRY(seam_examine(l->ctx, &pair, l->sample, partition, &seam));
+            TRY(seam_examine(l->ctx, &pair, l->sample, l->partition, &seam));
             l->votes[seam.shape > 0] += isfinite(seam.dip) != 0;
             bool even = seam.dip < CHANCE_DIP + log((double)k);
             if (even && seam.shape > HOPELESS_ODDS)
                 l->seams[l->seam_count++] = seam;
-            else if (!even && isfinite(seam.dip) && are_adjacent(partition, i, j) &&
-                     l->dip_count < SEAMS_EACH * k)
+            else if (!even && isfinite(seam.dip) && l->dip_count < SEAMS_EACH * k)
                 l->dips[l->dip_count++] = seam;
         }
     return RADIAL_OK;
@@ -140,23 +125,27 @@ static radial_status test_groups(struct linking *l) {
 
 /* ---- Bridges ---- */
 
-static inline double distance_to(const struct linking *l, size_t j, size_t row) {
+/* The squared distance of a row from component j's mean; or any number over `bound`, if it is. */
+static inline double distance_to(const struct linking *l, size_t j, size_t row, double bound) {
     size_t d = l->model->d;
     const double *mean = l->model->means + j * d;
     const double *x = l->sample->cells + row * d;
     double sum = 0;
-    for (size_t a = 0; a < d; a++)
+    for (size_t a = 0; a < d && sum <= bound; a++)
         sum += (mean[a] - x[a]) * (mean[a] - x[a]);
     return sum;
 }
 
+/* Begins at the component's own rows, after which few others come near enough to matter. */
 static double ball_radius(const struct linking *l, size_t j) {
+    size_t rows = l->sample->view.rows;
     double nearest[BALL_ROWS];
     for (size_t i = 0; i < BALL_ROWS; i++)
         nearest[i] = INFINITY;
-    for (size_t row = 0; row < l->sample->view.rows; row++) {
-        double squared = distance_to(l, j, row);
+    for (size_t seen = 0, place = l->partition->firsts[j]; seen < rows; seen++, place++) {
+        size_t row = l->partition->rows[place < rows ? place : place - rows];
         size_t i = BALL_ROWS - 1;
+        double squared = distance_to(l, j, row, nearest[i]);
         if (squared >= nearest[i])
             continue;
         for (; i > 0 && nearest[i - 1] > squared; i--)
@@ -169,7 +158,8 @@ static double ball_radius(const struct linking *l, size_t j) {
 static double weight_within(const struct linking *l, size_t j, double squared_radius) {
     double sum = 0;
     for (size_t row = 0; row < l->sample->view.rows; row++)
-        sum += distance_to(l, j, row) <= squared_radius ? l->sample->weights[row] : 0;
+        sum +=
+            distance_to(l, j, row, squared_radius) <= squared_radius ? l->sample->weights[row] : 0;
     return sum;
 }
 
@@ -215,8 +205,8 @@ radial_status link_components(radial_context *ctx, const struct subsample *sampl
                               size_t least, struct linkage *out) {
     *out = (struct linkage){sets_new(ctx, model->k), model->k};
     struct pool mark = ctx->scratch;
-    struct linking l = {ctx, sample, model};
-    TRY(find_seams(&l, partition));
+    struct linking l = {ctx, sample, model, partition};
+    TRY(find_seams(&l));
     TRY(close_necks(&l));
     TRY(test_groups(&l));
     TRY(close_bridges(&l));

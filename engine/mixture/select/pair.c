@@ -73,10 +73,17 @@ struct dip pair_histogram(const struct pair *p, const struct subsample *sample,
     const struct components *c = p->model;
     struct dip dip = {dot(c->d, p->direction, c->means + p->sides[0] * c->d),
                       dot(c->d, p->direction, c->means + p->sides[1] * c->d)};
+    double per_bin = DIP_SPAN / (dip.to - dip.from);
     for (const size_t *j = p->sides; j < p->sides + 2; j++)
-        for (const size_t *row = t->rows + t->firsts[*j]; row < t->rows + t->firsts[*j + 1]; row++)
-            dip_add(&dip, dot(c->d, p->direction, sample->cells + *row * c->d),
-                    sample->weights[*row]);
+        for (size_t i = t->firsts[*j]; i < t->firsts[*j + 1]; i++) {
+            const double *x = sample->cells + t->rows[i] * c->d;
+            double position = 0;
+            for (size_t a = 0; a < c->d; a++) /* a call of dot would cost more than most rows */
+                position += p->direction[a] * x[a];
+            double bin = (position - dip.from) * per_bin + (DIP_SPAN + 1) / 2.0;
+            if (bin >= 0 && bin < DIP_BINS)
+                dip.bins[(int)bin] += sample->weights[t->rows[i]];
+        }
     for (size_t a = 0; a < c->d; a++)
         dip.rounding += p->direction[a] * p->direction[a] * sample->floors[a];
     dip.rounding = sqrt(dip.rounding);

@@ -102,9 +102,9 @@ static double scatter_evidence(const struct prior *p, struct spread_of_rows s, d
     size_t order = p->choices.diagonal ? 1 : p->d;
     double rows = exp(strength);
     double nu = rows + (double)order + 1;
-    double gammas = 0;
-    for (size_t a = 0; a < order; a++)
-        gammas += log_gamma((nu + s.dof - (double)a) / 2) - log_gamma((nu - (double)a) / 2);
+    double gammas = order % 2 ? log_gamma((nu + s.dof) / 2) - log_gamma(nu / 2) : 0;
+    for (size_t a = order % 2 + 1; a < order; a += 2) /* in pairs, by Legendre's duplication */
+        gammas += log_gamma(nu + s.dof - (double)a) - log_gamma(nu - (double)a) - s.dof * M_LN2;
     return gammas * d / (double)order - s.dof * d / 2 * log(M_PI * rows) + nu / 2 * log_det -
            (nu + s.dof) / 2 * log_determinant(p, blend(p, s, 1 / rows, volume, p->work), false);
 }

@@ -12,9 +12,7 @@
 
 #include "core/argmax.h"
 #include "kmeans/kmeans.h"
-#include "mixture/em/student.h"
 #include "mixture/select/moves.h"
-#include "mixture/select/shapes.h"
 
 static size_t most_rows(const struct search *s) {
     return (size_t)(MOST_CELLS / missing_cost(s)) / (s->view.inputs + 8);
@@ -210,9 +208,36 @@ bool search_is_clear(const struct search *s) {
     return is_well_parted(s) && !s->misfit;
 }
 
+/* A very small cluster shows as rows in the background, or at a q that chance would give at most
+ * one row (Laurent and Massart's bound on chi-squared). Only the weights of a t tell the q. */
+static bool has_outliers(const struct candidate *c) {
+    size_t rows = c->em.view->rows;
+    double d = (double)c->em.model.d;
+    double q = d + 2 * sqrt(d * log((double)rows)) + 2 * log((double)rows);
+    size_t count = 0;
+    for (const struct assignment *row = c->partition.assignments;
+         row < c->partition.assignments + rows; row++)
+        count += row->owner == c->em.model.k || row->weight < (c->dof + d) / (c->dof + q);
+    return c->dof == 0 || count > 1;
+}
+
 /* More clusters may hide in the best's: some are not Gaussian, or have too few rows to show it. */
 static bool may_hide_more(const struct search *s) {
     return s->misfit || s->sample.view.rows < AMPLE_ROWS * candidate_size(s->best);
+}
+
+radial_status link_best(struct search *s, size_t least) {
+    return link_components(s->job->fit.ctx, &s->sample, &s->best->em.model, &s->best->partition,
+                           least, &s->linkage);
+}
+
+/* Where ample rows show most components to be pieces of shapes, another tiling gains nothing. */
+static radial_status test_tiled(struct search *s, bool *tiled) {
+    if (!s->any_shape || s->least > 1 || s->sample.view.rows < TILED_ROWS || !may_explore(s))
+        return RADIAL_OK;
+    TRY(link_best(s, 1));
+    *tiled = 2 * s->linkage.count <= candidate_size(s->best);
+    return RADIAL_OK;
 }
 
 static radial_status search_afresh(struct search *s) {
@@ -221,14 +246,12 @@ static radial_status search_afresh(struct search *s) {
     if (s->most == 1 || !s->best)
         return RADIAL_OK;
     TRY(search_improve(s, false));
-    if (search_is_clear(s) && (s->least > 1 || !may_hide_more(s)) && !s->job->options.starts)
+    bool done =
+        search_is_clear(s) && (s->least > 1 || !(may_hide_more(s) || has_outliers(s->best)));
+    if (!done)
+        TRY(test_tiled(s, &done));
+    if (done && !s->job->options.starts)
         return RADIAL_OK;
-    if (s->least > 1 && may_explore(s)) {
-        struct moves splits;
-        TRY(seed(s, 1, 0, &c));
-        TRY(propose_splits(s, c, &splits));
-        TRY(grow(s, c, splits));
-    }
     double before = s->best->score;
     TRY(restart(s));
     bool settled = !may_explore(s) || is_well_parted(s);
@@ -247,20 +270,6 @@ static radial_status draw(struct search *s, size_t rows) {
     return RADIAL_OK;
 }
 
-/* A cluster that was too small to be seen shows as rows in the background, or beyond the q that
- * chance gives so few of them (Laurent and Massart's bound on chi-squared). */
-static bool has_outliers(const struct candidate *c) {
-    const struct em *em = &c->em;
-    double d = (double)em->model.d;
-    double rarity = log((double)em->view->rows / FEWEST_ROWS);
-    double least_weight = (em->dof + d) / (em->dof + d + 2 * sqrt(d * rarity) + 2 * rarity);
-    double count = 0;
-    for (const struct assignment *row = c->partition.assignments;
-         row < c->partition.assignments + em->view->rows; row++)
-        count += row->owner == em->model.k || row->weight < least_weight;
-    return count > FEWEST_ROWS;
-}
-
 /* Looks in a larger sample for clusters that were too small or too many for the last. */
 static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     struct record *records = s->records;
@@ -272,12 +281,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     struct candidate *c = NULL;
     TRY(candidate_new(s, s->best, k, &c));
     TRY(em_start(s->job->fit.ctx, &c->em, &s->best->em.model));
-    for (size_t j = 0; c->em.dof > 0 && j < k; j++) { /* Gaussian moments would undo the tails */
-        double count = c->em.moments.counts[j];
-        moments_copy(&c->em.moments, j, &s->best->em.moments, j);
-        moments_recount(&c->em.moments, j, count);
-    }
-    s->best = s->kept = NULL;
+    s->best = NULL;
     TRY(candidate_try(s, c, FEW_PASSES));
     s->enlarged = true;
     /* With a few rows each, many clusters can hide in one broad component that no cut opens. */
@@ -288,7 +292,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
         if (c)
             TRY(search_prune(s, &c));
     }
-    if (crowded || s->best->em.dof == 0 || has_outliers(s->best))
+    if (crowded || has_outliers(s->best))
         TRY(search_improve(s, false));
     if (!(*found = candidate_size(s->best) != k)) {
         s->records = records;
@@ -321,7 +325,8 @@ static radial_status conclude_sample(struct search *s) {
         if (helps && gained(s, before))
             TRY(search_improve(s, false));
     }
-    return find_shapes(s);
+    TRY(link_best(s, 1));
+    return s->enlarged || search_is_over(s) ? RADIAL_OK : refine_shapes(s);
 }
 
 static void free_slots(void *search) {

@@ -3,9 +3,9 @@
 #include "core/linalg.h"
 #include "core/random.h"
 #include "data/duplicates.h"
+#include "data/labels.h"
 #include "data/neighbours.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Of those that have the cell; DONORS if none has. */
@@ -132,12 +132,6 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
     return RADIAL_OK;
 }
 
-static int compare_numbers(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* The distance from a value to the nearest other one: its median or, among few values, its greatest
  * for any that is common. Infinite if all are equal. Destroys the sorted values. */
 static double typical_step(size_t count, double *values) {
@@ -157,7 +151,7 @@ static double typical_step(size_t count, double *values) {
         first = end;
         below = above;
     }
-    qsort(values, steps, sizeof *values, compare_numbers);
+    sort_numbers(values, steps);
     return count > 0 ? fmax(values[(steps - 1) / 2], distinct <= FEW_VALUES ? widest : 0)
                      : INFINITY;
 }
@@ -176,7 +170,7 @@ radial_status rounding_floors(radial_context *ctx, const struct view *view,
             count += !isnan(values[count]);
         }
         double range = profiles[a].max - profiles[a].min;
-        qsort(values, count, sizeof *values, compare_numbers);
+        sort_numbers(values, count);
         double step = fmax(fmin(typical_step(count, values), range), 1e-13 * range);
         floors[a] = step * step / 4;
         TRY(check_cancelled(ctx));

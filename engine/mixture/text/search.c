@@ -34,11 +34,7 @@ size_t rows_of_class(const struct mixed_rows *rows, const double *responsibiliti
     size_t count = 0;
     for (size_t t = 0; t < rows->view.rows; t++) {
         const double *r = responsibilities + t;
-        bool wins = r[chosen * stride] * (double)k > 0.99;
-        for (size_t j = 0; j < k && wins; j++)
-            wins = j < chosen ? r[j * stride] < r[chosen * stride]
-                              : r[j * stride] <= r[chosen * stride];
-        if (wins)
+        if (r[chosen * stride] * (double)k > 0.99 && argmax(r, k, stride) == chosen)
             list[count++] = t;
     }
     return count;
