@@ -21,7 +21,7 @@ static bool narrow(size_t count, size_t rows, const double *x, double *out) {
         if (rows % NARROW_PADDING)
             memset(out + rows / 2, 0, TILE_PADDING * sizeof(float));
     }
-    return memcmp(&flaws, &(wholes){0}, sizeof flaws) == 0;
+    return vsum(vselect((mask)flaws != 0, splat(1), splat(0))) == 0;
 }
 
 /* Adds the squares of `height` entries of F x - offset, from entry `top` on. */

@@ -17,23 +17,6 @@ INLINE vec precision(const struct missing_model *model, size_t a, size_t b, size
     return load(model->precisions + (model->diagonal ? a : a * model->d + b) * model->k + j);
 }
 
-INLINE struct completion completion_in(size_t d, size_t count, const uint32_t *cells,
-                                       double *work) {
-    vec *z = (vec *)work;
-    return (struct completion){count, z, cells, z + d, z + 3 * d};
-}
-
-static struct completion find_missing(const struct missing_model *model, const double *x,
-                                      double *work) {
-    uint32_t *cells = (uint32_t *)((vec *)work + 2 * model->d);
-    size_t count = 0;
-    for (size_t a = 0; a < model->d; a++) {
-        cells[count] = (uint32_t)a;
-        count += isnan(x[a * TILE_STRIDE]) != 0;
-    }
-    return completion_in(model->d, count, cells, work);
-}
-
 static void gather(size_t d, const struct tile *tile, double *memory, struct incomplete *out) {
     double *x = out->x = memory;
     uint32_t *inputs = out->inputs = (uint32_t *)(x + d * TILE_STRIDE);
@@ -125,24 +108,6 @@ INLINE void complete_row(const struct missing_model *model, size_t j, const doub
     }
 }
 
-INLINE vec volume(const struct completion *row) {
-    vec sum = {0};
-    for (size_t a = 0; a < row->count; a++)
-        sum -= vlog(2 * M_PI * row->pivots[a]);
-    return sum;
-}
-
-static void volumes(const struct missing_model *model, size_t count, const double *x, double *q,
-                    double *work) {
-    struct completion row = find_missing(model, x, work);
-    for (size_t j = 0; j < count; j += LANES) {
-        factorise(model, j, &row);
-        vec sum = volume(&row);
-        for (size_t i = 0; i < LANES && j + i < count; i++)
-            q[(j + i) * TILE_STRIDE] = sum[i];
-    }
-}
-
 /* Adds r C, where C = L'^-1 D^-1 L^-1. */
 INLINE void add_uncertainty(const struct missing_model *model, const struct completion *row, vec r,
                             size_t j, size_t count, const struct uncertainty *to) {
@@ -180,8 +145,9 @@ INLINE vec responsibilities_from(size_t j, size_t count, const double *r) {
 INLINE void complete_lanes(const struct missing_model *model, size_t j, size_t count,
                            const struct incomplete *rows, size_t i, const struct uncertainty *to) {
     size_t missing = rows->starts[i + 1] - rows->starts[i];
-    struct completion row =
-        completion_in(model->d, missing, rows->inputs + rows->starts[i], rows->work);
+    vec *z = (vec *)rows->work;
+    struct completion row = {missing, z, rows->inputs + rows->starts[i], z + model->d,
+                             z + 2 * model->d};
     double *fills = rows->fills + rows->starts[i] * (size_t)MAX_LANES + j % MAX_LANES;
     vec r = to ? responsibilities_from(j, count, to->r + rows->places[i]) : splat(1);
     if (!lanes_above(r, splat(0))) {
@@ -193,10 +159,14 @@ INLINE void complete_lanes(const struct missing_model *model, size_t j, size_t c
     for (size_t m = 0; m < missing; m++)
         store(fills + m * MAX_LANES,
               load(model->means + row.cells[m] * model->k + j) + row.z[row.cells[m]]);
-    if (to)
+    if (to) {
         add_uncertainty(model, &row, r, j, count, to);
-    else
-        store(rows->volumes + i * MAX_LANES + j % MAX_LANES, volume(&row));
+        return;
+    }
+    vec volume = {0};
+    for (size_t m = 0; m < missing; m++)
+        volume -= vlog(2 * M_PI * row.pivots[m]);
+    store(rows->volumes + i * MAX_LANES + j % MAX_LANES, volume);
 }
 
 static void complete(const struct missing_model *model, size_t first, size_t count,
@@ -206,21 +176,4 @@ static void complete(const struct missing_model *model, size_t first, size_t cou
             complete_lanes(model, j, count, rows, i, to);
 }
 
-static void impute(const struct missing_model *model, size_t count, const double *x,
-                   const double *r, double *const *columns, size_t place, double *work) {
-    struct completion row = find_missing(model, x, work);
-    for (size_t i = 0; i < row.count; i++)
-        columns[row.cells[i]][place] = 0;
-    for (size_t j = 0; j < count; j += LANES) {
-        vec weight = responsibilities_from(j, count, r);
-        if (!lanes_above(weight, splat(0)))
-            continue;
-        complete_row(model, j, x, &row);
-        for (size_t i = 0; i < row.count; i++) {
-            size_t a = row.cells[i];
-            columns[a][place] += vsum(weight * (load(model->means + a * model->k + j) + row.z[a]));
-        }
-    }
-}
-
-DEFINE_KERNELS(missing) = {gather, complete, volumes, impute};
+DEFINE_KERNELS(missing) = {gather, complete};

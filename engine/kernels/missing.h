@@ -42,19 +42,12 @@ struct uncertainty {
 };
 
 struct missing_kernels {
-    /* `memory`, like each `work` below, holds missing_work_count doubles. */
+    /* `memory` holds missing_work_count doubles. */
     void (*gather)(size_t d, const struct tile *tile, double *memory, struct incomplete *out);
     /* Sets the fills for the next MAX_LANES of `count` components, from `first` on. Then either
      * sets the volumes, if `to` is NULL, or adds r C to it. */
     void (*complete)(const struct missing_model *model, size_t first, size_t count,
                      const struct incomplete *rows, const struct uncertainty *to);
-    /* These take one row of a tile, and q or r from that same row on. The first sets q_j to the
-     * row's volume. */
-    void (*volumes)(const struct missing_model *model, size_t count, const double *x, double *q,
-                    double *work);
-    /* Sets columns[a][place] to the conditional mean of each missing cell a. */
-    void (*impute)(const struct missing_model *model, size_t count, const double *x,
-                   const double *r, double *const *columns, size_t place, double *work);
 };
 DECLARE_KERNELS(missing)
 
@@ -68,7 +61,7 @@ static inline size_t missing_work_count(const struct missing_model *model) {
     size_t d = model->d;
     return d == 0 ? 0
                   : ((MAX_LANES + 2) * d + MAX_LANES) * TILE_STRIDE +
-                        (model->diagonal ? 3 : 2 * d + 3) * d * MAX_LANES;
+                        (model->diagonal ? 2 : 2 * d + 2) * d * MAX_LANES;
 }
 
 #endif

@@ -101,11 +101,10 @@ static void distances(size_t count, size_t d, const double *scales, const double
                   distance_block(false, j, size, d, scales, offsets, t, x, out));
 }
 
-static void narrow_distances(size_t count, size_t d, const float *scales, const float *offsets,
-                             size_t rows, const double *x, double *out) {
+static void narrow_distances(size_t d, const float *scales, const float *offsets, size_t rows,
+                             const double *x, double *out) {
     for (size_t t = 0; t < column_length(true, rows); t += STRIP_ROWS)
-        IN_BLOCKS(j, size, count, EVEN_BLOCK,
-                  distance_block(true, j, size, d, scales, offsets, t, x, out));
+        distance_block(true, 0, 1, d, scales, offsets, t, x, out);
 }
 
 enum { INPUTS_AT_ONCE = 96 }; /* a strip of which stays in the nearest cache */

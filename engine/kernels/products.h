@@ -21,9 +21,9 @@ struct products_kernels {
     /* out_j = |x * scales_j - offsets_j|^2 for j < count, where both are count x d. */
     void (*distances)(size_t count, size_t d, const double *scales, const double *offsets,
                       size_t rows, const double *x, double *out);
-    /* The same in single precision, for narrow columns: see gaussian.h. */
-    void (*narrow_distances)(size_t count, size_t d, const float *scales, const float *offsets,
-                             size_t rows, const double *x, double *out);
+    /* The same for one centre, in single precision, for narrow columns: see gaussian.h. */
+    void (*narrow_distances)(size_t d, const float *scales, const float *offsets, size_t rows,
+                             const double *x, double *out);
     void (*expanded_distances)(size_t first, size_t count, size_t d, const struct expansion *terms,
                                size_t rows, const double *x, double *out);
     /* out += the sum over j < count of weights_j 2^q_j. */

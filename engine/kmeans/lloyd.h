@@ -3,6 +3,7 @@
 #define KMEANS_LLOYD_H
 
 #include "data/view.h"
+#include "kernels/nearest.h"
 
 struct centres {
     size_t k;
@@ -18,6 +19,10 @@ struct centres {
 /* In scratch memory; `means`, if not NULL, are copied. */
 radial_status centres_new(radial_context *ctx, size_t k, size_t d, const double *means,
                           struct centres *out);
+
+/* Lays k x d centres out, in scratch memory, for the kernel that finds each row's nearest. */
+radial_status screen_prepare(radial_context *ctx, size_t k, size_t d, const double *centres,
+                             struct screen *out);
 
 /* What steps on one view remember of its rows, so that they can pass over those whose centre cannot
  * have changed (Hamerly 2010). In scratch memory; NULL where it would be too large. */

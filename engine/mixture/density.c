@@ -140,13 +140,6 @@ size_t density_cost(const struct density *density) {
     return density->k * (2 * d + 24) + (triangles + 2 * density->missing.k) * d * d / 2;
 }
 
-bool row_is_incomplete(const struct tile *tile, size_t d, size_t row) {
-    bool incomplete = false;
-    for (size_t a = 0; a < d; a++)
-        incomplete |= isnan(tile->x[a * TILE_STRIDE + row]) != 0;
-    return incomplete;
-}
-
 struct density_rows density_rows(const struct density *density, enum isa isa,
                                  const struct tile *tile, double *work) {
     bool narrow = density->narrow_factors &&
@@ -160,7 +153,7 @@ void density_measure(const struct density *density, enum isa isa, struct density
     size_t d = density->d;
     size_t matrix = density->shared ? 0 : j * d * d;
     if (rows.narrow && density->diagonal)
-        products_kernels(isa)->narrow_distances(1, d, density->narrow_factors + j * d,
+        products_kernels(isa)->narrow_distances(d, density->narrow_factors + j * d,
                                                 density->narrow_offsets + j * d, rows.padded,
                                                 rows.x, q);
     else if (rows.narrow)
@@ -184,14 +177,11 @@ static void measure_complete(const struct density *density, enum isa isa, const 
     } else if (whitens_once(density)) {
         products_kernels(isa)->combine(d, d, density->factors, d, rows.padded, rows.x, false, work);
         metric_distances(&density->metric, isa, 0, k, rows.padded, work, q);
-    } else if (!density->diagonal) {
+    } else if (density->diagonal && !rows.narrow) {
+        metric_distances(&density->metric, isa, 0, k, rows.padded, rows.x, q);
+    } else {
         for (size_t j = 0; j < k; j++)
             density_measure(density, isa, rows, j, q + j * TILE_STRIDE);
-    } else if (rows.narrow) {
-        products_kernels(isa)->narrow_distances(k, d, density->narrow_factors,
-                                                density->narrow_offsets, rows.padded, rows.x, q);
-    } else {
-        metric_distances(&density->metric, isa, 0, k, rows.padded, rows.x, q);
     }
 }
 

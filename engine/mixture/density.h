@@ -62,6 +62,4 @@ struct density_rows density_rows(const struct density *density, enum isa isa,
 void density_measure(const struct density *density, enum isa isa, struct density_rows rows,
                      size_t j, double *q);
 
-bool row_is_incomplete(const struct tile *tile, size_t d, size_t row);
-
 #endif

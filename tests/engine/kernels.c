@@ -8,7 +8,7 @@
 #include "kernels/moments.h"
 #include "kernels/pack.h"
 #include "kernels/products.h"
-#include "kmeans/screen.h"
+#include "kmeans/lloyd.h"
 
 #include <string.h>
 

@@ -161,17 +161,34 @@ static radial_status collapse(radial_context *ctx) {
     return RADIAL_OK;
 }
 
-static void single_precision_leaves_no_scatter_indefinite(void **state) {
+/* A float could not hold its square. */
+static radial_status meet_huge_cell(radial_context *ctx) {
+    static struct problem p;
+    p.c = (struct components){4, 7};
+    draw(ctx, &p, 0.5, 0);
+    p.x[100] = 1e25;
+    struct view view;
+    struct moments m;
+    TRY(view_of(ctx, &p, &view));
+    TRY(moments_new(ctx, p.c.k, p.c.d, false, &m));
+    TRY(expect(ctx, &view, &p.c, (struct expect_options){.single = true}, &m));
+    assert_true(m.rounded && all_finite(m.k * m.d * m.d, m.scatters));
+    return RADIAL_OK;
+}
+
+static void single_precision_leaves_every_scatter_usable(void **state) {
     (void)state;
     radial_context *ctx = radial_context_new(NULL);
-    for (ctx->isa = ISA_BASELINE; ctx->isa <= isa_detect(); ctx->isa++)
+    for (ctx->isa = ISA_BASELINE; ctx->isa <= isa_detect(); ctx->isa++) {
         assert_ok(ctx, CALL(ctx, collapse(ctx)));
+        assert_ok(ctx, CALL(ctx, meet_huge_cell(ctx)));
+    }
     radial_context_free(ctx);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_the_formulas),
-        cmocka_unit_test(single_precision_leaves_no_scatter_indefinite)};
+        cmocka_unit_test(single_precision_leaves_every_scatter_usable)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,26 +200,26 @@ static radial_status prepare_global(radial_context *ctx, const radial_mixture *m
     return check_cancelled(ctx);
 }
 
-/* Gives missing cells their expected deviance. `work` holds k columns, and what the density needs.
- */
+/* Gives missing cells their expected deviance. `work` holds what the density needs. */
 static void expect_missing(const struct query *query, const struct density *density,
                            const struct yardstick *y, const struct tile *tile, double *q,
                            double *work) {
     size_t texts = query->mix->categories.count;
-    for (size_t t = 0; t < tile->rows && (tile->has_missing || texts > 0); t++) {
-        double missing = 0;
-        for (size_t a = 0; a < density->d && tile->has_missing; a++)
-            missing += isnan(tile->x[a * TILE_STRIDE + t]) != 0;
-        if (missing > 0)
-            missing_kernels(query->isa)
-                ->volumes(&density->missing, y->k, tile->x + t, work, work + y->k * TILE_STRIDE);
-        for (size_t j = 0; j < y->k && missing > 0; j++)
-            q[j * TILE_STRIDE + t] += missing - work[j * TILE_STRIDE];
+    struct incomplete rows;
+    if (tile->has_missing)
+        missing_kernels(query->isa)->gather(density->d, tile, work, &rows);
+    for (size_t j = 0; j < y->k && tile->has_missing; j++) {
+        if (j % MAX_LANES == 0)
+            missing_kernels(query->isa)->complete(&density->missing, j, y->k, &rows, NULL);
+        for (size_t i = 0; i < rows.count; i++)
+            q[j * TILE_STRIDE + rows.places[i]] +=
+                rows.starts[i + 1] - rows.starts[i] - rows.volumes[i * MAX_LANES + j % MAX_LANES];
+    }
+    for (size_t t = 0; t < tile->rows && texts > 0; t++)
         for (size_t c = 0; c < texts; c++)
             if (query->slots[(tile->first + t) * texts + c] == MISSING_SLOT)
                 for (size_t j = 0; j < y->k; j++)
                     q[j * TILE_STRIDE + t] += y->expected[c * y->k + j];
-    }
 }
 
 static double combine(const struct anomaly *job, double local_deviance, double global_deviance) {
@@ -251,8 +251,8 @@ static void anomaly_tile(const struct query *query, const struct scored_tile *sc
 
 static void size_anomaly(const struct query *query, struct sweep *pass) {
     const struct anomaly *job = query->job;
-    pass->work_count = job->local.k * TILE_STRIDE + max_size(density_work_count(&query->density),
-                                                             density_work_count(&job->pooled));
+    pass->work_count =
+        max_size(density_work_count(&query->density), density_work_count(&job->pooled));
     pass->cost += 2 * job->pooled.d * job->pooled.d;
 }
 

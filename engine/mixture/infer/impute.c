@@ -12,16 +12,32 @@ struct imputation {
     int32_t **codes;
 };
 
-static void fill_numbers(const struct query *query, const struct scored_tile *scored) {
+/* Adds up each missing cell's conditional means, weighed by the responsibilities. */
+static void add_fills(const struct query *query, const struct scored_tile *scored) {
     const struct imputation *job = query->job;
     const struct density *density = &query->density;
+    struct incomplete rows;
+    missing_kernels(query->isa)->gather(density->d, &scored->tile, scored->work, &rows);
+    for (size_t j = 0; j < density->k; j += MAX_LANES) {
+        missing_kernels(query->isa)->complete(&density->missing, j, density->k, &rows, NULL);
+        for (size_t i = 0; i < rows.count; i++)
+            for (size_t m = rows.starts[i], t = rows.places[i]; m < rows.starts[i + 1]; m++) {
+                double *cell = job->numbers[rows.inputs[m]] + scored->tile.first + t;
+                double sum = j > 0 ? *cell : 0;
+                for (size_t lane = 0; lane < MAX_LANES && j + lane < density->k; lane++)
+                    sum +=
+                        scored->q[(j + lane) * TILE_STRIDE + t] * rows.fills[m * MAX_LANES + lane];
+                *cell = sum;
+            }
+    }
+}
+
+static void fill_numbers(const struct query *query, const struct scored_tile *scored) {
+    const struct imputation *job = query->job;
     const struct tile *tile = &scored->tile;
-    for (size_t t = 0; tile->has_missing && t < tile->rows; t++)
-        if (row_is_incomplete(tile, density->d, t))
-            missing_kernels(query->isa)
-                ->impute(&density->missing, density->k, tile->x + t, scored->q + t, job->numbers,
-                         tile->first + t, scored->work);
-    for (size_t a = 0; a < density->d; a++) {
+    if (tile->has_missing)
+        add_fills(query, scored);
+    for (size_t a = 0; a < query->density.d; a++) {
         const struct feature *feature = &query->view.features[a];
         if (!job->numbers[a])
             continue;

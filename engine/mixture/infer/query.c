@@ -1,5 +1,6 @@
 #include "mixture/infer/query.h"
 
+#include "core/linalg.h"
 #include "kernels/gaussian.h"
 
 #include <string.h>
@@ -71,8 +72,8 @@ static void score_tile(const void *job, const struct tile *tile, double *sums, d
     struct scored_tile scored = {*tile, work, row, sums, row + 2 * TILE_STRIDE};
     if (tile->has_missing && query->view.targets > 0) {
         scored.tile.has_missing = false;
-        for (size_t t = 0; t < tile->rows; t++)
-            scored.tile.has_missing |= row_is_incomplete(tile, density->d, t);
+        for (size_t a = 0; a < density->d; a++)
+            scored.tile.has_missing |= !all_finite(tile->rows, tile->x + a * TILE_STRIDE);
     }
     if (scored.tile.has_missing && density->missing.k == 0) {
         *scorer->met_missing = true;

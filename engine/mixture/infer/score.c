@@ -1,6 +1,6 @@
 /* Each row's cluster, posterior and density. The background counts in the density alone. */
 #include "kernels/gaussian.h"
-#include "kmeans/screen.h"
+#include "kmeans/lloyd.h"
 #include "mixture/infer/query.h"
 
 #include <string.h>
