@@ -143,22 +143,3 @@ void patch_batch_load(struct patch_batch *batch, size_t index, const uint32_t *m
     set_coefficients(sites, s->terms, basis, members[0], lane);
     fill_targets(batch, index);
 }
-
-void patch_batch_variances(const struct patch_batch *batch, const double *const points[MAX_LANES],
-                           double *out) {
-    const struct patch_system *s = &batch->system;
-    size_t lanes = batch->kernels->lanes;
-    double x[PATCH_INPUTS * MAX_LANES] = {0};
-    double g[PATCH_TERMS * MAX_LANES] = {0};
-    for (size_t l = 0; l < lanes; l++) {
-        double terms[PATCH_TERMS] = {1};
-        for (size_t a = 0; points[l] && a < s->d; a++) {
-            x[a * lanes + l] = points[l][a];
-            terms[1 + a] = points[l][a] - s->x[a * s->size * lanes + l];
-        }
-        for (size_t a = 0; points[l] && a < s->terms; a++)
-            for (size_t c = 0; c < s->terms; c++)
-                g[a * lanes + l] += terms[c] * batch->lanes[l].coefficients[c][a];
-    }
-    batch->kernels->variance(s, x, g, out);
-}

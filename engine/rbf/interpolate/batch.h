@@ -30,9 +30,5 @@ radial_status patch_batch_new(radial_context *ctx, const struct sites *sites, si
 /* Those of the members that are among the `own_count` sites from `own_first` on are held. */
 void patch_batch_load(struct patch_batch *batch, size_t lane, const uint32_t *members, size_t count,
                       size_t own_first, size_t own_count);
-/* After factoring: the kriging variance at a point in each lane, for a process variance of 1.
- * A lane's point may be NULL. */
-void patch_batch_variances(const struct patch_batch *batch, const double *const points[MAX_LANES],
-                           double *out);
 
 #endif

@@ -99,6 +99,27 @@ static void factor_patches(const struct surface *s, const size_t *patches, size_
     }
 }
 
+/* After factoring: the kriging variance at a point in each lane, for a process variance of 1.
+ * A lane's point may be NULL. */
+static void lane_variances(const struct patch_batch *batch, const double *const points[MAX_LANES],
+                           double *out) {
+    const struct patch_system *s = &batch->system;
+    size_t lanes = batch->kernels->lanes;
+    double x[PATCH_INPUTS * MAX_LANES] = {0};
+    double g[PATCH_TERMS * MAX_LANES] = {0};
+    for (size_t l = 0; l < lanes; l++) {
+        double terms[PATCH_TERMS] = {1};
+        for (size_t a = 0; points[l] && a < s->d; a++) {
+            x[a * lanes + l] = points[l][a];
+            terms[1 + a] = points[l][a] - s->x[a * s->size * lanes + l];
+        }
+        for (size_t a = 0; points[l] && a < s->terms; a++)
+            for (size_t c = 0; c < s->terms; c++)
+                g[a * lanes + l] += terms[c] * batch->lanes[l].coefficients[c][a];
+    }
+    batch->kernels->variance(s, x, g, out);
+}
+
 static void find_variances(void *user, size_t index, size_t worker) {
     const struct bounding *b = user;
     struct patch_batch *batch = &b->batches[worker];
@@ -117,7 +138,7 @@ static void find_variances(void *user, size_t index, size_t worker) {
             active += points[l] != NULL;
         }
         if (active > 0)
-            patch_batch_variances(batch, points, variances);
+            lane_variances(batch, points, variances);
         for (size_t l = 0; l < count; l++)
             if (points[l])
                 b->visits[first_visit(b, patches[l]) + turn].variance =

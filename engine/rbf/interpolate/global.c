@@ -19,8 +19,6 @@ enum {
     HELD_AFTER_SEARCH = 600
 };
 
-/* Of the targets' spread: the rounding that chosen settings may cause, and that given ones may. */
-static const double CHOSEN_ROUNDING = 1e-9, GIVEN_ROUNDING = 1e-6;
 /* A relative fall in the variance that is not worth another step: about 1.5% of the error. */
 static const double LEAST_GAIN = 0.03;
 /* Of the pivots: a ridge below this changes next to nothing. */

@@ -18,6 +18,9 @@
 /* In log-likelihood. Smoothing must be 20 times as likely, or the data is passed through. */
 enum { SMOOTHING_PENALTY = 3 };
 
+/* Of the targets' spread: the rounding that chosen settings may cause, and that given ones may. */
+static const double CHOSEN_ROUNDING = 1e-9, GIVEN_ROUNDING = 1e-6;
+
 struct setting {
     enum basis basis;
     double width;    /* for a patch, over its radius, unless the options fix it */

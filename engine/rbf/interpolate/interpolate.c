@@ -3,6 +3,7 @@
 #include "core/options.h"
 #include "core/random.h"
 #include "rbf/interpolate/large.h"
+#include "rbf/interpolate/patches.h"
 #include "rbf/interpolate/scaling.h"
 
 #include <string.h>
@@ -138,20 +139,17 @@ static bool is_worse_between(struct expected_errors errors) {
     return errors.between > 1.5 * errors.at_sites;
 }
 
-/* The kriging variance of local fits with the global one's settings stands in for its own. If the
+/* The kriging variance of patches with the global one's settings stands in for its own. If the
  * error between the sites is the greater, their misses are replaced by a draw of that size. */
-static radial_status allow_for_gaps(const struct plan *plan, const struct network *net,
-                                    const struct global_fit *result,
-                                    struct expected_errors *errors) {
+static radial_status look_between(const struct plan *plan, const struct network *net,
+                                  const struct global_fit *result, struct expected_errors *errors) {
     struct fit *fit = &plan->job->fit;
     enum tail tail = net->tail < basis_rows[net->basis].least_tail ? TAIL_LINEAR : net->tail;
     struct local_rules rules = {net->basis, tail_terms(plan->job, tail),
                                 result->width * plan->tree_unit, result->ridge};
-    struct left_out left_out;
-    double variance = 0;
-    TRY(probes_leave_out(fit, &plan->tree, &rules, &plan->probes, &left_out));
-    TRY(probes_variance(fit, &plan->tree, &rules, &plan->probes, &variance));
-    errors->between = fmax(left_out.least_error, variance * left_out.calibration);
+    struct patches patches;
+    TRY(fit_patches(fit, &plan->tree, &rules, &patches));
+    TRY(allow_for_gaps(fit, &plan->tree, &rules, &plan->probes, patches.surface, &errors->between));
     if (!is_worse_between(*errors) || plan->job->classifies)
         return RADIAL_OK;
     struct random random = random_stream(fit->options.seed, MISS_STREAM);
@@ -167,7 +165,7 @@ static radial_status solve_globally(const struct plan *plan, struct network *out
     TRY(fit_global(&plan->global, out, &result));
     errors->at_sites = result.error;
     if (plan->probes.finds_gaps)
-        TRY(allow_for_gaps(plan, out, &result, errors));
+        TRY(look_between(plan, out, &result, errors));
     return set_validation(plan, result.misses);
 }
 

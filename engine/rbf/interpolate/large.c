@@ -121,31 +121,27 @@ static void restore_units(const struct view *view, const double *scales, struct 
     }
 }
 
-/* Where nearly all is noise, chance must not make a great factor of the little that is not. */
-static double inflation_for(double error, double variance, double noise) {
-    double factor = (error - NOISE_MARGIN * noise) / (variance - noise + DBL_MIN);
-    return fmin(fmax(factor, 1), 1 / DBL_EPSILON / DBL_EPSILON);
-}
-
-/* Widens the intervals in the gaps until they allow for the error there, which goes to *error. The
- * least error may lie anywhere, so the typical place must allow for it, whatever a few doubtful
- * ones add to the mean. And the errors along the tracks do not show how those between them are
- * distributed, so no quantile is less than the normal one. */
-static radial_status allow_for_gaps(struct fit *fit, const struct site_tree *tree,
-                                    const struct local_rules *rules, const struct probes *probes,
-                                    struct surface *s, double *error) {
-    static const double normal[QUANTILES] = {0.319, 0.674, 1.282, 1.645, 1.960, 2.576};
-    struct left_out left_out;
+/* The least error may lie anywhere, so the typical place must allow for it, whatever a few doubtful
+ * ones add to the mean. And a patch learns how the surface varies across the tracks from its
+ * half dozen gaps alone, so no quantile is less than that of Student's t with 6 degrees of freedom.
+ */
+radial_status allow_for_gaps(struct fit *fit, const struct site_tree *tree,
+                             const struct local_rules *rules, const struct probes *probes,
+                             struct surface *s, double *error) {
+    static const double student[QUANTILES] = {0.334, 0.718, 1.440, 1.943, 2.447, 3.707};
+    double least = 0;
     struct averages variance, noise;
-    TRY(probes_leave_out(fit, tree, rules, probes, &left_out));
+    TRY(probes_least_error(fit, tree, rules, probes, &least));
     TRY(average_variances(fit->ctx, s, probes, &variance));
     s->inflation = 0;
     TRY(average_variances(fit->ctx, s, probes, &noise));
-    *error = fmax(left_out.least_error, variance.mean * left_out.calibration);
-    s->inflation = fmax(inflation_for(*error, variance.mean, noise.mean),
-                        inflation_for(left_out.least_error, variance.median, noise.median));
+    *error = fmax(least, variance.mean);
+    /* Where nearly all is noise, chance must not make a great factor of the little that is not. */
+    double factor =
+        (least - NOISE_MARGIN * noise.median) / (variance.median - noise.median + DBL_MIN);
+    s->inflation = fmin(fmax(factor, 1), 1 / DBL_EPSILON / DBL_EPSILON);
     for (size_t i = 0; i < s->outputs * QUANTILES; i++)
-        s->quantiles[i] = fmax(s->quantiles[i], normal[i % QUANTILES]);
+        s->quantiles[i] = fmax(s->quantiles[i], student[i % QUANTILES]);
     return RADIAL_OK;
 }
 

@@ -7,11 +7,10 @@
 #include <float.h>
 #include <string.h>
 
-/* Of the targets' spread: a patch that misses its sites by more than this smooths, and one whose
- * predictions are rounded by more is a last resort, or else no solution at all. */
-static const double MISFIT = 1e-9, FAIR_ROUNDING = 1e-10, MOST_ROUNDING = 1e-6;
-/* Added to the score, like SMOOTHING_PENALTY. */
-static const double ROUNDING_PENALTY = 1e4, DISOBEYING_PENALTY = 1e8;
+/* Of the targets' spread: a patch that misses its sites by more than this smooths. */
+static const double MISFIT = 1e-9;
+/* Added to the score for smoothing more than a given ridge does, which is the last resort. */
+static const double DISOBEYING_PENALTY = 1e8;
 /* Of settings that score within this of each other, the earlier is kept. */
 static const double SAME_SCORE = 1e-3;
 /* The least that lets a flat kernel be factored. */
@@ -73,13 +72,12 @@ struct attempt {
     double *at_anchors; /* outputs x terms */
     double widths[MAX_LANES], sizes[MAX_LANES], log_determinants[MAX_LANES];
     double lengths[MAX_LANES]; /* the greatest a'a among the outputs */
-    double diagonal[PATCH_HELD * MAX_LANES], probe_variances[MAX_LANES];
+    double diagonal[PATCH_HELD * MAX_LANES];
 };
 
 struct worker {
     struct patch_batch batch;
     struct attempt attempt;
-    const double *probes[MAX_LANES];
     struct local_fit fits[MAX_LANES];
 };
 
@@ -128,26 +126,23 @@ static bool smooths(const struct attempt *t, size_t l, struct setting setting) {
     return setting.softness * t->sizes[l] * sqrt(t->lengths[l]) > MISFIT;
 }
 
-/* With its penalties. A fair setting keeps to the rules, and its rounding is harmless. */
-static double score(const struct run *run, const struct worker *w, size_t l, struct setting setting,
-                    bool *is_fair) {
+/* With its penalty. */
+static double score(const struct run *run, const struct worker *w, size_t l,
+                    struct setting setting) {
     const struct attempt *t = &w->attempt;
-    size_t outputs = w->batch.sites->outputs;
+    bool chooses_ridge = isnan(run->job->rules->ridge);
+    size_t lanes = w->batch.kernels->lanes;
     double n = free_sites(&w->batch.lanes[l]);
     double rounding = DBL_EPSILON * t->sizes[l] * sqrt(t->lengths[l]);
-    size_t lanes = w->batch.kernels->lanes;
-    double sum = 0;
-    for (size_t i = l; i < outputs * lanes; i += lanes)
+    double sum = !smooths(t, l, setting) ? 0
+                 : chooses_ridge         ? SMOOTHING_PENALTY
+                                         : DISOBEYING_PENALTY;
+    for (size_t i = l; i < w->batch.sites->outputs * lanes; i += lanes)
         if (w->batch.varies[i]) /* a target that is flat here has no say */
             sum += n / 2 * log(t->energies[i] / n + DBL_MIN) + t->log_determinants[l];
-    bool disobeys = smooths(t, l, setting) && !isnan(run->job->rules->ridge);
-    *is_fair = rounding <= FAIR_ROUNDING && !disobeys;
-    if (!(rounding <= MOST_ROUNDING) || !isfinite(sum))
-        return INFINITY;
-    return sum + (rounding > FAIR_ROUNDING ? ROUNDING_PENALTY * (double)outputs : 0) +
-           (disobeys                 ? DISOBEYING_PENALTY
-            : smooths(t, l, setting) ? SMOOTHING_PENALTY
-                                     : 0);
+    return rounding <= (chooses_ridge ? CHOSEN_ROUNDING : GIVEN_ROUNDING) && isfinite(sum)
+               ? sum
+               : INFINITY;
 }
 
 /* Makes the attempt the lane's fit. */
@@ -162,7 +157,6 @@ static void adopt(struct worker *w, size_t l, struct setting setting) {
     fit->setting = setting;
     fit->patch = (struct patch){setting.basis, t->widths[l], s->ridges[l]};
     fit->smooths = smooths(t, l, setting);
-    fit->probe_variance = t->probe_variances[l];
     fit->leverage = 1;
     for (size_t i = 0; i < lane->held; i++) {
         double diagonal = t->diagonal[(PATCH_HELD - 1 - i) * lanes + l];
@@ -196,31 +190,31 @@ static bool is_close_enough(const struct local_fit *fit, size_t outputs) {
            dot(count, fit->misses, fit->misses) < SMALL_ERROR * SMALL_ERROR * (double)count;
 }
 
-/* Tries a menu in the lanes whose bits are set. Returns those in which no setting was fair. */
+/* Tries a menu in the lanes whose bits are set. Returns those in which no setting had a solution
+ * that keeps to the rules. */
 static unsigned try_menu(const struct run *run, struct worker *w, const struct menu *menu,
                          unsigned wanted) {
     const struct patch_batch *batch = &w->batch;
     unsigned unserved = wanted;
     for (size_t i = 0; i < menu->count && wanted; i++) {
-        bool is_measured = false;
+        bool has_diagonal = false;
         solve(run, w, menu->settings[i], wanted);
         for (size_t l = 0; l < batch->kernels->lanes; l++) {
             struct local_fit *fit = &w->fits[l];
-            bool is_fair = false;
             if (!(wanted >> l & 1))
                 continue;
-            fit->scores[i] = score(run, w, l, menu->settings[i], &is_fair);
-            unserved &= ~((unsigned)(is_fair && isfinite(fit->scores[i])) << l);
+            fit->scores[i] = score(run, w, l, menu->settings[i]);
             if (fit->scores[i] >= fit->score - SAME_SCORE)
                 continue;
-            if (!is_measured)
+            if (!has_diagonal)
                 batch->kernels->held_diagonal(&batch->system, w->attempt.diagonal);
-            if (!is_measured && w->probes[l])
-                patch_batch_variances(batch, w->probes, w->attempt.probe_variances);
-            is_measured = true;
+            has_diagonal = true;
             fit->score = fit->scores[i];
             adopt(w, l, menu->settings[i]);
-            if (menu == &run->usual && is_fair && is_close_enough(fit, batch->sites->outputs))
+            if (fit->score > DISOBEYING_PENALTY / 2)
+                continue;
+            unserved &= ~(1U << l);
+            if (menu == &run->usual && is_close_enough(fit, batch->sites->outputs))
                 wanted &= ~(1U << l);
         }
     }
@@ -242,7 +236,6 @@ static void fit_batch(void *user, size_t index, size_t worker) {
         uint32_t members[PATCH_SIZE];
         fit->count = site_tree_select(job->tree, task.around, job->tree->shape.size, members);
         fit->score = INFINITY;
-        w->probes[l] = task.probe;
         if (fit->count == 0)
             continue;
         patch_batch_load(&w->batch, l, members, fit->count, task.own_first, task.own_count);

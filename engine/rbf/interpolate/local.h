@@ -35,7 +35,6 @@ struct menu full_menu(const struct local_rules *rules);
 struct local_task {
     struct neighbourhood around;
     size_t own_first, own_count; /* the sites to leave out in turn */
-    const double *probe;         /* where the kriging variance is wanted; may be NULL */
 };
 
 /* That of the patch on a cell. */
@@ -54,7 +53,7 @@ struct local_fit {
     size_t held;        /* the last of the patch's slots, counted from the end */
     double *misses;     /* held x outputs: the target less its prediction from the other sites */
     double leverage;    /* the mean share that those sites have in their own fitted values */
-    double miss_variances[PATCH_HELD], probe_variance; /* for a process variance of 1 */
+    double miss_variances[PATCH_HELD]; /* for a process variance of 1 */
 };
 
 struct local_job {

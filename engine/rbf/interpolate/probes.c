@@ -11,8 +11,6 @@
 static const double GAP_RATIO = 1.6;
 /* Three standard errors below that, for MOST_FITS probes. */
 static const double HINT_RATIO = 1.15;
-/* Below this share of the targets' variance, errors are rounding and say nothing. */
-static const double LEAST_VARIANCE = 1e-22;
 
 enum {
     LEAST_SITES_FOR_GAPS = 64, /* with fewer, chance alone leaves such gaps */
@@ -96,95 +94,61 @@ radial_status probes_place(struct fit *fit, const struct site_tree *tree, struct
     return place(fit, tree, PROBES, GAP_RATIO, out);
 }
 
-/* Local fits, each about a point at which it predicts. */
+/* Each local fit predicts a site without its track. */
 struct probing {
     const struct site_tree *tree;
     enum isa isa;
-    size_t terms, count;
     struct local_task tasks[MOST_FITS];
-    const double *targets[MOST_FITS]; /* of the sites that are left out */
-    double *variances, *misses;       /* count x outputs; a variance is 0 if there was no fit */
+    size_t sites[MOST_FITS];
+    double *misses; /* fits x outputs; 0 where there was no fit */
 };
-
-static struct local_task *add_task(struct probing *p, const double *x) {
-    struct local_task *task = &p->tasks[p->count++];
-    *task = (struct local_task){{.thinning = p->tree->shape.thinning}, .probe = x};
-    memcpy(task->around.box.low, x, p->tree->sites.d * sizeof *x);
-    memcpy(task->around.box.high, x, p->tree->sites.d * sizeof *x);
-    return task;
-}
 
 static struct local_task probe_task(const void *user, size_t index) {
     return ((const struct probing *)user)->tasks[index];
 }
 
-static void keep_probe(const void *user, size_t index, const struct local_fit *fit) {
+static void keep_misses(const void *user, size_t index, const struct local_fit *fit) {
     const struct probing *p = user;
     const struct sites *sites = &p->tree->sites;
     double *misses = p->misses + index * sites->outputs;
-    if (isinf(fit->score) || fit->count < p->terms + 2)
+    if (isinf(fit->score))
         return;
-    struct patch_point point = {p->tree->shape.size,       sites->d, fit->patch.basis,
-                                pow(fit->patch.width, -2), sites->x, fit->members,
-                                p->tasks[index].probe};
+    struct patch_point point = {p->tree->shape.size,
+                                sites->d,
+                                fit->patch.basis,
+                                pow(fit->patch.width, -2),
+                                sites->x,
+                                fit->members,
+                                sites->x + p->sites[index] * sites->d};
     patch_kernels(p->isa)->evaluate(&point, sites->outputs, fit->weights, misses, NULL);
-    for (size_t o = 0; o < sites->outputs; o++) {
-        p->variances[index * sites->outputs + o] =
-            fit->probe_variance * pow(fit->deviations[o], 2) + LEAST_VARIANCE;
-        misses[o] = p->targets[index] ? p->targets[index][o] - misses[o] : 0;
-    }
+    for (size_t o = 0; o < sites->outputs; o++)
+        misses[o] -= sites->y[p->sites[index] * sites->outputs + o];
 }
 
-/* Gives the means, over the fits that had a solution, of the variances and the squared misses. */
-static radial_status run(struct fit *fit, const struct local_rules *rules, struct probing *p,
-                         double *variance, double *square) {
-    size_t cells = p->count * p->tree->sites.outputs;
-    double known = 0, sum = 0;
-    p->isa = fit->ctx->isa;
-    p->terms = rules->terms;
-    p->variances = SCRATCH(fit->ctx, double, cells);
-    p->misses = SCRATCH(fit->ctx, double, cells);
-    TRY(fit->ctx->status);
-    TRY(local_fits(fit,
-                   &(struct local_job){p->tree, rules, NULL, p->count, probe_task, keep_probe, p}));
-    for (size_t i = 0; i < cells; i++) {
-        known += p->variances[i] > 0;
-        sum += p->variances[i];
-    }
-    *variance = sum / fmax(known, 1);
-    *square = dot(cells, p->misses, p->misses) / fmax(known, 1);
-    return RADIAL_OK;
-}
-
-radial_status probes_leave_out(struct fit *fit, const struct site_tree *tree,
-                               const struct local_rules *rules, const struct probes *probes,
-                               struct left_out *out) {
+radial_status probes_least_error(struct fit *fit, const struct site_tree *tree,
+                                 const struct local_rules *rules, const struct probes *probes,
+                                 double *out) {
     const struct sites *sites = &tree->sites;
-    struct probing p = {tree};
-    double variance = 0, square = 0;
-    for (size_t i = 0; i < probes->count && p.count < MOST_FITS; i++) {
+    struct probing p = {tree, fit->ctx->isa,
+                        .misses = SCRATCH(fit->ctx, double, (MOST_FITS * sites->outputs))};
+    size_t count = 0;
+    TRY(fit->ctx->status);
+    for (size_t i = 0; i < probes->count && count < MOST_FITS; i++) {
         const double *probe = probes->x + i * sites->d;
         struct nearest nearest = nearest_sites(tree, probe);
-        const double *x = sites->x + nearest.site * sites->d;
         if (sqrt(nearest.first) <= probes->median_distance)
             continue; /* only the farther probes show which way a track runs */
-        p.targets[p.count] = sites->y + nearest.site * sites->outputs;
-        struct neighbourhood *around = &add_task(&p, x)->around;
-        around->leaves_out = true;
-        for (size_t a = 0; a < sites->d; a++)
-            around->normal[a] = (probe[a] - x[a]) / nearest.first;
+        struct neighbourhood *around = &p.tasks[count].around;
+        *around = (struct neighbourhood){.thinning = tree->shape.thinning, .leaves_out = true};
+        for (size_t a = 0; a < sites->d; a++) {
+            around->box.low[a] = around->box.high[a] = sites->x[nearest.site * sites->d + a];
+            around->normal[a] = (probe[a] - around->box.low[a]) / nearest.first;
+        }
+        p.sites[count++] = nearest.site;
     }
-    TRY(run(fit, rules, &p, &variance, &square));
-    *out = (struct left_out){fmax(1, square / variance), pow(fmin(square, 1), 2)};
+    TRY(local_fits(fit,
+                   &(struct local_job){tree, rules, NULL, count, probe_task, keep_misses, &p}));
+    size_t cells = count * sites->outputs;
+    *out = pow(fmin(dot(cells, p.misses, p.misses) / (double)cells, 1), 2);
     return RADIAL_OK;
-}
-
-radial_status probes_variance(struct fit *fit, const struct site_tree *tree,
-                              const struct local_rules *rules, const struct probes *probes,
-                              double *out) {
-    struct probing p = {tree};
-    double square = 0;
-    while (p.count < MOST_FITS)
-        add_task(&p, probes->x + p.count * tree->sites.d);
-    return run(fit, rules, &p, out, &square);
 }

@@ -12,10 +12,10 @@
 #include <string.h>
 
 enum { USUAL_EPOCHS = 2000, FEWEST_EPOCHS = 100, SAMPLE_ROWS = 8192, ROWS_PER_UNIT = 100 };
-static const double first_rate = 0.5, rate_growth = 1.05;
-static const double usual_work = 1e10; /* in multiply-adds: a large network gets fewer epochs */
+static const double FIRST_RATE = 0.5, RATE_GROWTH = 1.05;
+static const double USUAL_WORK = 1e10; /* in multiply-adds: a large network gets fewer epochs */
 /* Units alone cannot hold up a target whose mean is this many standard deviations from 0. */
-static const double far_offset = 5;
+static const double FAR_OFFSET = 5;
 
 /* A network and the sums over the rows at it, where e = w (y - output). */
 struct point {
@@ -145,7 +145,7 @@ static void prepare_targets(struct rbf_job *job, bool as_printed, struct network
     struct feature *targets = job->view.features + net->d;
     bool far = false;
     for (size_t o = 0; o < net->outputs; o++)
-        far |= fabs(targets[o].shift) * targets[o].scale > far_offset;
+        far |= fabs(targets[o].shift) * targets[o].scale > FAR_OFFSET;
     net->tail = job->tail != TAIL_COUNT ? job->tail : far ? TAIL_CONSTANT : TAIL_NONE;
     if (far && job->tail == TAIL_COUNT)
         fit_note(&job->fit, "bias_added", NULL,
@@ -166,7 +166,7 @@ static radial_status suit_rates(struct rbf_job *job, struct descent *s) {
     memset(s->next.net.weights, 0, net->units * net->outputs * sizeof(double));
     TRY(measure(job->fit.ctx, &s->view, &s->next));
     double size = s->next.error > 0 ? s->next.error : 1;
-    s->rate = first_rate;
+    s->rate = FIRST_RATE;
     s->width_rate = dot(cells, net->widths, net->widths) / (double)cells / size;
     s->centre_rate = 4 * s->width_rate; /* the error curves less along a centre than a width */
     s->slope_rate = 1 / total_variance(job->profiles, net->d);
@@ -193,7 +193,7 @@ static radial_status descend(struct rbf_job *job, struct descent *s) {
     const struct network *net = &s->now.net;
     double cost = (double)(s->view.rows * net->units) * (double)(net->d + net->outputs + 8);
     size_t epochs =
-        fit_iterations(fit, (size_t)fmax(FEWEST_EPOCHS, fmin(USUAL_EPOCHS, usual_work / cost)));
+        fit_iterations(fit, (size_t)fmax(FEWEST_EPOCHS, fmin(USUAL_EPOCHS, USUAL_WORK / cost)));
     while (fit->iterations < epochs && !fit->converged && !fit->stopped) {
         take_step(s);
         TRY(measure(fit->ctx, &s->view, &s->next));
@@ -210,7 +210,7 @@ static radial_status descend(struct rbf_job *job, struct descent *s) {
             s->next = old;
         }
         if (!s->as_printed)
-            s->rate *= gain > 0 ? rate_growth : 0.5;
+            s->rate *= gain > 0 ? RATE_GROWTH : 0.5;
         TRY(fit_step(fit, s->now.net.units, mean_square_error(job, s)));
     }
     return RADIAL_OK;

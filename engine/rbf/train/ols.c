@@ -4,9 +4,7 @@
  * products this is a Cholesky factorisation that chooses its pivots, so one sweep serves each
  * width.
  */
-#include "core/linalg.h"
-#include "core/random.h"
-#include "data/sweep.h"
+#include "core/argmax.h"
 #include "rbf/job.h"
 #include "rbf/train/ridge.h"
 
@@ -20,9 +18,9 @@ enum {
     PATIENCE = 32
 };
 /* A chosen unit fits noise as well as this many fixed ones would. */
-static const double unit_freedom = 3;
+static const double UNIT_FREEDOM = 3;
 /* Relative to a term's square: keeps the pivots above the rounding error of the products. */
-static const double jitter = 1e-12;
+static const double JITTER = 1e-12;
 
 /* The units in the order chosen. */
 struct selection {
@@ -40,21 +38,9 @@ struct selector {
     double *products, *factor;
     double *left;    /* for each term and target: its square, less what the chosen terms explain */
     double *overlap; /* outputs x terms: the products of those remainders */
+    double *gains;   /* for each candidate, the error that it would remove */
     size_t pivots;
 };
-
-struct product_job {
-    struct layer layer;
-    enum isa isa;
-    size_t terms;
-};
-
-static void sum_products(const void *job, const struct tile *tile, double *sums, double *work) {
-    const struct product_job *p = job;
-    design_tile(&p->layer, p->isa, tile, work, NULL);
-    memcpy(work + p->terms * TILE_STRIDE, tile->y, p->layer.outputs * TILE_STRIDE * sizeof *work);
-    add_products(p->isa, tile, p->terms + p->layer.outputs, work, sums);
-}
 
 static void set_widths(const struct rbf_job *job, double width, struct network *net) {
     for (size_t i = 0; i < net->units * net->d; i++)
@@ -62,19 +48,13 @@ static void set_widths(const struct rbf_job *job, double width, struct network *
 }
 
 static radial_status gather_products(struct selector *s, double width, bool *finished) {
-    radial_context *ctx = s->job->fit.ctx;
-    struct pool mark = ctx->scratch;
     size_t n = s->stride;
-    struct product_job job = {.isa = ctx->isa, .terms = s->terms};
     set_widths(s->job, width, &s->candidates);
-    TRY(layer_prepare(ctx, &ctx->scratch, &s->candidates, NULL, &job.layer));
-    struct sweep pass = {&s->rows, sum_products,    &job,
-                         n * n,    n * TILE_STRIDE, layer_cost(&job.layer) + n * n / 2};
-    TRY(sweep_in_time(&s->job->fit, pass, 0, s->products, finished));
-    pool_rewind(&ctx->scratch, mark);
+    TRY(sum_normal_equations(&s->job->fit, &s->rows, &s->candidates, NULL, 0, s->products,
+                             finished));
     double ridge = isnan(s->job->options.ridge) ? 0 : s->job->options.ridge;
     for (size_t i = 0; i < n; i++)
-        s->left[i] = s->products[i * n + i] * (1 + jitter) + 1e-200 +
+        s->left[i] = s->products[i * n + i] * (1 + JITTER) + 1e-200 +
                      (i < s->candidates.units ? ridge * s->rows.weight / s->job->view.weight : 0);
     for (size_t o = 0; o < s->candidates.outputs; o++)
         memcpy(s->overlap + o * s->terms, s->products + (s->terms + o) * n,
@@ -96,6 +76,7 @@ static void pivot_on(struct selector *s, size_t term) {
             row[i] -= share * earlier[i];
     }
     double scale = s->left[term] > 0 ? 1 / sqrt(s->left[term]) : 0;
+#pragma omp simd
     for (size_t i = 0; i < n; i++) {
         row[i] *= scale;
         s->left[i] -= row[i] * row[i];
@@ -108,23 +89,19 @@ static void pivot_on(struct selector *s, size_t term) {
 }
 
 static size_t best_candidate(const struct selector *s) {
-    size_t best = 0;
-    double most = -INFINITY;
     for (size_t j = 0; j < s->candidates.units; j++) {
         double square = 0;
         for (size_t o = 0; o < s->candidates.outputs; o++)
             square += s->overlap[o * s->terms + j] * s->overlap[o * s->terms + j];
-        double gain = s->left[j] > 0 ? square / s->left[j] : s->left[j];
-        best = gain > most ? j : best;
-        most = gain > most ? gain : most;
+        s->gains[j] = s->left[j] > 0 ? square / s->left[j] : s->left[j];
     }
-    return best;
+    return argmax(s->gains, s->candidates.units, 1);
 }
 
 static double error_left(const struct selector *s) {
     double sum = 0;
     for (size_t i = s->terms; i < s->stride; i++)
-        sum += fmax(s->left[i], jitter * s->products[i * s->stride + i]);
+        sum += fmax(s->left[i], JITTER * s->products[i * s->stride + i]);
     return sum / s->rows.weight / (double)s->candidates.outputs;
 }
 
@@ -141,11 +118,11 @@ static radial_status select_units(struct selector *s, double width, struct selec
         pivot_on(s, term);
     double enough = fit_tolerance(fit, 0) * error_left(s);
     out->width = width;
-    out->count = out->best = 0;
+    out->best = 0;
     while (out->count < s->most && (exact || out->count < out->best + out->best / 4 + PATIENCE)) {
         size_t i = out->count++;
         pivot_on(s, out->units[i] = best_candidate(s));
-        double freedom = (double)s->pivots + (unit_freedom - 1) * (double)out->count;
+        double freedom = (double)s->pivots + (UNIT_FREEDOM - 1) * (double)out->count;
         out->errors[i] = error_left(s);
         out->estimates[i] = out->errors[i] / pow(fmax(1 - freedom / s->rows.weight, 1e-9), 2);
         if (exact || i == 0 || out->estimates[i] < out->estimates[out->best - 1])
@@ -255,6 +232,7 @@ static radial_status selector_new(struct rbf_job *job, struct selector *s) {
     s->products = pool_raw(ctx, &ctx->scratch, s->stride * s->stride, sizeof(double));
     s->factor = pool_raw(ctx, &ctx->scratch, (s->most + net->d + 1) * s->stride, sizeof(double));
     s->left = SCRATCH(ctx, double, s->stride);
+    s->gains = SCRATCH(ctx, double, net->units);
     s->overlap = SCRATCH(ctx, double, net->outputs * s->terms);
     return ctx->status;
 }

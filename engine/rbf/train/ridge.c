@@ -49,29 +49,49 @@ void add_products(enum isa isa, const struct tile *tile, size_t count, double *c
     products_kernels(isa)->gram(count, count, tile->padded, columns, columns, true, sums, count);
 }
 
-/* The normal equations: the products of the terms and, after them, what the prior leaves of the
- * targets. */
+struct summing {
+    struct layer layer;
+    enum isa isa;
+    size_t terms;
+    double *minus_prior; /* outputs x terms, or NULL */
+};
+
+static void sum_tile(const void *job, const struct tile *tile, double *sums, double *work) {
+    const struct summing *s = job;
+    double *targets = work + s->terms * TILE_STRIDE;
+    design_tile(&s->layer, s->isa, tile, work, NULL);
+    memcpy(targets, tile->y, s->layer.outputs * TILE_STRIDE * sizeof *targets);
+    if (s->minus_prior)
+        products_kernels(s->isa)->combine(s->layer.outputs, s->terms, s->minus_prior, s->terms,
+                                          tile->padded, work, true, targets);
+    add_products(s->isa, tile, s->terms + s->layer.outputs, work, sums);
+}
+
+radial_status sum_normal_equations(struct fit *fit, const struct view *view,
+                                   const struct network *net, const double *prior,
+                                   double afterwards, double *products, bool *finished) {
+    radial_context *ctx = fit->ctx;
+    struct pool mark = ctx->scratch;
+    size_t terms = network_terms(net), n = terms + net->outputs;
+    struct summing s = {
+        .isa = ctx->isa, terms, prior ? SCRATCH(ctx, double, terms * net->outputs) : NULL};
+    TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &s.layer));
+    for (size_t i = 0; prior && i < terms * net->outputs; i++)
+        s.minus_prior[i % net->outputs * terms + i / net->outputs] = -prior[i];
+    struct sweep pass = {view,  sum_tile,        &s,
+                         n * n, n * TILE_STRIDE, layer_cost(&s.layer) + n * n / 2};
+    TRY(sweep_in_time(fit, pass, afterwards, products, finished));
+    pool_rewind(&ctx->scratch, mark);
+    return RADIAL_OK;
+}
+
 struct equations {
     const struct ridge *ridge;
     struct network *net;
-    struct layer layer;
-    enum isa isa;
     size_t terms, stride;
     double weight;
     double *products, *factor, *solution;
-    double *minus_prior; /* outputs x terms */
 };
-
-static void sum_equations(const void *job, const struct tile *tile, double *sums, double *work) {
-    const struct equations *e = job;
-    double *targets = work + e->terms * TILE_STRIDE;
-    design_tile(&e->layer, e->isa, tile, work, NULL);
-    memcpy(targets, tile->y, e->layer.outputs * TILE_STRIDE * sizeof *targets);
-    if (e->minus_prior)
-        products_kernels(e->isa)->combine(e->layer.outputs, e->terms, e->minus_prior, e->terms,
-                                          tile->padded, work, true, targets);
-    add_products(e->isa, tile, e->stride, work, sums);
-}
 
 static double term_penalty(const struct ridge *ridge, const struct penalty *penalty, size_t units,
                            size_t term) {
@@ -226,23 +246,15 @@ radial_status ridge_solve(radial_context *ctx, const struct view *view, struct r
     size_t stride = terms + net->outputs;
     struct equations e = {ridge,
                           net,
-                          .isa = ctx->isa,
-                          .terms = terms,
-                          .stride = stride,
-                          .weight = view->weight,
-                          .products = pool_raw(ctx, &ctx->scratch, stride * stride, sizeof(double)),
-                          .factor = pool_raw(ctx, &ctx->scratch, terms * terms, sizeof(double)),
-                          .solution = SCRATCH(ctx, double, terms * net->outputs),
-                          .minus_prior =
-                              ridge->prior ? SCRATCH(ctx, double, terms * net->outputs) : NULL};
-    TRY(layer_prepare(ctx, &ctx->scratch, net, NULL, &e.layer));
-    for (size_t i = 0; ridge->prior && i < terms * net->outputs; i++)
-        e.minus_prior[i % net->outputs * terms + i / net->outputs] = -ridge->prior[i];
+                          terms,
+                          stride,
+                          view->weight,
+                          pool_raw(ctx, &ctx->scratch, stride * stride, sizeof(double)),
+                          pool_raw(ctx, &ctx->scratch, terms * terms, sizeof(double)),
+                          SCRATCH(ctx, double, terms * net->outputs)};
     bool finished = false;
-    TRY(sweep_in_time(ridge->fit,
-                      (struct sweep){view, sum_equations, &e, stride * stride, stride * TILE_STRIDE,
-                                     layer_cost(&e.layer) + stride * stride / 2},
-                      pow((double)terms, 3) / 6, e.products, &finished));
+    TRY(sum_normal_equations(ridge->fit, view, net, ridge->prior, pow((double)terms, 3) / 6,
+                             e.products, &finished));
     ridge->gave_up = !finished;
     if (!finished && !ridge->has_solved)
         return fail_because(ctx, "time_limit", NULL,

@@ -54,6 +54,12 @@ bool ridge_factor(const struct ridge *ridge, const struct penalty *penalty,
 radial_status sweep_in_time(struct fit *fit, struct sweep pass, double afterwards, double *sums,
                             bool *finished);
 
+/* By sweep_in_time: the lower triangle of the products of the network's terms and, after them, of
+ * what the weights `prior` leave of the targets. That may be NULL. */
+radial_status sum_normal_equations(struct fit *fit, const struct view *view,
+                                   const struct network *net, const double *prior,
+                                   double afterwards, double *products, bool *finished);
+
 /* Sets the weights, bias and slopes of a network from network_allocate. With `tune`, first moves
  * the penalties to where the evidence is greatest, unless they are fixed. */
 radial_status ridge_solve(radial_context *ctx, const struct view *view, struct ridge *ridge,
