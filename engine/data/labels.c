@@ -1,10 +1,11 @@
 #include "data/labels.h"
 
+#include "core/hash_table.h"
+#include "core/random.h"
 #include "kernels/tile.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 int compare_numbers(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -39,23 +40,16 @@ size_t *level_counts_new(radial_context *ctx, const struct column *column, size_
 
 radial_status labels_find(radial_context *ctx, const struct column *column, size_t rows,
                           size_t most, bool whole, struct labels *out) {
-    struct labels found = {pool_raw(ctx, &ctx->scratch, min_size(most, rows), sizeof(double)), 0};
-    *out = found;
-    for (size_t first = 0; first < rows; first += TILE_ROWS) {
-        TRY(check_cancelled(ctx));
-        double cells[TILE_ROWS];
-        size_t count = min_size(TILE_ROWS, rows - first);
-        column_read(column, first, count, cells);
-        for (size_t t = 0; t < count; t++) {
-            size_t i = label_index(found, cells[t]);
-            if (isnan(cells[t]) || (i < found.count && found.values[i] == cells[t]))
-                continue;
-            if (found.count == most || (whole && cells[t] != floor(cells[t])))
-                return RADIAL_OK;
-            memmove(found.values + i + 1, found.values + i, (found.count++ - i) * sizeof(double));
-            found.values[i] = cells[t];
-        }
+    struct hash_tally tally;
+    *out = (struct labels){pool_raw(ctx, &ctx->scratch, min_size(most + 1, rows), sizeof(double))};
+    TRY(hash_tally_new(ctx, min_size(most + 1, rows), &tally));
+    for (size_t t = 0; t < rows && !ctx->cancelled; t++) {
+        double cell = column_number(column, t);
+        if (!isnan(cell))
+            out->values[hash_tally_add(&tally, hash_number(0, cell))] = cell;
+        if (tally.distinct > most || (whole && cell > floor(cell)))
+            return RADIAL_OK;
     }
-    *out = found;
-    return ctx->status;
+    sort_numbers(out->values, out->count = tally.distinct);
+    return check_cancelled(ctx);
 }

@@ -261,19 +261,20 @@ radial_status view_gather(radial_context *ctx, const struct view *view, const si
     return check_cancelled(ctx);
 }
 
-radial_status view_sample(radial_context *ctx, const struct view *view, size_t count, uint64_t seed,
-                          struct view *out) {
-    if (count >= view->rows)
-        return view_gather(ctx, view, NULL, view->rows, out);
-    size_t *rows = SCRATCH(ctx, size_t, count);
-    TRY(ctx->status);
+size_t *sample_rows(radial_context *ctx, size_t all, size_t count, uint64_t seed) {
+    size_t *rows = pool_raw(ctx, &ctx->scratch, count, sizeof *rows);
     struct random random = random_stream(seed, count);
-    double run = (double)view->rows / (double)count;
-    for (size_t i = 0, start = 0; i < count; i++) {
-        size_t end =
-            i + 1 < count ? max_size(start + 1, (size_t)(run * (double)(i + 1))) : view->rows;
+    double run = (double)all / (double)count;
+    for (size_t i = 0, start = 0; rows && i < count; i++) {
+        size_t end = i + 1 < count ? max_size(start + 1, (size_t)(run * (double)(i + 1))) : all;
         rows[i] = start + random_below(&random, end - start);
         start = end;
     }
-    return view_gather(ctx, view, rows, count, out);
+    return rows;
+}
+
+radial_status view_sample(radial_context *ctx, const struct view *view, size_t count, uint64_t seed,
+                          struct view *out) {
+    const size_t *rows = count < view->rows ? sample_rows(ctx, view->rows, count, seed) : NULL;
+    return view_gather(ctx, view, rows, min_size(count, view->rows), out);
 }

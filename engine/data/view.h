@@ -67,7 +67,9 @@ radial_status view_slice(radial_context *ctx, const struct view *view, size_t fi
  * where they are the fastest to sweep. Here too the weights keep their units. */
 radial_status view_gather(radial_context *ctx, const struct view *view, const size_t *rows,
                           size_t count, struct view *out);
-/* Gathers at most `count` rows, drawn at random from each of as many equal runs, in row order. */
+/* `count` of `all` rows, drawn at random from each of as many equal runs. NULL on failure. */
+size_t *sample_rows(radial_context *ctx, size_t all, size_t count, uint64_t seed);
+/* Gathers at most `count` such rows. */
 radial_status view_sample(radial_context *ctx, const struct view *view, size_t count, uint64_t seed,
                           struct view *out);
 /* The cells of a feature of a gathered view. */

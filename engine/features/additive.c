@@ -90,18 +90,6 @@ static radial_status complete(radial_context *ctx, bool adds_logarithm, struct v
     return RADIAL_OK;
 }
 
-static radial_status take_sample(radial_context *ctx, struct additive *model) {
-    size_t all = model->view.rows;
-    size_t affordable = max_size(FEWEST_ROWS, MOST_CELLS / view_width(&model->view));
-    size_t count = min_size(all, min_size(MOST_ROWS, affordable));
-    struct random random = random_stream(0, 0);
-    model->rows = SCRATCH(ctx, size_t, count);
-    TRY(ctx->status);
-    for (size_t i = 0; i < count; i++)
-        model->rows[i] = i * all / count + random_below(&random, all / count);
-    return view_gather(ctx, &model->view, model->rows, count, &model->sample);
-}
-
 /* The levels or codes of a field with effects, in the sample. They are fitted along, roughly, so
  * that a curve does not take up the effects of the levels that go with it. */
 struct grouping {
@@ -163,8 +151,10 @@ radial_status additive_fit(radial_context *ctx, struct schema inputs, const stru
     size_t d = view->inputs;
     *out = (struct additive){*view, .responses = responses};
     TRY(complete(ctx, responses > view->targets, &out->view));
-    TRY(take_sample(ctx, out));
-    size_t n = out->sample.rows;
+    size_t affordable = max_size(FEWEST_ROWS, MOST_CELLS / view_width(&out->view));
+    size_t n = min_size(view->rows, min_size(MOST_ROWS, affordable));
+    out->rows = sample_rows(ctx, view->rows, n, 0);
+    TRY(view_gather(ctx, &out->view, out->rows, n, &out->sample));
     out->curves = SCRATCH(ctx, struct curve, (responses * d));
     out->residuals = SCRATCH(ctx, double, (responses * n));
     TRY(ctx->status);

@@ -7,7 +7,7 @@
 
 double radial_field_value(const radial_field *field, const char *text) {
     if (text && field->is_date)
-        return date_of_text(text, (enum date_order)field->date_order, field->zone) / DAY_SECONDS;
+        return date_text_days(text, (enum date_order)field->date_order, field->zone);
     return text ? level_find(field, text) : NAN;
 }
 
@@ -52,7 +52,7 @@ static radial_status days_of_numbers(radial_context *ctx, const struct column *c
     bool any_read = false;
     for (size_t t = 0; t < rows; t++) {
         bool is_present = !isnan(cells[t]);
-        cells[t] = date_of_number(cells[t]) / DAY_SECONDS;
+        cells[t] = date_number_days(cells[t]);
         any_read |= !isnan(cells[t]);
         unread = is_present && isnan(cells[t]) ? min_size(unread, t) : unread;
     }
@@ -213,7 +213,7 @@ void schema_encode_row(struct schema schema, const double *row, double *features
             continue;
         double value = row[w.first];
         if (w.field->is_date && value > 1e7) /* no count of days, but perhaps 20200331 */
-            value = date_of_number(value) / DAY_SECONDS;
+            value = date_number_days(value);
         for (size_t i = 0; i < field_term_count(w.field); i++) {
             struct term term = field_term(w.field, i);
             if (term.kind == TERM_LEVEL && i < field_width(w.field))

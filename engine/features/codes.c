@@ -9,7 +9,6 @@
  */
 #include "features/codes.h"
 
-#include "core/hash_table.h"
 #include "core/random.h"
 #include "core/sort.h"
 #include "features/survey.h"
@@ -67,21 +66,6 @@ static bool values_repeat(const struct keyed *sorted, size_t count, double times
     return distinct >= FEWEST_CODES && pow(unique / (double)count, times) <= MOST_UNIQUE;
 }
 
-radial_status codes_collect(radial_context *ctx, const struct column *column, size_t rows,
-                            struct labels *out) {
-    size_t most = min_size(rows, MAX_FIELD_LEVELS);
-    struct hash_tally tally;
-    out->values = SCRATCH(ctx, double, most);
-    TRY(hash_tally_new(ctx, most, &tally));
-    for (size_t t = 0; t < rows && tally.distinct < most; t++) {
-        double cell = column_number(column, t);
-        if (!isnan(cell))
-            out->values[hash_tally_add(&tally, hash_number(0, cell))] = cell;
-    }
-    sort_numbers(out->values, out->count = tally.distinct);
-    return check_cancelled(ctx);
-}
-
 radial_status codes_find(radial_context *ctx, const struct view *view, const struct column *column,
                          struct labels *out) {
     size_t sampled = min_size(view->rows, SAMPLED_ROWS), count = 0;
@@ -106,5 +90,6 @@ radial_status codes_find(radial_context *ctx, const struct view *view, const str
     for (size_t o = 0; may_be_codes && o < min_size(view->targets, MOST_EFFECTS); o++)
         found = found || jumps(sorted, count, &view->features[view->inputs + o]);
     pool_rewind(&ctx->scratch, mark);
-    return found ? codes_collect(ctx, column, view->rows, out) : check_cancelled(ctx);
+    return found ? labels_find(ctx, column, view->rows, MAX_FIELD_LEVELS, false, out)
+                 : check_cancelled(ctx);
 }

@@ -5,9 +5,6 @@
 #include "data/labels.h"
 #include "data/view.h"
 
-/* The distinct values of a column, up to MAX_FIELD_LEVELS of them, in scratch memory. */
-radial_status codes_collect(radial_context *ctx, const struct column *column, size_t rows,
-                            struct labels *out);
 /* The distinct values of a column of the view's rows if they act on its targets as codes do, and
  * else none. In scratch memory. */
 radial_status codes_find(radial_context *ctx, const struct view *view, const struct column *column,

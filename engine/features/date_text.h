@@ -2,6 +2,7 @@
 #ifndef FEATURES_DATE_TEXT_H
 #define FEATURES_DATE_TEXT_H
 
+#include <math.h>
 #include <string.h>
 
 enum date_order { ANY_ORDER, DAY_FIRST, MONTH_FIRST, YEAR_FIRST };
@@ -272,18 +273,28 @@ static inline double date_days(struct date_day day) {
     return (double)(365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469);
 }
 
-/* For a text without a column to settle its order: `order` if that reads it, and else whichever of
- * day first and month first does, unless they give different days. */
-static inline int date_read_alone(const char *text, enum date_order order, struct date_text *date,
-                                  struct date_day *out) {
-    struct date_day other;
-    if (!date_scan(text, date))
-        return 0;
-    if (date_resolve(date, order, out))
-        return 1;
-    if (!date_resolve(date, DAY_FIRST, out))
-        return date_resolve(date, MONTH_FIRST, out);
-    return !date_resolve(date, MONTH_FIRST, &other) || other.day == out->day;
+/* The days of a text without a column to settle its order, on the clock of `zone`: in `order` if
+ * that reads it, and else in whichever of day first and month first does. NaN if none does, or if
+ * they give different days. */
+static inline double date_text_days(const char *text, enum date_order order, double zone) {
+    struct date_text date;
+    struct date_day day, other;
+    if (!date_scan(text, &date))
+        return NAN;
+    if (!date_resolve(&date, order, &day)) {
+        int by_day = date_resolve(&date, DAY_FIRST, &day);
+        int by_month = date_resolve(&date, MONTH_FIRST, by_day ? &other : &day);
+        if (by_day ? by_month && other.day != day.day : !by_month)
+            return NAN;
+    }
+    return (86400 * date_days(day) + date.time + (date.has_zone ? zone - date.zone : 0)) / 86400;
+}
+
+/* NaN unless the number is a date such as 20200331. */
+static inline double date_number_days(double number) {
+    struct date_text date;
+    struct date_day day;
+    return date_split(number, &date) && date_resolve(&date, ANY_ORDER, &day) ? date_days(day) : NAN;
 }
 
 #endif

@@ -54,14 +54,8 @@ void date_write(double seconds, enum date_unit unit, char text[DATE_TEXT_SIZE]) 
         snprintf(text + length, DATE_TEXT_SIZE - (size_t)length, ".%03d", time % 1000);
 }
 
-static bool day_of_number(double number, struct date_day *day) {
-    struct date_text date;
-    return date_split(number, &date) && date_resolve(&date, ANY_ORDER, day);
-}
-
 double date_of_number(double number) {
-    struct date_day day;
-    return day_of_number(number, &day) ? date_seconds(day) : NAN;
+    return DAY_SECONDS * date_number_days(number);
 }
 
 double date_at(const struct dates *dates, size_t row) {
@@ -76,14 +70,6 @@ double date_local_at(const struct dates *dates, size_t row) {
     if (!dates->zones || isnan(seconds))
         return seconds;
     return seconds - dates->zone + dates->zones[(size_t)column_number(dates->column, row)];
-}
-
-double date_of_text(const char *text, enum date_order order, double zone) {
-    struct date_text date;
-    struct date_day day;
-    return date_read_alone(text, order, &date, &day)
-               ? date_seconds(day) + date.time + (date.has_zone ? zone - date.zone : 0)
-               : NAN;
 }
 
 static bool is_date(const char *text) {
@@ -106,12 +92,12 @@ static bool may_hold_dates(const struct column *column, size_t rows) {
     size_t count = 0, dates = 0;
     for (size_t t = 0; t < rows && count < COUNT_OF(seen); t++) {
         double cell = column_number(column, t);
-        struct date_day day;
         bool is_new = !isnan(cell), is_text = column->type == RADIAL_TEXT;
         for (size_t i = 0; i < count && is_new; i++)
             is_new = seen[i] != cell;
         if (is_new) {
-            bool is_one = is_text ? is_date(column_text(column, t)) : day_of_number(cell, &day);
+            bool is_one =
+                is_text ? is_date(column_text(column, t)) : !isnan(date_number_days(cell));
             if (!is_one && !is_text && !is_placeholder(cell))
                 return false;
             seen[count++] = cell;
@@ -286,12 +272,11 @@ static bool count_unread(radial_context *ctx, struct dates *dates, size_t rows) 
     bool has_other_numbers = false;
     for (size_t t = 0; t < rows && ctx->status == RADIAL_OK; t++) {
         double cell = column_number(dates->column, t);
-        struct date_day day;
         if (isnan(cell))
             continue;
         present++;
         bool is_read =
-            dates->seconds ? !isnan(dates->seconds[(size_t)cell]) : day_of_number(cell, &day);
+            dates->seconds ? !isnan(dates->seconds[(size_t)cell]) : !isnan(date_number_days(cell));
         if (!is_read)
             dates->first_unread = dates->unread++ ? dates->first_unread : t;
         has_other_numbers |= !is_read && !dates->seconds && !is_placeholder(cell);

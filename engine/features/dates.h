@@ -32,8 +32,6 @@ radial_status dates_read_like(radial_context *ctx, const struct column *column, 
 double date_at(const struct dates *dates, size_t row);
 /* The same on the cell's own clock, which summer time moves. */
 double date_local_at(const struct dates *dates, size_t row);
-/* One text, on the clock of `zone`. NaN unless it is a date in that order, or in just one other. */
-double date_of_text(const char *text, enum date_order order, double zone);
 /* NaN unless the number is a date such as 20200331. */
 double date_of_number(double number);
 

@@ -28,4 +28,30 @@ static inline int compare_folded(const char *a, const char *b) {
     }
 }
 
+/* The place of the level that is spelt so; else of the only one that folds so; else -1. The places
+ * in `order`, or without it the levels themselves, are sorted by compare_folded. */
+static inline long find_folded(const char *const *levels, const unsigned *order, long count,
+                               const char *text) {
+    long first = 0, alike = 0, place = -1;
+    for (long end = count; first < end;) {
+        long middle = (first + end) / 2;
+        if (compare_folded(levels[order ? (long)order[middle] : middle], text) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (long i = first; i < count; i++, alike++) {
+        long next = order ? (long)order[i] : i;
+        const char *a = levels[next], *b = text;
+        if (compare_folded(a, b) != 0)
+            break;
+        while (*a && *a == *b)
+            a++, b++;
+        if (*a == *b)
+            return next;
+        place = next;
+    }
+    return alike == 1 ? place : -1;
+}
+
 #endif

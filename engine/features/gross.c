@@ -215,11 +215,6 @@ radial_status find_gross(radial_context *ctx, const struct column *column, size_
         bound_by_codes(column, rows, &extent, out);
     }
     count_beyond(column, rows, out);
-    if (out->count == 1 && out->is_code) { /* a code comes again and again */
-        *out = (struct gross){.low = -DBL_MAX, .high = DBL_MAX};
-        TRY(bound_by_gap(ctx, column, rows, (struct extent){min, max}, out));
-        count_beyond(column, rows, out);
-    }
     return RADIAL_OK;
 }
 

@@ -8,6 +8,8 @@ enum {
     FAR_RANGES = 4 /* beyond the training rows, a new cell is more likely a slip than a fact */
 };
 
+static const double MOST_SKEW = 1e3; /* the range on one side of the mean, over that on the other */
+
 bool deserves_a_flag(size_t rows, size_t missing) {
     return missing >= min_size(MISSING_FOR_A_FLAG, max_size(3, rows / 20));
 }
@@ -85,7 +87,8 @@ radial_status guard_fields(struct fit *fit, const struct training_table *table,
     return ctx->status;
 }
 
-/* Rounded outwards, so that a saved model gives no row's value away. */
+/* A long tail gets more room, since its next record may be many times its last. Rounded outwards,
+ * so that a saved model gives no row's value away. */
 radial_status mark_far(radial_context *ctx, const struct training_table *table, bool gives_reach) {
     for (struct walk w = walk_first(table->inputs); walk_goes_on(w); walk_next(&w)) {
         const struct profile *p = &table->profiles[w.first];
@@ -93,8 +96,10 @@ radial_status mark_far(radial_context *ctx, const struct training_table *table, 
             !isfinite(p->variance))
             continue;
         double range = p->max - p->min, step = ldexp(1, ilogb(range));
-        double below = step * floor((p->min - FAR_RANGES * range) / step);
-        double above = step * ceil((p->max + FAR_RANGES * range) / step);
+        double skew =
+            sqrt(fmin(fmax((p->max - p->mean) / (p->mean - p->min), 1 / MOST_SKEW), MOST_SKEW));
+        double below = step * floor((p->min - FAR_RANGES * range * fmax(1, 1 / skew)) / step);
+        double above = step * ceil((p->max + FAR_RANGES * range * fmax(1, skew)) / step);
         bool is_marked = field_has_far(w.field); /* by the model that is continued */
         w.field->far_below = is_marked ? fmin(below, w.field->far_below) : below;
         w.field->far_above = is_marked ? fmax(above, w.field->far_above) : above;

@@ -78,10 +78,15 @@ static radial_status plan_levels(const struct fitting *f, size_t i, radial_field
 
 /* The size of an identifier means nothing, so its effects stand in its place. */
 static radial_status plan_codes(const struct fitting *f, size_t i, radial_field *field) {
-    struct radial_encoding *encoding = encoding_open(f->fit->ctx, field);
-    TRY(f->fit->ctx->status);
+    struct labels codes;
+    TRY(labels_find(f->fit->ctx, input_column(f, i), f->table->data->rows, MAX_FIELD_LEVELS, false,
+                    &codes));
+    field->ignored = codes.count == 0;
+    struct radial_encoding *encoding = field->ignored ? NULL : encoding_open(f->fit->ctx, field);
+    if (!encoding)
+        return f->fit->ctx->status;
     encoding->count = 0;
-    TRY(codes_collect(f->fit->ctx, input_column(f, i), f->table->data->rows, &encoding->codes));
+    encoding->codes = codes;
     return add_effects(f, TERM_CODE, field, encoding);
 }
 

@@ -178,21 +178,8 @@ const size_t *usual_spellings(radial_context *ctx, const struct column *column, 
 }
 
 double level_find(const radial_field *field, const char *text) {
-    const uint32_t *order = field->level_order;
-    size_t count = field->levels ? field->level_count : 0;
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-        size_t middle = (first + end) / 2;
-        if (compare_folded(field->levels[order[middle]], text) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t i = first;
-    for (; i < count && compare_folded(field->levels[order[i]], text) == 0; i++)
-        if (strcmp(field->levels[order[i]], text) == 0)
-            return order[i];
-    return i == first + 1 ? (double)order[first] : UNSEEN;
+    return (double)find_folded(field->levels, field->level_order,
+                               field->levels ? (long)field->level_count : 0, text);
 }
 
 struct placed_number {

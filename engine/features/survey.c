@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { COMPARED_ROWS = 65536, GLANCED_ROWS = 16, LISTED_BYTES = 240 };
+enum { COMPARED_ROWS = 65536, LISTED_BYTES = 240 };
 /* Of its rows, a column of identifiers has this share distinct: a few records may come twice. */
 static const double LEAST_DISTINCT = 0.9;
 /* The share of rows with a text of their own is the chance that a new row has a new text (Good
@@ -119,15 +119,6 @@ static enum column_kind survey_labels(radial_context *ctx, const struct column *
                                                                          : COLUMN_NUMBERS;
 }
 
-/* Neighbouring rows that differ by less than a double can show are no measurements. */
-static bool counts_up_unseen(const struct column *column, size_t rows) {
-    bool found = false;
-    for (size_t t = 1; t < min_size(rows, GLANCED_ROWS) && !found; t++)
-        found = column_number(column, t) == column_number(column, t - 1) &&
-                hash_of_cell(column, t) != hash_of_cell(column, t - 1);
-    return found;
-}
-
 static enum column_kind survey_numbers(radial_context *ctx, const struct column *column,
                                        size_t rows, struct survey *out) {
     double first = NAN;
@@ -139,13 +130,10 @@ static enum column_kind survey_numbers(radial_context *ctx, const struct column 
         varies = cell < first || cell > first;
     }
     enum naming naming = naming_of(column->name);
-    bool is_suspect = (varies && naming != NAMED_OTHERWISE) ||
-                      (fabs(first) >= 0x1p53 && counts_up_unseen(column, rows));
-    if (is_suspect && !column->named && !column->series) {
-        enum column_kind kind = survey_labels(ctx, column, rows, naming);
-        if (kind != COLUMN_NUMBERS)
-            return kind;
-    }
+    bool is_suspect = naming != NAMED_OTHERWISE && !column->named && !column->series;
+    enum column_kind kind = is_suspect ? survey_labels(ctx, column, rows, naming) : COLUMN_NUMBERS;
+    if (kind != COLUMN_NUMBERS)
+        return kind;
     return varies ? COLUMN_NUMBERS : isnan(first) ? COLUMN_EMPTY : COLUMN_CONSTANT;
 }
 

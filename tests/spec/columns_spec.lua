@@ -75,6 +75,15 @@ describe("a column of numbers", function()
         below(0.5, radial.rbf(moved, { init = net }):evaluate(moved:slice(2)).rmse)
     end)
 
+    it("is followed further into a long tail", function()
+        local data = table_of({ "a", "b", "y" }, 400, 1, function()
+            local a, b = math.exp(2 * normal()), normal()
+            return a, b, a + math.sin(2 * b) + normal() / 10
+        end)
+        local record = 12 * math.max(table.unpack(data:column "a"))
+        close(record, radial.rbf(data, SMALL):predict { record, 0 }, 0.05)
+    end)
+
     it("takes codes for no data as missing, in any share, beside a typo, and after saving", function()
         for _, codes in ipairs { { -999, -999 }, { 9.96921e36, 9.96921e36 }, { -99, 9999 }, { -999, 123456, 300 } } do
             local net = radial.rbf(table_of({ "a", "b", "y" }, 300, 1, function(i)

@@ -17,37 +17,15 @@
 HEADER_AS_TEXT(date_text);
 HEADER_AS_TEXT(folded_text);
 
+/* A date may be given as its days, or as a number such as 20200331. */
 static const char DATE_CODE[] =
     "\n"
-    "static double text_days(const char *text, int input) {\n"
-    "    struct date_text date;\n"
-    "    struct date_day day;\n"
-    "    if (!date_read_alone(text, (enum date_order)date_orders[input], &date, &day))\n"
-    "        return NAN;\n"
-    "    double shift = date.has_zone ? zones[input] - date.zone : 0;\n"
-    "    return (86400 * date_days(day) + date.time + shift) / 86400;\n"
-    "}\n"
-    "\n"
-    "/* Days as they are, or a date such as 20200331. */\n"
-    "static double number_days(double v) {\n"
-    "    struct date_text date;\n"
-    "    struct date_day day;\n"
-    "    if (!(v > 1e7))\n"
-    "        return v;\n"
-    "    return date_split(v, &date) && date_resolve(&date, ANY_ORDER, &day) ? date_days(day) : "
-    "NAN;\n"
-    "}\n";
-
+    "#define text_days(text, a) date_text_days(text, (enum date_order)date_orders[a], zones[a])\n"
+    "#define number_days(v) ((v) > 1e7 ? date_number_days(v) : (v))\n";
 static const char NO_DATE_CODE[] = "\n"
-                                   "static double text_days(const char *text, int input) {\n"
-                                   "    return (void)text, zones[input];\n"
-                                   "}\n"
-                                   "\n"
-                                   "static double number_days(double v) {\n"
-                                   "    return v;\n"
-                                   "}\n";
+                                   "#define text_days(text, a) zones[a]\n"
+                                   "#define number_days(v) (v)\n";
 
-/* As features/levels.c has it. */
 static const char LEVEL_CODE[] =
     "\n"
     "double MODEL(level)(int input, const char *text);\n"
@@ -56,22 +34,9 @@ static const char LEVEL_CODE[] =
     "        return text ? -1 : NAN;\n"
     "    if (date_orders[input] >= 0)\n"
     "        return text_days(text, input);\n"
-    "    long first = (long)first_levels[input], last = (long)first_levels[input + 1], i;\n"
-    "    for (long end = last; first < end;) {\n"
-    "        long middle = (first + end) / 2;\n"
-    "        if (compare_folded(levels[middle], text) < 0)\n"
-    "            first = middle + 1;\n"
-    "        else\n"
-    "            end = middle;\n"
-    "    }\n"
-    "    for (i = first; i < last && compare_folded(levels[i], text) == 0; i++) {\n"
-    "        const char *a = levels[i], *b = text;\n"
-    "        while (*a && *a == *b)\n"
-    "            a++, b++;\n"
-    "        if (*a == *b)\n"
-    "            return level_places[i];\n"
-    "    }\n"
-    "    return i == first + 1 ? level_places[first] : -1;\n"
+    "    long first = (long)first_levels[input], end = (long)first_levels[input + 1];\n"
+    "    long i = find_folded(levels + first, 0, end - first, text);\n"
+    "    return i < 0 ? -1 : level_places[first + i];\n"
     "}\n";
 
 static const char ENCODE_START[] =

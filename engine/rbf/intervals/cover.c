@@ -1,11 +1,15 @@
 /* How much each input matters to a network, and where its training rows lie. */
 #include "core/argmax.h"
+#include "features/survey.h"
 #include "kmeans/kmeans.h"
 #include "rbf/intervals/fit.h"
 
 #include <string.h>
 
 enum {
+    /* A probe takes the whole network, so probing every feature would cost their square. Past this
+     * many, those that it relies on least count through its tail alone. */
+    MOST_PROBED = 64,
     MOST_PROBES = 256,
     FEWEST_PROBES = 32,
     PROBE_BUDGET = 50000000, /* multiply-adds */
@@ -20,17 +24,9 @@ static const double LEAST_RELEVANCE =
     0.2; /* an input may matter beyond the rows, if not among them */
 static const double FLAG_SCALE = 0.5;
 
-static void describe_targets(const struct rbf_job *job, struct noise *noise) {
-    for (size_t o = 0, a = job->view.inputs; o < job->view.targets; o++, a++) {
-        const struct feature *target = &job->view.features[a];
-        noise->outputs[o].mean = target->shift;
-        noise->outputs[o].sd = profile_varies(&job->profiles[a]) ? 1 / target->scale : 0;
-    }
-}
-
-/* A probe takes the whole network, so probing every input would cost their square. Past this many,
- * only those that it relies on most are probed so, and the others through its tail alone. */
-enum { MOST_PROBED = 64 };
+/* Of the span of the training times: how far beyond it a drift has its full size. The units of the
+ * default network resolve about so much. */
+static const double DRIFT_SPAN = 1.0 / 32;
 
 void mark_largest(double *scores, size_t count, size_t most, bool *marks) {
     for (size_t i = 0; i < min_size(count, most); i++) {
@@ -40,68 +36,105 @@ void mark_largest(double *scores, size_t count, size_t most, bool *marks) {
     }
 }
 
-static bool *choose_probed(const struct rbf_job *job, const radial_rbf *net) {
-    size_t d = net->network.d;
-    double *uses = SCRATCH(job->fit.ctx, double, d);
-    bool *is_probed = SCRATCH(job->fit.ctx, bool, d);
-    for (size_t a = 0; is_probed && a < d; a++)
-        uses[a] = network_reliance(&net->network, a) * job->profiles[a].variance /
-                  pow(job->view.features[a].scale, 2);
-    if (is_probed)
-        mark_largest(uses, d, MOST_PROBED, is_probed);
-    return is_probed;
+struct probes {
+    struct view rows;
+    double *y; /* outputs x rows */
+};
+
+/* outputs x rows changes in the prediction, when the field's first `terms` are filled in. */
+static radial_status probe(radial_context *ctx, const radial_rbf *net, const struct probes *p,
+                           struct walk w, size_t terms, double **changes) {
+    for (size_t i = 0; i < terms; i++)
+        p->rows.features[walk_place(w, i)].scale = field_term(w.field, i).kind == TERM_MISSING;
+    TRY(predict_rows(ctx, net, &p->rows, changes));
+    for (size_t i = 0; i < terms; i++)
+        p->rows.features[walk_place(w, i)].scale = 1;
+    for (size_t i = 0; i < net->layer.outputs * p->rows.rows; i++)
+        (*changes)[i] -= p->y[i];
+    return RADIAL_OK;
+}
+
+static double mean_product(const struct view *rows, const double *a, const double *b) {
+    double sum = 0;
+    for (size_t t = 0; t < rows->rows; t++)
+        sum += gathered_weight(rows, t) * a[t] * b[t];
+    return sum / fmax(rows->weight, 1e-300);
+}
+
+/* Held-out rows lie among the training rows in time, so their errors lack the drift that later rows
+ * meet: twice the mean square by which the prediction departs from a straight trend. `variances`
+ * holds the drifts of earlier columns, so that they add up. */
+static radial_status add_drift(const struct rbf_job *job, const struct probes *p, struct walk w,
+                               double *variances, radial_rbf *net) {
+    const struct feature *time = &job->view.features[w.first];
+    const double *x = gathered_cells(&p->rows, w.first);
+    double origin = time->shift - net->centre[w.first], xx = mean_product(&p->rows, x, x);
+    double first = job->profiles[w.first].min / time->scale + origin;
+    double last = job->profiles[w.first].max / time->scale + origin;
+    double *y = NULL;
+    TRY(probe(job->fit.ctx, net, p, w, 1, &y));
+    for (size_t o = 0; o < net->layer.outputs && first < last; o++, y += p->rows.rows) {
+        struct output_noise *noise = &net->noise.outputs[o];
+        double drift =
+            2 * (mean_product(&p->rows, y, y) - pow(mean_product(&p->rows, x, y), 2) / xx);
+        double before = variances[o] + noise->error * noise->error;
+        if (!(drift > 0 && before > 0))
+            continue;
+        curve_raise_ends(&noise->curves[w.first], first, last, DRIFT_SPAN * (last - first),
+                         log1p(drift / before) / 2);
+        variances[o] += drift;
+    }
+    return RADIAL_OK;
 }
 
 /* An unknown input is filled in, so it adds the mean square change that filling it in makes. */
+static radial_status probe_field(const struct rbf_job *job, const struct probes *p, struct walk w,
+                                 const bool *is_probed, radial_rbf *net) {
+    size_t i = (size_t)(w.field - net->inputs.fields), n = p->rows.rows;
+    double known = MISSING_TO_LEARN / (MISSING_TO_LEARN + (double)job->profiles[w.first].missing);
+    double *changes = NULL;
+    bool is_whole = net->inputs.count <= MOST_PROBED;
+    for (size_t term = 0; term < field_term_count(w.field); term++)
+        is_whole |= is_probed[walk_place(w, term)];
+    if (is_whole)
+        TRY(probe(job->fit.ctx, net, p, w, field_term_count(w.field), &changes));
+    for (size_t o = 0; o < net->layer.outputs; o++) {
+        double squares = is_whole ? mean_product(&p->rows, changes + o * n, changes + o * n) : 0;
+        for (size_t term = 0; !is_whole && term < field_term_count(w.field); term++) {
+            size_t a = walk_place(w, term);
+            squares +=
+                job->profiles[a].variance *
+                pow(net->layer.slopes[o * net->layer.d + a] / job->view.features[a].scale, 2);
+        }
+        net->noise.outputs[o].unseen[i] = sqrt(squares);
+        net->noise.outputs[o].missing[i] = sqrt(squares * known);
+    }
+    return RADIAL_OK;
+}
+
 static radial_status probe_fields(const struct rbf_job *job, const struct view *rows,
                                   radial_rbf *net) {
     radial_context *ctx = job->fit.ctx;
-    const struct layer *layer = &net->layer;
-    size_t affordable = PROBE_BUDGET / (net->inputs.count * (layer_cost(layer) + 1));
-    struct view probes;
-    struct tile tile;
+    size_t d = net->layer.d;
+    size_t affordable = PROBE_BUDGET / (net->inputs.count * (layer_cost(&net->layer) + 1));
+    double *uses = SCRATCH(ctx, double, d), *drifts = SCRATCH(ctx, double, net->layer.outputs);
+    bool *is_probed = SCRATCH(ctx, bool, d);
+    struct probes p;
     TRY(view_sample(ctx, rows, min_size(MOST_PROBES, max_size(FEWEST_PROBES, affordable)), 0,
-                    &probes));
-    double *cells = SCRATCH(ctx, double, view_width(&probes) * TILE_STRIDE);
-    double *y = SCRATCH(ctx, double, 2 * layer->outputs * TILE_STRIDE);
-    double *work = pool_raw(ctx, &ctx->scratch, layer_work_count(layer), sizeof *work);
-    const bool *is_probed = choose_probed(job, net);
-    TRY(ctx->status);
-    double *filled = y + layer->outputs * TILE_STRIDE;
-    view_pack(&probes, ctx->isa, 0, probes.rows, cells, &tile);
-    layer_outputs(layer, ctx->isa, &tile, y, work);
+                    &p.rows));
+    TRY(predict_rows(ctx, net, &p.rows, &p.y));
+    for (size_t a = 0; a < d; a++)
+        uses[a] = network_reliance(&net->network, a) * job->profiles[a].variance /
+                  pow(job->view.features[a].scale, 2);
+    mark_largest(uses, d, MOST_PROBED, is_probed);
     for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
-        size_t i = (size_t)(w.field - net->inputs.fields);
-        if (w.field->ignored)
-            continue;
-        bool is_whole = net->inputs.count <= MOST_PROBED;
-        memcpy(filled, y, layer->outputs * TILE_STRIDE * sizeof *y);
-        for (size_t term = 0; term < field_term_count(w.field); term++) {
-            size_t a = walk_place(w, term);
-            if (field_term(w.field, term).kind == TERM_MISSING)
-                continue;
-            is_whole |= is_probed[a];
-            for (size_t o = 0; o < layer->outputs; o++)
-                for (size_t t = 0; t < tile.rows; t++)
-                    filled[o * TILE_STRIDE + t] -=
-                        layer->slopes[o * layer->d + a] * cells[a * TILE_STRIDE + t];
-            memset(cells + a * TILE_STRIDE, 0, tile.rows * sizeof *cells);
-        }
-        if (is_whole)
-            layer_outputs(layer, ctx->isa, &tile, filled, work);
-        double known =
-            MISSING_TO_LEARN / (MISSING_TO_LEARN + (double)job->profiles[w.first].missing);
-        for (size_t o = 0; o < layer->outputs; o++) {
-            double squares = 0;
-            for (size_t t = 0, cell = o * TILE_STRIDE; t < tile.rows; t++, cell++)
-                squares += tile.w[t] * (filled[cell] - y[cell]) * (filled[cell] - y[cell]);
-            net->noise.outputs[o].unseen[i] = sqrt(squares / fmax(probes.weight, 1e-300));
-            net->noise.outputs[o].missing[i] = net->noise.outputs[o].unseen[i] * sqrt(known);
-        }
-        for (size_t term = 0; term < field_term_count(w.field); term++)
-            memcpy(cells + walk_place(w, term) * TILE_STRIDE,
-                   gathered_cells(&probes, walk_place(w, term)), tile.rows * sizeof *cells);
-        TRY(check_cancelled(ctx));
+        struct pool mark = ctx->scratch;
+        bool is_time = field_is_time(w.field) || is_named_like_a_time(w.field->name);
+        if (!w.field->ignored)
+            TRY(probe_field(job, &p, w, is_probed, net));
+        if (is_time && field_has_far(w.field) && w.first < net->noise.curved && !job->is_series)
+            TRY(add_drift(job, &p, w, drifts, net));
+        pool_rewind(&ctx->scratch, mark);
     }
     return RADIAL_OK;
 }
@@ -191,7 +224,6 @@ static radial_status place_balls(const struct rbf_job *job, struct view rows, st
 }
 
 radial_status cover_fit(const struct rbf_job *job, const struct view *rows, radial_rbf *net) {
-    describe_targets(job, &net->noise);
     TRY(probe_fields(job, rows, net));
     set_scales(job, net);
     return place_balls(job, *rows, &net->noise);

@@ -1,14 +1,11 @@
 /*
  * The curves of noise.h are a gamma regression of the held-out errors' sizes u, with a log link,
- * by backfitting: each step fits a curve to u / its expectation - 1. The curve in the prediction is
- * then corrected until the same share of the errors lies beyond the usual quantile all along it.
+ * by backfitting: each step fits a curve to u / its expectation - 1.
  */
 #include "rbf/intervals/fit.h"
 
-#include "core/random.h"
 #include "core/sort.h"
 #include "data/sweep.h"
-#include "features/survey.h"
 #include "rbf/intervals/quantiles.h"
 
 #include <string.h>
@@ -21,18 +18,11 @@ enum {
     FEWEST_FOR_CURVES = 30,
     ROWS_FOR_A_KNOT = 100, /* in the prediction; an input has half as many knots */
     MOST_TRIED = 24,       /* inputs, for a curve */
-    ROUNDS = 4,
-    CORRECTIONS = 3,
-    USUAL_QUANTILE = 6 /* z = 1.75, or 92% */
+    ROUNDS = 4
 };
 static const double LARGEST_RATIO = 6;    /* an error counts as at most this many times the usual */
 static const double LEAST_EVIDENCE = 2.5; /* standard deviations, for a curve in an input */
 static const double LARGEST_CUT = 0.8;    /* of the scale, in one step */
-static const double ELASTICITY = 2.5; /* of the share beyond a quantile: normal 3.7, Laplace 2.5 */
-
-/* Of the span of the training times: how far beyond it a drift has its full size. The units of the
- * default network resolve about so much. */
-static const double DRIFT_SPAN = 1.0 / 32;
 
 /* Takes rows that were just gathered to the finished network's units, in place. */
 static void restore_units(const struct rbf_job *job, const radial_rbf *net, struct view *rows) {
@@ -91,9 +81,8 @@ static void predict_tile(const void *job, const struct tile *tile, double *sums,
             p->out[o * p->rows + tile->first + t] = in_range(p->net, o, y[o * TILE_STRIDE + t]);
 }
 
-/* outputs x rows. */
-static radial_status predict_rows(radial_context *ctx, const radial_rbf *net,
-                                  const struct view *rows, double **out) {
+radial_status predict_rows(radial_context *ctx, const radial_rbf *net, const struct view *rows,
+                           double **out) {
     const struct layer *layer = &net->layer;
     *out = SCRATCH(ctx, double, (rows->rows * layer->outputs));
     TRY(ctx->status);
@@ -115,39 +104,30 @@ static double weighted_mean(const struct errors *errors, const double *values) {
     return sum / total;
 }
 
-/* The errors' sizes, with none counting as more than LARGEST_RATIO times the usual. */
+/* u / its mean - 1, with no u counting as more than LARGEST_RATIO times that mean. */
 static void find_ratios(const struct errors *errors, double *ratios) {
     double largest = LARGEST_RATIO * weighted_mean(errors, errors->sizes);
     for (size_t t = 0; t < errors->rows; t++)
         ratios[t] = errors->sizes[t] < largest ? errors->sizes[t] : largest;
-}
-
-static void centre_ratios(const struct errors *errors, double *ratios) {
     double mean = weighted_mean(errors, ratios);
     for (size_t t = 0; t < errors->rows; t++)
         ratios[t] = mean > 0 ? ratios[t] / mean - 1 : 0;
 }
 
-/* Fits a step to `ratios`, which it centres, and moves that much from the errors into the curve. */
-static bool take_step(struct errors *errors, const double *x, double *ratios, double power,
-                      double least_evidence, struct curve *curve) {
+/* Fits a step to the ratios, and moves that much from the errors into the curve. */
+static bool scale_step(struct errors *errors, const double *x, double *ratios,
+                       double least_evidence, struct curve *curve) {
     struct curve step = *curve;
-    centre_ratios(errors, ratios);
+    find_ratios(errors, ratios);
     if (!(curve_fit(&step, errors->rows, x, ratios, errors->weights) > least_evidence))
         return false;
     for (size_t k = 0; k < step.count; k++)
-        curve->values[k] += step.values[k] = power * log1p(fmax(step.values[k], -LARGEST_CUT));
+        curve->values[k] += step.values[k] = log1p(fmax(step.values[k], -LARGEST_CUT));
     memset(ratios, 0, errors->rows * sizeof *ratios);
     curve_add(&step, -1, errors->rows, x, ratios);
     for (size_t t = 0; t < errors->rows; t++)
         errors->sizes[t] *= exp(ratios[t]);
     return true;
-}
-
-static bool scale_step(struct errors *errors, const double *x, double *ratios,
-                       double least_evidence, struct curve *curve) {
-    find_ratios(errors, ratios);
-    return take_step(errors, x, ratios, 1, least_evidence, curve);
 }
 
 /* How far the errors' sizes go with x or with x^2, as n times the larger squared correlation. */
@@ -163,19 +143,6 @@ static double screen(const struct errors *errors, const double *x, const double 
         0, fmax(linear * linear / (x2 - x1 * x1 / n), quadratic * quadratic / (x4 - x2 * x2 / n)));
 }
 
-/* Marks the inputs that are worth trying a curve in. */
-static radial_status choose_inputs(radial_context *ctx, const struct view *rows, size_t d,
-                                   const struct errors *errors, double *ratios, bool *is_tried) {
-    double *scores = SCRATCH(ctx, double, d);
-    TRY(ctx->status);
-    find_ratios(errors, ratios);
-    centre_ratios(errors, ratios);
-    for (size_t a = 0; d > MOST_TRIED && a < d; a++)
-        scores[a] = screen(errors, gathered_cells(rows, a), ratios);
-    mark_largest(scores, d, MOST_TRIED, is_tried);
-    return RADIAL_OK;
-}
-
 static radial_status fit_curves(radial_context *ctx, const struct view *rows, size_t d,
                                 const double *y, struct errors *errors,
                                 struct output_noise *noise) {
@@ -183,13 +150,16 @@ static radial_status fit_curves(radial_context *ctx, const struct view *rows, si
     size_t knots = min_size(CURVE_KNOTS, 2 + (size_t)errors->count / ROWS_FOR_A_KNOT);
     /* The greatest that chance gives among d inputs is about sqrt(2 ln d). */
     double evidence = fmax(LEAST_EVIDENCE, sqrt(2 * log((double)d + 1)));
-    double *ratios = SCRATCH(ctx, double, n);
+    double *ratios = SCRATCH(ctx, double, n), *scores = SCRATCH(ctx, double, d);
     bool *matters = SCRATCH(ctx, bool, d);
     TRY(ctx->status);
     noise->curves[d] = curve_over(n, y, knots);
     for (size_t round = 0; round < ROUNDS; round++)
         scale_step(errors, y, ratios, 1, &noise->curves[d]);
-    TRY(choose_inputs(ctx, rows, d, errors, ratios, matters));
+    find_ratios(errors, ratios);
+    for (size_t a = 0; d > MOST_TRIED && a < d; a++)
+        scores[a] = screen(errors, gathered_cells(rows, a), ratios);
+    mark_largest(scores, d, MOST_TRIED, matters);
     for (size_t round = 0; round < ROUNDS && !ctx->cancelled; round++) {
         for (size_t a = 0; a < d; a++) {
             if (!matters[a])
@@ -202,13 +172,6 @@ static radial_status fit_curves(radial_context *ctx, const struct view *rows, si
                 matters[a] = false;
         }
         scale_step(errors, y, ratios, 1, &noise->curves[d]);
-    }
-    for (size_t round = 0; round < CORRECTIONS; round++) {
-        TRY(tabulate_quantiles(ctx, errors, INFINITY, noise->quantiles));
-        for (size_t t = 0; t < n; t++)
-            ratios[t] = errors->sizes[t] > noise->quantiles[USUAL_QUANTILE];
-        if (!take_step(errors, y, ratios, 1 / ELASTICITY, 1, &noise->curves[d]))
-            break;
     }
     return check_cancelled(ctx);
 }
@@ -255,70 +218,6 @@ static radial_status find_margin(radial_context *ctx, const struct errors *error
     return RADIAL_OK;
 }
 
-/* Of y on x, through the origin. */
-static double residual_variance(const struct view *rows, const double *x, const double *y) {
-    double xx = 0, xy = 0, yy = 0;
-    for (size_t t = 0; t < rows->rows; t++) {
-        double w = gathered_weight(rows, t);
-        xx += w * x[t] * x[t], xy += w * x[t] * y[t], yy += w * y[t] * y[t];
-    }
-    return xx > 0 ? fmax(0, yy - xy * xy / xx) / rows->weight : 0;
-}
-
-/* Past either end of the training times, the noise grows by the root of 1 + drift / variance. */
-static void widen_beyond(const struct rbf_job *job, size_t a, double drift, double variance,
-                         radial_rbf *net, struct curve *curve) {
-    const struct feature *time = &job->view.features[a];
-    double first = job->profiles[a].min / time->scale + time->shift - net->centre[a];
-    double last = job->profiles[a].max / time->scale + time->shift - net->centre[a];
-    if (variance > 0)
-        curve_raise_ends(curve, first, last, DRIFT_SPAN * (last - first),
-                         log1p(drift / variance) / 2);
-}
-
-/* Held-out rows lie among the training rows in time, so their errors lack the drift that later rows
- * meet. It is measured as the change in the prediction from one row's time to another's, beyond
- * what a straight trend explains. */
-static radial_status add_drift(const struct rbf_job *job, const struct view *rows,
-                               radial_rbf *net) {
-    radial_context *ctx = job->fit.ctx;
-    size_t n = rows->rows, outputs = net->layer.outputs;
-    double *y = NULL, *changes = NULL;
-    double *steps = SCRATCH(ctx, double, n), *drifts = SCRATCH(ctx, double, outputs);
-    size_t *others = SCRATCH(ctx, size_t, n);
-    struct random random = random_stream(0, 0);
-    TRY(ctx->status);
-    for (struct walk w = walk_first(net->inputs); walk_goes_on(w); walk_next(&w)) {
-        if (w.first >= net->noise.curved || !field_has_far(w.field) ||
-            !profile_varies(&job->profiles[w.first]) ||
-            !(field_is_time(w.field) || is_named_like_a_time(w.field->name)))
-            continue;
-        struct column times = *rows->features[w.first].column;
-        const double *cells = gathered_cells(rows, w.first);
-        random_order(&random, others, n);
-        times.rows = others;
-        if (!y)
-            TRY(predict_rows(ctx, net, rows, &y));
-        const struct column *own = rows->features[w.first].column;
-        rows->features[w.first].column = &times;
-        predict_rows(ctx, net, rows, &changes);
-        rows->features[w.first].column = own;
-        TRY(ctx->status);
-        for (size_t t = 0; t < n; t++)
-            steps[t] = cells[others[t]] - cells[t];
-        for (size_t o = 0; o < outputs; o++, changes += n) {
-            struct output_noise *noise = &net->noise.outputs[o];
-            for (size_t t = 0; t < n; t++)
-                changes[t] -= y[o * n + t];
-            double drift = residual_variance(rows, steps, changes);
-            widen_beyond(job, w.first, drift, noise->error * noise->error + drifts[o], net,
-                         &noise->curves[w.first]);
-            drifts[o] += drift; /* so that those of several columns add up as variances */
-        }
-    }
-    return RADIAL_OK;
-}
-
 static struct errors errors_new(radial_context *ctx, const struct view *rows) {
     double *weights = SCRATCH(ctx, double, rows->rows);
     double sum = 0;
@@ -344,7 +243,6 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
         return RADIAL_OK;
     TRY(noise_new(ctx, &net->object.pool, net->inputs.count, d, outputs, MOST_BALLS, &net->noise));
     TRY(training_rows(job, net, COVERED_ROWS, &rows));
-    TRY(cover_fit(job, &rows, net));
     struct view covered = rows;
     if (job->held_out.outputs) {
         TRY(held_out_rows(job, net, &rows, &y));
@@ -363,6 +261,8 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
     for (size_t o = 0; o < outputs; o++, y += rows.rows) {
         struct output_noise *noise = &net->noise.outputs[o];
         const double *truth = gathered_cells(&rows, d + o);
+        noise->mean = job->view.features[d + o].shift;
+        noise->sd = profile_varies(&job->profiles[d + o]) ? 1 / job->view.features[d + o].scale : 0;
         /* Akaike's final prediction error, for errors on the training rows. */
         double optimism = sqrt((job->view.weight + fitted) / (job->view.weight - fitted));
         if (y_of_init)
@@ -378,5 +278,5 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net) {
             TRY(fit_curves(ctx, &rows, net->noise.curved, y, &errors, noise));
         TRY(tabulate_quantiles(ctx, &errors, freedom, noise->quantiles));
     }
-    return job->is_series || net->network.units == 0 ? RADIAL_OK : add_drift(job, &covered, net);
+    return cover_fit(job, &covered, net);
 }

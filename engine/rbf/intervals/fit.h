@@ -11,8 +11,11 @@ radial_status intervals_fit(struct rbf_job *job, radial_rbf *net);
 
 /* The parts of that. `rows` is gathered, and its inputs are as rbf_view has them. */
 radial_status ranges_fit(struct rbf_job *job, radial_rbf *net);
-/* The standard deviations that unknown inputs add, and the balls that cover the rows. */
+/* What unknown inputs and later times add to the noise, and the balls that cover the rows. */
 radial_status cover_fit(const struct rbf_job *job, const struct view *rows, radial_rbf *net);
+/* outputs x rows, in scratch memory. */
+radial_status predict_rows(radial_context *ctx, const radial_rbf *net, const struct view *rows,
+                           double **out);
 /* Marks the `most` largest of scores that are at least 0, and spoils them. */
 void mark_largest(double *scores, size_t count, size_t most, bool *marks);
 
