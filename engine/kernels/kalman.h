@@ -1,8 +1,9 @@
 /*
  * A bank of Kalman filters, one to a lane, for the model
  *
- *     x = level + e,    level' = persistence level + drift + slope + u,    slope' = damping slope +
- * v.
+ *     x = level + e,
+ *     level' = persistence level + drift + slope + u,
+ *     slope' = damping slope + v.
  *
  * Variances are in units of one unknown scale, which the squared errors estimate.
  */

@@ -65,7 +65,7 @@ double autoregression_forecast(struct workspace work, const struct seasons *seas
     double *x = workspace_take(&work, n + steps), count = 1;
     struct standardised scale =
         unbroken ? standardise(n, values, x) : standardise_repaired(work, seasons, n, values, x);
-    fill_gaps(n, x);
+    fill_missing(n, x);
     double sd = continue_changes(work, seasons, 0, n, steps, x);
     memcpy(ahead, x + n, steps * sizeof *ahead);
     for (size_t i = 0; i < seasons->count && sd > EXACT_SD; i++) {

@@ -11,8 +11,8 @@
 
 enum { TREND_VALUES = 400 }; /* the latest; older ones no longer bear on level or slope */
 
-#define BREAK_COST 12.0 /* in ln(evidence): that of an error just short of being a break */
-#define SCALE_POWER 0.15
+#define BREAK_COST 12.0  /* in ln(evidence): that of an error just short of being a break */
+#define SCALE_POWER 0.15 /* of the evidence; 0.02 does as well on long series */
 
 struct scaled {
     bool logarithmic, unbroken;

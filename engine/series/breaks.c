@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define JUMP_DEVIATIONS 5.0
+#define JUMP_DEVIATIONS 5.0        /* under one in a million normal changes is so large */
 #define BULK_SHARE 0.8             /* the scale comes from this quantile of the absolute values, */
 #define BULK_DEVIATIONS 1.28       /* which a normal distribution has here */
 #define STEADY_CORRELATION (-0.15) /* between white noise's -1/2 and a random walk's 0 */

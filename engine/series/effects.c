@@ -7,7 +7,7 @@
 
 #include "series/stepwise.h"
 
-enum { MOST_DELAYS = 4 };
+enum { MOST_DELAYS = 4 }; /* the same step, and three before */
 
 static const struct filter {
     double recent, seasonal;

@@ -103,7 +103,7 @@ radial_status feedback_bind(radial_context *ctx, const radial_rbf *net,
     return RADIAL_OK;
 }
 
-/* Gaps in the recent past are forecast too, from the latest stretch that has none. */
+/* Missing values in the recent past are forecast too, from the latest stretch that has none. */
 static size_t first_needed(const struct feedback *f, size_t n, const double *values) {
     for (size_t present = 0; present < f->own_reach && n > 0;)
         present = isnan(values[--n]) ? 0 : present + 1;

@@ -29,8 +29,8 @@ radial_status fail_short_future(radial_context *ctx, const char *input, size_t s
 radial_status fail_short_series(const struct feedback *f, size_t rows);
 
 /* Continues n values, of which the first is that row of the series, by `steps` more in the same
- * array, all within the limits. Recent gaps are forecast too. n must be at least the reach, and
- * `x` have room for the width. */
+ * array, all within the limits. Recent missing values are forecast too. n must be at least the
+ * reach, and `x` have room for the width. */
 void feedback_run(const struct feedback *f, size_t first_row, struct limits limits, size_t n,
                   size_t steps, double *values, double *x);
 

@@ -88,7 +88,7 @@ static radial_status gather(radial_context *ctx, const struct panel *p, const st
     return RADIAL_OK;
 }
 
-/* A standardised copy without gaps: of the numbers, or unless `level` is NaN of its flag. */
+/* A standardised copy with none missing: of the numbers, or unless `level` is NaN of its flag. */
 static void add_regressor(radial_context *ctx, struct panel *p, const double *cells, double level) {
     double *x = p->regressors.count < MOST_REGRESSORS - 1 ? SCRATCH(ctx, double, p->rows) : NULL;
     if (!x)
@@ -97,7 +97,7 @@ static void add_regressor(radial_context *ctx, struct panel *p, const double *ce
         x[row] = isnan(level) ? cells[row] : cells[row] == level;
     standardise(p->rows, x, x);
     for (const struct member *m = p->members; m < p->members + p->count; m++)
-        fill_gaps(m->length + p->steps, x + m->first);
+        fill_missing(m->length + p->steps, x + m->first);
     p->regressors.columns[p->regressors.count++] = x;
 }
 

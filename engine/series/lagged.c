@@ -95,9 +95,9 @@ radial_dataset *tabulate_lags(radial_context *ctx, const radial_dataset *series,
     return table;
 }
 
-/* Marks the table's rows that meet a gap of the list's column at one of its lags. */
-static void mark_gaps(const struct lag_list *list, size_t rows, size_t now, size_t table_rows,
-                      bool *broken) {
+/* Marks the rows of the table that read a missing value of the column, at any of these lags. */
+static void mark_incomplete(const struct lag_list *list, size_t rows, size_t now, size_t table_rows,
+                            bool *incomplete) {
     double cells[TILE_ROWS];
     for (size_t first = 0; first < rows; first += TILE_ROWS) {
         size_t count = min_size(TILE_ROWS, rows - first);
@@ -106,30 +106,30 @@ static void mark_gaps(const struct lag_list *list, size_t rows, size_t now, size
             for (size_t j = 0; isnan(cells[t]) && j < list->count; j++) {
                 size_t row = first + t + list->lags[j] - now; /* wraps round if too early */
                 if (row < table_rows)
-                    broken[row] = true;
+                    incomplete[row] = true;
             }
     }
 }
 
 /* A filled-in lag would teach a network dynamics that the series does not have. */
-static radial_status drop_gaps(radial_context *ctx, const radial_dataset *series, size_t target,
-                               size_t horizon, const struct lag_list *lists, size_t list_count,
-                               radial_dataset **table) {
+static radial_status drop_incomplete(radial_context *ctx, const radial_dataset *series,
+                                     size_t target, size_t horizon, const struct lag_list *lists,
+                                     size_t list_count, radial_dataset **table) {
     size_t rows = (*table)->rows;
     size_t now = longest_lag(lists, list_count);
-    bool *broken = SCRATCH(ctx, bool, rows);
+    bool *incomplete = SCRATCH(ctx, bool, rows);
     TRY(ctx->status);
     for (size_t i = 0; i < list_count; i++)
-        mark_gaps(&lists[i], series->rows, now, rows, broken);
-    mark_gaps(&(struct lag_list){&series->columns[target], (size_t[]){0}, 1}, series->rows,
-              now + horizon, rows, broken);
-    if (!memchr(broken, true, rows))
+        mark_incomplete(&lists[i], series->rows, now, rows, incomplete);
+    mark_incomplete(&(struct lag_list){&series->columns[target], (size_t[]){0}, 1}, series->rows,
+                    now + horizon, rows, incomplete);
+    if (!memchr(incomplete, true, rows))
         return RADIAL_OK;
     size_t *kept = pool_raw(ctx, &ctx->scratch, rows, sizeof *kept);
     size_t count = 0;
     TRY(ctx->status);
     for (size_t t = 0; t < rows; t++)
-        if (!broken[t])
+        if (!incomplete[t])
             kept[count++] = t;
     if (count == 0)
         return fail(
@@ -162,7 +162,7 @@ static radial_status lagged(radial_context *ctx, const radial_dataset *series, r
         TRY(choose_lags(ctx, &series->columns[target], series->rows, horizon, lists, count));
     *out = tabulate_lags(ctx, series, target, horizon, lists, count);
     TRY(ctx->status);
-    return drop_gaps(ctx, series, target, horizon, lists, count, out);
+    return drop_incomplete(ctx, series, target, horizon, lists, count, out);
 }
 
 radial_status radial_dataset_lagged(radial_context *ctx, const radial_dataset *series,

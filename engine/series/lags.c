@@ -50,7 +50,7 @@ static double *read_filled(radial_context *ctx, const struct column *column, siz
             *present -= 1 / (double)count;
     }
     standardise(count, cells, cells);
-    fill_gaps(count, cells);
+    fill_missing(count, cells);
     return cells;
 }
 

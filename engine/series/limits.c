@@ -15,24 +15,21 @@
 
 enum { MOST_VALUES = 200 }; /* the latest */
 
-#define PRESSING_CROSSINGS                                                                         \
-    1.5 /* a noisy line that ends just short of B has so many 1 time in 50                         \
-         */
+/* A noisy line that ends just short of B has so many once in 50 times. */
+#define PRESSING_CROSSINGS 1.5
 #define NEAR_ONE 0.9
 
 /* The bound that the last word of a name implies, of values up to `most`; else 0. */
 static double bound_by_name(const char *name, double most) {
-    static const struct {
-        const char *word;
-        bool is_percent;
-    } words[] = {{"percent", true}, {"percentage", true}, {"pct", true},  {"share"},
-                 {"fraction"},      {"proportion"},       {"probability"}};
+    static const char *const words[] = {"percent",  "percentage", "pct",        "share",
+                                        "fraction", "proportion", "probability"};
+    enum { PERCENT_WORDS = 3 };
     size_t start = strlen(name);
     while (start > 0 && isalpha((unsigned char)name[start - 1]))
         start--;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(name + start, words[i].word) == 0)
-            return words[i].is_percent || most > 1 ? 100 : 1;
+        if (strcasecmp(name + start, words[i]) == 0)
+            return i < PERCENT_WORDS || most > 1 ? 100 : 1;
     return strchr(name, '%') ? 100 : 0;
 }
 

@@ -18,8 +18,8 @@ enum {
 /* The baseline's own variance counts as this many independent errors of the backtest. */
 #define PRIOR_ERRORS 20.0
 #define CYCLIC_ERROR 0.9 /* of the baseline's, one step ahead */
-#define CYCLIC_RISE                                                                                \
-    1.7 /* standard deviations: a line then explains under a quarter of the variance */
+/* In standard deviations: a line that rises less explains under a quarter of the variance. */
+#define CYCLIC_RISE 1.7
 
 static size_t special_doubles(const struct series *s) {
     return s->days || s->may_close ? 2 * s->n + s->steps : 0;

@@ -15,10 +15,8 @@ enum {
     TESTED_STEPS = 48,
     FEWEST_FOR_UNITS = 30, /* values */
     FULL_WINDOW = 200,     /* values from which the baseline does as well as in the backtest */
-    INTERVAL_ROWS = 256,
 };
 
-#define ONE_SD_LEVEL 0.6827
 /* Where the network's held-out errors are at most this share of the series' own forecast's, it has
  * won without a backtest; below the second, it gets one whatever the screening says. */
 #define SURE_WIN 0.25
@@ -41,7 +39,8 @@ static const struct column *find_latest(const radial_dataset *table) {
     return back < table->rows && 2 * follow > table->rows - back ? latest : NULL;
 }
 
-/* The series that the table was made of, less the gaps. It starts `reach` before the first target.
+/* The series that the table was made of, less its missing values. It starts `reach` before the
+ * first target.
  */
 static radial_dataset *rebuild(radial_context *ctx, const radial_dataset *table, size_t *reach) {
     const struct column *target = role_column(table, RADIAL_TARGET, 0);
@@ -79,24 +78,6 @@ static struct forecast_job *forecast_in_order(radial_context *ctx, const radial_
     return ctx->status == RADIAL_OK && forecast_locally(job, series) == RADIAL_OK ? job : NULL;
 }
 
-/* The standard deviation of the network's errors on rows that it was not fitted to. */
-static radial_status held_out_error(radial_context *ctx, const radial_rbf *net,
-                                    const radial_dataset *table, double *out) {
-    size_t rows = min_size(table->rows, INTERVAL_ROWS);
-    const radial_dataset *recent = dataset_slice(ctx, table, table->rows - rows, rows);
-    radial_dataset *bounds = NULL;
-    TRY(ctx->status);
-    ctx->status = radial_rbf_interval(ctx, net, recent, ONE_SD_LEVEL, &bounds);
-    TRY(ctx->status);
-    *out = 0;
-    for (size_t row = 0; row < rows; row++)
-        *out +=
-            (column_number(&bounds->columns[1], row) - column_number(&bounds->columns[0], row)) /
-            2 / (double)rows;
-    radial_dataset_release(bounds);
-    return RADIAL_OK;
-}
-
 static radial_status earn_share(radial_context *ctx, const radial_dataset *table,
                                 radial_rbf_options options, const radial_rbf *net,
                                 struct forecaster *f) {
@@ -110,9 +91,9 @@ static radial_status earn_share(radial_context *ctx, const radial_dataset *table
     radial_forecast_options own = radial_forecast_defaults();
     own.steps = max_size(TESTED_STEPS, horizon);
     struct forecast_job *job = forecast_in_order(ctx, series, own);
-    double error = 0;
-    TRY(held_out_error(ctx, net, table, &error));
+    TRY(ctx->status);
     const struct series *s = job->series;
+    double error = net->noise.outputs ? net->noise.outputs[0].error : NAN;
     double ratio = error / s->ahead.sd[horizon - 1];
     size_t head = s->test.first - min_size(s->test.first, reach);
     struct screening screening;
@@ -129,9 +110,8 @@ static radial_status earn_share(radial_context *ctx, const radial_dataset *table
         return RADIAL_OK;
     }
     const radial_dataset *before = dataset_slice(ctx, table, 0, head);
-    TRY(ctx->status);
-    if (!(summarise(head, s->values + reach).sd > 0))
-        return RADIAL_OK;
+    if (!before || !(summarise(head, s->values + reach).sd > 0))
+        return ctx->status;
     radial_rbf *earlier = NULL;
     options.fit.on_step = (radial_callback){0};
     TRY(rbf_fit(ctx, before, &options, &earlier));

@@ -61,7 +61,7 @@ radial_status screen_for_units(radial_context *ctx, const struct series *s, stru
     double unit = standardise(n, s->repaired + s->n - n, x).unit;
     if (!(s->ahead.sd[0] > EXACT_SD * unit))
         return RADIAL_OK;
-    fill_gaps(n, x);
+    fill_missing(n, x);
     struct lag_list list = {&column};
     TRY(choose_lags(ctx, &column, n, 1, &list, 1));
     struct stepwise bent = {.forced = list.count};

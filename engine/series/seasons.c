@@ -155,23 +155,23 @@ static double shrink_harmonics(struct workspace work, const struct season *s, st
     return parameters;
 }
 
-/* Gaps are bridged with the shape as it stands, so a series with gaps needs a few rounds. */
+/* Missing values are filled from the shape as it stands, which takes a few rounds. */
 static double fit_season(struct workspace work, const struct season *s, size_t n, const double *x) {
     double *filled = workspace_take(&work, n), *detrended = workspace_take(&work, n);
-    size_t width = (size_t)lround(s->period), gaps = 0;
+    size_t width = (size_t)lround(s->period), missing = 0;
     double share = 1;
     for (size_t t = 0; t < n; t++)
-        gaps += isnan(x[t]) != 0;
+        missing += isnan(x[t]) != 0;
     memset(s->shape, 0, s->phases * sizeof *s->shape);
-    for (size_t round = 0; round < (gaps ? 3 : 1); round++) {
-        for (size_t t = 0; gaps && t < n; t++)
+    for (size_t round = 0; round < (missing ? 3 : 1); round++) {
+        for (size_t t = 0; missing && t < n; t++)
             filled[t] = x[t] - s->shape[phase_of(s, t)];
-        if (gaps)
-            fill_gaps(n, filled);
-        for (size_t t = 0; gaps && t < n; t++)
+        if (missing)
+            fill_missing(n, filled);
+        for (size_t t = 0; missing && t < n; t++)
             filled[t] += s->shape[phase_of(s, t)];
-        detrend(n, gaps ? filled : x, width, work.next, detrended);
-        for (size_t t = 0; gaps && t < n; t++)
+        detrend(n, missing ? filled : x, width, work.next, detrended);
+        for (size_t t = 0; missing && t < n; t++)
             detrended[t] = isnan(x[t]) ? NAN : detrended[t];
         share = mean_by_phase(work, s, n, detrended);
     }

@@ -47,7 +47,7 @@ static const struct variant {
 static const double family_priors[FAMILIES] = {1, 2, 1, 1, 1};
 
 #define BENDING_SMOOTHING 0.1 /* that family's share of each smoothing */
-#define STEADY_SMOOTHING 0.4
+#define STEADY_SMOOTHING 0.4  /* below it, noise dwarfs the level's own moves */
 
 /* The power is FAMILY_POWER + SURE_ERRORS / m, so that a few values on a line are believed. Both
  * were chosen on yearly series of 4 to 40 values. */

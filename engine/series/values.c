@@ -56,7 +56,7 @@ struct envelope envelope_of(double least, double most, size_t n) {
     return (struct envelope){least - range, most + range, ENVELOPE_PACE * range / (double)n};
 }
 
-void fill_gaps(size_t n, double *x) {
+void fill_missing(size_t n, double *x) {
     size_t next = 0; /* the first value that is not yet settled */
     for (size_t t = 0; t < n; t++) {
         if (isnan(x[t]))

@@ -58,8 +58,9 @@ static inline double envelope_clamp(struct envelope e, size_t step, double value
     return clamp(value, e.least - (double)step * e.pace, e.most + (double)step * e.pace);
 }
 
-/* Draws straight lines through the gaps, and level ones to the ends. Without any value: zeros. */
-void fill_gaps(size_t n, double *x);
+/* Draws straight lines through missing values, and level ones to the ends. Without any value:
+ * zeros. */
+void fill_missing(size_t n, double *x);
 
 /* Adds a value to `count` ascending ones, unless it is missing. Returns their new number. */
 static inline size_t insert_sorted(size_t count, double *sorted, double value) {
