@@ -20,7 +20,9 @@ enum {
 #define LIKELY_HURDLE 0.3
 #define STEP_HURDLE 0.7 /* for one step by itself, of which there are many to be lucky in */
 #define LEAST_HURDLE 0.04
-#define WHOLE_SHARE 0.95      /* from here the rival takes all, so that an exact one stays exact */
+/* A rival that mostly has under this share of the error takes all: a blend would spoil it
+ * everywhere for the sake of its rare failures. */
+#define FAR_NEARER 0.2
 #define SELECTION_MARGIN 1.05 /* shares are fitted to the errors that then judge the blend */
 
 struct backtest backtest_plan(size_t n, size_t steps) {
@@ -54,6 +56,7 @@ void contest_add(struct contest *contest, const struct backtest *test, const dou
         contest->errors[i % test->horizon] += e * e;
         contest->products[i % test->horizon] += e * d;
         contest->distances[i % test->horizon] += d * d;
+        contest->votes[i % test->horizon] += fabs(e - d) < FAR_NEARER * fabs(e) ? 1 : -1;
     }
     contest->horizon = max_size(contest->horizon, test->horizon);
     contest->origins += test->origins;
@@ -99,7 +102,7 @@ void contest_settle(const struct contest *c, struct blend *out) {
         double lead = fmax(gain / hurdle, gains[h] / fmax(hurdle, STEP_HURDLE));
         double share = lead > 1 ? best_share(near[h]) * -expm1(2 * (1 - lead)) : 0;
         out->horizon = share > 0 ? c->horizon : out->horizon;
-        out->shares[h] = share > WHOLE_SHARE ? 1 : share;
+        out->shares[h] = share > 0.5 && sum_near_step(c->votes, c->horizon, h) > 0 ? 1 : share;
         out->error_ratios[h] =
             fmin(1, SELECTION_MARGIN * sqrt(error_left(near[h], out->shares[h])));
     }

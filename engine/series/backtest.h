@@ -26,6 +26,7 @@ struct contest {
     bool is_likely; /* other evidence speaks for the rival */
     size_t horizon, origins;
     double errors[LONGEST_HORIZON], products[LONGEST_HORIZON], distances[LONGEST_HORIZON];
+    double votes[LONGEST_HORIZON]; /* the times that the rival was far nearer, less all others */
 };
 
 /* What to do at each step of the horizon; later steps go as the last one. */

@@ -101,6 +101,22 @@ static void shares_go_by_precision(void **state) {
     assert_close(sqrt(0.75), blend.error_ratios[0], 0.06);
 }
 
+/* A rival that is exact but for one origin in ten, where it has twice the error, has a
+ * least-squares share of 0.8. */
+static void rare_failures_do_not_dilute_a_rival(void **state) {
+    (void)state;
+    enum { ORIGINS = 20 };
+    double truths[ORIGINS], own[ORIGINS] = {0}, rival[ORIGINS];
+    for (size_t i = 0; i < ORIGINS; i++)
+        truths[i] = 1, rival[i] = i % 10 ? 1 : -1;
+    struct contest contest = {0};
+    struct blend blend;
+    contest_add(&contest, &(struct backtest){ORIGINS, 1, .forecasts = own, .truths = truths},
+                rival);
+    contest_settle(&contest, &blend);
+    assert_close(1, blend.shares[0], 0);
+}
+
 static void backtests_stay_within_their_series(void **state) {
     (void)state;
     for (size_t n = 4; n < 3000; n++)
@@ -115,6 +131,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(filters_give_the_normal_density),
                                        cmocka_unit_test(stepwise_finds_the_true_terms),
                                        cmocka_unit_test(shares_go_by_precision),
+                                       cmocka_unit_test(rare_failures_do_not_dilute_a_rival),
                                        cmocka_unit_test(backtests_stay_within_their_series)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
