@@ -17,6 +17,7 @@ struct table {
     struct input *input;
     struct dialect dialect;
     struct piece pieces[PIECES];
+    double above; /* bytes before the first row */
     bool crowded; /* a piece has filled up, so they are now cut half as long */
     bool retyped; /* a column has changed its type for the next row, which belongs in this chunk */
     bool settled; /* rows have been handed out, so no column that is used may change its type */
@@ -27,14 +28,18 @@ struct table {
 #define MOST_GROWTH 32.0   /* the first rows may be the shortest by far */
 #define PIPE_GROWTH 1.5    /* with no size to go by */
 
+static double bytes_parsed(const struct input *input) {
+    return (double)input->bytes_given - (double)(input->buffer + input->filled - input->at);
+}
+
 static size_t likely_rows(const struct table *table, size_t rows, bool all) {
     const struct input *input = table->input;
     if (input->drained && input->at == input->end)
         return rows;
     if (!all)
         return rows + max_size(rows / 2, CHUNK_CELLS / table->dialect.count);
-    double parsed = 1 - (double)(input->end - input->at) / (double)input->bytes_given;
-    double growth = (double)input->size / ((double)input->bytes_read * parsed) * SPARE_ROWS;
+    double size = (double)input->size * (double)input->bytes_given / (double)input->bytes_read;
+    double growth = (size - table->above) / (bytes_parsed(input) - table->above) * SPARE_ROWS;
     return (size_t)((double)rows *
                     (growth < 1 ? PIPE_GROWTH : fmin(fmax(growth, LEAST_GROWTH), MOST_GROWTH)));
 }
@@ -191,5 +196,6 @@ struct table *table_open(radial_context *ctx, struct input *input,
     struct pool mark = ctx->scratch;
     dialect_find(ctx, input->pool, input, options, &table->dialect);
     pool_rewind(&ctx->scratch, mark);
+    table->above = ctx->status == RADIAL_OK ? bytes_parsed(input) : 0;
     return ctx->status == RADIAL_OK ? table : NULL;
 }
