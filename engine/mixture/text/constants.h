@@ -17,6 +17,7 @@ enum {
     CELL_BUDGET = 4000000,     /* [C] pairs times rows: some 20 ms */
     MOST_PAIRED = 128,         /* [C] text columns; any further ones are taken to be related */
     MOST_NUMBERS = 24, /* [C] each costs every class a parameter; the work grows as the square */
+    MOST_TWINS = 3,    /* [S] as a city has in its county, state and country */
     COARSE_BINS = 4,   /* [S] of a number, to find any dependence, */
     FINE_BINS = 32     /* [S] and to find a text that is its band */
 };

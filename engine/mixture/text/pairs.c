@@ -129,24 +129,28 @@ static radial_status screening_new(radial_context *ctx, const struct mixed_rows 
     return RADIAL_OK;
 }
 
-/* What is known of a text column. Its twins are the texts that it restates, or that restate it. */
+/* What is known of a text column. */
 struct standing {
-    size_t twins, twin;
-    bool restates; /* its twin */
+    size_t twins; /* the texts that it restates, or that restate it */
     bool muted, related, is_band;
 };
 
-static void find_twins(const struct screening *s, const struct coded *coded, size_t texts,
-                       struct pair *pairs, struct standing *standings) {
+/* Of two texts of which one restates the other, the one that says more stays. But a division that
+ * many repeat is a cluster. */
+static void relate_texts(const struct screening *s, const struct coded *coded, size_t texts,
+                         bool mute_derived, struct pair *pairs, struct standing *standings) {
     for (size_t a = 0; a < texts; a++)
         for (size_t b = 0; b < a; b++) {
             struct pair pair = pairs[a * texts + b] = measure_pair(s, &coded[a], &coded[b]);
-            if (!(fmax(pair.explained[0], pair.explained[1]) > DERIVED))
-                continue;
             bool first = pair.explained[0] >= pair.explained[1];
-            standings[a] = (struct standing){standings[a].twins + 1, b, first};
-            standings[b] = (struct standing){standings[b].twins + 1, a, !first};
+            if (!(mute_derived && pair.explained[!first] > DERIVED))
+                continue;
+            standings[first ? a : b].muted |= !standings[first ? b : a].muted;
+            standings[a].twins++;
+            standings[b].twins++;
         }
+    for (size_t a = 0; a < texts; a++)
+        standings[a].muted &= standings[a].twins <= MOST_TWINS;
 }
 
 /* Returns the most that the number tells of any text that is not its band. `coded` ends with room
@@ -213,15 +217,13 @@ radial_status screen_columns(radial_context *ctx, struct mixed_rows *rows, uint6
     struct standing *standings = SCRATCH(ctx, struct standing, texts);
     double *informations = SCRATCH(ctx, double, rows->view.inputs);
     TRY(screening_new(ctx, rows, texts, seed, &s, &coded));
-    find_twins(&s, coded, texts, pairs, standings);
-    for (struct standing *own = standings; mute_derived && own < standings + texts; own++)
-        own->muted = own->restates && own->twins == 1 && standings[own->twin].twins == 1;
+    relate_texts(&s, coded, texts, mute_derived, pairs, standings);
     for (size_t a = 0; a < rows->view.inputs && !ctx->cancelled; a++)
         informations[a] = relate_number(&s, coded, texts, gathered_cells(&rows->view, a),
                                         mute_derived, standings);
     keep_numbers(&rows->view, informations);
     *out = summarise(&s, pairs, standings, texts);
-    if (muting == MUTE_UNLESS_ALONE && out->strongest < FAINT && rows->view.inputs == 0) {
+    if (muting == MUTE_UNLESS_ALONE && out->strongest < FAINT) {
         for (size_t text = 0; text < texts; text++)
             standings[text].muted = standings[text].is_band;
         *out = summarise(&s, pairs, standings, texts);

@@ -14,7 +14,7 @@ struct dependence {
 };
 
 /* Whether a text that merely restates one other column is made missing throughout. The middle
- * choice spares a pair of texts that is the only dependence there is. */
+ * choice spares texts whose agreement is the only dependence there is. */
 enum muting { MUTE_NONE, MUTE_UNLESS_ALONE, MUTE_ALL };
 
 /* For ranked rows. Keeps only the numbers on which some text depends. */

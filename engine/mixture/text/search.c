@@ -321,9 +321,9 @@ radial_status search_classes(struct mixture_job *job, struct mixed_rows *rows,
     struct dependence dependence;
     *out = (struct class_result){1};
     TRY(mixed_rows_rank(ctx, rows, seed));
-    enum muting muting = !goal.clusters      ? MUTE_NONE
-                         : goal.among_others ? MUTE_ALL
-                                             : MUTE_UNLESS_ALONE;
+    enum muting muting = !goal.clusters                     ? MUTE_NONE
+                         : goal.among_others || goal.shaped ? MUTE_ALL
+                                                            : MUTE_UNLESS_ALONE;
     TRY(screen_columns(ctx, rows, seed, muting, &dependence));
     goal.most = dependence.related_texts > 0 ? goal.most : goal.least;
     struct search s = {job,
