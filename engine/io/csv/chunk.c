@@ -164,7 +164,7 @@ static radial_status keep_verbatim(radial_context *ctx, const struct chunk *chun
     const struct column *column = &chunk->columns[i].column;
     union spelling *spellings = column->origin->spellings + piece->first_row + first;
     struct substring texts[DICTIONARY_BATCH] = {0};
-    int32_t codes[DICTIONARY_BATCH];
+    int32_t codes[DICTIONARY_BATCH] = {0};
     for (size_t t = 0; t < count; t++) {
         if (!spellings[t].verbatim)
             continue;
