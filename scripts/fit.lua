@@ -145,7 +145,7 @@ end
 local last = folds[#folds]
 local facts = judge.network(folds, given, { target_like_labels = " with --classify" })
 if facts.units == 0 and given.method ~= "tail" then
-    notes[#notes + 1] = "units brought no clear gain, so the network too is linear"
+    notes[#notes + 1] = "units brought no clear gain, so the network has none"
 end
 facts.notes = table.move(facts.notes, 1, #facts.notes, #notes + 1, notes)
 command.report(screen.network(facts), given, facts)

@@ -144,6 +144,9 @@ local function find_option(spec, word)
     for _, option in ipairs(options_of(spec)) do
         by_name[option[1]] = option
     end
+    if word == "--save" and by_name["--model"] then
+        error("unknown option '--save' (did you mean '--model'?)", 0)
+    end
     local others = by_name[word] and {} or commands_with(word)
     if others[1] then
         local message = "%s takes no %s, which is an option of radial %s"

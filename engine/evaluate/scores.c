@@ -1,8 +1,6 @@
 /* A network's scores on rows whose targets are known. */
 #include "evaluate/scores.h"
 
-#define NO_SCORES ((radial_rbf_scores){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
-
 static radial_status assess(radial_context *ctx, const radial_rbf *net, const radial_dataset *data,
                             const radial_decision *given, radial_assessment *out,
                             double *confusion) {

@@ -4,6 +4,8 @@
 
 #include "evaluate/truth.h"
 
+#define NO_SCORES ((radial_rbf_scores){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
+
 radial_status score_regression(radial_context *ctx, const struct truth *truth,
                                struct predictions *predictions, radial_assessment *out);
 radial_status score_classes(radial_context *ctx, const struct truth *truth,

@@ -1,43 +1,26 @@
-/* Cross-validation of a network: the means and deviations of its scores over the folds. */
+/* Cross-validation of a network: the means of its scores over the folds. */
 #include "evaluate/scores.h"
 
 enum { SCORE_COUNT = sizeof(radial_rbf_scores) / sizeof(double) };
 
-/* Welford's sums for each score, over the folds that have it. */
-struct moments {
-    double counts[SCORE_COUNT], means[SCORE_COUNT], squares[SCORE_COUNT];
-};
-
-static void add_scores(struct moments *moments, radial_rbf_scores scores) {
+/* Each score's mean is over the folds that have it, which `counts` counts. */
+static void add_to_mean(radial_rbf_scores *mean, double *counts, radial_rbf_scores scores) {
+    double means[SCORE_COUNT];
     double values[SCORE_COUNT];
+    memcpy(means, mean, sizeof means);
     memcpy(values, &scores, sizeof values);
     for (size_t i = 0; i < SCORE_COUNT; i++)
-        if (!isnan(values[i])) {
-            double deviation = values[i] - moments->means[i];
-            moments->means[i] += deviation / ++moments->counts[i];
-            moments->squares[i] += deviation * (values[i] - moments->means[i]);
-        }
-}
-
-static radial_rbf_scores summarise(const struct moments *moments, bool as_sd) {
-    double values[SCORE_COUNT];
-    for (size_t i = 0; i < SCORE_COUNT; i++) {
-        double count = moments->counts[i];
-        double sd = count > 1 ? sqrt(moments->squares[i] / (count - 1)) : NAN;
-        values[i] = as_sd ? sd : count > 0 ? moments->means[i] : NAN;
-    }
-    radial_rbf_scores scores;
-    memcpy(&scores, values, sizeof scores);
-    return scores;
+        if (!isnan(values[i]))
+            means[i] = ++counts[i] == 1 ? values[i] : means[i] + (values[i] - means[i]) / counts[i];
+    memcpy(mean, means, sizeof means);
 }
 
 static radial_status cross_validate(radial_context *ctx, const radial_dataset *data,
                                     const radial_rbf_options *fit, radial_fold_options folds,
                                     const char *positive, double threshold,
-                                    radial_validation *out) {
-    struct moments model = {0};
-    struct moments baseline = {0};
-    *out = (radial_validation){0};
+                                    radial_assessment *out) {
+    double counts[2][SCORE_COUNT] = {0};
+    *out = (radial_assessment){NO_SCORES, NO_SCORES, .positive = RADIAL_NO_CLASS};
     for (size_t fold = 0; fold < radial_fold_count(&folds); fold++) {
         radial_dataset *train = NULL;
         radial_dataset *test = NULL;
@@ -52,10 +35,10 @@ static radial_status cross_validate(radial_context *ctx, const radial_dataset *d
             NESTED(ctx, radial_rbf_class(ctx, net, positive, &decision.positive));
         NESTED(ctx, radial_rbf_assess(ctx, net, scorable, &decision, &found, NULL));
         if (ctx->status == RADIAL_OK) {
-            add_scores(&model, found.model);
-            add_scores(&baseline, found.baseline);
+            add_to_mean(&out->model, counts[0], found.model);
+            add_to_mean(&out->baseline, counts[1], found.baseline);
             out->rows += found.rows;
-            out->unscored += test->rows - scorable->rows;
+            out->positive = found.positive;
             /* By name, since a rare class may be missing from another fold's network. */
             if (!positive && found.positive != RADIAL_NO_CLASS)
                 positive = class_name(ctx, first_target(net), found.positive);
@@ -66,16 +49,13 @@ static radial_status cross_validate(radial_context *ctx, const radial_dataset *d
         radial_rbf_release(net);
         TRY(ctx->status);
     }
-    out->model = summarise(&model, false);
-    out->sd = summarise(&model, true);
-    out->baseline = summarise(&baseline, false);
     return RADIAL_OK;
 }
 
 radial_status radial_rbf_cross_validate(radial_context *ctx, const radial_dataset *data,
                                         const radial_rbf_options *fit,
                                         const radial_fold_options *folds, const char *positive,
-                                        double threshold, radial_validation *out) {
+                                        double threshold, radial_assessment *out) {
     radial_fold_options chosen = folds ? *folds : radial_fold_defaults();
     return CALL(ctx, cross_validate(ctx, data, fit, chosen, positive, threshold, out));
 }

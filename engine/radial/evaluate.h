@@ -83,18 +83,13 @@ radial_status radial_validation_fold(radial_context *ctx, const radial_dataset *
                                      const radial_fold_options *options, size_t index,
                                      radial_dataset **train, radial_dataset **test);
 
-typedef struct radial_validation {
-    radial_rbf_scores model, baseline; /* means over the folds that have the score */
-    radial_rbf_scores sd;              /* of the model's, from fold to fold */
-    size_t rows, unscored;             /* scored in all; of a class that their network lacked */
-} radial_validation;
-
-/* Fits a network for each fold, and scores it on that fold. `fit` and `folds` may be NULL.
+/* Fits a network for each fold and scores it there. Gives the means over the folds, the rows in
+ * all, and the last network's place of the positive class. `fit` and `folds` may be NULL.
  * `positive` names a class; with NULL, the first fold chooses. `threshold` may be NaN. */
 radial_status radial_rbf_cross_validate(radial_context *ctx, const radial_dataset *data,
                                         const radial_rbf_options *fit,
                                         const radial_fold_options *folds, const char *positive,
-                                        double threshold, radial_validation *out);
+                                        double threshold, radial_assessment *out);
 
 /* Explanations */
 

@@ -21,14 +21,13 @@ static void cross_validation_averages_the_folds(void **state) {
     radial_rbf_options fit = linear_classifier();
     radial_fold_options folds = radial_fold_defaults();
     radial_dataset *data;
-    radial_validation found;
+    radial_assessment found;
     blobs.centers = (radial_matrix){(const double[]){0, 1, 2}, 3, 1};
     blobs.n = ROWS;
     blobs.sd = 1;
     folds.folds = FOLDS;
     assert_ok(ctx, radial_blobs(ctx, &blobs, &data));
     double sum = 0;
-    double squares = 0;
     for (size_t fold = 0; fold < FOLDS; fold++) {
         radial_dataset *train;
         radial_dataset *test;
@@ -38,14 +37,12 @@ static void cross_validation_averages_the_folds(void **state) {
         assert_ok(ctx, radial_rbf_fit(ctx, train, &fit, &net));
         assert_ok(ctx, radial_rbf_assess(ctx, net, test, &(radial_decision){1, 0.3}, &one, NULL));
         sum += one.model.precision;
-        squares += one.model.precision * one.model.precision;
         radial_rbf_release(net);
         radial_dataset_release(train);
         radial_dataset_release(test);
     }
     assert_ok(ctx, radial_rbf_cross_validate(ctx, data, &fit, &folds, "2", 0.3, &found));
     assert_close(sum / FOLDS, found.model.precision, 1e-12);
-    assert_close(sqrt((squares - sum * sum / FOLDS) / (FOLDS - 1)), found.sd.precision, 1e-9);
     assert_close(log(3), found.baseline.log_loss, 1e-12);
     assert_true(found.rows == ROWS && isnan(found.model.rmse));
     assert_int_equal(radial_rbf_cross_validate(ctx, data, &fit, NULL, "7", NAN, &found),

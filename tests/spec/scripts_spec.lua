@@ -143,6 +143,23 @@ describe("the shipped scripts", function()
         assert.matches("worse than the baseline", notes)
     end)
 
+    it("fit: names a column that gives the target away", function()
+        write("leak.csv", { "noise", "tax", "price" }, 60, function(i)
+            return { support.normal(), i * 7 % 23 / 5, i * 7 % 23 }
+        end)
+        assert.matches("'tax' alone gives", (select(2, succeed "fit leak.csv --target price --method tail")))
+        assert.not_matches("alone gives", (select(2, succeed "fit plants.csv --target kind --method tail")))
+    end)
+
+    it("fit: goes on when all the rows of the class are in one fold", function()
+        write("lone.csv", { "shop", "x", "y" }, 60, function(i)
+            return { i % 3, support.normal(), i % 6 == 0 and "lone" or i % 2 == 0 and "a" or "b" }
+        end)
+        local words = "fit lone.csv --target y --groups shop --folds 3 --method tail --report lone.html --class "
+        assert.matches("scored on 50 rows", (succeed(words .. "lone")))
+        assert.matches("unknown class 'loan'", (select(2, run(words .. "loan"))))
+    end)
+
     it("fit: takes a column whose name holds a comma", function()
         write("comma.csv", { "size, cm", "size", "cm", "y" }, 60, function(i)
             return { i * 7 % 23, i % 5, i % 3, i * 7 % 23 }

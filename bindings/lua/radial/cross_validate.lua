@@ -38,7 +38,7 @@ return function(data, fit, given)
             options.refuse(1, "only a classifier has a class and a threshold")
         end
         local fold = validation.fold(model, train, test)
-        scores[#scores + 1] = validation.score(model, fold.test, decision)
+        scores[#scores + 1] = validation.score(model, fold, decision)
         baselines[#baselines + 1] = scores[#scores].baseline
         unscored = unscored + fold.unscored
     end

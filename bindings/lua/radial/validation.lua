@@ -11,6 +11,7 @@ local USUAL_FOLDS = 5
 ---@field model any
 ---@field test radial.Dataset
 ---@field unscored integer further rows, of a class that the model does not know
+---@field unknown table<any, true>? those classes
 ---@field train radial.Dataset?
 ---@field linear radial.Rbf? fitted on the same rows, to compare with
 
@@ -32,7 +33,15 @@ function validation.fold(model, train, test)
             0
         )
     end
-    return { model = model, train = train, test = rows, unscored = #test - #rows }
+    local unscored, unknown = #test - #rows, {}
+    local labels = unscored > 0 and test:column(test.targets[1] or model.targets[1]) or {}
+    for _, label in ipairs(labels) do
+        unknown[label == label and (tonumber(label) or label)] = true
+    end
+    for _, class in ipairs(next(unknown) and model.classes or {}) do
+        unknown[tonumber(class) or class] = nil
+    end
+    return { model = model, train = train, test = rows, unscored = unscored, unknown = unknown }
 end
 
 ---@param data radial.Dataset
@@ -62,16 +71,26 @@ function validation.divide(data, settings)
     end
 end
 
+---@param scores table
+function validation.drop_class_scores(scores)
+    scores.auc, scores.average_precision, scores.precision, scores.recall = nil, nil, nil, nil
+end
+
 ---Every fold is scored on the same class, and the first chooses it unless `decision` does.
 ---@param model any
----@param test radial.Dataset
+---@param fold radial.Fold
 ---@param decision radial.Decision
 ---@return table scores
-function validation.score(model, test, decision)
+function validation.score(model, fold, decision)
     if radial.type(model) ~= "rbf" then
-        return model:evaluate(test)
+        return model:evaluate(fold.test)
+    elseif decision.class and fold.unknown[tonumber(decision.class) or decision.class] then
+        local scores = model:evaluate(fold.test) -- all the rows of a rare class are in this fold
+        validation.drop_class_scores(scores)
+        validation.drop_class_scores(scores.baseline)
+        return scores
     end
-    local scores = model:evaluate(test, decision)
+    local scores = model:evaluate(fold.test, decision)
     decision.class = scores.class
     return scores
 end

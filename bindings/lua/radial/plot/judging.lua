@@ -123,7 +123,7 @@ local function add_outcomes(fold, class, bins)
     local weights = data.weights and data:column(data.weights) or {}
     for i, truth in ipairs(data:column(columns.match(data, net.targets[1], data.targets[1]))) do
         local label, weight = class or given[i], weights[i] or 1
-        if truth == truth and weight > 0 then
+        if truth == truth and weight > 0 and by_class[label] then
             local is_right = truth == label or type(truth) == "number" and truth == tonumber(label)
             local said = by_class[label][i]
             local place = math.min(math.floor(said * CALIBRATION_BINS), CALIBRATION_BINS - 1)

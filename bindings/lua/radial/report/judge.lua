@@ -7,6 +7,7 @@ local validation = require("radial.validation")
 local judge = {}
 
 local FEWEST_IN_FOLD = 10
+local NEARLY_NO_LOSS = 0.02 -- of the baseline's; and of the first column's importance
 local SHOWN = {
     "rmse", "mae", "r2", "accuracy", "log_loss", "auc", "average_precision", "precision", "recall",
 }
@@ -119,7 +120,7 @@ local function pool(facts, fold)
     local baseline = fold.model:evaluate(all).baseline
     facts.baseline, facts.sd = baseline, nil
     for _, scores in ipairs({ facts.scores, baseline, facts.linear }) do
-        scores.auc, scores.average_precision, scores.precision, scores.recall = nil, nil, nil, nil
+        validation.drop_class_scores(scores)
         if scores.mse and baseline.mse > 0 then
             scores.rmse, scores.r2 = math.sqrt(scores.mse), 1 - scores.mse / baseline.mse
         end
@@ -143,8 +144,8 @@ end
 local function score_folds(folds, decision)
     local results, baselines, linear, scored, fewest = {}, {}, {}, 0, math.huge
     for i, fold in ipairs(folds) do
-        results[i] = validation.score(fold.model, fold.test, decision)
-        linear[i] = fold.linear and validation.score(fold.linear, fold.test, decision)
+        results[i] = validation.score(fold.model, fold, decision)
+        linear[i] = fold.linear and validation.score(fold.linear, fold, decision)
         baselines[i] = results[i].baseline
         scored, fewest = scored + results[i].rows, math.min(fewest, results[i].rows)
     end
@@ -196,8 +197,14 @@ function judge.network(folds, settings, advice)
     if judged.baseline[loss] > 0 and (judged.scores[loss] or 0) > judged.baseline[loss] then
         table.insert(notes, 1, "the network does worse than the baseline, which uses no column")
     end
-    add_notes(net, notes, advice or {})
     facts.importance, facts.notes = mean_importance(folds, results, settings.seed), notes
+    local first, second = table.unpack(facts.importance, 1, 2)
+    local is_perfect = (judged.scores[loss] or 1 / 0) < NEARLY_NO_LOSS * judged.baseline[loss]
+    if is_perfect and second and second.importance < NEARLY_NO_LOSS * first.importance then
+        local note = "'%s' alone gives the answer: leave it out unless it is known beforehand"
+        table.insert(notes, 1, note:format(first.name))
+    end
+    add_notes(net, notes, advice or {})
     return facts
 end
 

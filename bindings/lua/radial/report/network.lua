@@ -116,7 +116,7 @@ local function thresholds(class, rankings)
         local recall = statistics(recalls).recall
         rows[i] = {
             tostring(threshold),
-            html.figure(html.percent(given / #rankings)),
+            html.figure(html.percent(given / math.max(#rankings, 1))),
             html.figure(given > 0 and ("%.3f"):format(right / given)),
             html.figure(recall and ("%.3f"):format(recall)),
         }
@@ -218,6 +218,14 @@ local function level_effects(effect, outputs, range)
     return html.table(headings, rows)
 end
 
+---@param data radial.Dataset
+---@param name string
+---@return boolean
+local function is_blank(data, name)
+    local found, column = pcall(data.columns, data, { name }) -- data without names goes by position
+    return found and column:summary()[name].missing == #data
+end
+
 ---All share one scale, so that a column of little effect looks flat.
 ---@param facts radial.report.Judgement
 ---@param fold radial.Fold
@@ -229,7 +237,8 @@ local function effects(facts, fold)
     end
     outputs = net.classes and outputs or { 2 }
     for _, entry in ipairs(facts.importance) do
-        if #found < MOST_EFFECTS and entry.importance > entry.sd then
+        local matters = #found < MOST_EFFECTS and entry.importance > entry.sd
+        if matters and not is_blank(fold.test, entry.name) then
             local effect, kind = net:effect(fold.test, entry.name)
             found[#found + 1] = { effect = effect, kind = kind }
             for _, output in ipairs(outputs) do
