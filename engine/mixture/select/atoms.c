@@ -5,6 +5,8 @@
 #include "core/hash_table.h"
 #include "core/random.h"
 
+#include <string.h>
+
 struct common {
     double value;
     size_t count;
@@ -23,6 +25,15 @@ static void count_values(size_t rows, const double *cells, struct hash_tally *ta
                 top[i + 1] = top[i];
             top[i] = (struct common){values[code], tally->counts[code]};
         }
+}
+
+/* A quick look, which clears most continuous columns: an atom fills its bucket with six rows. */
+static bool may_have_atom(size_t rows, const double *cells, uint8_t *buckets) {
+    memset(buckets, 0, 4 * rows);
+    for (size_t t = 0; t < rows; t++)
+        if (!isnan(cells[t]) && ++buckets[(hash_number(0, cells[t]) >> 32) * 4 * rows >> 32] == 6)
+            return true;
+    return false;
 }
 
 /* How often the next value below or above comes, whichever is more. */
@@ -75,6 +86,8 @@ radial_status hide_atoms(radial_context *ctx, struct view *view, double *shares,
         double *cells = (double *)gathered_cells(view, a);
         struct common top[MOST_ATOMS + 1] = {0};
         shares[a] = 0;
+        if (!may_have_atom(view->rows, cells, (uint8_t *)values))
+            continue;
         count_values(view->rows, cells, &tally, values, top);
         if (tally.distinct <= FEW_VALUES)
             continue;

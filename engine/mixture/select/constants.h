@@ -16,6 +16,7 @@ enum {
     ROWS_PER_COMPONENT = 24, /* [S] at the least, where k is given */
     STARVED_ROWS = 32,       /* [S] for each component, below which many are still missing */
     AMPLE_ROWS = 256,        /* [S] for each cluster, with which more rows would show no more */
+    FEWEST_LOCAL = 12,       /* [D] components, from which the E-step gains by sorted rows */
     DONORS = 128,            /* [C] random rows, the nearest of which fills a missing cell */
     ROWS_PER_DRAW = 16       /* [C] that are filled from the same ones */
 };

@@ -32,7 +32,7 @@ radial_status restore_rows(struct search *s, struct em *em) {
     if (!c || (share == 0 && !c->reshaped))
         return RADIAL_OK;
     size_t rows = s->sample.view.rows;
-    s->sample = (struct subsample){.floors = c->final_floors};
+    s->sample = (struct subsample){.floors = c->final_floors, .unsorted = s->sample.unsorted};
     TRY(subsample_draw(ctx, &s->view, rows, 1, s->job->options.fit.seed, &s->sample));
     for (size_t j = 0; j < em->model.k; j++)
         if (t->firsts[j + 1] > t->firsts[j])
@@ -146,7 +146,7 @@ radial_status take_all_rows(struct search *s, struct em *em) {
                 s->view.rows * s->view.inputs <= MOST_SORTED_CELLS && !s->view.has_missing;
     if (!em->local)
         return RADIAL_OK;
-    if (all->view.rows < s->view.rows) {
+    if (all->view.rows < s->view.rows || all->unsorted) {
         all = SCRATCH(ctx, struct subsample, 1);
         TRY(ctx->status);
         TRY(subsample_draw(ctx, &s->view, s->view.rows, 1, 0, all));

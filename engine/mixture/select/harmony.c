@@ -186,6 +186,7 @@ static radial_status search_beyond(struct search **bounded) {
                              s->step_limit,
                              true,
                              .sample = s->sample};
+    wider->sample.unsorted = false;
     TRY(search_run(wider));
     if (!wider->best)
         return RADIAL_OK;

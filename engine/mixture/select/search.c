@@ -277,6 +277,7 @@ static radial_status enlarge(struct search *s, size_t rows, bool *found) {
     size_t k = candidate_size(s->best);
     bool crowded = may_hide_more(s);
     bool starved = is_starved(s);
+    s->sample.unsorted = !crowded && k < FEWEST_LOCAL;
     TRY(draw(s, rows));
     struct candidate *c = NULL;
     TRY(candidate_new(s, s->best, k, &c));

@@ -109,7 +109,7 @@ radial_status subsample_draw(radial_context *ctx, const struct view *view, size_
     out->cells = pool_raw(ctx, &ctx->scratch, rows * (d + 1), sizeof(double));
     TRY(ctx->status);
     out->weights = out->cells + rows * d;
-    out->local = !view->has_missing && rows > 2 * TILE_ROWS;
+    out->local = !out->unsorted && !view->has_missing && rows > 2 * TILE_ROWS;
     if (out->local)
         TRY(sort_in_space(ctx, out));
     if (out->conditioning)

@@ -13,7 +13,8 @@ struct subsample {
     double *weights;
     const double *floors;
     struct conditioning *conditioning; /* NULL: the rows are as they were given */
-    bool local;                        /* successive rows lie close together */
+    bool unsorted; /* set this where too few components are expected for sorting to pay */
+    bool local;    /* successive rows lie close together */
 };
 
 /* In scratch memory: `rows` rows, or more if that few do not hold `distinct` different ones. */
