@@ -110,11 +110,9 @@ static radial_status read_field(radial_context *ctx, const radial_field *field,
 static bool is_unseen(const radial_field *field, const struct column *column,
                       const struct feature *numbers, size_t row) {
     double value = feature_value(numbers, row);
+    if (field_term(field, 0).kind == TERM_CODE)
+        return !isnan(value) && isnan(code_place(field->encoding->codes, value));
     return field->is_date ? isnan(value) && !isnan(column_number(column, row)) : value == UNSEEN;
-}
-
-static bool is_outlying(const radial_field *field, double value) {
-    return value < field->far_below || value > field->far_above;
 }
 
 /* Also gives each field's column. */
@@ -178,11 +176,11 @@ static radial_status count_cells(radial_context *ctx, struct schema schema,
     TRY(read_fields(ctx, schema, data, RADIAL_INPUT, &columns, &numbers));
     for (size_t i = 0; i < schema.count; i++) {
         const radial_field *field = &schema.fields[i];
-        bool may_have_any = outlying ? field->far_below < field->far_above
-                                     : field->is_date || field->level_count > 0;
+        bool may_have_any = outlying ? field_has_far(field)
+                                     : field->is_date || field_term(field, 0).kind != TERM_NUMBER;
         counts[i] = 0;
         for (size_t t = 0; columns[i] && may_have_any && t < data->rows; t++)
-            counts[i] += outlying ? is_outlying(field, feature_value(&numbers[i], t))
+            counts[i] += outlying ? field_is_far(field, feature_value(&numbers[i], t))
                                   : is_unseen(field, columns[i], &numbers[i], t);
     }
     return check_cancelled(ctx);

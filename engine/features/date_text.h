@@ -270,7 +270,8 @@ static inline int date_resolve(const struct date_text *date, enum date_order ord
 static inline double date_days(struct date_day day) {
     long year = day.year - (day.month < 3), month = (day.month + 9) % 12;
     long leap_days = year / 4 - year / 100 + year / 400;
-    return (double)(365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469);
+    long days = 365 * year + leap_days + (153 * month + 2) / 5 + day.day - 719469;
+    return (double)days;
 }
 
 /* The days of a text without a column to settle its order, on the clock of `zone`: in `order` if

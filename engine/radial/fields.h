@@ -32,8 +32,8 @@ size_t radial_field_width(const radial_field *field);
 /* The number for a text, without allocating: a date's days from 1970, or the place of a level from
  * 0, which is -1 if it was not seen in training. NaN for NULL and for what is not a date. */
 double radial_field_value(const radial_field *field, const char *text);
-/* For each field, counts the cells of `data` that are neither missing nor known to it: levels that
- * were not seen in training, and texts that are not dates. Models take these as unknown. */
+/* For each field, counts the cells of `data` that are neither missing nor known to it: levels and
+ * identifiers not seen in training, and texts that are not dates. Models take these as unknown. */
 radial_status radial_fields_unseen(radial_context *ctx, const radial_field *fields, size_t count,
                                    const radial_dataset *data, size_t *unseen);
 /* Likewise the numbers and dates that lie far outside the training rows, as a typo would. */

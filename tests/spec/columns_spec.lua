@@ -129,6 +129,7 @@ describe("a column of numbers", function()
         net = radial.load(saved(net))
         close(50, net:predict { 50 }, 0.03)
         close(30, net:predict { 70 }, 0.05)
+        assert.same({ customer_id = 1 }, net:unseen(radial.dataset({ 50, 70, NAN }, { names = { "customer_id" } })))
     end)
 
     it("survives one among a dozen rows, or in a flag that is seldom set", function()

@@ -16,7 +16,7 @@ enum {
     ROWS_FOR_A_BALL = 16,
     BALL_CELLS = 1024,    /* balls x inputs: among many inputs, more balls hardly fit closer */
     FEWEST_IN_A_BALL = 3, /* a saved model is to give no row away */
-    KMEANS_STEPS = 5
+    KMEANS_STEPS = 3
 };
 /* Where training had this many cells missing, the held-out errors show half of what that costs. */
 static const double MISSING_TO_LEARN = 20;
