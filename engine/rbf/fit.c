@@ -151,14 +151,6 @@ static radial_status prepare_centers(struct rbf_job *job, const radial_dataset *
     return RADIAL_OK;
 }
 
-/* A copy for the job's inputs, with its weights as they were. */
-static radial_status encode_network(const struct rbf_job *job, const struct network *old,
-                                    struct network *n) {
-    TRY(network_copy(job->fit.ctx, &job->fit.ctx->scratch, old, n));
-    network_pack_inputs(job->view.features, n);
-    return RADIAL_OK;
-}
-
 /* The option `init`, in the job's units. */
 static radial_status prepare_init(struct rbf_job *job) {
     const radial_rbf *init = job->options.init;
@@ -166,7 +158,8 @@ static radial_status prepare_init(struct rbf_job *job) {
     struct network *n = &job->init;
     const struct feature *inputs = job->view.features;
     const struct feature *targets = inputs + old->d;
-    TRY(encode_network(job, old, n));
+    TRY(network_copy(job->fit.ctx, &job->fit.ctx->scratch, old, n));
+    network_pack_inputs(inputs, n);
     for (size_t o = 0; o < n->outputs; o++) {
         for (size_t i = o; i < n->units * n->outputs; i += n->outputs)
             n->weights[i] = old->weights[i] * targets[o].scale;
@@ -265,8 +258,9 @@ static radial_status check_init(radial_context *ctx, const radial_rbf_options *o
     return RADIAL_OK;
 }
 
-static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
-                             radial_rbf_options options, radial_rbf **out) {
+radial_status rbf_fit(radial_context *ctx, const radial_dataset *data,
+                      const radial_rbf_options *given, radial_rbf **out) {
+    radial_rbf_options options = *given;
     size_t basis = options.init ? options.init->network.basis : BASIS_GAUSSIAN;
     size_t tail = options.init ? options.init->network.tail : TAIL_COUNT;
     struct method method;
@@ -311,9 +305,4 @@ static radial_status fit_rbf(radial_context *ctx, const radial_dataset *data,
     note_idle_inputs(&job);
     TRY(finish(&job, &trained, net));
     return fit_end(&job.fit);
-}
-
-radial_status rbf_fit(radial_context *ctx, const radial_dataset *data,
-                      const radial_rbf_options *options, radial_rbf **out) {
-    return fit_rbf(ctx, data, *options, out);
 }

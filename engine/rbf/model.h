@@ -54,7 +54,7 @@ void rbf_features_row(const radial_rbf *net, const double *x, double *out);
 /* radial_rbf_fit within a call, without the backtest of a series. The scratch pool owns the result.
  */
 radial_status rbf_fit(radial_context *ctx, const radial_dataset *data,
-                      const radial_rbf_options *options, radial_rbf **out);
+                      const radial_rbf_options *given, radial_rbf **out);
 
 /* Checks and copies. */
 radial_status network_of_parameters(radial_context *ctx, struct pool *pool,

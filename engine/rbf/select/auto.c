@@ -110,7 +110,6 @@ static radial_status propose_smooth(struct search *s) {
     else if (s->parts[TAIL].warped) /* too many inputs, and no way to choose among them */
         return RADIAL_OK;
     TRY(search_smooth(s->job, &s->plan, &first, rival->warped ? &guide : NULL, &part->smooth));
-    TRY(smooth_fine_tune(s->job, &s->plan, &part->smooth));
     part->units = committee_units(&part->smooth.committee);
     part->score = part->smooth.committee.score;
     return RADIAL_OK;
@@ -122,7 +121,7 @@ static radial_status propose_smooth_logits(struct search *s) {
     struct rbf_job *job = s->job;
     struct part *part = &s->parts[SMOOTH];
     size_t rows = job->view.rows, width = view_width(&job->view);
-    if (width > MOST_SOLVED_COLUMNS)
+    if (width > MOST_SOLVED_COLUMNS || s->folds.count * width > MOST_SAMPLE_CELLS)
         return RADIAL_OK;
     s->plan.reports = false;
     s->plan.is_unlisted = true; /* as its losses are squared errors */

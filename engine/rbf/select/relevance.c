@@ -119,12 +119,16 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
     } else {
         TRY(committee_grow(job, plan, &out->committee));
     }
-    if (out->view.inputs == 1 || job->fit.stopped || !plan->place || !plan->freedom.own_scales ||
-        plan->freedom.round ||
-        (plan->rival > 0 && !out->committee.has_detail &&
-         out->committee.score.value > FAR_BEHIND * plan->rival))
-        return RADIAL_OK;
-    return try_fewer_inputs(job, plan, out, idle);
+    bool may_narrow =
+        out->view.inputs > 1 && plan->place && plan->freedom.own_scales && !plan->freedom.round;
+    bool is_behind = plan->rival > 0 && !out->committee.has_detail &&
+                     out->committee.score.value > FAR_BEHIND * plan->rival;
+    if (may_narrow && !is_behind && !job->fit.stopped)
+        TRY(try_fewer_inputs(job, plan, out, idle));
+    exchange_inputs(job, out);
+    fine_tune(job, plan, &out->committee);
+    exchange_inputs(job, out);
+    return job->fit.ctx->status;
 }
 
 bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth) {
@@ -132,14 +136,6 @@ bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth) {
     for (size_t a = 0; is_read && a < smooth->view.inputs; a++)
         is_read[smooth->inputs[a]] = true;
     return is_read;
-}
-
-radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan,
-                               struct smooth *smooth) {
-    exchange_inputs(job, smooth);
-    fine_tune(job, plan, &smooth->committee);
-    exchange_inputs(job, smooth);
-    return job->fit.ctx->status;
 }
 
 static radial_status widen(const struct rbf_job *job, const size_t *inputs, struct network narrow,

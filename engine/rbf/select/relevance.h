@@ -13,8 +13,8 @@ struct smooth {
 };
 
 /* Grows `first` into the best committee. If many inputs then look idle, searches again without
- * them, and keeps the better. Of very many inputs, it reads only those that `guide` uses most;
- * `guide` may be NULL. */
+ * them, and keeps the better, which it fine-tunes. Of very many inputs, it reads only those that
+ * `guide` uses most; `guide` may be NULL. */
 radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
                             const struct committee *first, const struct network *guide,
                             struct smooth *out);
@@ -22,8 +22,6 @@ radial_status search_smooth(struct rbf_job *job, const struct plan *plan,
 /* For job->is_read. */
 bool *inputs_read(const struct rbf_job *job, const struct smooth *smooth);
 
-/* Fine-tunes the committee where that pays, which may lower its score. */
-radial_status smooth_fine_tune(struct rbf_job *job, const struct plan *plan, struct smooth *smooth);
 /* Its network, refitted, on all the job's inputs. */
 radial_status smooth_network(struct rbf_job *job, const struct plan *plan, struct smooth *smooth,
                              struct network *out);

@@ -28,7 +28,6 @@ radial_status train_single(struct rbf_job *job, struct plan plan, struct network
         plan.freedom = (struct freedom){0}; /* too few rows to move so many units */
     TRY(begin(job, &plan, &first));
     TRY(search_smooth(job, &plan, &first, NULL, &smooth));
-    TRY(smooth_fine_tune(job, &plan, &smooth));
     job->is_read = inputs_read(job, &smooth);
     TRY(set_held_out(job, first.folds, &smooth.committee.score));
     return smooth_network(job, &plan, &smooth, out);

@@ -16,25 +16,10 @@ static size_t run_length(const double *sorted, size_t count) {
     return length;
 }
 
-/* The rows for a segment. A common value, such as the 0 of an amount, counts as no more than that,
- * so that it leaves the other knots to the other values. */
-static double segment_rows(const double *sorted, size_t count) {
-    double quota = (double)count;
-    for (int round = 0; round < 8; round++) {
-        double total = 0;
-        for (size_t t = 0, run = 0; t < count; t += run) {
-            run = run_length(sorted + t, count - t);
-            total += fmin((double)run, quota);
-        }
-        quota = fmax(total / MOST_SEGMENTS, SEGMENT_ROWS);
-    }
-    return quota;
-}
-
 /* Returns the segments. `ranks` receives the share of the rows below each knot. */
 static size_t place_knots(const double *sorted, size_t count, const struct profile *profile,
                           double *knots, double *ranks) {
-    double quota = segment_rows(sorted, count), held = 0;
+    double quota = fmax((double)count / MOST_SEGMENTS, SEGMENT_ROWS), held = 0;
     double least_gap = 1e-9 * sqrt(profile->variance);
     size_t k = 0;
     knots[0] = profile->min;

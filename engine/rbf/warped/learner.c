@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-enum { AXES_AT_ONCE = 32 }; /* whose segments and columns then stay in the nearest cache */
-
 /* Of a batch. The warps and curves have few parameters but cost a third of a step, so their
  * gradient is estimated from these alone. */
 enum { WARP_ROWS = BATCH_PADDING };
+
+/* The gradient by where z and the curve start on one segment, and by how they rise. */
+typedef float segment __attribute__((vector_size(4 * sizeof(float))));
+enum { Z_START, Z_RISE, CURVE_START, CURVE_RISE };
 
 static struct exponents exponents_of(const struct layout *l, const float *values) {
     return (struct exponents){l->padded_units, l->axes.curved, l->axes.d,         l->axes.low,
@@ -43,12 +45,23 @@ void learner_tabulate(const struct layout *l, const float *values, struct lines 
     }
 }
 
+/* Adds each row's gradients by z and by the curve to the segment that it lies in. */
+static void scatter(const struct layout *l, size_t axis, const struct workspace *w, segment *by) {
+    size_t own = axis * BATCH_STRIDE, linear = own + l->axes.curved * BATCH_STRIDE;
+    for (size_t t = 0; t < WARP_ROWS; t++) {
+        int k = (int)w->places[own + t];
+        float part = w->places[own + t] - (float)k, by_curve = w->outputs[t];
+        float by_z = w->by_powers[linear + t] + 2 * w->powers[linear + t] * w->by_powers[own + t];
+        by[k] += (segment){by_z, by_z, by_curve, by_curve} * (segment){1, part, 1, part};
+    }
+}
+
 /* The reverse of learner_tabulate. A rise lifts the starts of all later segments, and the mean. */
 static void untabulate(const struct layout *l, const struct workspace *w) {
     for (size_t a = 0, first = 0; a < l->axes.curved; a++, first += MOST_SEGMENTS) {
-        const segment *by = w->by_lines + first;
         float gain = curve_gain(l, a), by_gain = 0, whole = (float)l->batch / WARP_ROWS;
-        segment total = {0}, later = {0};
+        segment by[MOST_SEGMENTS] = {0}, total = {0}, later = {0};
+        scatter(l, a, w, by);
         for (size_t k = 0; k < l->axes.segments[a]; k++)
             total += by[k];
         for (size_t k = l->axes.segments[a]; k-- > 0; later += by[k]) {
@@ -74,39 +87,20 @@ static void forward(const struct layout *l, const float *values, const float *ce
     size_t curved = l->axes.curved, d = l->axes.d, powers = curved + d + 1, width = l->axes.width;
     float *z = w->powers + curved * BATCH_STRIDE;
     memset(w->outputs, 0, l->columns * BATCH_STRIDE * sizeof(float));
-    kernels->load(cells, width, rows, l->batch, d, z);
+    kernels->load(cells, width, rows, l->batch, curved, w->places);
+    kernels->load(cells + curved, width, rows, l->batch, d - curved, z + curved * BATCH_STRIDE);
     kernels->load(cells + d, width, rows, l->batch, l->axes.targets + 1,
                   w->targets); /* and weights */
     kernels->load(cells + width - l->axes.offsets, width, rows, l->batch, l->axes.offsets,
                   w->outputs);
     for (size_t a = 0, i = 0; a < curved; a++, i += BATCH_STRIDE)
-        kernels->warp(&w->lines[a].z, &w->lines[a].curve, l->batch, z + i, z + i, w->powers + i,
-                      w->outputs);
+        kernels->warp(&w->lines[a].z, &w->lines[a].curve, l->batch, w->places + i, z + i,
+                      w->powers + i, w->outputs);
     kernels->combine(l->units, powers, (struct strided){w->coefficients, 1, l->padded_units},
                      l->batch, w->powers, FINISH_EXP, w->powers + powers * BATCH_STRIDE);
     kernels->combine(l->outputs, l->axes.d + 1 + l->units,
                      (struct strided){values + l->weights, l->padded_terms, 1}, l->batch, z,
                      FINISH_ADD, w->outputs);
-}
-
-/* Adds each row's gradients by z and by the curves to the segments that it lies in. */
-static void scatter(const struct layout *l, const float *cells, const uint32_t *rows, size_t first,
-                    size_t end, const struct workspace *w) {
-    size_t curved = l->axes.curved;
-    const float *z = w->powers + curved * BATCH_STRIDE;
-    const float *by_square = w->by_powers, *by_z = by_square + curved * BATCH_STRIDE;
-    memset(w->by_lines + first * MOST_SEGMENTS, 0, (end - first) * MOST_SEGMENTS * sizeof(segment));
-    for (size_t t = 0; t < WARP_ROWS; t++) {
-        const float *row = cells + rows[t] * l->axes.width;
-        segment *by = w->by_lines + first * MOST_SEGMENTS;
-        float by_curve = w->outputs[t];
-        for (size_t a = first, i = a * BATCH_STRIDE + t; a < end;
-             a++, i += BATCH_STRIDE, by += MOST_SEGMENTS) {
-            int k = (int)row[a];
-            float part = row[a] - (float)k, slope = by_z[i] + 2 * z[i] * by_square[i];
-            by[k] += (segment){slope, slope, by_curve, by_curve} * (segment){1, part, 1, part};
-        }
-    }
 }
 
 void learner_gradient(const struct learner *learner, const float *cells, const uint32_t *rows,
@@ -135,8 +129,6 @@ void learner_gradient(const struct learner *learner, const float *cells, const u
                      WARP_ROWS, units, FINISH_SET, w->by_powers);
     kernels->combine(curved, l->outputs, (struct strided){weights, 1, l->padded_terms}, WARP_ROWS,
                      errors, FINISH_ADD, w->by_powers + curved * BATCH_STRIDE);
-    for (size_t a = 0; a < curved; a += AXES_AT_ONCE)
-        scatter(l, cells, rows, a, min_size(curved, a + AXES_AT_ONCE), w);
     untabulate(l, w);
 }
 

@@ -38,18 +38,13 @@ struct lines {
     struct polyline z, curve;
 };
 
-/* The gradient by where those start on one segment, and by how they rise. */
-typedef float segment __attribute__((vector_size(4 * sizeof(float))));
-enum { Z_START, Z_RISE, CURVE_START, CURVE_RISE };
-
 /* The columns of a batch. A learner needs them only during a call. */
 struct workspace {
     float *powers; /* z^2 of the curved axes; then the terms: z, 1 and the units */
-    float *targets, *outputs;
+    float *places, *targets, *outputs;
     float *by_powers;
     float *coefficients, *by_coefficients, *gradient;
     struct lines *lines; /* for each curved axis */
-    segment *by_lines;   /* curved x MOST_SEGMENTS */
 };
 
 struct learner {

@@ -84,7 +84,7 @@ radial_status workspace_new(radial_context *ctx, const struct layout *l, struct 
         .by_coefficients = SCRATCH(ctx, float, (powers * l->padded_units)),
         .gradient = SCRATCH(ctx, float, l->count),
         .lines = SCRATCH(ctx, struct lines, curved),
-        .by_lines = SCRATCH(ctx, segment, (curved * MOST_SEGMENTS))};
+        .places = SCRATCH(ctx, float, (curved * BATCH_STRIDE))};
     TRY(ctx->status);
     for (size_t t = 0; t < BATCH_ROWS; t++)
         out->powers[(powers - 1) * BATCH_STRIDE + t] = 1;
