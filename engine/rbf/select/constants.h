@@ -47,7 +47,7 @@ enum {
 enum { SHARE_STEPS = 16 }; /* near its least, a blend's loss is flat */
 /* For a blend of two, over the better one: what one fitted parameter gains by chance. */
 static const double PRICE_OF_BLEND = 0.5;
-/* For any units, over the tail. Chance gives it on about 1 in 30 noisy lines. */
+/* For any units, over the tail. Chance gives it on about 1 in 20 noisy lines. */
 static const double PRICE_OF_UNITS = 3;
 /* The same on too few rows to hold some out, where chance gives it about once in 100 times. */
 static const double PRICE_ON_FEW_ROWS = 5;

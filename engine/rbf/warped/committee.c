@@ -67,6 +67,8 @@ static void train_slice(void *job, size_t index, size_t worker) {
         }
         double factor = fmin(1, (double)(t->end - m->learner.steps) / (double)t->cooling);
         learner_step(&m->learner, t->cells, rows, factor, &t->work[worker]);
+        if (factor == 1 && m->learner.steps % REVIVAL_STEPS == 0)
+            learner_revive(&m->learner, t->cells, rows, &t->work[worker]);
     }
 }
 

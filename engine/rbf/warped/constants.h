@@ -77,12 +77,15 @@ static const double USUAL_STEPS = 1300, USUAL_ROWS = 5000, ROWS_POWER = 0.4, USU
 static const double LEAST_EPOCHS = 1, MOST_EPOCHS = 100;
 /* A validation loss within so many standard errors of the least is as good. */
 static const double BY_CHANCE = 0.7;
+/* Of the mean size of the units' weights. A unit below it starts anew, while the rate holds. */
+static const double WEAK_UNIT = 0.5;
 /* Of the steps that validation accepted: those that follow on all the rows. */
 static const double REFIT_PART = 0.25;
 
 enum {
     FEWEST_STEPS = 320,  /* in which the parameters can get anywhere, however few the rows */
     FEWEST_BATCHES = 16, /* in a pass, below which they are made smaller */
+    REVIVAL_STEPS = 100, /* between two looks for weak units */
     ROUND_STEPS = 16,    /* the fewest between two validations */
     SPARE_ROUNDS = 5     /* without a gain, beyond half as many as led to the best */
 };

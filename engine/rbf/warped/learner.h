@@ -63,6 +63,10 @@ radial_status workspace_new(radial_context *ctx, const struct layout *layout,
 radial_status learner_new(radial_context *ctx, const struct layout *layout, const float *cells,
                           const uint32_t *rows, size_t count, uint64_t seed,
                           const struct workspace *work, struct learner *out);
+/* After a step on the listed rows: moves each unit of little weight near one of them, with the
+ * scales of a unit of much weight. Otherwise a third of the units end up doing nothing. */
+void learner_revive(struct learner *learner, const float *cells, const uint32_t *rows,
+                    const struct workspace *work);
 
 /* Gives the lines of each curved axis, for these parameters. */
 void learner_tabulate(const struct layout *layout, const float *values, struct lines *lines);

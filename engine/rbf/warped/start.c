@@ -91,13 +91,23 @@ radial_status workspace_new(radial_context *ctx, const struct layout *l, struct 
     return RADIAL_OK;
 }
 
+static float *weight_of(const struct layout *l, float *values, size_t unit, size_t output) {
+    return values + l->weights + output * l->padded_terms + l->axes.d + 1 + unit;
+}
+
+/* Along one axis, for a unit that starts near a packed row. */
+static float center_near(const struct layout *l, const struct lines *lines, const float *row,
+                         size_t axis, struct random *random) {
+    double z = row[axis];
+    if (axis < l->axes.curved)
+        z = lines[axis].z.starts[(size_t)z] + (z - floor(z)) * lines[axis].z.rises[(size_t)z];
+    return (float)(z + CENTER_SD * random_normal(random));
+}
+
 static void start_unit(struct start *s, const struct lines *lines, const float *row, size_t j) {
     const struct layout *l = s->layout;
     for (size_t a = 0, i = j; a < l->axes.d; a++, i += l->padded_units) {
-        double z = row[a];
-        if (a < l->axes.curved)
-            z = lines[a].z.starts[(size_t)z] + (z - floor(z)) * lines[a].z.rises[(size_t)z];
-        s->values[i] = (float)(z + CENTER_SD * random_normal(&s->random));
+        s->values[i] = center_near(l, lines, row, a, &s->random);
         if (l->axes.variances[a] == 0) /* a scale of 0 has no gradient, and so stays */
             continue;
         s->values[l->scales + i] =
@@ -105,7 +115,7 @@ static void start_unit(struct start *s, const struct lines *lines, const float *
                     exp(FIRST_SCALE_SD * (random_normal(&s->random) - FIRST_SCALE_SD)));
     }
     if (l->loss->is_joint && l->outputs > 1) /* it speaks for the class of its row */
-        s->values[l->weights + (size_t)row[l->axes.d] * l->padded_terms + l->axes.d + 1 + j] = 1;
+        *weight_of(l, s->values, j, (size_t)row[l->axes.d]) = 1;
 }
 
 radial_status learner_new(radial_context *ctx, const struct layout *l, const float *cells,
@@ -134,4 +144,30 @@ radial_status learner_new(radial_context *ctx, const struct layout *l, const flo
          .averages = pool_copy(ctx, &ctx->scratch, s.values, l->count, sizeof *s.values)},
         pool_copy(ctx, &ctx->scratch, l->baselines, l->columns, sizeof(float))};
     return ctx->status;
+}
+
+void learner_revive(struct learner *learner, const float *cells, const uint32_t *rows,
+                    const struct workspace *work) {
+    const struct layout *l = learner->layout;
+    struct random random = random_stream(rows[0], learner->steps);
+    float *values = learner->adam.values, *averages = learner->adam.averages;
+    double sizes[MOST_LEARNER_UNITS] = {0}, mean = 0;
+    for (size_t j = 0; j < l->units; mean += sizes[j++] / (double)l->units)
+        for (size_t o = 0; o < l->outputs; o++)
+            sizes[j] += fabsf(*weight_of(l, values, j, o));
+    for (size_t j = 0; j < l->units; j++) {
+        if (!(sizes[j] < WEAK_UNIT * mean))
+            continue;
+        const float *row = cells + rows[j % l->batch] * l->axes.width;
+        size_t strong = j;
+        while (sizes[strong] < mean)
+            strong = random_below(&random, l->units);
+        for (size_t a = 0, i = 0; a < l->axes.d; a++, i += l->padded_units) {
+            averages[i + j] = values[i + j] = center_near(l, work->lines, row, a, &random);
+            averages[l->scales + i + j] = values[l->scales + i + j] =
+                values[l->scales + i + strong];
+        }
+        for (size_t o = 0; o < l->outputs; o++)
+            *weight_of(l, averages, j, o) = *weight_of(l, values, j, o) = 0;
+    }
 }
