@@ -181,6 +181,17 @@ describe("a surface of patches", function()
         assert.near(0.9, coverage(rough, sample(3000, 13, square, creases), 0.9), 0.06)
     end)
 
+    it("keeps sight of the noise however often it pools", function()
+        for seed = 1, 4 do
+            local net = interpolate(sample(3000, seed, uniform(1), function(x) return math.sin(25 * x * x) end, 0.05))
+            for i = 1, 19 do
+                local bounds = net:interval({ i / 20 }, 0.9)
+                local ratio = (bounds.upper - bounds.lower) / (2 * 1.645 * 0.05)
+                below(3, math.max(ratio, 1 / ratio), "the width over the noise's")
+            end
+        end
+    end)
+
     it("trusts a row as far as its weight says, and merges duplicates", function()
         local rows = support.rows(sample(2500, 14, square, hills, 0.01))
         for i = 1, 2500 do

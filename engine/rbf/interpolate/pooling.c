@@ -1,8 +1,10 @@
 #include "rbf/interpolate/pooling.h"
 
+#include "data/neighbours.h"
+
 #include <string.h>
 
-enum { LARGEST_GROUP = 5, CHECKED_SITES = 2048 };
+enum { GROUP = 4, CHECKED_SITES = 2048 };
 
 /* A patch is pooled if its sites have less leverage than this, so that it has few degrees of
  * freedom to lose, and if its noise is more than this share of the targets' spread. */
@@ -48,41 +50,6 @@ static void add_group(struct pooling *p, const uint32_t *members, size_t count) 
         add_fitted(p, x, 1, y);
 }
 
-/* Halves the members across their greatest extent, until they are few. */
-static void add_groups(struct pooling *p, uint32_t *members, size_t count) {
-    const struct sites *from = p->from;
-    size_t axis = 0;
-    double extent = 0;
-    double cut = 0;
-    for (size_t a = 0; a < from->d && count > LARGEST_GROUP; a++) {
-        double low = INFINITY;
-        double high = -INFINITY;
-        for (size_t i = 0; i < count; i++) {
-            double x = from->x[members[i] * from->d + a];
-            low = x < low ? x : low;
-            high = x > high ? x : high;
-        }
-        if (high - low > extent) {
-            axis = a;
-            extent = high - low;
-            cut = low + extent / 2;
-        }
-    }
-    size_t below = 0;
-    for (size_t i = 0; i < count && extent > 0; i++) {
-        uint32_t member = members[i];
-        members[i] = members[below];
-        members[below] = member;
-        below += from->x[member * from->d + axis] < cut;
-    }
-    if (below == 0) {
-        add_group(p, members, count);
-        return;
-    }
-    add_groups(p, members, below);
-    add_groups(p, members + below, count - below);
-}
-
 static bool is_noisy(const struct patches *patches, size_t cell) {
     const struct surface *s = patches->surface;
     bool noisy = patches->outcomes[cell].leverage < MOST_LEVERAGE;
@@ -104,21 +71,40 @@ static radial_status pool_sites(struct fit *fit, const struct site_tree *tree,
         return RADIAL_OK;
     struct pooling p = {ctx->isa, sites, patches->surface,
                         .values = SCRATCH(ctx, double, sites->outputs)};
-    uint32_t *members = SCRATCH(ctx, uint32_t, sites->count);
     TRY(sites_new(ctx, sites->count, sites->d, sites->outputs, &p.to));
-    for (size_t i = 0; i < sites->count; i++)
-        members[i] = (uint32_t)i;
     for (; p.cell < tree->partition.cell_count; p.cell++) {
         const struct cell *cell = &tree->cells[p.cell];
-        size_t step = is_noisy(patches, p.cell) ? cell->count : 1;
+        struct pool mark = ctx->scratch;
+        size_t step = is_noisy(patches, p.cell) ? GROUP : 1;
+        uint32_t *members = NULL;
+        TRY(spatial_order(ctx, cell->count, sites->d, sites->x + cell->first * sites->d, GROUP,
+                          &members));
+        for (size_t i = 0; i < cell->count; i++)
+            members[i] += cell->first;
         for (size_t i = 0; i < cell->count; i += step)
-            add_groups(&p, members + cell->first + i, step);
+            add_group(&p, members + i, min_size(step, cell->count - i));
+        pool_rewind(&ctx->scratch, mark);
         if (p.cell % 4096 == 0)
             TRY(fit_poll(fit));
     }
     if ((double)p.to.count <= MOST_LEFT * (double)sites->count)
         *out = p.to;
     return RADIAL_OK;
+}
+
+/* A patch may pass through pooled sites, and its intervals would then have no noise. So its ridge,
+ * which serves them alone from here on, is raised to the least noise that single rows showed. */
+static void restore_noise(const struct patches *first, const struct surface *last) {
+    const struct surface *s = first->surface;
+    double least = INFINITY; /* of the first output */
+    for (size_t c = 0; c < s->partition.cell_count; c++)
+        if (is_noisy(first, c))
+            least = fmin(least, pow(s->deviations[c * s->outputs], 2) * s->patches[c].ridge);
+    for (size_t c = 0; c < last->partition.cell_count; c++) {
+        double ridge = least / pow(last->deviations[c * s->outputs], 2);
+        if (last->site_weights[last->members[c * last->size]] > GROUP / 2.0 && isfinite(ridge))
+            last->patches[c].ridge = fmax(last->patches[c].ridge, ridge);
+    }
 }
 
 /* A site has next to no say in its own prediction once it is pooled, so none need be left out. */
@@ -176,6 +162,8 @@ radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
         latest.shape = tree->shape;
         TRY(fit_patches(fit, &latest, rules, patches));
     }
-    return patches->surface == first.surface ? RADIAL_OK
-                                             : find_ratios(fit->ctx, tree, &first, patches);
+    if (patches->surface == first.surface)
+        return RADIAL_OK;
+    restore_noise(&first, patches->surface);
+    return find_ratios(fit->ctx, tree, &first, patches);
 }
