@@ -12,8 +12,8 @@ static const double NOISE_MARGIN = 1.3;
 
 /* The ratios, but for zeros, are first scaled up to a mean square of 1: a flat kernel's least ridge
  * inflates the deviations at the sites, but not in holes or at the edges. */
-static radial_status set_quantiles(radial_context *ctx, const struct patches *patches) {
-    const struct surface *s = patches->surface;
+static radial_status set_quantiles(radial_context *ctx, const struct patches *patches,
+                                   const struct surface *s) {
     const double *ratios = patches->ratios;
     size_t count = patches->ratio_count;
     struct keyed *sizes = SCRATCH(ctx, struct keyed, count);
@@ -181,7 +181,7 @@ radial_status fit_surface(struct rbf_job *job, const struct site_tree *tree, con
                  "noise outweighs the differences between neighbouring rows, which were averaged "
                  "into %zu units",
                  s->site_count);
-    TRY(set_quantiles(fit->ctx, &last));
+    TRY(set_quantiles(fit->ctx, &first, s));
     TRY(estimate_errors(fit, tree, rules, probes, &first, s, errors));
     TRY(report_ridges(fit, &last, rules));
     restore_units(&job->view, scales, s);

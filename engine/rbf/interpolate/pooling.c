@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { GROUP = 4, CHECKED_SITES = 2048 };
+enum { GROUP = 4, NOISE_SITES = 8 };
 
 /* A patch is pooled if its sites have less leverage than this, so that it has few degrees of
  * freedom to lose, and if its noise is more than this share of the targets' spread. */
@@ -92,48 +92,32 @@ static radial_status pool_sites(struct fit *fit, const struct site_tree *tree,
     return RADIAL_OK;
 }
 
-/* A patch may pass through pooled sites, and its intervals would then have no noise. So its ridge,
- * which serves them alone from here on, is raised to the least noise that single rows showed. */
-static void restore_noise(const struct patches *first, const struct surface *last) {
-    const struct surface *s = first->surface;
-    double least = INFINITY; /* of the first output */
-    for (size_t c = 0; c < s->partition.cell_count; c++)
-        if (is_noisy(first, c))
-            least = fmin(least, pow(s->deviations[c * s->outputs], 2) * s->patches[c].ridge);
-    for (size_t c = 0; c < last->partition.cell_count; c++) {
-        double ridge = least / pow(last->deviations[c * s->outputs], 2);
-        if (last->site_weights[last->members[c * last->size]] > GROUP / 2.0 && isfinite(ridge))
-            last->patches[c].ridge = fmax(last->patches[c].ridge, ridge);
-    }
-}
-
-/* A site has next to no say in its own prediction once it is pooled, so none need be left out. */
-static radial_status find_ratios(radial_context *ctx, const struct site_tree *tree,
-                                 const struct patches *first, struct patches *last) {
-    const struct sites *sites = &tree->sites;
-    size_t step = sites->count / CHECKED_SITES + 1;
-    size_t outputs = sites->outputs;
-    size_t count = 0;
-    double *points = SCRATCH(ctx, double, CHECKED_SITES * sites->d);
-    double *deviations = SCRATCH(ctx, double, (CHECKED_SITES * outputs));
-    double *ratios = SCRATCH(ctx, double, (CHECKED_SITES * outputs));
+/* Few pooled sites tell noise from signal poorly, and a patch may even pass through them. So for
+ * its intervals, which alone use its ridge and deviations from here on, a patch of pooled sites
+ * takes the noise that single rows showed around some of them: by a greater ridge, or else less
+ * deviation. */
+static radial_status restore_noise(radial_context *ctx, struct surface first,
+                                   const struct surface *s) {
+    size_t patches = s->partition.cell_count, count = patches * NOISE_SITES;
+    double *points = SCRATCH(ctx, double, count * s->d);
+    double *noise = SCRATCH(ctx, double, count * s->outputs);
     TRY(ctx->status);
-    for (size_t i = 0, cell = 0; i < sites->count; i += step) {
-        while (i >= tree->cells[cell].first + tree->cells[cell].count)
-            cell++;
-        if (!is_noisy(first, cell))
-            continue;
-        memcpy(points + count * sites->d, sites->x + i * sites->d, sites->d * sizeof(double));
-        double *misses = ratios + count++ * outputs;
-        surface_add(last->surface, ctx->isa, sites->x + i * sites->d, misses);
-        for (size_t o = 0; o < outputs; o++)
-            misses[o] = (sites->y[i * outputs + o] - misses[o]) * sqrt(sites->weights[i]);
+    for (size_t i = 0; i < count; i++) { /* the last slots hold the sites of the patch's own cell */
+        size_t site = s->members[(i / NOISE_SITES + 1) * s->size - 1 - i % NOISE_SITES];
+        memcpy(points + i * s->d, s->sites + site * s->d, s->d * sizeof(double));
     }
-    TRY(surface_deviations(ctx, last->surface, points, count, deviations));
-    for (size_t i = 0; i < count * outputs; i++)
-        ratios[i] /= deviations[i];
-    last->ratios = ratios;
-    last->ratio_count = count;
+    first.inflation = 0; /* which leaves the noise alone */
+    TRY(surface_deviations(ctx, &first, points, count, noise));
+    for (size_t p = 0; p < patches; p++)
+        for (size_t o = 0; o < s->outputs && s->site_weights[s->members[p * s->size]] > GROUP / 2.0;
+             o++) {
+            double *deviation = &s->deviations[p * s->outputs + o], mean = 0;
+            for (size_t i = p * NOISE_SITES; i < (p + 1) * NOISE_SITES; i++)
+                mean += noise[i * s->outputs + o] / NOISE_SITES;
+            if (o == 0 && *deviation > 0)
+                s->patches[p].ridge = fmax(s->patches[p].ridge, pow(mean / *deviation, 2));
+            *deviation = s->patches[p].ridge > 0 ? mean / sqrt(s->patches[p].ridge) : *deviation;
+        }
     return RADIAL_OK;
 }
 
@@ -151,7 +135,7 @@ static bool has_time_for_round(struct fit *fit) {
 radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
                          const struct local_rules *rules, struct patches *patches) {
     static const double ones[PATCH_INPUTS] = {1, 1, 1, 1};
-    struct patches first = *patches;
+    const struct surface *first = patches->surface;
     struct site_tree latest = *tree;
     while (latest.sites.count > 4 * tree->shape.size && !choosing_is_over(fit)) {
         struct sites pooled;
@@ -162,8 +146,6 @@ radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
         latest.shape = tree->shape;
         TRY(fit_patches(fit, &latest, rules, patches));
     }
-    if (patches->surface == first.surface)
-        return RADIAL_OK;
-    restore_noise(&first, patches->surface);
-    return find_ratios(fit->ctx, tree, &first, patches);
+    return patches->surface == first ? RADIAL_OK
+                                     : restore_noise(fit->ctx, *first, patches->surface);
 }

@@ -7,8 +7,7 @@
 
 #include "rbf/interpolate/patches.h"
 
-/* Replaces patches by ones on pooled sites, for as long as there are enough sites to pool. Their
- * ratios are still those of single sites. */
+/* Replaces patches by ones on pooled sites, for as long as there are enough sites to pool. */
 radial_status pool_noise(struct fit *fit, const struct site_tree *tree,
                          const struct local_rules *rules, struct patches *patches);
 

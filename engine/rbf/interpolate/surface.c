@@ -158,10 +158,6 @@ static void add_rows(const struct surface *s, enum isa isa, size_t rows, const d
     }
 }
 
-void surface_add(const struct surface *s, enum isa isa, const double *x, double *out) {
-    add_rows(s, isa, 1, x, 1, out, NULL);
-}
-
 void surface_add_tile(const struct surface *s, enum isa isa, const struct tile *tile, double *out,
                       double *gradients) {
     add_rows(s, isa, tile->rows, tile->x, TILE_STRIDE, out, gradients);
@@ -171,7 +167,7 @@ void surface_add_row(const radial_rbf *net, const double *x, double *out) {
     double centred[PATCH_INPUTS];
     for (size_t a = 0; a < net->layer.surface->d; a++)
         centred[a] = isnan(x[a]) ? 0 : x[a] - net->centre[a];
-    surface_add(net->layer.surface, net->isa, centred, out);
+    add_rows(net->layer.surface, net->isa, 1, centred, 1, out, NULL);
 }
 
 size_t surface_cost(const struct surface *s) {

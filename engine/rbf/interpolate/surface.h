@@ -53,10 +53,8 @@ void surface_parameters(const struct surface *surface, radial_rbf_parameters *pa
 /* One patch's values, and perhaps gradients, at u, for `count` outputs from `first` on. */
 void patch_values(const struct surface *surface, enum isa isa, size_t patch, const double *u,
                   size_t first, size_t count, double *values, double *gradients);
-/* Adds the surface at one point, given as x - origin, to `out`. */
-void surface_add(const struct surface *surface, enum isa isa, const double *x, double *out);
-/* The same for a tile's rows: to a column of `out` for each output, and to rows x outputs x d
- * `gradients`. Either may be NULL. */
+/* Adds the surface at a tile's rows, given as x - origin, to a column of `out` for each output,
+ * and to rows x outputs x d `gradients`. Either may be NULL. */
 void surface_add_tile(const struct surface *surface, enum isa isa, const struct tile *tile,
                       double *out, double *gradients);
 /* For radial_rbf_predict_row. */
