@@ -6,7 +6,7 @@
  *
  *     a blend of two stands if   G(blend, the better of them) > PRICE_OF_BLEND
  *     units are accepted if      G(their blend with the tail, the tail) > PRICE_OF_UNITS,
- *                                and that gain is over one standard error
+ *                                and it saves `tolerance` of the loss, and over one standard error
  *
  * The parts that have a share are then refitted, with the validation rows.
  */
@@ -181,7 +181,8 @@ static radial_status accept_units(const struct search *s, struct blend *out) {
         return RADIAL_OK;
     }
     TRY(blend_in(ctx, PRICE_OF_BLEND, &units, *out));
-    if (score_gain(&units.score, &out->score) > PRICE_OF_UNITS &&
+    if (units.score.value < (1 - least_gain(s->job)) * out->score.value &&
+        score_gain(&units.score, &out->score) > PRICE_OF_UNITS &&
         score_margin(&units.score, &out->score) > 1)
         *out = units;
     return RADIAL_OK;

@@ -77,7 +77,7 @@ radial_status committee_score(const struct rbf_job *job, const struct committee 
     return RADIAL_OK;
 }
 
-static double least_gain(const struct rbf_job *job) {
+double least_gain(const struct rbf_job *job) {
     return fit_tolerance(&job->fit, TOLERANCE * fmin(1, TOLERANCE_ROWS / job->view.weight));
 }
 

@@ -33,6 +33,8 @@ static inline size_t committee_units(const struct committee *committee) {
 
 /* The plan that the job's options ask for. Settles the job's tail. */
 radial_status plan_new(struct rbf_job *job, struct plan *plan);
+/* The share of the loss that more units must save. */
+double least_gain(const struct rbf_job *job);
 /* The most units that a member may grow to, unless the options say otherwise. */
 size_t usual_top(size_t rows);
 
