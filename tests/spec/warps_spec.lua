@@ -112,6 +112,13 @@ describe("a network with warps", function()
         assert.is_nil(radial.rbf(train, { init = net, method = "linear" }).warps)
     end)
 
+    it("continues on rows that most of its units do not reach", function()
+        for far = 6, 30, 4 do
+            local rows = support.matrix(30, 5, far, function(_, a) return (a < 5 and far or 0) + normal() / 10 end)
+            assert.equal(net.units, radial.rbf(radial.dataset(rows, { target = 5 }), { init = net }).units)
+        end
+    end)
+
     it("loses nothing on an input that never varies", function()
         local rows = support.matrix(100, 2, 1, function(i, a)
             return a == 2 and i % 2 + normal() / 10 or i % 2 == 0 and "x" or 0 / 0

@@ -19,6 +19,8 @@ static radial_status job_on_terms(const struct rbf_job *job, const struct view *
     out->view.inputs = terms;
     out->view.features = SCRATCH(ctx, struct feature, terms + outputs);
     TRY(network_activations(ctx, net, sample, &activations));
+    for (size_t i = 0; i < net->units * sample->rows; i++) /* too small to have a variance */
+        activations[i] = fabs(activations[i]) < 1e-30 ? 0 : activations[i];
     for (size_t i = 0; i < terms + outputs; i++) {
         if (i < net->units)
             columns[i] =

@@ -10,7 +10,7 @@
 enum {
     UNITS_FOR_QUANTITIES = 160,
     UNITS_FOR_TWO_CLASSES = 64, /* labels say less than quantities do */
-    UNITS_FOR_A_CLASS = 16,     /* beyond two */
+    UNITS_FOR_A_CLASS = 32,     /* beyond two */
     MOST_LEARNER_UNITS = 320,
     /* The most units times inputs. Among many inputs, more units gain nothing. */
     CELLS_FOR_QUANTITIES = 4000,
@@ -36,7 +36,7 @@ enum { SCREENING_BINS = 6, SCREENING_ROWS = 4096 };
 static const double IDLE_WEIGHT = 4;
 /* Scales start log-normal, so that the units differ in the inputs that they follow. This is their
  * root mean square, over the radius of the rows, and the standard deviation of their log. */
-static const double FIRST_SCALE = 1.7, FIRST_SCALE_SD = 0.8;
+static const double FIRST_SCALE = 2, FIRST_SCALE_SD = 0.8;
 /* A unit starts this far from its row, so that no model holds a row. */
 static const double CENTER_SD = 0.1;
 
