@@ -299,11 +299,13 @@ radial_status fit_global(const struct global_job *given, struct network *out,
     struct pool mark = ctx->scratch;
     if (searches)
         TRY(search_sites(&s, order, count));
-    if (job->tail < s.problem.tail || !s.holds_best) {
+    if (job->tail < s.problem.tail || isinf(s.best.variance)) {
         pool_rewind(&ctx->scratch, mark);
         s.problem.tail = job->tail < s.problem.tail ? job->tail : s.problem.tail;
+        s.holds_best = false;
         TRY(interpolation_prepare(&s.problem, order, count, s.held));
-        TRY(insist(&s));
     }
+    if (!s.holds_best)
+        TRY(insist(&s));
     return finish(&s, out, result);
 }
