@@ -29,6 +29,7 @@ static const double LEVELLING_MARGIN = 1.2, STEP_MARGIN = 2, STEP = 2.5;
 static radial_status draw_sample(struct rbf_job *job, const struct sites *sites, size_t count,
                                  size_t *chosen) {
     radial_context *ctx = job->fit.ctx;
+    struct pool mark = ctx->scratch;
     struct random random = random_stream(job->options.fit.seed, 0);
     struct keyed *near = SCRATCH(ctx, struct keyed, sites->count);
     TRY(ctx->status);
@@ -45,6 +46,7 @@ static radial_status draw_sample(struct rbf_job *job, const struct sites *sites,
         chosen[i] = near[place].index;
         near[place] = near[i];
     }
+    pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }
 
