@@ -23,10 +23,16 @@ static void locate(const double *knots, size_t count, size_t rows, const double 
 
 static void interpolate(const double *values, size_t count, size_t rows, const double *places,
                         double *out) {
-    int last = (int)count - 2;
-    for (size_t t = 0; t < rows; t++) {
-        int k = (int)places[t] < last ? (int)places[t] : last;
-        out[t] = values[k] + (places[t] - k) * (values[k + 1] - values[k]);
+    typedef int32_t segments __attribute__((vector_size(sizeof(int32_t) * LANES)));
+    vec last = splat((double)count - 2);
+    for (size_t t = 0; t < rows; t += LANES) {
+        segments k = __builtin_convertvector(vmin(load(places + t), last), segments);
+        vec low = {0}, high = {0};
+        UNROLLED (i, LANES) {
+            low[i] = values[k[i]];
+            high[i] = values[k[i] + 1];
+        }
+        store(out + t, low + (load(places + t) - __builtin_convertvector(k, vec)) * (high - low));
     }
 }
 

@@ -50,6 +50,25 @@ static double negative_log_likelihood(const struct rbf_job *job, const struct la
     return sum;
 }
 
+/* Gives the even units most of the weight. The odd ones must then start anew, on their scales. */
+static void check_revival(struct learner *learner, const float *cells, const uint32_t *rows,
+                          const struct workspace *work) {
+    const struct layout *l = learner->layout;
+    float *values = learner->adam.values, *scales = values + l->scales;
+    float *weights = values + l->weights + INPUTS + 1;
+    for (size_t j = 0; j < UNITS; j++) {
+        values[j] = 100;
+        scales[j] = j % 2 ? 7 : 3;
+        for (size_t o = 0; o < l->outputs; o++)
+            weights[o * l->padded_terms + j] = j % 2 ? 0.1F : -1;
+    }
+    learner_revive(learner, cells, rows, work);
+    for (size_t j = 0; j < UNITS; j++) {
+        assert_true(j % 2 ? fabsf(values[j]) < 10 : values[j] == 100);
+        assert_true(scales[j] == 3 && weights[j] == (j % 2 ? 0 : -1));
+    }
+}
+
 static void check_gradient(radial_context *ctx, bool classifies, size_t targets) {
     const float STEP = 1.0F / 256;
     struct rbf_job job = make_job(ctx, classifies, targets);
@@ -85,6 +104,7 @@ static void check_gradient(radial_context *ctx, bool classifies, size_t targets)
         pool_rewind(&ctx->scratch, mark);
     }
     assert_true(size > 10);
+    check_revival(&learner, cells, rows, &work);
 }
 
 static void gradients_match_finite_differences(void **state) {

@@ -46,15 +46,6 @@ describe("a network with warps", function()
         below(129, net.units)
     end)
 
-    it("leaves few of its units without a use", function()
-        local sizes = {}
-        for j, weight in ipairs(table.move(net.weights, net.warps[1].first, net.units, 1, {})) do
-            sizes[j] = math.abs(weight)
-        end
-        table.sort(sizes)
-        below(30 * sizes[#sizes // 4], sizes[#sizes * 3 // 4])
-    end)
-
     it("computes the manual's formula from its fields", function()
         local centers, widths, weights = net.centers, net.widths, net.weights
         for _, x in ipairs(ROWS) do

@@ -121,14 +121,16 @@ static radial_status propose_smooth_logits(struct search *s) {
     struct rbf_job *job = s->job;
     struct part *part = &s->parts[SMOOTH];
     size_t rows = job->view.rows, width = view_width(&job->view);
-    if (width > MOST_SOLVED_COLUMNS || s->folds.count * width > MOST_SAMPLE_CELLS)
+    bool is_small = rows <= SMALL_ROWS && rows * width <= SMALL_CELLS;
+    if (!is_small && (job->view.targets > FEW_CLASSES || width > MOST_SOLVED_COLUMNS ||
+                      s->folds.count * width > MOST_SAMPLE_CELLS))
         return RADIAL_OK;
     s->plan.reports = false;
     s->plan.is_unlisted = true; /* as its losses are squared errors */
     s->plan.steps /= 2;         /* labels are noisy targets */
     TRY(solve_tail(s, &part->smooth));
     struct committee first = part->smooth.committee;
-    if (rows <= SMALL_ROWS && rows * width <= SMALL_CELLS)
+    if (is_small)
         TRY(search_smooth(job, &s->plan, &first, NULL, &part->smooth));
     part->units = committee_units(&part->smooth.committee);
     part->score = part->smooth.committee.score;
