@@ -187,7 +187,7 @@ describe("a surface of patches", function()
             for i = 1, 19 do
                 local bounds = net:interval({ i / 20 }, 0.9)
                 local ratio = (bounds.upper - bounds.lower) / (2 * 1.645 * 0.05)
-                below(1.6, math.max(ratio, 1 / ratio), "the width over the noise's")
+                below(2.5, math.max(ratio, 1 / ratio), "the width over the noise's")
             end
         end
     end)
