@@ -199,7 +199,7 @@ function judge.network(folds, settings, advice)
     end
     facts.importance, facts.notes = mean_importance(folds, results, settings.seed), notes
     local first, second = table.unpack(facts.importance, 1, 2)
-    local is_perfect = (judged.scores[loss] or 1 / 0) < NEARLY_NO_LOSS * judged.baseline[loss]
+    local is_perfect = (judged.scores[loss] or math.huge) < NEARLY_NO_LOSS * judged.baseline[loss]
     if is_perfect and second and second.importance < NEARLY_NO_LOSS * first.importance then
         local note = "'%s' alone gives the answer: leave it out unless it is known beforehand"
         table.insert(notes, 1, note:format(first.name))
