@@ -25,6 +25,18 @@ static double square_errors(const struct view *view, double *outputs, double *ro
     return total;
 }
 
+/* Moves the shared scales, with which new units start, towards what the old units have learnt. */
+static void share_scales(struct draft *draft, size_t units) {
+    for (size_t a = 0; a < draft->net.d && units > 0; a++) {
+        double shift = 0;
+        for (size_t j = 0; j < units; j++)
+            shift += 0.5 * draft_scales(draft, j)[a] / (double)units;
+        draft->nonlinear[a] += shift;
+        for (size_t j = 0; j < units; j++)
+            draft_scales(draft, j)[a] -= shift;
+    }
+}
+
 /* The log of the factor by which the shared scales must grow for the units just to tile the inputs,
  * counting only the dimensions that those scales give weight to. */
 static double crowding(const struct rbf_job *job, const struct draft *draft) {
@@ -50,6 +62,7 @@ radial_status centers_on_errors(struct rbf_job *job, const struct view *view, si
     TRY(first_rows(ctx, view, units, &rows));
     TRY(network_outputs(ctx, &old, &rows, &errors));
     double per_unit = square_errors(&rows, errors, row) / (double)(units - old.units);
+    share_scales(draft, old.units);
     bool narrows = old.units > 0 && !job->width;
     double least = narrows ? 0.5 : 0;
     double most = narrows ? fmax(least, crowding(job, draft)) : 0;
