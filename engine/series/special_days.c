@@ -1,9 +1,10 @@
 /*
  * A day's departure is measured from the median of the same weekday in the nearest weeks. Let the m
  * days of a class, but for f = m / 4 of them, depart at least as far one way as a share p of all
- * days do. The class is special if chance would seldom do that to any of the rule's C classes:
+ * days do. The class is special if chance would seldom do that to any of the rule's C classes,
+ * under any of the R rules, in either direction:
  *
- *     C binomial(m, f) p^(m - f) < exp(-margin).
+ *     2 R C binomial(m, f) p^(m - f) < the share of series that may have a false alarm.
  *
  * This rests on ranks, so a series that is often 0 or often leaps is not taken in.
  */
@@ -16,24 +17,18 @@ enum {
     FAR_WEEKS = 8,  /* which are sought so far to either side */
     FEWEST_WEEKS = 12,
     MOST_DAYS = 48, /* of a class: the latest */
+    FEWEST_MONTHS = 4,
+    FEWEST_YEARS = 2,
     FAILING_PART = 4,
     BEFORE_EASTER = 48, /* from Shrove Monday */
     AFTER_EASTER = 60,  /* to Corpus Christi */
     MOST_CLASSES = 12 * 5 * 7
 };
 
-static const struct {
-    double classes;
-    size_t fewest_days;
-} rules[DAY_RULES] = {
-    [FIRST_OR_LAST_OF_MONTH] = {31, 4}, [DAY_OF_MONTH] = {31, 4},
-    [DAY_OF_YEAR] = {366, 2},           [DAYS_FROM_EASTER] = {366, 2},
-    [NTH_WEEKDAY_OF_MONTH] = {366, 2},  [LAST_WEEKDAY_OF_MONTH] = {366, 2},
-};
-
-#define MARGIN 4.0
-/* Two years show a holiday only twice, which is enough where it is beyond all noise. */
-#define GROSS_MARGIN 1.0
+#define FALSE_ALARMS 0.02
+/* Two years show a holiday only twice, which ranks alone cannot tell from chance. A class that is
+ * beyond all noise passes if chance would give its rule fewer than so many like it. */
+#define GROSS_CHANCE 0.2
 #define GROSS_DEVIATIONS 5.0
 #define MEDIAN_DEVIATIONS 0.6745 /* of a normal distribution's absolute values */
 
@@ -113,6 +108,7 @@ struct search {
     double *departures; /* NaN where a day says nothing, as a closed Sunday does */
     double *spare;
     double count, noise; /* of the departures */
+    double classes;      /* of the rule at hand, that have days */
 };
 
 static double median_of_near_weeks(const struct search *s, size_t t) {
@@ -138,11 +134,11 @@ static void measure_departures(struct search *s) {
 }
 
 /* Whether a class's departures, which it reorders, are beyond chance. */
-static bool stands_out(const struct search *s, double classes, size_t m, double *departures) {
+static bool stands_out(const struct search *s, size_t m, double *departures) {
     size_t failing = m / FAILING_PART, rising = 0, as_far = 0;
     for (size_t i = 0; i < m; i++)
         rising += departures[i] > 0;
-    double sign = 2 * rising > m ? 1 : -1, log_chance = log(classes);
+    double sign = 2 * rising > m ? 1 : -1, chance = s->classes;
     for (size_t i = 0; i < m; i++)
         departures[i] *= sign;
     double least = select_quantile(m, departures, ((double)failing + 0.5) / (double)m);
@@ -151,9 +147,10 @@ static bool stands_out(const struct search *s, double classes, size_t m, double 
     for (size_t t = 0; t < s->n; t++)
         as_far += sign * s->departures[t] >= least;
     for (size_t i = 0; i < failing; i++)
-        log_chance += log((double)(m - i) / (double)(i + 1));
-    log_chance += (double)(m - failing) * log((double)as_far / s->count);
-    return log_chance < -(least > GROSS_DEVIATIONS * s->noise ? GROSS_MARGIN : MARGIN);
+        chance *= (double)(m - i) / (double)(i + 1);
+    chance *= pow((double)as_far / s->count, (double)(m - failing));
+    return chance <
+           (least > GROSS_DEVIATIONS * s->noise ? GROSS_CHANCE : FALSE_ALARMS / (2 * DAY_RULES));
 }
 
 /* The median effect of the class whose latest day is t, or NaN if it is ordinary. Each day's place
@@ -167,8 +164,7 @@ static double class_effect(const struct search *s, enum day_rule rule, double la
         effects[m] = s->multiplies ? s->x[t] / s->usual[t] : s->x[t] - s->usual[t];
         latest = s->spare[t];
     }
-    if (m < rules[rule].fewest_days ||
-        !stands_out(s, rules[rule].classes * (double)s->week / 7, m, departures))
+    if (m < (rule <= DAY_OF_MONTH ? FEWEST_MONTHS : FEWEST_YEARS) || !stands_out(s, m, departures))
         return NAN;
     return (select_quantile(m, effects, 0.499) + select_quantile(m, effects, 0.501)) / 2;
 }
@@ -187,11 +183,13 @@ static bool apply_rule(struct search *s, const struct day_classes *classes, enum
                        size_t steps, double *effects) {
     double by_class[MOST_CLASSES + 1]; /* first the latest day, and then the effect */
     bool found = false;
+    s->classes = 0;
     for (size_t c = 0; c <= MOST_CLASSES; c++)
         by_class[c] = -1;
     for (size_t t = 0; t < s->n; t++)
         if (!isnan(s->departures[t])) {
             s->spare[t] = by_class[classes[t].of[rule]];
+            s->classes += s->spare[t] < 0;
             by_class[classes[t].of[rule]] = (double)t;
         }
     for (size_t c = 0; c <= MOST_CLASSES; c++) {

@@ -70,6 +70,22 @@ describe("a daily forecast", function()
         assert.is_true(found < 40) -- of 16,000
     end)
 
+    it("seldom finds any in random walks with heavy tails", function()
+        local rows, alarms = {}, 0
+        for walk = 1, 150 do
+            local x = 0
+            for t = 1, 1250 do
+                x = x + normal() / math.sqrt((normal() ^ 2 + normal() ^ 2 + normal() ^ 2) / 3)
+                rows[#rows + 1] = t % 7 % 6 > 0 and { 44927 + t, walk, x } or nil
+            end
+        end
+        local data = radial.dataset(rows, { names = { "date", "walk", "y" } })
+        for _, found in ipairs(select(2, radial.forecast(data, { steps = 1, by = "walk", time_limit = 0 })).series) do
+            alarms = alarms + math.min(found.special_days, 1)
+        end
+        assert.is_true(alarms <= 3)
+    end)
+
     it("lets the seasons multiply although a weekday is closed", function()
         local function truth(t) return t % 7 == 0 and 0 or WEEK[t % 7] * (1 + 0.6 * math.sin(t / 58.13)) end
         assert.is_true(series.error(continued(1150, 60, truth):column "y", truth, 1150) < 5)
