@@ -1,7 +1,6 @@
 #include "series/clock.h"
 
 #include "core/random.h"
-#include "series/fiscal.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -44,6 +43,49 @@ static const struct column *find_named(const radial_dataset *data, const bool *t
 }
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A fiscal year such as FY19 or 2019/20 as 2019, or a quarter such as 2019/20 Q2 as 20190401; NaN
+ * if it is neither. */
+static double read_period(const char *text) {
+    char plain[DATE_TEXT_SIZE];
+    struct date_text date;
+    snprintf(plain, sizeof plain, "%s", text);
+    for (char *at = plain; (at = strchr(at, '_'));)
+        *at = ' ';
+    if (!date_scan(plain, &date) || date.has_time || date.week || date.digits[0] < 2)
+        return NAN;
+    int year = date.numbers[0] + (date.digits[0] == 4 ? 0 : date.numbers[0] < 69 ? 2000 : 1900);
+    bool spans = date.count == 2 && date.digits[1] > 1 && date.numbers[1] % 100 == (year + 1) % 100;
+    if ((date.count > 1 && !spans) || year < 1600 || year >= 2200)
+        return NAN;
+    if (date.unit == UNIT_QUARTER)
+        return 10000 * year + 100 * date.month + 1;
+    return !date.month && (spans || strcasestr(text, "FY")) ? (double)year : NAN;
+}
+
+/* Any column but one of such years or of quarters comes back as it is. */
+static radial_status respell_fiscal(radial_context *ctx, const struct column *column, size_t rows,
+                                    const struct column **out) {
+    const char *first = NULL;
+    bool is_sure = false;   /* one text alone, such as 2002-03, may as well be a month */
+    size_t counts[2] = {0}; /* of years, and of quarters */
+    *out = column;
+    for (size_t row = 0; row < rows && column->type == RADIAL_TEXT; row++) {
+        const char *text = column_text(column, row);
+        double period = text ? read_period(text) : 0;
+        counts[period > 9999] += period > 0;
+        if (isnan(period) || (counts[0] && counts[1]))
+            return RADIAL_OK;
+        first = first ? first : text;
+        is_sure |= text && (text != first || strpbrk(text, "FfQq/"));
+    }
+    struct column *plain = is_sure ? SCRATCH(ctx, struct column, 1) : NULL;
+    double *cells = plain ? column_new(ctx, column->name, RADIAL_FLOAT64, rows, plain) : NULL;
+    for (size_t row = 0; cells && row < rows; row++)
+        cells[row] = column_text(column, row) ? read_period(column_text(column, row)) : NAN;
+    *out = cells ? plain : column;
+    return ctx->status;
+}
 
 /* A text such as Q1 or W05 has its own letter. */
 static int put_cell(char *text, size_t size, enum clock_part part, const struct column *column,
@@ -99,16 +141,6 @@ static double month_of_number(double number) {
     return date_of_number(100 * number + 1);
 }
 
-/* A spreadsheet's fractions of a day are rounded, and so fall a little off their second. */
-static double seconds_of_ticks(const struct clock *clock, double ticks) {
-    return clock->epoch > 0 ? round((ticks - clock->epoch) * DAY_SECONDS)
-                            : ticks / clock->epoch_ticks;
-}
-
-static double ticks_of_seconds(const struct clock *clock, double seconds) {
-    return clock->epoch > 0 ? clock->epoch + seconds / DAY_SECONDS : seconds * clock->epoch_ticks;
-}
-
 static radial_status read_times(radial_context *ctx, size_t rows, struct clock *clock) {
     const struct column *column = clock->parts[PART_MAIN];
     bool has_zones = clock->kind == CLOCK_DATES && clock->dates.zones;
@@ -124,9 +156,11 @@ static radial_status read_times(radial_context *ctx, size_t rows, struct clock *
         if (clock->kind == CLOCK_DATES) {
             clock->universal[row] = date_at(&clock->dates, row);
             *time = date_local_at(&clock->dates, row);
-        } else if (clock_has_calendar(clock)) {
-            *time = clock->kind == CLOCK_EPOCH ? seconds_of_ticks(clock, *time)
-                                               : month_of_number(*time);
+        } else if (clock->kind == CLOCK_EPOCH) {
+            *time = (*time - clock->epoch) * clock->tick / 1000;
+            *time = clock->epoch > 0 ? round(*time) : *time; /* a spreadsheet rounds its days */
+        } else if (clock->kind == CLOCK_MONTH_NUMBERS) {
+            *time = month_of_number(*time);
         }
     }
     return clock->parts[PART_TIME] ? add_time_of_day(ctx, rows, clock) : RADIAL_OK;
@@ -142,13 +176,14 @@ static void classify_numbers(size_t rows, struct clock *clock) {
         most = fmax(most, number);
         are_months = are_months && (isnan(number) || !isnan(month_of_number(number)));
     }
-    clock->epoch_ticks = least >= 1000 * EPOCH_FROM ? 1000 : 1;
-    bool is_epoch = least >= EPOCH_FROM && most / clock->epoch_ticks < 1000 * EPOCH_FROM;
+    clock->tick = least >= 1000 * EPOCH_FROM ? 1 : 1000;
+    bool is_epoch = least >= EPOCH_FROM && most * clock->tick < 1e6 * EPOCH_FROM;
     bool is_serial = least >= SERIAL_FROM && most < 2 * SERIAL_FROM &&
                      is_named(column, NAMES("date", "timestamp"));
     bool are_years = is_named(column, NAMES("year")) ||
                      (least >= FIRST_YEAR && most < LAST_YEAR && !is_named_as_time(column));
-    clock->epoch = is_serial ? SERIAL_1970 : 0;
+    if (is_serial)
+        clock->epoch = SERIAL_1970, clock->tick = 1000 * DAY_SECONDS;
     clock->kind = are_months              ? CLOCK_MONTH_NUMBERS
                   : is_epoch || is_serial ? CLOCK_EPOCH
                   : are_years             ? CLOCK_YEARS
@@ -221,6 +256,7 @@ static radial_status find_main_part(radial_context *ctx, const radial_dataset *d
             continue;
         TRY(respell_fiscal(ctx, column, data->rows, &column));
         TRY(dates_read(ctx, column, data->rows, &clock->dates));
+        clock->dates.unit = column != &data->columns[j] ? UNIT_QUARTER : clock->dates.unit;
         clock->kind = clock->dates.column && clock->dates.has_day ? CLOCK_DATES
                       : column != &data->columns[j]               ? CLOCK_YEARS
                                                                   : CLOCK_NONE;
@@ -291,7 +327,8 @@ static radial_status write_numbers(radial_context *ctx, const struct clock *cloc
                                    const double *times, struct column *out) {
     double *cells = column_new(ctx, clock->name, RADIAL_FLOAT64, rows, out);
     for (size_t row = 0; cells && row < rows; row++) {
-        cells[row] = clock->kind == CLOCK_EPOCH ? ticks_of_seconds(clock, times[row]) : times[row];
+        cells[row] = clock->kind == CLOCK_EPOCH ? clock->epoch + 1000 * times[row] / clock->tick
+                                                : times[row];
         if (clock->kind == CLOCK_MONTH_NUMBERS) {
             struct date_day day = date_day_of(times[row]);
             cells[row] = 100.0 * day.year + day.month;

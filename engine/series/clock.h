@@ -29,10 +29,10 @@ enum clock_part {
 struct clock {
     enum clock_kind kind;
     const struct column *parts[CLOCK_PARTS];
-    const char *name;   /* of the column in a forecast */
-    bool is_guess;      /* numbers, such as a "day", that may be something else */
-    double epoch_ticks; /* to a second */
-    double epoch;       /* the number that stands for the start of 1970 */
+    const char *name; /* of the column in a forecast */
+    bool is_guess;    /* numbers, such as a "day", that may be something else */
+    double tick;      /* in milliseconds */
+    double epoch;     /* the number that stands for the start of 1970 */
     struct dates dates;
     /* For each row; NaN where there is none. They differ only where the texts' zones do. */
     double *local, *universal;

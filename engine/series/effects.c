@@ -1,7 +1,7 @@
 /*
  * A regression on the inputs at the same step and a few before. The series' own level and season
- * would spoil it, so both sides are first passed through the filter (1 - a B)(1 - b B^period) that
- * leaves the least error, where B steps back.
+ * would spoil it, so both sides are first differenced over a step, a season, both or neither,
+ * whichever leaves the least error.
  */
 #include "series/effects.h"
 
@@ -9,13 +9,11 @@
 
 enum { MOST_DELAYS = 4 }; /* the same step, and three before */
 
-static const struct filter {
-    double recent, seasonal;
-} filters[] = {{0, 0}, {0.6, 0}, {1, 0}, {0, 1}, {0.6, 1}, {1, 1}};
-
 struct terms {
     const struct regressors *inputs;
     size_t first, delays, least_delay;
+    size_t period;
+    bool by_step, by_season; /* the differences that are taken */
 };
 
 static double term_at(const struct terms *terms, size_t term, size_t t) {
@@ -23,25 +21,25 @@ static double term_at(const struct terms *terms, size_t term, size_t t) {
     return terms->inputs->columns[term / terms->delays][terms->first + t - min_size(t, delay)];
 }
 
-static double filtered(struct filter f, double now, double before, double cycle_ago,
-                       double before_that) {
-    return now - f.recent * before - f.seasonal * (cycle_ago - f.recent * before_that);
+static double differenced(const struct terms *d, double now, double before, double cycle_ago,
+                          double before_that) {
+    return now - d->by_step * before - d->by_season * (cycle_ago - d->by_step * before_that);
 }
 
 /* The last candidate is time itself, which takes up a trend. */
-static void regress(struct workspace work, const struct terms *terms, struct filter f,
-                    size_t period, size_t n, const double *x, struct stepwise *r) {
-    size_t room = min_size(n, MOST_EFFECT_ROWS);
+static void regress(struct workspace work, const struct terms *terms, size_t n, const double *x,
+                    struct stepwise *r) {
+    size_t room = min_size(n, MOST_EFFECT_ROWS), period = terms->period;
     double *cells = workspace_take(&work, (r->count + 1) * room);
     r->rows = 0;
     for (size_t t = max_size(n - room, period + 1); t < n; t++) {
         double *row = cells + r->rows;
-        row[r->count * room] = filtered(f, x[t], x[t - 1], x[t - period], x[t - period - 1]);
+        row[r->count * room] = differenced(terms, x[t], x[t - 1], x[t - period], x[t - period - 1]);
         row[(r->count - 1) * room] = (double)t / (double)n;
         for (size_t i = 0; i + 1 < r->count; i++)
             row[i * room] =
-                filtered(f, term_at(terms, i, t), term_at(terms, i, t - 1),
-                         term_at(terms, i, t - period), term_at(terms, i, t - period - 1));
+                differenced(terms, term_at(terms, i, t), term_at(terms, i, t - 1),
+                            term_at(terms, i, t - period), term_at(terms, i, t - period - 1));
         r->rows += !isnan(row[r->count * room]);
     }
     for (size_t i = 0; i <= r->count; i++)
@@ -59,13 +57,14 @@ void estimate_effects(struct workspace work, const struct regressors *inputs, si
                           !inputs->same_step};
     terms.delays = min_size(terms.delays, MOST_DELAYS);
     size_t period = seasons->count ? (size_t)lround(seasons->periods[0]) : 0;
-    period = 2 * period <= n ? period : 0;
+    terms.period = 2 * period <= n ? period : 0;
     double *x = workspace_take(&work, n);
     struct standardised scale = standardise(n, values, x);
     struct stepwise best = {.score = INFINITY};
-    for (size_t i = 0; i < COUNT_OF(filters) && (period || filters[i].seasonal == 0); i++) {
+    for (int i = 0; i < (terms.period ? 4 : 2); i++) {
+        terms.by_step = i % 2, terms.by_season = i / 2;
         struct stepwise r = {.count = min_size(inputs->count * terms.delays + 1, MOST_REGRESSORS)};
-        regress(work, &terms, filters[i], period, n, x, &r);
+        regress(work, &terms, n, x, &r);
         if (r.score < best.score)
             best = r;
     }

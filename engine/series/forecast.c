@@ -96,7 +96,7 @@ static const char *const *outside_columns(radial_context *ctx, const radial_rbf 
         const radial_field *field = &net->inputs.fields[i];
         const char *name = field->series;
         if (name && !field->ignored && strcmp(name, net->targets.fields[0].series) != 0 &&
-            !is_listed(names, name) && !(is_wave(name) && dictionary_find(data->names, name) < 0))
+            !is_listed(names, name) && !(find_wave(name) && dictionary_find(data->names, name) < 0))
             names[count++] = name;
     }
     return names;

@@ -134,15 +134,11 @@ radial_status panel_add_inputs(radial_context *ctx, const radial_dataset *future
     return RADIAL_OK;
 }
 
-static const struct wave *find_wave(const char *name) {
+const struct wave *find_wave(const char *name) {
     for (size_t i = 0; i < COUNT_OF(waves); i++)
         if (strcmp(waves[i].name, name) == 0)
             return &waves[i];
     return NULL;
-}
-
-bool is_wave(const char *name) {
-    return find_wave(name);
 }
 
 radial_status panel_add_wave(radial_context *ctx, const char *name, struct panel *p) {

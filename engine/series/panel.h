@@ -41,7 +41,7 @@ radial_status panel_add_inputs(radial_context *ctx, const radial_dataset *future
 /* Adds the input year_sine, year_cosine, day_sine or day_cosine, if that is its name. Networks in
  * model files of format 1 read them. */
 radial_status panel_add_wave(radial_context *ctx, const char *name, struct panel *panel);
-bool is_wave(const char *name);
+const struct wave *find_wave(const char *name); /* NULL for any other name */
 
 static inline double panel_time(const struct panel *panel, const struct member *member,
                                 size_t row) {
