@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    ROWS_PER_KEY = 3, /* on average, at the least */
     ROWS_PER_REPEAT =
         10, /* with fewer repeats than one in so many, rows were duplicated by mistake */
     KEYS_PER_REPEAT = 4, /* a key of numbers has no more values for each row at the busiest time */
@@ -116,20 +115,18 @@ static size_t most_at_one_time(const struct clock *clock, const struct groups *a
     return most;
 }
 
-static bool holds_labels(const struct column *column, size_t rows) {
+bool holds_labels(const struct column *column, size_t rows) {
     for (size_t row = 0; row < rows && column->type != RADIAL_TEXT; row++)
         if (column_number(column, row) != floor(column_number(column, row)))
             return false;
     return true;
 }
 
-/* Sets the number of series that the keys make, and whether no time repeats in any of them. */
+/* Only the count and the repeats are kept. */
 static radial_status try_keys(radial_context *ctx, size_t rows, struct keys keys,
-                              const struct clock *clock, size_t *count, bool *suffice) {
+                              const struct clock *clock, struct groups *split) {
     struct pool mark = ctx->scratch;
-    struct groups split;
-    TRY(groups_make(ctx, rows, keys, clock, &split));
-    *count = split.count, *suffice = split.repeats == 0;
+    TRY(groups_make(ctx, rows, keys, clock, split));
     pool_rewind(&ctx->scratch, mark);
     return RADIAL_OK;
 }
@@ -137,9 +134,9 @@ static radial_status try_keys(radial_context *ctx, size_t rows, struct keys keys
 radial_status find_keys(radial_context *ctx, const radial_dataset *data, const bool *taken,
                         const struct clock *clock, const struct groups *groups, struct keys *alone,
                         struct keys *together) {
-    size_t busiest = most_at_one_time(clock, groups), count = 0;
+    size_t busiest = most_at_one_time(clock, groups);
     struct keys labels = {0};
-    bool suffice = false;
+    struct groups split;
     *alone = *together = labels;
     for (size_t j = 0;
          j < data->count && ROWS_PER_REPEAT * groups->repeats >= data->rows && alone->count < 2;
@@ -147,10 +144,10 @@ radial_status find_keys(radial_context *ctx, const radial_dataset *data, const b
         const struct column *column = &data->columns[j];
         if (taken[j] || is_named_as_time(column) || !holds_labels(column, data->rows))
             continue;
-        TRY(try_keys(ctx, data->rows, (struct keys){{column}, 1}, clock, &count, &suffice));
-        struct keys *list = suffice ? alone : &labels;
-        if (ROWS_PER_KEY * count <= data->rows && list->count < MOST_KEYS &&
-            (column->type == RADIAL_TEXT || count <= KEYS_PER_REPEAT * busiest))
+        TRY(try_keys(ctx, data->rows, (struct keys){{column}, 1}, clock, &split));
+        struct keys *list = split.repeats == 0 ? alone : &labels;
+        if (ROWS_PER_KEY * split.count <= data->rows && list->count < MOST_KEYS &&
+            (column->type == RADIAL_TEXT || split.count <= KEYS_PER_REPEAT * busiest))
             list->columns[list->count++] = column;
     }
     /* From the last on, each is left out if the others suffice. */
@@ -159,10 +156,10 @@ radial_status find_keys(radial_context *ctx, const radial_dataset *data, const b
         for (size_t j = 0; j < labels.count; j++)
             if (j != i)
                 rest.columns[rest.count++] = labels.columns[j];
-        TRY(try_keys(ctx, data->rows, rest, clock, &count, &suffice));
-        if (suffice)
+        TRY(try_keys(ctx, data->rows, rest, clock, &split));
+        if (split.repeats == 0)
             labels = rest;
-        if (suffice && ROWS_PER_KEY * count <= data->rows)
+        if (split.repeats == 0 && ROWS_PER_KEY * split.count <= data->rows)
             *together = rest;
     }
     return RADIAL_OK;

@@ -4,7 +4,7 @@
 
 #include "series/clock.h"
 
-enum { MOST_KEYS = 8 };
+enum { MOST_KEYS = 8, ROWS_PER_KEY = 3 /* on average, at the least */ };
 
 /* The columns that tell series apart. */
 struct keys {
@@ -26,6 +26,9 @@ radial_status groups_make(radial_context *ctx, size_t rows, struct keys keys,
  */
 radial_status groups_match(radial_context *ctx, const struct groups *groups, struct keys own,
                            size_t rows, struct keys other, size_t *numbers);
+
+/* Text or whole numbers. */
+bool holds_labels(const struct column *column, size_t rows);
 
 /* Where times repeat in `groups`: gives the first two columns that would each tell the series apart
  * alone, or failing those some that do so together. Those that `taken` marks are passed over. */

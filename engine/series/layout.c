@@ -1,10 +1,10 @@
 #include "series/layout.h"
 
+#include "data/names.h"
 #include "data/origin.h"
 #include "features/survey.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 const char *layout_place(radial_context *ctx, const struct series_layout *layout, size_t row) {
     size_t line =
@@ -181,6 +181,67 @@ static radial_status sort_rows(radial_context *ctx, struct series_layout *l, boo
     return l->groups.repeats ? fail_on_repeat(ctx, l, fits, together) : RADIAL_OK;
 }
 
+/* Such as "store", "ProductID" or "city name", but not "store_open" or "holiday_name". */
+static bool is_named_as_key(const char *name) {
+    static const char *const endings[] = {"", "id", "name", "code", "no", "nbr", "number"};
+    const char *things =
+        "series unique key id name variable metric store shop branch site location region country "
+        "city station product item sku brand dept department company ticker symbol customer "
+        "account user patient subject sensor device meter machine server host ";
+    for (char key[32]; *things; things = strchr(things, ' ') + 1)
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            snprintf(key, sizeof key, "%.*s%s", (int)strcspn(things, " "), things, endings[i]);
+            if (names_agree(name, key) || strcasecmp(name, key) == 0)
+                return true;
+        }
+    return false;
+}
+
+/* Whether the labels come in blocks or take turns, and are no words such as Mon, March or Q1. */
+static bool may_be_key(const struct column *column, const struct groups *g) {
+    size_t words = 0;
+    for (size_t i = 0; i < g->count; i++) {
+        const size_t *rows = g->rows + g->starts[i], last = g->starts[i + 1] - g->starts[i] - 1;
+        const char *text = column_text(column, rows[0]);
+        words += text && date_word(&text, &(struct date_text){0});
+        if (last + 1 < ROWS_PER_KEY || rows[last] - rows[0] != last * (rows[1] - rows[0]))
+            return false;
+    }
+    return 2 * words <= g->count;
+}
+
+/* Without times, only a column's name can show that it tells series apart: by their values, two
+ * shops in turn are like a day's two shifts, and one after the other like a change of regime.
+ * So unless `by_name`, a text that may be a further key is an error. */
+static radial_status split_untimed(radial_context *ctx, struct series_layout *l, bool *taken,
+                                   bool by_name) {
+    size_t rows = l->data->rows;
+    for (size_t j = 0; j < l->data->count && l->keys.count < MOST_KEYS; j++) {
+        const struct column *column = &l->data->columns[j];
+        if (taken[j] ||
+            !(by_name ? is_named_as_key(column->name) && holds_labels(column, rows)
+                      : column->type == RADIAL_TEXT && !is_named_like_a_time(column->name)))
+            continue;
+        struct pool mark = ctx->scratch;
+        struct keys keys = l->keys;
+        struct groups split;
+        keys.columns[keys.count++] = column;
+        TRY(groups_make(ctx, rows, keys, &l->clock, &split));
+        bool divides = split.count > l->groups.count && ROWS_PER_KEY * split.count <= rows;
+        if (divides && by_name)
+            l->keys = keys, l->groups = split, taken[j] = true;
+        else if (divides && may_be_key(column, &split))
+            return fail(
+                ctx, RADIAL_INVALID,
+                "no column holds times, and '%.100s' may tell several series apart or label "
+                "the steps of one: add it to option 'by', or leave that column out",
+                column->name);
+        else
+            pool_rewind(&ctx->scratch, mark);
+    }
+    return RADIAL_OK;
+}
+
 static void note_unplaced(struct fit *fit, const struct series_layout *l, const bool *taken) {
     size_t count = 0, first = 0;
     for (size_t row = 0; l->clock.local && row < l->data->rows; row++)
@@ -216,6 +277,10 @@ radial_status series_layout_find(struct fit *fit, const radial_dataset *data,
             taken[dictionary_find(data->names, l->clock.parts[i]->name)] = true;
     take_lone_target(l, taken);
     TRY(sort_rows(ctx, l, taken));
+    if (!in_order && !l->clock.local && !options->by) {
+        TRY(split_untimed(ctx, l, taken, true));
+        TRY(split_untimed(ctx, l, taken, false));
+    }
     take_lone_target(l, taken);
     TRY(pass_over_identifiers(ctx, l, taken));
     take_lone_target(l, taken);

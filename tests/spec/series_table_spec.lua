@@ -41,6 +41,7 @@ describe("a table's layout", function()
             { "Q1 FY24", "Q4 FY23", "Q3 FY23", next = "2024-Q2" },
             { "2Q00", "1Q00", "4Q99", next = "2000-Q3" },
             { "2023/24 Q1", "2022/23 Q4", "2022/23 Q3", next = "2023-Q2" },
+            { "2023_Q3", "2023_Q2", "2023_Q1", next = "2023-Q4" },
             { "FY21", "FY20", "FY19", next = 2022 },
             { "2004-05", "2003-04", "2002-03", next = 2005 },
             { "2004-05", "2004-04", "2004-03", next = "2004-06" },
@@ -297,6 +298,44 @@ describe("several series", function()
         end
         assert.same(results[1], results[2])
         assert.near(rows[#rows][2], results[1][6], 0.5)
+    end)
+end)
+
+describe("a table without times", function()
+    -- Label k has the values 100 k + 1, ..., 100 k + 12.
+    local function labelled(name, labels, in_turn)
+        local rows = {}
+        for k, label in ipairs(labels) do
+            for t = 1, 12 do
+                rows[in_turn and (t - 1) * #labels + k or (k - 1) * 12 + t] = { label, 100 * k + t }
+            end
+        end
+        return radial.dataset(rows, { names = { name, "y" } })
+    end
+
+    it("has a series for each value of a column that is named as a key", function()
+        for name, labels in pairs { store = { "north", "south" }, ProductID = { 7, 3 }, city_name = { "a", "b" } } do
+            for _, in_turn in ipairs { false, true } do
+                local ahead = radial.forecast(labelled(name, labels, in_turn), { steps = 1 })
+                assert.same(labels, ahead:column(name))
+                close({ 113, 213 }, ahead:column "y", 0.01)
+            end
+        end
+    end)
+
+    it("is refused where labels in blocks or in turn may be of one series or of several", function()
+        for _, in_turn in ipairs { false, true } do
+            local data = labelled("kind", { "a", "b" }, in_turn)
+            fails(function() radial.forecast(data, { steps = 1 }) end, "'kind' may tell several series apart", "'by'")
+            assert.equal(2, #radial.forecast(data, { steps = 1, by = "kind" }))
+            assert.equal(1, #radial.forecast(data, { steps = 1, by = {} }))
+        end
+    end)
+
+    it("is one series where the labels are the calendar's, or in no order", function()
+        assert.equal(1, #radial.forecast(labelled("label", { "Mon", "Tue", "Wed" }, true), { steps = 1 }))
+        assert.equal(1, #radial.forecast(labelled("label", { "Jan", "Feb" }), { steps = 1 }))
+        assert.equal(1, #radial.forecast(labelled("label", { "wet", "dry", "wet" }), { steps = 1 }))
     end)
 end)
 
