@@ -112,6 +112,16 @@ describe("a network", function()
         below(error_with(10000) / 2, error_with(100000))
     end)
 
+    it("comes near the error of a small parametric model where the rows are many", function()
+        local function friedman(row)
+            local function u(a) return row[a] / 3.4 + 0.5 end
+            return 10 * math.sin(math.pi * u(1) * u(2)) + 20 * (u(3) - 0.5) ^ 2 + 10 * u(4) + 5 * u(5)
+        end
+        local n, parameters = 150000, 300
+        local net = radial.rbf(table_of(draw(n, 8, 1, noisy(1, friedman))))
+        below(math.sqrt(parameters / n), net:evaluate(table_of(draw(2000, 8, 2, friedman))).rmse)
+    end)
+
     it("is no wilder than a line on a few rows of one, yet follows a clear curve", function()
         local function line(x) return 2 * x[1] + 1 end
         for n = 4, 15 do

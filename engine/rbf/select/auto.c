@@ -72,13 +72,17 @@ static radial_status refit(struct search *s, struct part *part) {
     return warped_network(part->warped, &part->net);
 }
 
+static radial_status report_learners(struct rbf_job *job, struct part *part) {
+    part->score = warped_score(part->warped);
+    double loss = report_candidate(job, part->units, &part->score);
+    return part->units > 0 && !job->fit.stopped ? fit_step(&job->fit, part->units, loss)
+                                                : RADIAL_OK;
+}
+
 static radial_status train_learners(struct search *s, struct warped_plan plan, struct part *out) {
-    struct fit *fit = &s->job->fit;
     TRY(warped_search(s->job, &s->folds, plan, &out->warped));
     out->units = plan.units * plan.averaged;
-    out->score = warped_score(out->warped);
-    double loss = report_candidate(s->job, out->units, &out->score);
-    return out->units > 0 && !fit->stopped ? fit_step(fit, out->units, loss) : RADIAL_OK;
+    return report_learners(s->job, out);
 }
 
 /* The first stage of smooth units, which has none. */
@@ -141,6 +145,19 @@ static radial_status propose_smooth_logits(struct search *s) {
     score_pair(&part->score, logits.outputs, logits.outputs, 1);
     report_candidate(job, part->units, &part->score);
     return job->fit.ctx->status;
+}
+
+/* The rows beyond the sample go to the warped units, unless a small smooth network has done
+ * better so far: its error will fall as 1 / rows in the refit, and theirs more slowly. */
+static radial_status resume_warped(struct search *s) {
+    struct part *part = &s->parts[WARPED];
+    const struct committee *smooth = &s->parts[SMOOTH].smooth.committee;
+    if (smooth->is_converged && smooth->score.value < part->score.value) {
+        *part = (struct part){0};
+        return RADIAL_OK;
+    }
+    TRY(warped_resume(part->warped));
+    return report_learners(s->job, part);
 }
 
 static radial_status blend_of(const struct search *s, size_t part, struct blend *out) {
@@ -231,6 +248,8 @@ radial_status train_auto(struct rbf_job *job, struct network *out) {
         TRY(train_learners(&s, plan_warped(job, s.folds.members, s.plan.budget), &s.parts[WARPED]));
     if (may_go_on(&job->fit))
         TRY(logits ? propose_smooth_logits(&s) : propose_smooth(&s));
+    if (s.parts[WARPED].warped && job->view.rows > s.folds.count && may_go_on(&job->fit))
+        TRY(resume_warped(&s));
     TRY(accept_units(&s, &blend));
     return assemble(&s, &blend, out);
 }

@@ -103,13 +103,22 @@ static const double FAR_BEHIND = 1.2;
 /* Of a standardised target. With more noise than this, fine-tuning fits the noise. */
 static const double SMALL_LOSS = 1e-3;
 static const double TUNING_WORK = 4e9; /* the multiply-adds that each descent may spend */
+/* Of a step on all the rows: a tenth of what the noise in the parameters costs. */
+static const double LEAST_STEP_GAIN = 20;
 
 enum {
     ADAM_STEPS = 500,
     MARQUARDT_STEPS = 60,
     FEWEST_ADAM_STEPS = 50, /* fewer than these two would not get far */
     FEWEST_MARQUARDT_STEPS = 25,
-    MOST_TUNED = 6 /* members; each costs about as much as the whole search */
+    MOST_TUNED = 6, /* members; each costs about as much as the whole search */
+    /* With so many rows, one network of so many parameters cannot fit the noise, and is worth
+     * training to the end. A step then takes about 30 ms. */
+    MANY_ROWS = 20000,
+    MOST_PARAMETERS = 420,
+    MOST_GROWTH = 4, /* of its units, which a search on batches of rows stops short of */
+    STEPS_ON_SAMPLE = 20,
+    STEPS_ON_ALL = 6
 };
 
 #endif

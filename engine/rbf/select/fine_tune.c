@@ -60,16 +60,11 @@ static radial_status loss_ratio(radial_context *ctx, const struct committee *com
     return RADIAL_OK;
 }
 
-static bool may_move(const struct rbf_job *job, const struct plan *plan,
-                     const struct committee *committee) {
-    return !job->classifies && plan->freedom.centers && !job->fit.stopped &&
-           committee_units(committee) > 0;
-}
-
-radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
+static radial_status tune_without_noise(struct rbf_job *job, const struct plan *plan,
+                                        struct committee *committee) {
     radial_context *ctx = job->fit.ctx;
     struct draft draft = committee->drafts[0];
-    if (!may_move(job, plan, committee) || committee->score.value > SMALL_LOSS ||
+    if (committee->score.value > SMALL_LOSS ||
         adam_steps(job->view.rows, &draft.net) < FEWEST_ADAM_STEPS)
         return RADIAL_OK;
     double ratio = 0;
@@ -95,6 +90,61 @@ radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct com
     return ctx->status;
 }
 
+/* The sample's rows that are no validation rows. */
+static radial_status gather_unheld(const struct rbf_job *job, const struct folds *folds,
+                                   struct view *out) {
+    size_t *rows = SCRATCH(job->fit.ctx, size_t, folds->count), count = 0;
+    TRY(job->fit.ctx->status);
+    for (size_t i = 0; i < folds->count; i++)
+        if (!folds->is_held[i])
+            rows[count++] = folds->rows[i];
+    return view_gather(job->fit.ctx, &job->view, rows, count, out);
+}
+
+static radial_status tune_on_many_rows(struct rbf_job *job, const struct plan *plan, size_t units,
+                                       struct committee *committee) {
+    radial_context *ctx = job->fit.ctx;
+    const struct view *shuffled = committee->folds->training;
+    struct random random = random_stream(job->options.fit.seed, 4);
+    struct draft draft;
+    struct view rows;
+    struct score score;
+    double *outputs = NULL;
+    TRY(draft_copy(ctx, committee->drafts, committee->drafts[0].net.units, &draft));
+    while (draft.net.units < units) {
+        TRY(plan->place(job, shuffled, min_size(units, 2 * draft.net.units), &random, &draft));
+        TRY(descend_adam(job, (struct course){shuffled, plan->freedom, plan->steps}, &draft));
+    }
+    TRY(gather_unheld(job, committee->folds, &rows));
+    TRY(descend_marquardt(
+        job, (struct course){&rows, plan->freedom, STEPS_ON_SAMPLE, 1 / rows.weight}, &draft));
+    TRY(score_new(ctx, &squared_loss, &committee->folds->validation, &score));
+    TRY(network_outputs(ctx, &draft.net, score.rows, &outputs));
+    score_pair(&score, outputs, outputs, 1);
+    report_candidate(job, units, &score);
+    if (score.value < committee->score.value && !job->fit.stopped)
+        *committee = (struct committee){committee->folds, 1, {draft}, score, .is_converged = true};
+    return ctx->status;
+}
+
+static bool may_move(const struct rbf_job *job, const struct plan *plan,
+                     const struct committee *committee) {
+    return !job->classifies && plan->freedom.centers && !job->fit.stopped &&
+           committee_units(committee) > 0;
+}
+
+radial_status fine_tune(struct rbf_job *job, const struct plan *plan, struct committee *committee) {
+    size_t units = committee->drafts[0].net.units;
+    size_t most = min_size(plan->top, MOST_PARAMETERS / (2 * job->view.inputs + 1));
+    if (!may_move(job, plan, committee))
+        return RADIAL_OK;
+    if (committee->folds->count < MANY_ROWS || 2 * units > 3 * most ||
+        !is_near_rival(plan, committee))
+        return tune_without_noise(job, plan, committee);
+    return tune_on_many_rows(job, plan, max_size(units, min_size(most, MOST_GROWTH * units)),
+                             committee);
+}
+
 /* No member has seen the last rows of a series, or up to a quarter of a table. */
 static radial_status refit_members(struct rbf_job *job, const struct plan *plan,
                                    struct committee *committee) {
@@ -113,6 +163,13 @@ static radial_status refit_members(struct rbf_job *job, const struct plan *plan,
 
 radial_status committee_refit(struct rbf_job *job, const struct plan *plan,
                               struct committee *committee, struct network *out) {
+    if (committee->is_converged) { /* whose descent leaves the weights solved */
+        struct course course = {&job->view, plan->freedom, STEPS_ON_ALL,
+                                LEAST_STEP_GAIN / job->view.weight, .is_near = true};
+        TRY(descend_marquardt(job, course, committee->drafts));
+        *out = committee->drafts[0].net;
+        return RADIAL_OK;
+    }
     size_t enough = min_size(ROWS_FOR_A_TERM * network_terms(&committee->drafts[0].net),
                              MOST_SOLVED_CELLS / view_width(&job->view));
     TRY(refit_members(job, plan, committee));

@@ -1,6 +1,7 @@
 /*
- * Averaging cancels the noise that members have fitted. Where there is next to none, what limits
- * them is their short training instead, and a few that are trained to the end do better.
+ * Averaging cancels the noise that members have fitted. Where there is next to none, or the rows
+ * are so many that a small network cannot fit it, what limits them is their short training instead,
+ * and one network trained to the end does better.
  */
 #ifndef RBF_SELECT_FINE_TUNE_H
 #define RBF_SELECT_FINE_TUNE_H

@@ -192,8 +192,7 @@ static radial_status is_over(struct search *s, bool *over) {
     const struct plan *plan = s->plan;
     size_t units = units_of(&s->latest);
     bool is_still = !plan->freedom.centers && !plan->freedom.shared_scales;
-    bool is_patient =
-        plan->place && units < CHEAP_UNITS && s->best.score.value >= NEAR_RIVAL * plan->rival;
+    bool is_patient = plan->place && units < CHEAP_UNITS && !is_near_rival(plan, &s->best);
     bool is_hopeless = !plan->exact && (is_outrun(s) || (s->failures >= PATIENCE && !is_patient));
     if (is_hopeless || units >= CHEAP_UNITS)
         TRY(look_for_detail(s));

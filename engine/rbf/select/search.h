@@ -23,12 +23,17 @@ struct committee {
     size_t averaged; /* how many of the drafts make up the network */
     struct draft drafts[MOST_MEMBERS];
     struct score score;
-    bool has_detail;  /* the errors of fewer units showed fine structure */
-    bool is_refitted; /* on all the rows */
+    bool has_detail;   /* the errors of fewer units showed fine structure */
+    bool is_refitted;  /* on all the rows */
+    bool is_converged; /* one draft was trained to the end, on rows that are many for it */
 };
 
 static inline size_t committee_units(const struct committee *committee) {
     return committee->averaged * committee->drafts[0].net.units;
+}
+
+static inline bool is_near_rival(const struct plan *plan, const struct committee *committee) {
+    return committee->score.value < NEAR_RIVAL * plan->rival;
 }
 
 /* The plan that the job's options ask for. Settles the job's tail. */

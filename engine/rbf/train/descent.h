@@ -33,6 +33,7 @@ struct course {
     size_t steps;
     double tolerance; /* the least gain of a step, for each row, that is worth another */
     bool reports;     /* each step is an iteration of the fit */
+    bool is_near;     /* it starts near the least, and may take full steps at once */
 };
 
 typedef radial_status descent(struct rbf_job *job, struct course course, struct draft *draft);

@@ -13,6 +13,8 @@
 /* The gradient needs every row, but the curvature only steers, so that a sample will do. */
 enum { ROWS_FOR_A_COLUMN = 16, FEWEST_SAMPLED = 4096 };
 
+static const double NEAR_DAMPING = 10; /* a little more than the prior, whose curvature is 1 */
+
 struct curvature {
     struct layer layer;
     enum isa isa;
@@ -145,7 +147,8 @@ static radial_status take_step(radial_context *ctx, struct marquardt *m, double 
 radial_status descend_marquardt(struct rbf_job *job, struct course course, struct draft *draft) {
     enum { TUNE_EVERY = 5 };
     radial_context *ctx = job->fit.ctx;
-    struct marquardt m = {course.view, draft, .damping = course.view->weight};
+    struct marquardt m = {course.view, draft,
+                          .damping = course.is_near ? NEAR_DAMPING : course.view->weight};
     course.freedom.shared_scales = false; /* the units' own scales span them */
     TRY(variables_new(job, draft, course.freedom, &m.v));
     m.hessian = SCRATCH(ctx, double, (m.v.count * m.v.count));

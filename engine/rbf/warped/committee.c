@@ -27,6 +27,7 @@ struct warped {
     float *cells, *validation; /* packed rows */
     /* The rate falls to 0 over the last `cooling` steps before step `end`. */
     size_t end, cooling;
+    size_t round;             /* the next of the stream */
     size_t slice, kept_steps; /* in the next call, and behind the kept parameters */
     struct score latest, least, kept;
     double *outputs[2]; /* of the two members that each validation row is held out from */
@@ -41,7 +42,7 @@ struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t
     }
     units = min_size(units, max_size(2 * FEWEST_UNITS, cells / job->view.inputs));
     units = min_size(budget, min_size(units, max_size(FEWEST_UNITS, job->view.rows / members)));
-    return (struct warped_plan){units, min_size(members, budget / units)};
+    return (struct warped_plan){units, min_size(members, budget / units), .pauses = true};
 }
 
 static void shuffle(struct member *m) {
@@ -233,13 +234,13 @@ static radial_status train_on_sample(struct warped *t) {
 }
 
 /* Loading a row costs about as much as a step on it, so each is loaded at most twice. */
-static radial_status train_on_stream(struct warped *t) {
+static radial_status train_on_stream(struct warped *t, size_t until_step) {
     size_t *listed = SCRATCH(t->job->fit.ctx, size_t, t->folds->count);
     size_t epochs = t->end * t->layout.batch / t->layout.rows;
     size_t rounds = (epochs >= 2 ? 2 : 1) * rounds_in_a_pass(t);
     TRY(t->job->fit.ctx->status);
-    for (size_t round = 0; round < rounds && !t->job->fit.stopped; round++) {
-        TRY(load_rows(t, round, listed));
+    while (t->round < rounds && steps_done(t) < until_step && !t->job->fit.stopped) {
+        TRY(load_rows(t, t->round++, listed));
         TRY(take_steps(t, t->end / rounds + 1));
         validate(t);
     }
@@ -257,7 +258,13 @@ radial_status warped_search(struct rbf_job *job, const struct folds *folds, stru
         return fail(ctx, RADIAL_NUMERIC, "the data's scale is too extreme to train on");
     t->end = count_steps(&t->layout);
     t->cooling = t->end / 2;
-    return rounds_in_a_pass(t) > 1 ? train_on_stream(t) : train_on_sample(t);
+    if (rounds_in_a_pass(t) == 1)
+        return train_on_sample(t);
+    return train_on_stream(t, plan.pauses ? min_size(t->end / 2, (size_t)USUAL_STEPS) : SIZE_MAX);
+}
+
+radial_status warped_resume(struct warped *t) {
+    return train_on_stream(t, SIZE_MAX);
 }
 
 radial_status warped_refit(struct warped *t) {

@@ -10,6 +10,7 @@ struct warped_plan {
     /* The job's rows x outputs, which are added to the outputs; may be NULL. Then the folds' sample
      * must hold all the rows. */
     const double *offsets;
+    bool pauses; /* early on, if the rows outnumber the sample */
 };
 
 /* In scratch memory, like all the results below. */
@@ -21,6 +22,8 @@ struct warped_plan plan_warped(const struct rbf_job *job, size_t members, size_t
 /* Trains on all the rows but those that a member is validated on. */
 radial_status warped_search(struct rbf_job *job, const struct folds *folds, struct warped_plan plan,
                             struct warped **out);
+/* Goes on through the rows after a pause. Only for a job with more rows than its sample. */
+radial_status warped_resume(struct warped *warped);
 /* Goes on a little with the validation rows too, which leaves the score as it was. */
 radial_status warped_refit(struct warped *warped);
 
