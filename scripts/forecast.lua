@@ -16,6 +16,7 @@ local given = command.parse({
         { "--season", "NUMBER", "its length in steps, such as 12; 1 for none" },
         { "--interval", "SHARE", "add the bounds that hold the truth this often" },
         { "--inputs", "A,B", "outside columns that bear on the series" },
+        { "--ignore", "A,B", "the columns to leave out" },
         { "--future", "FILE", "their values in the steps ahead" },
         { "--lags", "A,B", "the steps that the network looks at, such as 0,1,6" },
         { "--output", "OUT", "write to this file" },
@@ -105,6 +106,7 @@ if (given.model == "-" or given.report == "-") and not (given.output or given.js
     error("standard output has the forecast: send that elsewhere with --output")
 end
 local data = radial.read(given[1], tables.read_options(given))
+data = given.ignore and data:with({ ignore = tables.columns(data, given.ignore) }) or data
 local ahead, report = radial.forecast(data, {
     steps = given.steps,
     target = given.target and tables.column(data, given.target),

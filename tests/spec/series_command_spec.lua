@@ -36,6 +36,16 @@ describe("radial forecast", function()
         assert.same({ "step", "t", "y" }, forecast(counted, "--steps 2 --time t --season 12").names)
     end)
 
+    it("leaves out a column that might have told series apart", function()
+        local rows = {}
+        for t = 1, 40 do
+            rows[t] = { t <= 20 and "before" or "after", 100 + 2 * t }
+        end
+        local ahead = forecast(radial.dataset(rows, { names = { "phase", "y" } }), "--steps 1 --ignore phase")
+        assert.same({ "step", "y" }, ahead.names)
+        assert.near(182, ahead:row(1)[2], 0.5)
+    end)
+
     it("holds values that are written with % at 100", function()
         local data = series.dated("month", 12, series.month, function(t) return 61 + 3 * t .. "%" end)
         assert.equal(100, forecast(data, "--steps 3"):row(3)[3])
