@@ -15,8 +15,9 @@ static void check_order(enum isa isa, size_t n) {
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++)
             known[i * n + j] = j < i ? random_normal(&random) / 4 : 1 + random_uniform(&random);
-    for (size_t i = 0; i < n * n; i++)
-        a[i] = i % n > i / n ? NAN : dot(n, known + i / n * n, known + i % n * n);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            a[i * n + j] = j > i ? NAN : dot(n, known + i * n, known + j * n);
     triangle_kernels(isa)->cholesky(n, a);
     for (size_t i = 0; i < n * n; i++) {
         a[i] = i % n > i / n ? 0 : a[i];
