@@ -8,15 +8,18 @@
 #include "series/autoregression.h"
 #include "series/stepwise.h"
 
+#include <float.h>
 #include <string.h>
 
 enum {
     MOST_VALUES = 50000, /* the latest: five weeks of minutes */
     FEWEST_FOR_AUTOREGRESSION = 20,
+    FEWEST_ORIGINS = 3, /* from which a backtest may overrule the repair of breaks */
 };
 
 /* The baseline's own variance counts as this many independent errors of the backtest. */
 #define PRIOR_ERRORS 20.0
+#define CLEARLY_LESS 0.7 /* of the error with those repairs; from 0.85 on, chance often decides */
 #define CYCLIC_ERROR 0.9 /* of the baseline's, one step ahead */
 /* In standard deviations: a line that rises less explains under a quarter of the variance. */
 #define CYCLIC_RISE 1.7
@@ -157,13 +160,14 @@ void series_finish(struct series *s) {
     }
 }
 
-void series_forecast(struct workspace work, struct series *s) {
+/* Forecasts and backtests. With `as_it_is`, no spike or level shift is repaired. */
+static void forecast_and_test(struct workspace work, struct series *s, bool as_it_is) {
     struct backtest *test = &s->test;
     size_t horizon = test->horizon;
     double *sds = workspace_take(&work, test->origins * horizon);
     double *linear_tests = workspace_take(&work, test->origins * horizon);
     double *linear = workspace_take(&work, s->steps);
-    set_special_steps_apart(work, s);
+    s->ahead.unbroken = as_it_is;
     s->linear_sd =
         forecast_from(work, s, s->n, s->steps, &s->ahead, tries_autoregression(s) ? linear : NULL);
     repair(work, s);
@@ -187,4 +191,32 @@ void series_forecast(struct workspace work, struct series *s) {
     for (size_t at = 0; at < test->origins * horizon; at += horizon)
         blend_into(&blend, horizon, linear_tests + at, test->forecasts + at, NULL);
     s->autoregression_share = blend_mean_share(&blend, s->steps);
+}
+
+/* The mean over the origins of the log of the backtest's absolute error, against the values as they
+ * were observed. In logs, since no forecast foresees a true break. */
+static double observed_log_error(const struct series *s) {
+    const struct backtest *test = &s->test;
+    double sum = 0;
+    for (size_t k = 0; k < test->origins; k++) {
+        const double *truths = s->values + backtest_origin(test, k);
+        double error = DBL_MIN;
+        for (size_t h = 0; h < test->horizon; h++)
+            error +=
+                isnan(truths[h]) ? 0 : fabs(truths[h] - test->forecasts[k * test->horizon + h]);
+        sum += log(error) / (double)test->origins;
+    }
+    return sum;
+}
+
+/* Jumps may be the series' own rhythm, which their repair would destroy. */
+void series_forecast(struct workspace work, struct series *s) {
+    set_special_steps_apart(work, s);
+    forecast_and_test(work, s, false);
+    if (s->ahead.unbroken || s->test.origins < FEWEST_ORIGINS)
+        return;
+    double repaired = observed_log_error(s);
+    forecast_and_test(work, s, true);
+    if (!(observed_log_error(s) < repaired + log(CLEARLY_LESS)))
+        forecast_and_test(work, s, false);
 }

@@ -26,6 +26,16 @@ local function seasonal(level, period)
 end
 
 describe("radial.forecast", function()
+    it("takes sharp rises that come out of step with the season for no level shifts", over_seeds(function()
+        local function sawtooth(t) return 50 - t % 23 + 3 * math.sin(t / 150) end
+        local values = {}
+        for t = 1, 900 do
+            values[t] = sawtooth(t) + 0.1 * normal()
+        end
+        local miss = error_of(radial.dataset(values, { names = { "y" } }), sawtooth, 900, { steps = 48, season = 24 })
+        assert.is_true(miss < 1, miss)
+    end))
+
     it("keeps a few flat values flat, as does a network", over_seeds(function()
         local value = series.noisy(function() return 100 end, 4)
         local data = series.dated("year", 8, function(t) return 2016 + t end, value)
