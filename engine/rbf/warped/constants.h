@@ -9,8 +9,8 @@
 
 enum {
     UNITS_FOR_QUANTITIES = 160,
-    UNITS_FOR_TWO_CLASSES = 64, /* labels say less than quantities do */
-    UNITS_FOR_A_CLASS = 32,     /* beyond two */
+    UNITS_FOR_TWO_CLASSES = 128, /* labels say less than quantities do */
+    UNITS_FOR_A_CLASS = 32,      /* beyond two */
     MOST_LEARNER_UNITS = 320,
     /* The most units times inputs. Among many inputs, more units gain nothing. */
     CELLS_FOR_QUANTITIES = 4000,
@@ -48,7 +48,7 @@ struct setting {
     double rate, precision;
 };
 
-static const struct setting CENTERS = {0.05, 0}, LOG_RISES = {0.05, 1}, LOG_GAINS = {0.03, 0};
+static const struct setting CENTERS = {0.05, 0}, LOG_RISES = {0.05, 0.5}, LOG_GAINS = {0.03, 0};
 static const struct setting SCALES = {0.05, 0}; /* like FIRST_SCALE, over the radius of the rows */
 
 /* For the parameters that are in the unit of the outputs. */
