@@ -138,7 +138,9 @@ static struct extent extent_between(const struct column *column, size_t rows, do
         double cells[TILE_ROWS];
         size_t count = min_size(TILE_ROWS, rows - first);
         column_read(column, first, count, cells);
+#ifndef __clang__ /* which vectorises no minimum of doubles, and would warn */
 #pragma omp simd reduction(min : least) reduction(max : most)
+#endif
         for (size_t t = 0; t < count; t++) {
             double above = isgreater(cells[t], low) ? cells[t] : INFINITY;
             double below = isless(cells[t], high) ? cells[t] : -INFINITY;
