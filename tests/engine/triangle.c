@@ -19,17 +19,19 @@ static void check_order(enum isa isa, size_t n) {
         for (size_t j = 0; j < n; j++)
             a[i * n + j] = j > i ? NAN : dot(n, known + i * n, known + j * n);
     triangle_kernels(isa)->cholesky(n, a);
-    for (size_t i = 0; i < n * n; i++) {
-        a[i] = i % n > i / n ? 0 : a[i];
-        assert_close(known[i], a[i], 1e-12);
-    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            a[i * n + j] = j > i ? 0 : a[i * n + j];
+            assert_close(known[i * n + j], a[i * n + j], 1e-12);
+        }
     triangle_kernels(isa)->invert(n, a);
-    for (size_t i = 0; i < n * n; i++) {
-        double product = 0;
-        for (size_t p = 0; p < n; p++)
-            product += known[i / n * n + p] * a[p * n + i % n];
-        assert_close(i / n == i % n, product, 1e-12);
-    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            double product = 0;
+            for (size_t p = 0; p < n; p++)
+                product += known[i * n + p] * a[p * n + j];
+            assert_close(i == j, product, 1e-12);
+        }
     free(known);
     free(a);
 }
