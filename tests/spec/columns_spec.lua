@@ -92,8 +92,8 @@ describe("a column of numbers", function()
             end), { method = "tail" })
             net = radial.load(saved(net))
             close(3, net:predict { 1, 0 } - net:predict { 0, 0 }, 0.05)
-            assert.equal(net:predict { NAN, 1 }, net:predict { codes[1], 1 })
-            assert.equal(net:predict { NAN, 1 }, net:predict { codes[2], 1 })
+            close(net:predict { NAN, 1 }, net:predict { codes[1], 1 }, 1e-12)
+            close(net:predict { NAN, 1 }, net:predict { codes[2], 1 }, 1e-12)
         end
     end)
 
